@@ -1,0 +1,1 @@
+"""Models, their weights and their training recipes. Arrays or text in, predictions out."""

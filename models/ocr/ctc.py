@@ -1,0 +1,75 @@
+"""Turn a recogniser's frames into words with places. Both OCR tiers end here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pagemill.models.ocr.strips import MARGIN, Line
+
+
+class Word(NamedTuple):
+    """`start` and `end` are distances along the line. `confidence` is that of the least sure character."""
+
+    text: str
+    start: float
+    end: float
+    confidence: float
+    struck: bool = False
+    careful: bool = False  # read by the careful tier
+
+
+class ReadLine(NamedTuple):
+    line: Line
+    words: list[Word]
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def confidence(self) -> float:
+        return mean_confidence([self])
+
+
+def mean_confidence(lines: Sequence[ReadLine]) -> float:
+    """Over words, each weighted by its length."""
+    words = [word for line in lines for word in line.words]
+    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
+
+
+def decode(
+    line: Line,
+    classes: np.ndarray,
+    chances: np.ndarray,
+    characters: Sequence[str],
+    frame: float,
+    struck: np.ndarray | None = None,
+) -> ReadLine:
+    """`classes` and `chances` give each frame's likeliest class, 0 being the blank. A frame is `frame` heights wide."""
+    runs = np.flatnonzero(np.diff(classes, prepend=-1))
+    sure = np.maximum.reduceat(chances, runs)
+    # A blank that nearly lost may hide a dropped character, so it casts doubt on the character before it.
+    # Its outer frames are left out: they waver harmlessly between the blank and their neighbours.
+    inner = (classes == 0) & (np.roll(classes, 1) == 0) & (np.roll(classes, -1) == 0)
+    spoken = classes[runs] != 0
+    frames, sure = runs[spoken], sure[spoken]
+    if not len(frames):
+        return ReadLine(line, [])
+    sure = np.minimum(sure, np.minimum.reduceat(np.where(inner, chances, 1), frames)).tolist()
+    text = "".join([characters[index] for index in classes[frames].tolist()])
+    places = (((frames + 0.5) * frame - MARGIN) * line.height).tolist()
+    reach = 0.2 * line.height  # from the middle of a character to its edge
+
+    words, first = [], 0
+    for spelling in text.split(" "):
+        last = first + len(spelling) - 1
+        if spelling:
+            start = max(0.0, places[first] - reach) if words or places[first] > 3 * reach else 0.0
+            start = max(start, words[-1].end + 0.2 * reach) if words else start
+            is_last = last == len(text) - 1 and places[last] > line.length - 3 * reach
+            end = max(start + 0.5 * reach, line.length if is_last else places[last] + reach)
+            crossed = struck is not None and struck[frames[first] : frames[last] + 1].mean() > 0.6
+            words.append(Word(spelling, start, end, min(sure[first : last + 2]), bool(crossed)))
+        first = last + 2
+    return ReadLine(line, words)

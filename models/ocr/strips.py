@@ -1,0 +1,125 @@
+"""Cut lines out of a page and lay them end to end, as the recogniser takes them.
+
+Training and reading share this code, so the network sees the same pixels in both.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+HEIGHT = 32
+FRAME = 4  # pixels of strip for each step of the recogniser's output
+GAP = 16  # blank pixels between two lines of a strip
+MARGIN = 0.35  # of a line's height, added at each end
+
+
+class Line(NamedTuple):
+    """A line's axis, from its first ink to its last, in page pixels.
+
+    `height` is twice the height of a capital, and the baseline lies a fifth of it below the axis.
+    `sag` is how far a curved line lies below its axis, at even steps from end to end.
+    """
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    height: float
+    sag: tuple[float, ...] = ()
+
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x1 - self.x0, self.y1 - self.y0)
+
+    @property
+    def angle(self) -> float:
+        """The reading direction, in degrees clockwise from left-to-right."""
+        return math.degrees(math.atan2(self.y1 - self.y0, self.x1 - self.x0))
+
+    def reversed(self) -> "Line":
+        """The same line, read upside down."""
+        return Line(self.x1, self.y1, self.x0, self.y0, self.height)
+
+    def moved(self, matrix: np.ndarray) -> "Line":
+        """The line after an affine map that keeps angles."""
+        (a, b, c), (d, e, f) = matrix.tolist()
+        scale = math.hypot(a, d)
+        ends = [(a * x + b * y + c, d * x + e * y + f) for x, y in ((self.x0, self.y0), (self.x1, self.y1))]
+        return Line(*ends[0], *ends[1], self.height * scale, tuple(drop * scale for drop in self.sag))
+
+    def part(self, start: float, end: float) -> "Line":
+        """The straight stretch between two distances along the line."""
+        length = max(self.length, 1e-6)
+        across, down = (self.x1 - self.x0) / length, (self.y1 - self.y0) / length
+        first, last = self.sag_at(np.array([start, end])).tolist() if self.sag else (0, 0)
+        return Line(
+            self.x0 + start * across - first * down,
+            self.y0 + start * down + first * across,
+            self.x0 + end * across - last * down,
+            self.y0 + end * down + last * across,
+            self.height,
+        )
+
+    def sag_at(self, distances: np.ndarray) -> np.ndarray:
+        return np.interp(distances, np.linspace(0, self.length, len(self.sag)), self.sag)
+
+    def corners(self, reach: float = 0.5) -> np.ndarray:
+        """The outline at `reach` heights above and below the axis."""
+        down = np.array([self.y0 - self.y1, self.x1 - self.x0]) * (reach * self.height / max(self.length, 1e-6))
+        start, end = np.array([self.x0, self.y0]), np.array([self.x1, self.y1])
+        return np.array([start - down, end - down, end + down, start + down])
+
+    def crop_to_page(self) -> np.ndarray:
+        """The affine map from a point of this line's crop to the page."""
+        step = self.height / HEIGHT
+        along = np.array([self.x1 - self.x0, self.y1 - self.y0]) / max(self.length, 1e-6) * step
+        down = np.array([-along[1], along[0]])
+        origin = np.array([self.x0, self.y0]) - (along * MARGIN + down / 2) * HEIGHT
+        return np.column_stack([along, down, origin])
+
+
+def cut(page: np.ndarray, line: Line, height: int = HEIGHT) -> np.ndarray:
+    """The line's pixels, upright and `height` high."""
+    frames = int(np.ceil((line.length / line.height + 2 * MARGIN) * HEIGHT / FRAME))
+    width = frames * FRAME * height // HEIGHT
+    # Warping samples without averaging, so large type is cut at its own size and then shrunk.
+    oversample = max(1, round(line.height / height))
+    to_page = line.crop_to_page()
+    to_page[:, :2] *= HEIGHT / (height * oversample)
+    to_page[:, 2] += to_page[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
+    size = width * oversample, height * oversample
+    if line.sag:
+        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
+        step = line.height / size[1]
+        rows += line.sag_at(columns[0] * step - MARGIN * line.height) / step
+        points = cv2.transform(np.dstack([columns, rows]), to_page)
+        crop = cv2.remap(page, points[..., 0], points[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    else:
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        crop = cv2.warpAffine(page, to_page, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return crop if oversample == 1 else cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def ink(crop: np.ndarray) -> np.ndarray:
+    """Paper becomes 0 and ink about 1, whatever the contrast and whichever of them is darker."""
+    sample = crop[1::2, ::3].ravel()
+    paper = float(np.partition(sample, sample.size // 2)[sample.size // 2])
+    mean, deviation = (float(figure[0, 0]) for figure in cv2.meanStdDev(sample))
+    polarity = 1 if mean <= paper + 0.15 * deviation else -1
+    levels = (paper - np.arange(256, dtype=np.float32)) * (polarity / (2.5 * deviation + 6))
+    return cv2.LUT(crop, levels.clip(-0.75, 1.75))
+
+
+def join(crops: Sequence[np.ndarray]) -> tuple[np.ndarray, list[slice]]:
+    """One strip of ink, and the frames that each crop takes in it. No line pays for another's length."""
+    strip = np.zeros((HEIGHT, GAP + sum(crop.shape[1] + GAP for crop in crops)), np.float32)
+    frames, left = [], GAP
+    for crop in crops:
+        right = left + crop.shape[1]
+        strip[:, left:right] = ink(crop)
+        frames.append(slice(left // FRAME, right // FRAME))
+        left = right + GAP
+    return strip, frames

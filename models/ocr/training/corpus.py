@@ -1,0 +1,38 @@
+"""Collect training text: `python -m pagemill.models.ocr.training.corpus DATA WORK`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import pymupdf
+
+from pagemill.models.holdout import is_held_out
+from pagemill.models.ocr.alphabet import can_spell
+
+PAGES_A_DOCUMENT = 14  # so that a few long contracts do not crowd out the rest
+
+
+def _english(data: Path) -> Iterator[str]:
+    for path in sorted([*data.glob("nda/files/*"), *data.glob("cuad/files/*")]):
+        if not is_held_out(path.name):
+            with pymupdf.open(path) as document:
+                yield from (page.get_text() for page in document.pages(0, min(len(document), PAGES_A_DOCUMENT)))
+
+
+def _other(data: Path, language: str) -> Iterator[str]:
+    for path in sorted(data.glob(f"text/{language}-*/*")):
+        if not is_held_out(path.name):
+            yield path.read_text(encoding="utf-8").replace("*", "").replace("#", "").replace("\\", "")
+
+
+def main(data: Path, work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    sources = {"english": _english(data)} | {name: _other(data, name) for name in ("german", "french", "spanish")}
+    for language, texts in sources.items():
+        words = (word for text in texts for word in text.split())
+        printable = (word for word in words if len(word) < 32 and can_spell(word) and word.strip("-=_.|") != "")
+        (work / f"{language}.txt").write_text(" ".join(printable), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,156 @@
+"""Training patches for the line finder: prose, tables, forms and clutter, with the true lines."""
+
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+
+from pagemill.models.ocr.lines import CELL, TYPICAL_HEIGHT
+from pagemill.models.ocr.training.fonts import BASELINE, CAP, ROWS, Style, Typesetter
+from pagemill.models.ocr.training.phrases import Phrases, transcript
+from pagemill.models.ocr.training.wear import Wear, scaled
+
+SIDE = 256
+ZOOM = 2  # patches are drawn larger and shrunk, as pages are before line finding
+CANVAS = SIDE * ZOOM
+CORE, SIDEWAYS, OFFSET, SIZE, KNOWN = range(5)
+
+
+def _turned(square: np.ndarray, degrees: float) -> np.ndarray:
+    centre = (len(square) - 1) / 2
+    return cv2.warpAffine(square, cv2.getRotationMatrix2D((centre, centre), degrees, 1), square.shape)
+
+
+class PageSamples:
+    def __init__(self, work: Path, random: Random) -> None:
+        self.random = random
+        self.phrases, self.typesetter, self.wear = Phrases(work, random), Typesetter(random), Wear(random)
+        self.ink = np.zeros((CANVAS, CANVAS), np.uint8)
+        self.truth = np.zeros((5, SIDE, SIDE), np.float32)
+
+    def sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """A grey patch, and for each of its cells the figures that `lines.py` describes, then a weight for them."""
+        random = self.random
+        self.ink[:], self.truth[:] = 0, 0
+        top = random.uniform(-20, 60)
+        while top < CANVAS:
+            top = self._block(top) + random.choice([0, 4, 15, 40, random.uniform(0, 250)])
+        if random.random() < 0.12:
+            self._turn_sideways()
+        for _ in range(random.choice([0, 0, 0, 1, 2, 4])):
+            self._clutter()
+        angle = random.choice([0, random.gauss(0, 0.7), random.gauss(0, 2), random.gauss(0, 4)])
+        grid = SIDE // CELL[1], SIDE // CELL[0]
+        cells = np.dstack([cv2.resize(_turned(part, angle), grid, interpolation=cv2.INTER_AREA) for part in self.truth])
+        cells[..., [OFFSET, SIZE]] /= np.maximum(cells[..., [KNOWN]], 1e-3)
+        return self._printed(_turned(self.ink, angle)), cells
+
+    def _printed(self, ink: np.ndarray) -> np.ndarray:
+        random = self.random
+        if random.random() < 0.35 and ink.mean() < 45:  # copying wipes out text on a dark ground
+            ink = self.wear.photocopy(ink, 14, highest_threshold=110)
+        resolution = random.choice([0.36, 0.45, 0.55, 0.55, 0.75])
+        page = self.wear.scan(scaled(ink, resolution, resolution), 12 * resolution)
+        return cv2.resize(page, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
+
+    def _block(self, top: float) -> float:
+        """Draw rows of one style in columns, and return where they end."""
+        random = self.random
+        style = self.typesetter.style()
+        cap = ZOOM * random.choices(
+            [random.uniform(4.3, 7), random.uniform(6, 12), random.uniform(11, 20), random.uniform(18, 36)],
+            [28, 46, 17, 9],
+        )[0]
+        table = random.random() < 0.45
+        pitch = cap * random.choice([1.5, 1.7, 1.75, random.uniform(1.4, 2.4), random.uniform(1.9, 3.5)])
+        edges = [random.choice([-30, -30, random.uniform(0, 300)])]
+        while edges[-1] < CANVAS:
+            edges.append(edges[-1] + cap * (random.uniform(4, 18) if table else random.uniform(14, 90)))
+        ruled = table and pitch > 1.7 * cap and random.random() < 0.6
+        gutter, filled = cap * random.uniform(2.6, 4), random.choice([1, 1, 0.7, 0.3])
+        baseline = top + 1.2 * cap
+        for _ in range(random.randint(1, max(1, int(220 / pitch)))):
+            for left, right in zip(edges, edges[1:], strict=False):
+                if random.random() < filled:
+                    room = (right - left - gutter) * (random.random() if table or random.random() < 0.3 else 1)
+                    self._line(style, cap, left, baseline, room)
+            if ruled or random.random() < 0.05:
+                self._rule(edges[0] - cap, baseline + random.uniform(0.15, 0.5) * cap, random.uniform(200, 900))
+            baseline += pitch
+        bottom = baseline - pitch + 0.55 * cap
+        rows = slice(max(0, int(top - 0.2 * cap)), max(0, int(bottom)))
+        if ruled and random.random() < 0.7:
+            for edge in edges:
+                column = int(edge - cap * 0.6)
+                self.ink[rows, max(0, column) : max(0, column + random.randint(1, 3))] = 255
+        if random.random() < 0.06:
+            self.ink[rows] = cv2.convertScaleAbs(255 - self.ink[rows], alpha=random.uniform(0.5, 1))
+        elif random.random() < 0.08:
+            self.ink[rows] = np.maximum(self.ink[rows], random.randint(20, 100))
+        return bottom
+
+    def _line(self, style: Style, cap: float, left: float, baseline: float, room: float) -> None:
+        scale = cap / CAP
+        letters = min(room, CANVAS + 40 - left) / (style.font.glyph("n").advance * scale * 0.85)
+        phrase = transcript(self.phrases.line(max(1, int(letters) - 5))) or "1"
+        ink = self.typesetter.draw(phrase, style)[0]
+        ink = scaled(ink, scale * self.random.uniform(0.9, 1.1), scale)[:, : int(max(room, 1.2 * cap))]
+        x, y = round(left), round(baseline - BASELINE * scale)
+        window = self.ink[max(0, y) : max(0, y + len(ink)), max(0, x) : max(0, x + ink.shape[1])]
+        if not window.size:
+            return
+        faded = ink if self.random.random() < 0.93 else ink // 2
+        np.maximum(window, faded[max(0, -y) :, max(0, -x) :][: len(window), : window.shape[1]], out=window)
+        if self.random.random() < 0.06:
+            self._rule(left, baseline + cap * self.random.choice([0.15, 0.15, 0.15, -0.4]), ink.shape[1])
+
+        axis, height = (y + (BASELINE - 0.4 * CAP) * len(ink) / ROWS) / ZOOM, 2 * cap / ZOOM
+        offsets = axis - (np.arange(SIDE) + 0.5)
+        near = np.abs(offsets) < 0.3 * height
+        # A lone "1" or "-" is thinner than a cell, so every core reaches a little past its ink.
+        columns = slice(*(max(0, round(edge / ZOOM)) for edge in (x - 0.2 * cap, x + ink.shape[1] + 0.2 * cap)))
+        figures = np.zeros((5, int(near.sum()), 1), np.float32)
+        figures[CORE, :, 0] = (max(0.17 * height, 1.7) + 0.5 - np.abs(offsets[near])).clip(0, 1)
+        figures[OFFSET, :, 0] = offsets[near] / height
+        figures[SIZE, :, 0] = np.log(height / TYPICAL_HEIGHT)
+        figures[KNOWN, :, 0] = 1
+        self.truth[:, near, columns] = figures
+
+    def _rule(self, left: float, row: float, length: float) -> None:
+        random = self.random
+        period = random.choice([0, 0, 0, 5, 9, 14])
+        columns = np.arange(max(0, int(left)), min(CANVAS, int(left + length)))
+        columns = columns[columns % period < period * random.uniform(0.3, 0.8)] if period else columns
+        self.ink[max(0, int(row)) : max(0, int(row) + random.choice([1, 2, 2, 3])), columns] = random.randint(150, 255)
+
+    def _turn_sideways(self) -> None:
+        """Turn the patch, or a band at its edge as a Bates number is, by a quarter."""
+        random = self.random
+        turns = random.choice([1, 3])
+        width = random.choice([SIDE, random.randint(20, 90)])
+        ink, near = np.rot90(self.ink, turns).copy(), np.rot90(self.truth[KNOWN], turns).copy()
+        self.ink[:, : (width + 8) * ZOOM], self.truth[..., : width + 8] = 0, 0
+        self.ink[:, : width * ZOOM], self.truth[SIDEWAYS, :, :width] = ink[:, : width * ZOOM], near[:, :width]
+
+    def _clutter(self) -> None:
+        """Things that are not text: pen strokes, and photographs, bars, holes and borders that hide what they cover."""
+        random = self.random
+        kind = random.random()
+        if kind < 0.4:
+            self.wear.scribble(self.ink, random.uniform(12, 35))
+            return
+        x, y = random.randrange(SIDE - 12), random.randrange(SIDE - 12)
+        if kind < 0.55:
+            side = random.randint(6, 90)
+            corner = (x + side) * ZOOM, (y + random.choice([side, random.randint(20, 90)])) * ZOOM
+            cv2.rectangle(self.ink, (x * ZOOM, y * ZOOM), corner, 255, random.randint(1, 3))
+            return
+        width, height = random.choice([(random.randint(30, 160), random.randint(30, 160)), (SIDE, 8), (10, SIDE)])
+        window = self.ink[y * ZOOM : (y + height) * ZOOM, x * ZOOM : (x + width) * ZOOM]
+        texture = sum(self.wear.grain(window.shape, size) * random.uniform(0, 70) for size in (2, 6, 18, 60))
+        if kind < 0.65:
+            window[:] = (self.wear.grain((2, window.shape[1]), 2)[:1] > 0) * 255  # a bar code
+        else:
+            window[:] = np.clip(texture + random.uniform(40, 330), 0, 255)
+        self.truth[:, y : y + height, x : x + width] = 0

@@ -1,0 +1,64 @@
+"""What training lines say: real prose, and the numbers and codes that no context can help to read."""
+
+import re
+import string
+from pathlib import Path
+from random import Random
+
+from pagemill.models.ocr.alphabet import ALPHABET, fold
+
+LANGUAGE_SHARES = {"english": 58, "german": 14, "french": 15, "spanish": 13}
+
+# 9 is any digit, A any capital and a any small letter.
+SHAPES = [
+    *["9", "99", "9.", "99.", "9.9", "9.99", "99.9", "9.9.9", "(a)", "(9)", "a)", "a.", "A.", "(A)", "-9-", "A-9"],
+    *["(i)", "(ii)", "(iii)", "(iv)", "(vi)", "(viii)", "II.", "III", "IV.", "XI", "•", "-", "—", "*", "**", "[***]"],
+    *["99/99/9999", "9/99/99", "99.99.9999", "9999-99-99", "99-99-99", "99:99", "9/9", "9999", "99999", "99999999"],
+    *["(999) 999-9999", "999-9999", "+99 9 99 99 99", "AA99 9999 9999 9999", "AA999999999", "AAA-9999-999", "#9999"],
+    *["A9A 9A9", "AA-99999", "9AA99A", "AAA", "A.A.", "A&A", "aaaa@aaaaa.com", "www.aaaaaa.de", "aaa_aaa9", "/s/"],
+    *["99%", "9,9 %", "99.99%", "§ 99", "§§9", "N° 999", "nº 99", "9ª", "Nr. 9999", "99 m²", "9 × 99", "9½", "©9999"],
+]
+AMOUNTS = ["9.99", "99,99", "999.99", "9,999", "99,999.99", "9.999,99", "999.999", "9 999,99", "9'999.99", "99,000"]
+AMOUNTS += ["9,000,000", "900,000.00", "90.000,00", "0.00", "0,99", "999", "10,000", "100,000", "1,199.11"]
+CURRENCIES = ["${}", "${}", "$ {}", "{} €", "{}€", "€{}", "£{}", "¥{}", "EUR {}", "{} CHF", "({})", "-{}", *["{}"] * 6]
+_FILL = {"9": string.digits + "01", "A": string.ascii_uppercase, "a": string.ascii_lowercase}
+_FILLER = re.compile(r"_{2,}|(?:\. ?){5,}|-{4,}")
+
+
+def transcript(printed: str) -> str:
+    """What a reader should give for `printed`: blanks to fill in and leaders are not text."""
+    return fold(_FILLER.sub(" ", printed))
+
+
+class Phrases:
+    def __init__(self, work: Path, random: Random) -> None:
+        self.random = random
+        self.corpora = [(work / f"{name}.txt").read_text(encoding="utf-8").split() for name in LANGUAGE_SHARES]
+
+    def line(self, length: int) -> str:
+        """Whole words, a little over `length` characters in all."""
+        random = self.random
+        corpus = random.choices(self.corpora, list(LANGUAGE_SHARES.values()))[0]
+        position = random.randrange(len(corpus) - 200)
+        odd_share = random.choice([0, 0, 0, 0, 0.05, 0.1, 0.3, 0.8]) if length > 3 else 0.7
+        shuffled = random.random() < 0.1
+        case = random.choices([str, str.upper, str.capitalize], [76, 15, 9])[0]
+        words: list[str] = []
+        while sum(map(len, words)) + len(words) <= length:
+            position = random.randrange(len(corpus) - 200) if shuffled else position + 1
+            word = self._odd_word() if random.random() < odd_share else case(corpus[position])
+            words.append(word + ":" if case is not str and random.random() < 0.08 else word)
+        return " ".join(words)
+
+    def _odd_word(self) -> str:
+        random = self.random
+        kind = random.random()
+        if kind < 0.06:
+            return "".join(random.choices(ALPHABET[1:], k=random.randint(1, 4)))
+        if kind < 0.11:
+            return random.choice(["_", "_", ".", ". ", "-"]) * random.randint(6, 12)
+        if kind < 0.2:
+            return "".join(random.choices(string.ascii_lowercase, k=random.randint(3, 8))).capitalize()
+        shape = random.choice(SHAPES) if kind < 0.7 else random.choice(AMOUNTS)
+        word = "".join(random.choice(_FILL.get(mark, mark)) for mark in shape)
+        return word if kind < 0.7 else random.choice(CURRENCIES).format(word)
