@@ -1,0 +1,1 @@
+"""Reserved for the HTTP service. It holds nothing yet."""
