@@ -10,7 +10,7 @@ ALPHABET = (
     + string.ascii_letters
     + "!\"#$%&'()*+,-./:;<=>?@[\\]_{|}~"
     + "ÀÂÄÁÇÈÉÊËÎÏÍÑÔÖÓÙÛÜÚŒàâäáãåçèéêëîïíìñôöóõòøùûüúÿßœæ"
-    + "¿¡«»€£¥¢§¶©®™°ºª²½×±•—"  # fmt: skip
+    + "¿¡«»€£¥¢§¶©®™°ºª²½×±•—"
 )
 CLASS_OF = {character: index for index, character in enumerate(ALPHABET, 1)}
 

@@ -54,7 +54,7 @@ class CarefulOcr:
         found = []
         for top_left, top_right, bottom_right, bottom_left in () if boxes is None else boxes.astype(float):
             height = float(np.linalg.norm(bottom_left - top_left))
-            box = Line(*(top_left + bottom_left) / 2, *(top_right + bottom_right) / 2, height)
+            box = Line.between((top_left + bottom_left) / 2, (top_right + bottom_right) / 2, height)
             inset = min(0.15 * height, box.length / 4)
             found.append(box.part(inset, box.length - inset).moved(back / scale))
         return found
@@ -65,7 +65,9 @@ class CarefulOcr:
         padded = np.pad(crop, ((0, 0), (0, max(0, 2 * HEIGHT - crop.shape[1]))))
         latin, characters = self._latin
         chances = self._recogniser.session(np.repeat(padded[None, None], 3, axis=1))[0][:, latin]
-        words = ctc.decode(tight, chances.argmax(axis=1), chances.max(axis=1), characters, FRAME).words
+        words = ctc.decode(
+            tight, chances.argmax(axis=1), chances.max(axis=1), characters, FRAME, inside_only=True
+        ).words
         return ReadLine(line, [word._replace(text=fold(word.text), careful=True) for word in words])
 
     @cached_property

@@ -7,6 +7,8 @@ import numpy as np
 
 from pagemill.models.ocr.strips import MARGIN, Line
 
+OVERHANG = 0.1  # line heights
+
 
 class Word(NamedTuple):
     """`start` and `end` are distances along the line. `confidence` is that of the least sure character."""
@@ -45,8 +47,16 @@ def decode(
     characters: Sequence[str],
     frame: float,
     struck: np.ndarray | None = None,
+    inside_only: bool = False,
 ) -> ReadLine:
-    """`classes` and `chances` give each frame's likeliest class, 0 being the blank. A frame is `frame` heights wide."""
+    """`classes` and `chances` give each frame's likeliest class, 0 being the blank. A frame is `frame` heights wide.
+
+    `inside_only` is for a part of a line, whose crop shows the edges of the words beside it.
+    """
+    if inside_only:
+        along = (np.arange(len(classes)) + 0.5) * frame - MARGIN
+        outside = (along < -OVERHANG) | (along > line.length / line.height + OVERHANG)
+        classes, chances = np.where(outside, 0, classes), np.where(outside, 1, chances)
     runs = np.flatnonzero(np.diff(classes, prepend=-1))
     sure = np.maximum.reduceat(chances, runs)
     # A blank that nearly lost may hide a dropped character, so it casts doubt on the character before it.
@@ -61,7 +71,8 @@ def decode(
     places = (((frames + 0.5) * frame - MARGIN) * line.height).tolist()
     reach = 0.2 * line.height  # from the middle of a character to its edge
 
-    words, first = [], 0
+    words: list[Word] = []
+    first = 0
     for spelling in text.split(" "):
         last = first + len(spelling) - 1
         if spelling:

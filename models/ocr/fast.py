@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from pagemill.models.ocr import ctc, lines, strips
+from pagemill.models.ocr import ctc, lines, spelling, strips
 from pagemill.models.ocr.alphabet import ALPHABET
 from pagemill.models.ocr.ctc import ReadLine, mean_confidence
 from pagemill.models.ocr.lines import weighted_median
@@ -80,25 +80,36 @@ class FastOcr:
             read = _with_better(read, extra)
         return [line for line in read if line.words]
 
-    def read_lines(self, picture: np.ndarray, found: Sequence[Line]) -> list[ReadLine]:
+    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
         read: list[ReadLine] = []
         crops: list[np.ndarray] = []
         for index, line in enumerate(found, 1):
             crops.append(strips.cut(picture, line))
             if index == len(found) or sum(crop.shape[1] for crop in crops) > STRIP_WIDTH:
-                read += self._recognise(crops, found[len(read) : index])
+                read += self._recognise(crops, found[len(read) : index], inside_only)
                 crops = []
         return read
 
-    def _recognise(self, crops: list[np.ndarray], found: Sequence[Line]) -> list[ReadLine]:
+    def _recognise(self, crops: list[np.ndarray], found: Sequence[Line], inside_only: bool) -> list[ReadLine]:
         strip, spans = strips.join(crops)
         scores = self._recogniser(strip)[0]
-        spelling, struck = scores[:, :-1], scores[:, -1] > 0
-        classes = spelling.argmax(axis=1)
-        chances = 1 / np.exp(spelling - np.take_along_axis(spelling, classes[:, None], 1)).sum(axis=1)
+        chances, struck = np.exp(scores[:, :-1]), scores[:, -1] > 0
+        chances /= chances.sum(axis=1, keepdims=True)
+        classes = chances.argmax(axis=1)
+        sure = chances[np.arange(len(classes)), classes]
+        for at in spans:
+            spelling.reconsider(chances[at], classes[at], sure[at])
         frame = strips.FRAME / strips.HEIGHT
         return [
-            ctc.decode(line, classes[at], chances[at], " " + ALPHABET, frame, struck[at] if struck[at].any() else None)
+            ctc.decode(
+                line,
+                classes[at],
+                sure[at],
+                " " + ALPHABET,
+                frame,
+                struck[at] if struck[at].any() else None,
+                inside_only,
+            )
             for line, at in zip(found, spans, strict=True)
         ]
 

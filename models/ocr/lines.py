@@ -61,14 +61,16 @@ def find(network: Callable[[np.ndarray], np.ndarray], picture: np.ndarray, angle
 
 
 def _lines(core: np.ndarray, offset: np.ndarray, size: np.ndarray) -> list[Line]:
-    on_core = core > -0.4
+    # A short waver in a core would cut a word in two, so doubtful cells between sure ones count.
+    bridged = cv2.morphologyEx((core > -0.4).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8))
+    on_core = (bridged > 0) & (core > -2.5)
     # Where two lines' cores touch, the upper cell points up to its axis and the lower one down to its own.
     on_core[1:] &= ~(on_core[:-1] & (offset[1:] - offset[:-1] > 0.12))
     count, labels, boxes, _ = cv2.connectedComponentsWithStats(on_core.view(np.uint8), connectivity=4)
     if count == 1:
         return []
     rows, columns = np.nonzero(on_core)
-    owner = labels[rows, columns] - 1
+    owner = labels[rows, columns].astype(np.intp) - 1
     weight = 1 / (1 + np.exp(-core[rows, columns].astype(np.float64)))
     mass = np.bincount(owner, weight)
 

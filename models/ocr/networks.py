@@ -71,7 +71,9 @@ class Conv(nn.Module):
     def folded(self) -> nn.Conv2d:
         """The same function as one standard layer, for inference."""
         filters = self._filters()
-        plain = nn.Conv2d(filters.shape[1], len(filters), self.kernel, self.stride, self.padding, self.dilation, 1, False)
+        plain = nn.Conv2d(
+            filters.shape[1], len(filters), self.kernel, self.stride, self.padding, self.dilation, 1, False
+        )
         plain.weight = nn.Parameter(filters.contiguous())
         return nn.utils.fuse_conv_bn_eval(plain.eval(), self.norm)
 

@@ -28,4 +28,6 @@ class Network:
 @cache
 def fingerprint() -> str:
     """Names the shipped weights in a record's provenance."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEIGHTS.glob("*.onnx")))).hexdigest()[:12]
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in sorted([*WEIGHTS.glob("*.onnx"), *WEIGHTS.glob("*.gz")]))
+    ).hexdigest()[:12]

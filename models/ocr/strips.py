@@ -30,6 +30,10 @@ class Line(NamedTuple):
     height: float
     sag: tuple[float, ...] = ()
 
+    @classmethod
+    def between(cls, start: np.ndarray, end: np.ndarray, height: float) -> "Line":
+        return cls(start[0], start[1], end[0], end[1], height)
+
     @property
     def length(self) -> float:
         return math.hypot(self.x1 - self.x0, self.y1 - self.y0)

@@ -82,7 +82,7 @@ class Typesetter:
         groups = defaultdict(list)
         for path in self.paths:
             groups[next(pattern for pattern in COMMON if re.search(pattern, path))].append(path)
-        weights = {}
+        weights: dict[str, float] = {}
         for pattern, paths in groups.items():
             shares = [(0.2 if SLANTED.search(path) else 1) * (0.35 if HEAVY.search(path) else 1) for path in paths]
             weights |= {path: COMMON[pattern] * share / sum(shares) for path, share in zip(paths, shares, strict=True)}

@@ -15,7 +15,8 @@ from pagemill.models.ocr.training.phrases import Phrases, transcript
 from pagemill.models.ocr.training.wear import Wear, scaled
 
 BORDER = 30  # pixels of surroundings on each side of the line
-HARVESTED_SHARE = 0.15
+# For each file of harvested lines: its share of the samples, and how many of those get more wear.
+HARVESTS = {"scanned.lines": (0.06, 0.4), "native.lines": (0.25, 0.95)}
 
 
 class Sample(NamedTuple):
@@ -28,23 +29,24 @@ class LineSamples:
     def __init__(self, work: Path, random: Random) -> None:
         self.random = random
         self.phrases, self.typesetter, self.wear = Phrases(work, random), Typesetter(random), Wear(random)
-        self.harvests = [pickle.loads(path.read_bytes()) for path in sorted(work.glob("*.lines"))]
+        self.harvests = {name: pickle.loads((work / name).read_bytes()) for name in HARVESTS if (work / name).exists()}
 
     def sample(self, longest: int) -> Sample:
-        if self.harvests and self.random.random() < HARVESTED_SHARE * len(self.harvests):
-            return self._harvested()
+        for name, lines in self.harvests.items():
+            if self.random.random() < HARVESTS[name][0]:
+                crop, text = self.random.choice(lines)
+                return self._harvested(crop, text, worn=self.random.random() < HARVESTS[name][1])
         while True:
             length = self.random.choice([1, 3, self.random.randint(4, longest), *[longest] * 4])
             sample = self._rendered(self.phrases.line(length))
             if can_spell(sample.text):
                 return sample
 
-    def _harvested(self) -> Sample:
+    def _harvested(self, crop: np.ndarray, text: str, worn: bool) -> Sample:
         random = self.random
-        crop, text = random.choice(random.choice(self.harvests))
-        if random.random() < 0.5:
-            shrink = random.uniform(0.4, 1)
-            crop = cv2.resize(self.wear.scan(255 - scaled(crop, shrink, shrink), 16 * shrink), crop.shape[::-1])
+        if worn:
+            ink = scaled(255 - crop, 2 * CAP / strips.HEIGHT, 2 * CAP / strips.HEIGHT)
+            crop = cv2.resize(self._printed(cv2.subtract(ink, np.full_like(ink, np.median(ink)))), crop.shape[::-1])
         zoom, width = random.uniform(0.92, 1.08), crop.shape[1]
         stretched = round(width * random.uniform(0.9, 1.15) / strips.FRAME) * strips.FRAME
         move = np.array([[stretched / width, 0, 0], [0, zoom, 16 * (1 - zoom) + random.gauss(0, 0.7)]])

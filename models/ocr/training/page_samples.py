@@ -1,5 +1,6 @@
 """Training patches for the line finder: prose, tables, forms and clutter, with the true lines."""
 
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -42,7 +43,9 @@ class PageSamples:
             self._clutter()
         angle = random.choice([0, random.gauss(0, 0.7), random.gauss(0, 2), random.gauss(0, 4)])
         grid = SIDE // CELL[1], SIDE // CELL[0]
-        cells = np.dstack([cv2.resize(_turned(part, angle), grid, interpolation=cv2.INTER_AREA) for part in self.truth])
+        cells: np.ndarray = np.dstack(
+            [cv2.resize(_turned(part, angle), grid, interpolation=cv2.INTER_AREA) for part in self.truth]
+        )
         cells[..., [OFFSET, SIZE]] /= np.maximum(cells[..., [KNOWN]], 1e-3)
         return self._printed(_turned(self.ink, angle)), cells
 
@@ -58,10 +61,13 @@ class PageSamples:
         """Draw rows of one style in columns, and return where they end."""
         random = self.random
         style = self.typesetter.style()
-        cap = ZOOM * random.choices(
-            [random.uniform(4.3, 7), random.uniform(6, 12), random.uniform(11, 20), random.uniform(18, 36)],
-            [28, 46, 17, 9],
-        )[0]
+        cap = (
+            ZOOM
+            * random.choices(
+                [random.uniform(4.3, 7), random.uniform(6, 12), random.uniform(11, 20), random.uniform(18, 36)],
+                [28, 46, 17, 9],
+            )[0]
+        )
         table = random.random() < 0.45
         pitch = cap * random.choice([1.5, 1.7, 1.75, random.uniform(1.4, 2.4), random.uniform(1.9, 3.5)])
         edges = [random.choice([-30, -30, random.uniform(0, 300)])]
@@ -71,7 +77,7 @@ class PageSamples:
         gutter, filled = cap * random.uniform(2.6, 4), random.choice([1, 1, 0.7, 0.3])
         baseline = top + 1.2 * cap
         for _ in range(random.randint(1, max(1, int(220 / pitch)))):
-            for left, right in zip(edges, edges[1:], strict=False):
+            for left, right in pairwise(edges):
                 if random.random() < filled:
                     room = (right - left - gutter) * (random.random() if table or random.random() < 0.3 else 1)
                     self._line(style, cap, left, baseline, room)

@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -22,6 +23,7 @@ AMOUNTS = ["9.99", "99,99", "999.99", "9,999", "99,999.99", "9.999,99", "999.999
 AMOUNTS += ["9,000,000", "900,000.00", "90.000,00", "0.00", "0,99", "999", "10,000", "100,000", "1,199.11"]
 CURRENCIES = ["${}", "${}", "$ {}", "{} €", "{}€", "€{}", "£{}", "¥{}", "EUR {}", "{} CHF", "({})", "-{}", *["{}"] * 6]
 _FILL = {"9": string.digits + "01", "A": string.ascii_uppercase, "a": string.ascii_lowercase}
+_CASES: list[Callable[[str], str]] = [str, str.upper, str.capitalize]
 _FILLER = re.compile(r"_{2,}|(?:\. ?){5,}|-{4,}")
 
 
@@ -42,7 +44,7 @@ class Phrases:
         position = random.randrange(len(corpus) - 200)
         odd_share = random.choice([0, 0, 0, 0, 0.05, 0.1, 0.3, 0.8]) if length > 3 else 0.7
         shuffled = random.random() < 0.1
-        case = random.choices([str, str.upper, str.capitalize], [76, 15, 9])[0]
+        case = random.choices(_CASES, [76, 15, 9])[0]
         words: list[str] = []
         while sum(map(len, words)) + len(words) <= length:
             position = random.randrange(len(corpus) - 200) if shuffled else position + 1
