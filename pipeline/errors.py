@@ -1,0 +1,18 @@
+"""Errors that a user can act on. Each has a stable code and a message that names the cause."""
+
+
+class PagemillError(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code, self.message = code, message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UsageError(PagemillError):
+    """The call itself is wrong, so nothing was done."""
+
+
+class UnreadableError(PagemillError):
+    """One file or page cannot be read. The job notes why and goes on."""

@@ -1,0 +1,1 @@
+"""From a stored file to the words on each of its pages."""

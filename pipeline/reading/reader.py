@@ -1,0 +1,165 @@
+"""Everything that parses a user's file. It runs in a child process (see `isolation.py`), one page to a call."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pymupdf
+
+from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.layout.compose import Layout, lay_out
+from pagemill.pipeline.pages import Page, Route
+from pagemill.pipeline.reading import pictures, routing
+from pagemill.pipeline.reading.documents import Format, format_of, open_document
+from pagemill.pipeline.reading.mixed import merged, without_words
+from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
+
+if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
+    from pagemill.models.ocr.vision import VisionOcr
+    from pagemill.pipeline.reading.scans import ScanReader
+
+_DAMAGE = ("syntax error", "cannot find", "zlib error", "cannot load", "premature end", "read error", "cannot draw")
+
+
+class ReaderOptions(NamedTuple):
+    passwords: tuple[str, ...] = ()
+    page_pixels: int = 400_000_000
+    careful_weights: str | None = None
+    vision_url: str | None = None
+    vision_seconds: float = 300
+
+
+class Reader:
+    def __init__(self, options: ReaderOptions) -> None:
+        self._options = options
+        self._open: tuple[Path, pymupdf.Document, bool] | None = None
+
+    def inspect(self, path: Path) -> tuple[Format, int]:
+        self._open = None  # the path may hold other bytes by now
+        return format_of(path), self._document(path).page_count
+
+    def as_pdf(self, path: Path) -> bytes:
+        return self._document(path).convert_to_pdf()
+
+    def needs_ocr(self, path: Path, number: int) -> bool:
+        return routing.reason_for_ocr(text_layer_of(self._page(path, number)).signals) is not None
+
+    def read_native(self, path: Path, number: int) -> Page | None:
+        """None for a page that needs OCR."""
+        page = self._page(path, number)
+        layer = text_layer_of(page)
+        return None if routing.reason_for_ocr(layer.signals) else self._native(page, layer)
+
+    def read_scan(self, path: Path, number: int) -> tuple[Page, str | None]:
+        """The page, and the reason if it should go on to the vision tier."""
+        page = self._page(path, number)
+        layer = text_layer_of(page)
+        reason = routing.reason_for_ocr(layer.signals) or "scan"
+        is_scan = layer.signals.is_scan
+        picture = self._picture(page, layer)
+        own = layer.tokens
+        scan = self._scans.read(picture if is_scan else without_words(picture, own))
+        tokens = merged(own, scan.tokens, is_scan)
+        added = len(tokens.texts) - len(own.texts)
+        if routing.ocr_adds_nothing(layer.signals, scan.signals, added):
+            return replace(self._native(page, layer), route="native" if own.texts else "ocr"), None
+
+        angle, rules = (scan.angle, scan.rules) if added > len(own.texts) else (layer.angle, layer.rules)
+        layout = lay_out(tokens, rules, page.rect.width, page.rect.height, angle)
+        signals = scan.signals._replace(table_misfit=layout.table_misfit)
+        quality, shortfall = routing.grade(layer.signals, signals, added)
+        measured = {name: round(float(value), 3) for name, value in signals._asdict().items()}
+        read = replace(self._finished(page, layout, "ocr", reason, angle), signals=measured)
+        return replace(read, quality=quality, detail=shortfall) if shortfall and not read.detail else read, shortfall
+
+    def read_with_vision(self, path: Path, before: Page, reason: str) -> Page:
+        from pagemill.pipeline.reading.vision_pages import vision_layout
+
+        page = self._page(path, before.number)
+        layout = vision_layout(self._vision, self._picture(page, text_layer_of(page)), before.angle)
+        read = replace(self._finished(page, layout, "vlm", reason, before.angle), signals=before.signals)
+        if layout.words.confidence.mean() < routing.POOR_CONFIDENCE:
+            return replace(read, quality="poor", detail="low_confidence")
+        return read
+
+    def read_again(self, path: Path, read: Page, stretches: Sequence[slice]) -> list[str]:
+        from pagemill.pipeline.reading.second_reading import read_again
+
+        page = self._page(path, read.number)
+        picture = self._picture(page, text_layer_of(page))
+        return [read_again(self._scans, picture, read, words) for words in stretches]
+
+    def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
+        return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED)
+
+    def _native(self, page: pymupdf.Page, layer: TextLayer) -> Page:
+        layout = lay_out(layer.tokens, layer.rules, page.rect.width, page.rect.height, layer.angle)
+        read = self._finished(page, layout, "native", "text_layer", layer.angle)
+        if read.text:
+            return read
+        if read.detail:
+            raise UnreadableError("damaged_page", read.detail)
+        return replace(read, status="blank", reason="no_ink", quality=None)
+
+    def _finished(self, page: pymupdf.Page, layout: Layout, route: Route, reason: str, angle: float) -> Page:
+        # MuPDF skips what it cannot parse and only warns, which would pass for a page with less on it.
+        damage = next(
+            (w for w in pymupdf.TOOLS.mupdf_warnings().split("\n") if any(sign in w for sign in _DAMAGE)), None
+        )
+        has_labels = self._open is not None and self._open[2]
+        return Page(
+            page.number + 1,
+            "read",
+            route,
+            reason,
+            quality="poor" if damage else "good",
+            label=(page.get_label() if has_labels else None) or layout.label,
+            detail=damage and f"Part of the page is damaged: {damage}",
+            width=page.rect.width,
+            height=page.rect.height,
+            angle=round(angle, 2),
+            text=layout.text,
+            words=layout.words,
+            blocks=layout.blocks,
+        )
+
+    def _picture(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
+        shown, limit = layer.painting.pictures, self._options.page_pixels
+        if (count := sum(picture["width"] * picture["height"] for picture in shown)) > limit:
+            raise UnreadableError("too_many_pixels", f"The page has {count:,} pixels; the limit is {limit:,}.")
+        is_scan = layer.signals.is_scan
+        bare = is_scan and not len(layer.painting.shapes.boxes) and not layer.signals.garbled_words
+        return (bare and pictures.bare_jpeg(page, shown)) or pictures.for_reading(page, shown, is_scan)
+
+    def _document(self, path: Path) -> pymupdf.Document:
+        if self._open is None or self._open[0] != path:
+            self._open = None
+            document = open_document(path, self._options.passwords)
+            has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
+            self._open = path, document, has_labels
+        return self._open[1]
+
+    def _page(self, path: Path, number: int) -> pymupdf.Page:
+        document = self._document(path)
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        if number % 16 == 0:
+            pymupdf.TOOLS.store_shrink(50)  # decoded pictures would otherwise pile up over a long file
+        return document[number - 1]
+
+    @cached_property
+    def _scans(self) -> "ScanReader":
+        import cv2
+
+        from pagemill.pipeline.reading.scans import ScanReader
+
+        cv2.setNumThreads(1)
+        return ScanReader(self._options.careful_weights)
+
+    @cached_property
+    def _vision(self) -> "VisionOcr":
+        from pagemill.models.ocr.vision import VisionOcr
+
+        return VisionOcr(self._options.vision_url, self._options.vision_seconds)

@@ -1,0 +1,134 @@
+"""Read a picture of a page: the fast tier first, and the careful tier for what it doubts or misses."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pagemill.models.ocr.careful import CarefulOcr
+from pagemill.models.ocr.ctc import ReadLine, Word, mean_confidence
+from pagemill.models.ocr.fast import FastOcr, main_angle, overlap
+from pagemill.models.ocr.lines import weighted_median
+from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens
+from pagemill.pipeline.pages import Mark
+from pagemill.pipeline.reading.ink import Ink
+from pagemill.pipeline.reading.pictures import Picture
+from pagemill.pipeline.reading.routing import ScanSignals
+
+DOUBT = 0.5  # a word below this confidence is doubtful
+ESCALATE = 0.35  # and below this it gets a second opinion
+MOST_ESCALATED = 300  # line heights of text a page: past this, the page is poor whatever the second opinion says
+MISSED_INK = 0.006
+WORD_HEIGHT = 0.72  # of a line's height, which makes it about the font size
+
+
+class Scan(NamedTuple):
+    """In points. `rules` are in the frame where text at `angle` is level."""
+
+    tokens: Tokens
+    angle: float
+    rules: np.ndarray
+    signals: ScanSignals
+
+
+class ScanReader:
+    def __init__(self, careful_weights: str | None) -> None:
+        self.fast, self.careful = FastOcr(), CarefulOcr(careful_weights)
+
+    def read(self, picture: Picture) -> Scan:
+        pixels, scale = picture
+        read = self.fast.read(pixels)
+        angle = main_angle([line.line for line in read if line.confidence > 0.5])
+        ink = Ink(pixels, angle)
+        added: list[ReadLine] = []
+        if ink.unread([line.line for line in read]) > MISSED_INK:
+            added = self._missed_lines(pixels, read, angle)
+        first = read + added
+        second = self._reconsidered(pixels, first)
+        escalated = sum(before is not after or before in added for before, after in zip(first, second, strict=True))
+        lengths = [len(line.text) * line.confidence + 0.1 for line in second]
+        usual_height = weighted_median([line.line.height for line in second], lengths) if second else 0
+        read = [line for line in second if not _is_noise(line, usual_height)]
+
+        found, words = [line.line for line in read], [word for line in read for word in line.words]
+        signals = ScanSignals(
+            lines=len(read),
+            escalated_lines=escalated,
+            confidence=mean_confidence(read),
+            doubtful_words=sum(word.confidence < DOUBT for word in words) / max(len(words), 25),
+            skew=(angle + 45) % 90 - 45,
+            dpi=72 * scale,
+            letter_pixels=usual_height / 2,
+            contrast=ink.contrast,
+            stray_ink=ink.unread(found),
+            table_misfit=0,
+        )
+        return Scan(_tokens(read, scale), angle, ink.rules(found) / scale, signals)
+
+    def _missed_lines(self, pixels: np.ndarray, read: list[ReadLine], angle: float) -> list[ReadLine]:
+        known = [line.line for line in read]
+        missed = [line for line in self.careful.find_lines(pixels, angle) if overlap(line, known) < 0.15]
+        return [line for line in self.fast.read_lines(pixels, missed) if line.words]
+
+    def _reconsidered(self, pixels: np.ndarray, read: list[ReadLine]) -> list[ReadLine]:
+        """The careful tier rereads only the doubted words, not their whole lines."""
+        result, budget = list(read), float(MOST_ESCALATED)
+        for index, (line, words) in enumerate(read):
+            for first, last in reversed(_doubted_stretches(words)):
+                start = words[first].start
+                stretch = line.part(start, words[last].end)
+                if (budget := budget - stretch.length / line.height - 1) < 0:
+                    return result
+                (opinion,) = self.careful.read_lines(pixels, [stretch])
+                others = [word._replace(start=word.start + start, end=word.end + start) for word in opinion.words]
+                words = [*words[:first], *_better(words[first : last + 1], others), *words[last + 1 :]]
+                result[index] = ReadLine(line, words)
+        return result
+
+
+def _doubted_stretches(words: list[Word]) -> list[tuple[int, int]]:
+    stretches: list[tuple[int, int]] = []
+    for index, word in enumerate(words):
+        if word.confidence < ESCALATE and sum(map(str.isalnum, word.text)) > 1:
+            joins = stretches and index - stretches[-1][1] == 1
+            stretches.append((stretches.pop()[0] if joins else index, index))
+    return stretches
+
+
+def _better(fast: list[Word], careful: list[Word]) -> list[Word]:
+    if [word.text for word in fast] == [word.text for word in careful]:
+        return [
+            own._replace(confidence=max(own.confidence, other.confidence))
+            for own, other in zip(fast, careful, strict=True)
+        ]
+    if careful and min(word.confidence for word in careful) > max(0.7, min(word.confidence for word in fast) + 0.3):
+        return [word._replace(struck=any(own.struck for own in fast)) for word in careful]
+    return fast
+
+
+def _is_noise(line: ReadLine, usual_height: float) -> bool:
+    """Specks, holes and pen strokes come out as a character or two, of an odd size or that no tier is sure of."""
+    letters, size = sum(map(str.isalnum, line.text)), line.line.height / usual_height
+    if letters:
+        return line.confidence < (0.25 if letters > 3 else 0.45) or (letters == 1 and size < 0.55)
+    return line.confidence < 0.85 or not 0.7 < size < 1.5 or set(line.text) <= set(".,:;'\" ")
+
+
+def _tokens(read: list[ReadLine], scale: float) -> Tokens:
+    if not read:
+        return NO_TOKENS
+    words = [word for line in read for word in line.words]
+    counts = [len(line.words) for line in read]
+    parts = np.array([line.part(word.start, word.end)[:5] for line, some in read for word in some]) / scale
+    starts, ends, heights = parts[:, :2], parts[:, 2:4], parts[:, 4] * WORD_HEIGHT
+    lengths = np.linalg.norm(ends - starts, axis=1).clip(1e-6)
+    reach = np.abs(ends - starts)[:, ::-1] / lengths[:, None] * heights[:, None] / 2
+    marks = [Mark.SCANNED.value | Mark.STRUCK.value * word.struck | Mark.CAREFUL.value * word.careful for word in words]
+    return Tokens(
+        [word.text for word in words],
+        np.hstack([np.minimum(starts, ends) - reach, np.maximum(starts, ends) + reach]),
+        np.column_stack([lengths, heights]),
+        np.repeat([line.line.angle for line in read], counts),
+        np.repeat(np.arange(len(read)), counts),
+        np.array([word.confidence for word in words]),
+        np.array(marks, np.uint8),
+    )

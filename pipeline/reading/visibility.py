@@ -1,0 +1,98 @@
+"""Which words of a text layer a person can see."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pymupdf
+
+from pagemill.pipeline.layout.tokens import covered_shares, transformed
+from pagemill.pipeline.reading.painting import Painting
+from pagemill.pipeline.reading.pictures import rendered
+
+PALE = 215
+LEAST_CONTRAST = 22
+CHECK_DPI = 110
+CHECK_PIXELS = 6_000_000
+_CHUNK = 256  # shapes compared with every word at once
+
+
+class Sight(NamedTuple):
+    """`unsure` words lie under something that shows ink of its own, so only OCR can say what is there."""
+
+    shades: np.ndarray
+    hidden: np.ndarray
+    unsure: np.ndarray
+
+
+def sight_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> Sight:
+    shades = _shades(painting, boxes)
+    hidden = shades < 0
+    shapes, pictures = painting.shapes, np.array([picture["bbox"] for picture in painting.pictures]).reshape(-1, 4)
+    large = shapes.filled & ((shapes.boxes[:, 2:] - shapes.boxes[:, :2]).min(axis=1) > 4)
+    paper = (shapes.shades > 250) & (shapes.order < painting.runs.order.min())
+    fills = large & ~paper
+    on_something = ~hidden & _overlaps(boxes, np.vstack([shapes.boxes[fills], pictures]))
+    painted_over = np.zeros(len(boxes), bool)
+    if on_something.any():
+        # Highlights are coloured and let the text show through; redactions and white-outs are not.
+        plain = shapes.boxes[fills & shapes.solid & ((shapes.shades > 250) | (shapes.shades < 30))]
+        opaque = np.vstack([plain, pictures[[not picture["has-mask"] for picture in painting.pictures]]])
+        painted_over[on_something] = _painted_over(page, boxes[on_something], opaque)
+        on_pale_ground = ~_overlaps(boxes, np.vstack([shapes.boxes[fills & (shapes.shades < 170)], pictures]))
+        on_something &= ~(on_pale_ground & (shades < 110))
+    doubtful = ~hidden & (painted_over | on_something | (shades > PALE))
+    if doubtful.any():
+        picture = rendered(page, CHECK_DPI, CHECK_PIXELS)
+        seen = transformed(boxes, page.rotation_matrix) * picture.scale
+        for index in np.flatnonzero(doubtful).tolist():
+            # What is painted over has some other colour than the text layer says.
+            hidden[index] = not _shows(picture.pixels, seen[index], None if painted_over[index] else shades[index])
+    return Sight(shades, hidden, painted_over & ~hidden)
+
+
+def _shades(painting: Painting, boxes: np.ndarray) -> np.ndarray:
+    shades = painting.runs.shades[painting.run_of_word]
+    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+    for run, left, top, right, bottom, shade in painting.odd_spans.tolist():
+        own = slice(*np.searchsorted(painting.run_of_word, [run, run + 1]))
+        shades[own][((middles[own] >= (left, top)) & (middles[own] <= (right, bottom))).all(axis=1)] = shade
+    return shades
+
+
+def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = 0.6) -> np.ndarray:
+    overlapped = np.zeros(len(boxes), bool)
+    for start in range(0, len(covers), _CHUNK):
+        overlapped |= (covered_shares(boxes, covers[start : start + _CHUNK]) > share).any(axis=1)
+    return overlapped
+
+
+def _painted_over(page: pymupdf.Page, boxes: np.ndarray, opaque: np.ndarray) -> np.ndarray:
+    """The words that an opaque box or picture is painted over, as a scan is over some programs' OCR layer."""
+    under = np.zeros(len(boxes), bool)
+    if not _overlaps(boxes, opaque).any():
+        return under
+    log = page.get_bboxlog()  # the text page does not keep the true order of painting
+    painted = np.array([box for _, box in log])
+    is_text = np.array([kind in ("fill-text", "stroke-text") for kind, _ in log])
+    is_fill = np.array([kind in ("fill-image", "fill-path") for kind, _ in log])
+    for order in np.flatnonzero(is_fill & (np.cumsum(is_text) > 0)).tolist():
+        cover = painted[order : order + 1]
+        inside = np.flatnonzero(_overlaps(boxes, cover))
+        if len(inside) and _overlaps(cover, opaque, 0.5)[0] and _overlaps(opaque, cover, 0.9).any():
+            beneath, on_top = painted[:order][is_text[:order]], painted[order:][is_text[order:]]
+            words = boxes[inside]
+            # One painted run may enclose a whole page, so lying inside an earlier run proves little by itself.
+            # But two words in one place, one under the cover and one on it, cannot be told apart here.
+            stacked = (covered_shares(words, words) > 0.5).sum(axis=1) > 1 if len(words) < _CHUNK else False
+            under[inside[_overlaps(words, beneath, 0.3) & (stacked | ~_overlaps(words, on_top, 0.3))]] = True
+    return under
+
+
+def _shows(pixels: np.ndarray, box: np.ndarray, shade: float | None) -> bool:
+    left, top, right, bottom = box.clip(0).round().astype(int).tolist()
+    inset = (bottom - top) // 10
+    inner = pixels[top + inset : bottom - inset + 1, left : right + 1]
+    if not inner.size or int(inner.max()) - int(inner.min()) < LEAST_CONTRAST:
+        return False
+    ground = np.median(pixels[max(0, top - 2) : bottom + 3, max(0, left - 2) : right + 3])
+    return shade is None or abs(ground - shade) >= LEAST_CONTRAST

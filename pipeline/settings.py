@@ -1,0 +1,90 @@
+"""Everything that a user can configure. docs/settings.md describes each key."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.user_files import Strict, load_yaml, validated
+
+
+class Limits(Strict):
+    file_bytes: PositiveInt = 2 * 1024**3
+    pages: PositiveInt = 20_000
+    page_pixels: PositiveInt = 400_000_000
+    page_seconds: PositiveFloat = 120
+
+
+class Vision(Strict):
+    enabled: bool = False
+    url: HttpUrl | None = None
+    seconds: PositiveFloat = 300
+
+
+class LanguageModel(Strict):
+    """With a `url`, `model` names a model at that endpoint; without, a Hugging Face model or a folder to run here."""
+
+    enabled: bool = False
+    model: str = "Qwen/Qwen3-4B-Instruct-2507"
+    url: HttpUrl | None = None
+    api_key: SecretStr | None = None
+    context_tokens: int = Field(default=2000, ge=100)
+    answer_tokens: int = Field(default=200, ge=20)
+    seconds: PositiveFloat = 60
+    concurrency: PositiveInt = 4
+    retries: int = Field(default=2, ge=0)
+
+
+class Policy(Strict):
+    """When a record is accepted. `required` and `critical` replace the schema's own lists."""
+
+    max_error: float = Field(default=0.45, ge=0, le=1)
+    required: tuple[str, ...] | None = None
+    critical: tuple[str, ...] | None = None
+    audit_share: float = Field(default=0.02, ge=0, le=1)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PAGEMILL_", env_nested_delimiter="__", frozen=True, extra="forbid", hide_input_in_errors=True
+    )
+
+    limits: Limits = Limits()
+    passwords: tuple[SecretStr, ...] = ()
+    careful_weights: str | None = None
+    vision: Vision = Vision()
+    language_model: LanguageModel = LanguageModel()
+    policy: Policy = Policy()
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> "Settings":
+        """The file's settings, then the environment's, then the defaults."""
+        return load_yaml(path, cls) if path else validated(cls, {}, "The PAGEMILL_ environment variables")
+
+    def with_passwords(self, passwords: Iterable[str]) -> "Settings":
+        return self.model_copy(update={"passwords": (*self.passwords, *map(SecretStr, passwords))})
+
+    def check_installed(self) -> None:
+        """Refuse at once what would otherwise fail on every page."""
+        local_model = self.language_model.enabled and not self.language_model.url
+        from_hub = self.careful_weights and not Path(self.careful_weights).is_dir()
+        needs = [
+            (self.vision.enabled, "surya", "surya"),
+            (local_model, "llguidance", "llm"),
+            (from_hub, "huggingface_hub", "llm"),
+        ]
+        for needed, module, extra in needs:
+            if needed and not find_spec(module):
+                raise UsageError(
+                    "missing_extra", f"These settings need `{module}`. Install pagemill's `{extra}` extra."
+                )
+        if self.careful_weights:
+            from pagemill.models.ocr.careful import weight_files
+
+            try:
+                weight_files(self.careful_weights)
+            except (OSError, ValueError) as error:
+                raise UsageError("bad_weights", f"careful_weights cannot be loaded: {error}") from error
