@@ -1,0 +1,27 @@
+"""When two values of a field count as the same. docs/evaluate.md states these rules for users."""
+
+import re
+from decimal import Decimal
+
+from pydantic import JsonValue
+
+from pagemill.pipeline.text.durations import is_duration, span_of
+from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.words import fold
+
+_PLACE_STYLE = re.compile(r"^(the )?((people's )?republic|province|state|commonwealth) of | and wales$")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def comparable(field: str, value: JsonValue) -> str:
+    if isinstance(value, dict):
+        value = next(
+            (value[key] for key in ("name", "type", "amount", "formula") if value.get(key) is not None), None
+        ) or str(value)
+    text = str(value).strip()
+    if _NUMBER.fullmatch(text):
+        return f"{Decimal(text).normalize():f}"
+    if is_duration(text.upper()):
+        span = span_of(text.upper())
+        return f"P{12 * span.years + span.months}M{span.days}D"
+    return name_key(_PLACE_STYLE.sub("", fold(text)) if field == "governing_law" else text)

@@ -1,0 +1,1 @@
+"""A document as running text, and the dates, durations, amounts, places and names in it."""

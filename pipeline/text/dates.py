@@ -1,0 +1,98 @@
+"""Calendar dates, however they are written."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from pagemill.pipeline.text.numbers import Number, number_at
+from pagemill.pipeline.text.prose import Mention, Prose
+
+FIRST_YEAR, LAST_YEAR = 1850, 2150
+_NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})|(\d{4})([./-])(\d{1,2})\6(\d{1,2})")
+_SQUEEZED = re.compile(r"(\d{1,2})[,.](\d{4})")  # "May 8,2014"
+_PUNCTUATION = frozenset(",.-/")
+
+
+def dates_in(prose: Prose) -> list[Mention]:
+    named = [
+        mention
+        for index, word in enumerate(prose.words)
+        if word in prose.lexicon.months and (mention := _named(prose, index))
+    ]
+    return sorted([*named, *_numeric(prose, {mention.value for mention in named})], key=lambda mention: mention.first)
+
+
+def _iso(year: int, month: int, day: int) -> str | None:
+    try:
+        return date(year, month, day).isoformat() if FIRST_YEAR <= year <= LAST_YEAR else None
+    except ValueError:
+        return None
+
+
+def _beside(prose: Prose, index: int, step: int, most_fillers: int) -> Number | None:
+    """The nearest number, past words such as "day of" and "del mes de"."""
+    for position in range(index + step, index + step * (most_fillers + 2), step):
+        if number := number_at(prose, position, step):
+            return number
+        word = prose.word(position)
+        if word not in prose.lexicon.date_fillers and word not in _PUNCTUATION and not word.startswith("_"):
+            break
+    return None
+
+
+def _named(prose: Prose, index: int) -> Mention | None:
+    month = prose.lexicon.months[prose.words[index]]
+    if squeezed := _SQUEEZED.fullmatch(prose.word(index + 1)):
+        iso = _iso(int(squeezed[2]), month, int(squeezed[1]))
+        return Mention(index, index + 2, (iso,)) if iso else None
+    after = _beside(prose, index, 1, 3)
+    day: Number | None
+    year: Number | None
+    if after and after.values[0] <= 31 and prose.word(index + 1) != "-":
+        day, year = after, _beside(prose, after.stop - 1, 1, 3)
+    else:
+        day, year = _beside(prose, index, -1, 6), after or _year_before(prose, index)
+    if not (day and year):
+        return None
+    years = [_full_year(value) if prose.word(index + 1) == "-" else value for value in year.values]
+    readings = [iso for y in years for d in day.values if (iso := _iso(y, month, d))]
+    return Mention(min(index, day.first, year.first), max(index + 1, year.stop), tuple(readings)) if readings else None
+
+
+def _year_before(prose: Prose, index: int) -> Number | None:
+    """As a notary writes it: "L'an deux mille dix, le trois mars"."""
+    for position in range(max(0, index - 16), index):
+        if prose.words[position : position + 3] == ["l", "'", "an"]:
+            return number_at(prose, position + 3, 1)
+    return None
+
+
+def _full_year(year: int) -> int:
+    return year if year >= 100 else year + (1900 if year >= 70 else 2000)
+
+
+def _numeric(prose: Prose, spelt_out: set[object]) -> Iterator[Mention]:
+    found: list[tuple[int, str | None, str | None]] = []  # each with its day-first and its month-first reading
+    for index, word in enumerate(prose.words):
+        if 6 <= len(word) <= 10 and word[0].isdigit() and (match := _NUMERIC.fullmatch(word)):
+            if match[5]:
+                iso = _iso(int(match[5]), int(match[7]), int(match[8]))
+                found.append((index, iso, iso))
+            elif match[2] == "/" or len(match[4]) == 4 or len(word) == 8:  # "1.2.10" is a clause
+                first, second, year = int(match[1]), int(match[3]), _full_year(int(match[4]))
+                found.append((index, _iso(year, second, first), _iso(year, first, second)))
+    # A date that can be read only one way, or that also stands in words, shows the document's habit.
+    habits = {
+        side
+        for _, *readings in found
+        for side in (0, 1)
+        if readings[side] and readings[0] != readings[1] and (not readings[1 - side] or readings[side] in spelt_out)
+    }
+    if not prose.lexicon.may_put_month_first and not habits:
+        habits = {0}
+    for index, *readings in found:
+        possible = [
+            iso for side, iso in enumerate(readings) if iso and (habits != {1 - side} or not readings[1 - side])
+        ]
+        if possible:
+            yield Mention(index, index + 1, tuple(dict.fromkeys(possible)))
