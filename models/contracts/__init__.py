@@ -1,0 +1,1 @@
+"""Small linear models that rank the candidates for each contract field."""

@@ -1,0 +1,67 @@
+"""A ranker gives each candidate a weight for each of its outputs, beside "none of them", which weighs 1."""
+
+import hashlib
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+WEIGHTS = Path(__file__).with_name("weights")
+CALIBRATION = WEIGHTS / "calibration.json"
+
+
+class Ranker:
+    def __init__(self, features: Sequence[str], outputs: Sequence[str], weights: np.ndarray) -> None:
+        self.outputs = list(outputs)
+        self._rows = {feature: row for row, feature in enumerate(features, 1)}
+        self._weights = np.vstack([np.zeros(len(outputs), np.float32), weights])
+
+    def odds(self, candidates: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
+        """A candidate is the names of its features."""
+        scores = np.zeros((len(candidates), len(self.outputs)))
+        for start in range(0, len(candidates), 512):
+            rows = [[0, *filter(None, map(self._rows.get, features))] for features in candidates[start : start + 512]]
+            firsts = np.cumsum([0, *map(len, rows[:-1])])
+            scores[start : start + 512] = np.add.reduceat(self._weights[np.fromiter(chain(*rows), np.intp)], firsts)
+        return dict(zip(self.outputs, np.exp(scores.clip(-40, 40)).T, strict=True))
+
+
+def save(path: Path, features: Sequence[str], outputs: Sequence[str], weights: np.ndarray) -> None:
+    names = np.frombuffer("\n".join(features).encode(), np.uint8)
+    np.savez_compressed(path, features=names, outputs=outputs, weights=weights.astype(np.float16))
+
+
+def load(path: Path) -> Ranker:
+    with np.load(path) as stored:
+        features = stored["features"].tobytes().decode().split("\n")
+        return Ranker(features, stored["outputs"].tolist(), stored["weights"])
+
+
+@cache
+def shipped(name: str) -> Ranker:
+    return load(WEIGHTS / f"{name}.npz")
+
+
+@cache
+def fingerprint() -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEIGHTS.glob("*.*")))).hexdigest()[:12]
+
+
+def logit(chance: float) -> float:
+    chance = min(max(chance, 1e-4), 1 - 1e-4)
+    return math.log(chance / (1 - chance))
+
+
+@cache
+def _calibration() -> dict[str, list[float]]:
+    return json.loads(CALIBRATION.read_bytes())
+
+
+def calibrated(decision: str, chance: float) -> float:
+    """How often a decision, such as "term found", was right on unseen documents when its ranker gave it this chance."""
+    slope, intercept = _calibration().get(decision, (1, 0))
+    return round(1 / (1 + math.exp(-slope * logit(chance) - intercept)), 3)

@@ -1,0 +1,1 @@
+"""The recipe for the rankers. ../MODEL_CARD.md gives the commands."""

@@ -1,0 +1,1 @@
+"""Language models that answer in a given JSON schema."""

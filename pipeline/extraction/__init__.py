@@ -1,0 +1,1 @@
+"""From a document's pages to its record."""

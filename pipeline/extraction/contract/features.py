@@ -1,0 +1,168 @@
+"""Describe a candidate to a ranker. Names that start with "w" quote a word; the rest hold in any language."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, pairwise
+
+from pagemill.pipeline.extraction.source import Kind, Source
+from pagemill.pipeline.text.prose import Mention, Prose
+
+# Concepts whose meeting in one sentence says more than each alone.
+_TELLING = frozenset(
+    "this_agreement term end renew automatic unless notice effective remain survive restraint secret law governed"
+    " courts organised total price pay invoice liability cap between made closing terminate before breach"
+    " version".split()
+)
+_SENTENCE_REACH = 45
+_STEPS = (1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 170, 300, 600, 1500)
+
+
+def step(count: int) -> int:
+    return bisect_left(_STEPS, count)
+
+
+def plain(word: str) -> str:
+    return "0" if word[:1].isdigit() else word[:9]
+
+
+def features_of(source: Source, kind: Kind) -> list[list[str]]:
+    """For each date, duration, amount or place."""
+    mentions = source.mentions(kind)
+    counts = Counter(str(mention.value) for mention in mentions)
+    latest = max(counts, default="")
+    described = []
+    for rank, mention in enumerate(mentions):
+        sentence = source.prose.sentence_at(mention.first)
+        earlier = sum(other.first in sentence for other in mentions[max(0, rank - 3) : rank])
+        later = sum(other.first in sentence for other in mentions[rank + 1 : rank + 4])
+        found = [
+            *place_of(source, mention),
+            *neighbours_of(source.prose, mention),
+            *_context(source, mention, sentence),
+        ]
+        found += [f"earlier {earlier}", f"later {later}", f"repeats {step(counts[str(mention.value)])}"]
+        if kind == "dates":
+            found += _among_dates(source.prose, mentions, rank, latest, len(counts))
+        elif kind == "durations":
+            found += [f"value {mention.value}", f"unit {str(mention.value)[-1]}"]
+            found += [f"w own {source.prose.words[mention.stop - 1]}"]
+        elif kind == "places":
+            found += [f"federation {mention.value in ('United States', 'Canada', 'Australia')} {earlier + later > 0}"]
+        else:
+            larger = sum(_size(other) > _size(mention) for other in mentions[max(0, rank - 30) : rank + 30])
+            found += [f"larger {step(larger + 1)}", f"digits {len(str(int(_size(mention))))}"]
+        described.append(list(dict.fromkeys(found)))
+    return described
+
+
+def _among_dates(prose: Prose, dates: Sequence[Mention], rank: int, latest: str, distinct: int) -> list[str]:
+    date, is_first = dates[rank], rank == 0
+    around = [other.value for other in dates[max(0, rank - 8) : rank + 9] if abs(other.first - date.first) < 150]
+    alone = len(prose.paragraph(prose.paragraph_of(date.first))) < 14
+    years = min(int(latest[:4]) - int(str(date.value)[:4]), 4)
+    is_amendment = "amendment" in prose.concepts(0, 40)
+    # "the Supply Agreement dated ..." dates another document; "this Agreement, dated ..." dates this one.
+    cited = "agreement" in prose.concepts(date.first - 7, date.first)
+    own = "this" in prose.concepts(date.first - 16, date.first)
+    return [
+        f"rank {step(rank + 1)}",
+        f"rank from end {step(len(dates) - rank)}",
+        f"latest {date.value == latest}",
+        f"latest around {date.value == max(around, key=str)} {len(around) > 1} {alone}",
+        f"years before latest {years}",
+        f"letter {rank < 3 and 'salutation' in prose.concepts(0, 250)} {alone} {is_first}",
+        f"count {step(distinct)} {is_first} {alone}",
+        f"cited {cited} {own} amendment {is_amendment}",
+        f"cited {cited} {own} first {is_first}",
+        f"amendment {is_amendment} {years > 0}",
+        f"as first {date.value == dates[0].value}",
+        f"figures {date.stop - date.first == 1}",
+    ]
+
+
+def _size(mention: Mention) -> float:
+    return float(str(mention.value["amount"])) if isinstance(mention.value, dict) else 0
+
+
+def place_of(source: Source, mention: Mention) -> list[str]:
+    prose, paragraph = source.prose, source.paragraph_at(mention.first)
+    words, line_start = prose.paragraph(prose.paragraph_of(mention.first)), "\n" in prose.gap_before(mention.first)
+    section = source.outline.section_at(mention.first)
+    line_end = "\n" in prose.gap_before(mention.stop)
+    from_start, from_end = step(mention.first + 1), step(len(prose.words) - mention.first)
+    return [
+        "bias",
+        f"language {prose.lexicon.codes[0]}",
+        f"from start {from_start}",
+        f"early {from_start // 3}",
+        f"from end {from_end // 2}",
+        f"quarter {4 * mention.first // len(prose.words)}",
+        f"block {paragraph.kind}",
+        f"block length {step(len(words) - mention.stop + mention.first) // 2}",
+        f"line {line_start} {line_end}",
+        f"line {line_start} {line_end} {from_start // 4}",
+        f"section {section.target.kind} {section.words.start == 0}",
+    ]
+
+
+def neighbours_of(prose: Prose, mention: Mention) -> list[str]:
+    """The words and concepts right beside the candidate."""
+    first, stop = mention.first, mention.stop
+    left = [plain(prose.word(first - distance)) for distance in (1, 2, 3)]
+    right = [plain(prose.word(stop + distance)) for distance in (0, 1, 2)]
+    found = [f"w< {' '.join(left[:count])}" for count in (1, 2, 3)] + [
+        f"w> {' '.join(right[:count])}" for count in (1, 2, 3)
+    ]
+    found += [
+        f"mark< {left[0]}" if not left[0].isalpha() else "word<",
+        f"mark> {right[0]}" if not right[0].isalpha() else "word>",
+    ]
+    before = [hit for hit in prose.hits(first - 12, first) if hit.stop <= first]
+    after = prose.hits(stop, stop + 12)
+    found += [f"<{0 if hit.stop == first else 1 if first - hit.stop < 4 else 2} {hit.meaning}" for hit in before]
+    found += [f">{0 if hit.first == stop else 1 if hit.first - stop < 4 else 2} {hit.meaning}" for hit in after]
+    found += [f"< {hit.meaning}" for hit in before] + [f"> {hit.meaning}" for hit in after]
+    return found
+
+
+def _context(source: Source, mention: Mention, sentence: range) -> list[str]:
+    prose = source.prose
+    start, end = (
+        max(sentence.start, mention.first - _SENTENCE_REACH),
+        min(sentence.stop, mention.stop + _SENTENCE_REACH),
+    )
+    before, after = prose.concepts(start, mention.first), prose.concepts(mention.stop, end)
+    paragraph = prose.paragraph_of(mention.first)
+    heading, opening = source.outline.section_at(mention.first).words.start, prose.paragraph_starts[paragraph]
+    titles = [range(heading, heading + 6), range(opening, opening + 5)]
+    if paragraph and len(above := prose.paragraph(paragraph - 1)) < 12:
+        titles.append(above)
+    near = sorted(prose.concepts(max(start, mention.first - 10), min(end, mention.stop + 8)))
+    return [
+        *(f"before {concept}" for concept in before),
+        *(f"after {concept}" for concept in after),
+        *(f"both {one} {other}" for one, other in combinations(sorted((before | after) & _TELLING), 2)),
+        *(f"near {one} {other}" for one, other in combinations(near, 2)),
+        *(f"title {concept}" for words in titles for concept in prose.concepts(words.start, words.stop)),
+        *(f"opens {concept}" for concept in prose.concepts(sentence.start, sentence.start + 4)),
+        *(f"above {concept}" for concept in prose.concepts(start - 30, start) & _TELLING),
+        *(f"w title {plain(word)}" for words in titles for word in prose.words[words.start : words.stop]),
+        *(f"w before {plain(word)}" for word in prose.words[max(start, mention.first - 10) : mention.first]),
+        *(f"w after {plain(word)}" for word in prose.words[mention.stop : min(end, mention.stop + 10)]),
+        *(f"w {plain(word)}" for word in prose.words[start:end] if len(word) > 2),
+    ]
+
+
+def sentence_features(source: Source) -> list[list[str]]:
+    prose = source.prose
+    stems = [plain(word[:6]) for word in prose.words]
+    described = []
+    for sentence in prose.sentences:
+        words = [stem for stem in stems[sentence.start : sentence.stop] if stem.isalnum()]
+        heading = source.outline.section_at(sentence.start).words.start
+        opening = prose.paragraph_starts[prose.paragraph_of(sentence.start)]
+        titles = stems[heading + 1 : heading + 5] + stems[opening : opening + 6]
+        found = {*words, *map(" ".join, pairwise(words)), *(f"title: {stem}" for stem in titles if stem.isalpha())}
+        described.append([*found, "bias:", f"length: {step(len(words))}", f"fifth: {5 * sentence.start // len(stems)}"])
+    return described

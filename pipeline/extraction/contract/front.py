@@ -1,0 +1,126 @@
+"""What a contract says about itself: its title, whether it is signed, and what it amends or belongs to."""
+
+import re
+
+from pydantic import JsonValue
+
+from pagemill.pipeline.extraction.source import Source, not_found
+from pagemill.pipeline.record import Field
+from pagemill.pipeline.text.flow import evidence_at
+from pagemill.pipeline.text.numbers import number_at
+from pagemill.pipeline.text.prose import Prose
+
+OPENING_PARAGRAPHS = 20
+LONGEST_TITLE = 32
+_FILE_NAME = re.compile(r"\w\.(?:htm|txt|pdf|docx?)\b|^EX-\d", re.IGNORECASE)
+_KINDS = {"agreement", "amendment"}
+
+
+def title_words(source: Source) -> range | None:
+    prose = source.prose
+    for number, paragraph in enumerate(source.flow.paragraphs[:OPENING_PARAGRAPHS]):
+        words = prose.paragraph(number)
+        hits = [
+            hit
+            for hit in prose.hits(words.start, min(words.stop, words.start + LONGEST_TITLE))
+            if hit.meaning in _KINDS
+        ]
+        if not hits or _FILE_NAME.search(prose.printed(words.start, hits[0].stop)):
+            continue
+        between = [hit.first for hit in prose.hits(hits[0].stop, words.stop) if hit.meaning == "between"]
+        if len(words) <= LONGEST_TITLE and (paragraph.kind == "heading" or prose.words[words.stop - 1] not in ".,:"):
+            return range(words.start, between[0] if between else words.stop)
+        # This Supply Agreement is made ...
+        first = words.start + (prose.words[words.start] in prose.lexicon.articles)
+        last = [hit.stop for hit in hits if all(_belongs_in_title(prose, index) for index in range(first, hit.stop))]
+        if last and last[-1] > first:
+            return range(first, last[-1])
+    return None
+
+
+def _belongs_in_title(prose: Prose, index: int) -> bool:
+    word = prose.words[index]
+    return (
+        prose.is_capitalised(index)
+        or word in prose.lexicon.name_joiners
+        or word in ",-/."
+        or word.isdigit()
+        or word == "to"
+    )
+
+
+def title_of(source: Source) -> Field:
+    words = title_words(source)
+    if not words:
+        return not_found()
+    title = source.prose.printed(words.start, words.stop)
+    return Field(status="found", value=title, text=title, evidence=source.evidence(words))
+
+
+def signed_of(source: Source) -> Field:
+    """False for a marked draft, true for a printed signature mark. A signature in ink is not seen."""
+    prose = source.prose
+    for page in source.pages:
+        for block in page.blocks:
+            marks = page.number == 1 or block.kind in ("watermark", "stamp", "header", "footer")
+            text = page.text[block.start : block.end]
+            if (
+                marks
+                and len(text) < 40
+                and any(hit.meaning == "draft" and hit.first < 2 for hit in Prose(text, prose.lexicon).hits(0, 2))
+            ):
+                return Field(
+                    status="found",
+                    value=False,
+                    text=text,
+                    evidence=[evidence_at(source.document, page, block.start, block.end)],
+                )
+    for hit in prose.hits(0, len(prose.words)):
+        if hit.meaning == "signed" and len(prose.sentence_at(hit.first)) < 80:
+            words = range(hit.first, min(hit.stop + 4, prose.paragraph(prose.paragraph_of(hit.first)).stop))
+            return Field(
+                status="found", value=True, text=prose.printed(hit.first, hit.stop), evidence=source.evidence(words)
+            )
+    return not_found()
+
+
+def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:
+    """For an amendment or an exhibit: which it is, its number, and the date of the agreement that it names."""
+    prose, title = source.prose, title_words(source)
+    cue = (
+        next((hit for hit in prose.hits(title.start, title.stop) if hit.meaning == "amendment"), None)
+        if title
+        else None
+    )
+    exhibit = next(
+        (
+            section
+            for section in source.outline.sections[1:2]
+            if section.target.kind == "exhibit" and section.words.start < 5
+        ),
+        None,
+    )
+    if cue and title:
+        near = [
+            number_at(prose, index, 1)
+            for index in (cue.first - 1, *range(cue.stop, min(cue.stop + 4, title.stop)))
+            if index in title
+        ]
+        relation, number, opening = (
+            "amends",
+            next((found.values[0] for found in near if found and found.values[0] < 100), None),
+            title,
+        )
+    elif exhibit:
+        relation, number, opening = "attached_to", None, prose.paragraph(prose.paragraph_of(exhibit.words.start))
+    else:
+        return not_found()
+    dates = [
+        mention
+        for mention in source.mentions("dates", range(600))
+        if mention.value not in own_dates and "agreement" in prose.concepts(mention.first - 25, mention.stop + 6)
+    ]
+    value: JsonValue = {"relation": relation, "number": number, "agreement_date": dates[0].value if dates else None}
+    return Field(
+        status="found", value=value, evidence=source.evidence(opening) + (source.quoted(dates[0]) if dates else [])
+    )

@@ -1,0 +1,128 @@
+"""Describe each possible name to the ranker of parties."""
+
+from bisect import bisect_left
+from collections import Counter
+
+from pagemill.pipeline.extraction.contract.features import neighbours_of, place_of, plain, step
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.prose import Mention, Prose
+
+
+def name_features(source: Source) -> list[list[str]]:
+    names = _Names(source)
+    return [list(dict.fromkeys(names.describe(index))) for index in range(len(source.mentions("names")))]
+
+
+def _shape(prose: Prose, first: int, stop: int) -> str:
+    """X is a capitalised word, I an initial, x any other word and 0 a number."""
+
+    def kind(index: int) -> str:
+        word = prose.words[index]
+        if not word.isalpha():
+            return "0" if word[0].isdigit() else word
+        return "x" if not prose.is_capitalised(index) else "I" if len(word) == 1 else "X"
+
+    return "".join(map(kind, range(max(0, first), min(stop, first + 8, len(prose.words)))))
+
+
+class _Names:
+    """What a document's candidates say about each other."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._prose = source, source.prose
+        prose, mentions = source.prose, source.mentions("names")
+        self._mentions, self._keys = mentions, [name_key(str(mention.value)) for mention in mentions]
+        self._forms = [list(prose.lexicon.legal_forms.find(prose.words, m.first + 1, m.stop)) for m in mentions]
+        named = list(zip(self._keys, mentions, self._forms, strict=True))
+        self._counts, self._uses = Counter(self._keys), Counter(prose.words)
+        self._first_seen = {key: mention for key, mention, _ in reversed(named)}
+        self._late = {key for key, mention, _ in named if mention.first > len(prose.words) / 2}
+        self._firm_ranks = {key: rank for rank, key in enumerate(dict.fromkeys(key for key, _, own in named if own))}
+        self._opening_firms = len({mention.stop for _, mention, own in named if own and mention.first < 250})
+        self._longest_from = {mention.first: mention.stop for mention in mentions}
+        self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
+        self._betweens = [hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning == "between"]
+        self._is_about_staff = sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
+        # A word that the document also writes in small letters is an ordinary word, not a name.
+        self._ordinary = set(prose.text.replace(",", " ").replace(".", " ").split())
+
+    def describe(self, index: int) -> list[str]:
+        prose, mention, key, forms = self._prose, self._mentions[index], self._keys[index], self._forms[index]
+        first, stop = mention.first, mention.stop
+        words = [word for word in prose.words[first:stop] if word.isalnum()]
+        is_firm = any(hit.stop >= stop - 1 for hit in forms)
+        following = prose.words[stop : min(stop + 40, prose.paragraph(prose.paragraph_of(first)).stop)]
+        bracket = following.index("(") if "(" in following else None
+        standing = [*self._standing(mention, key, words), f"bracket {bracket and step(bracket + 1) // 2}"]
+        brand = max(0 if word in self._ordinary else self._uses[word] for word in words[:2])
+        share = step(5000 * self._uses[words[0]] // len(prose.words)) // 2
+        return [
+            *place_of(self._source, mention),
+            *neighbours_of(prose, mention),
+            *standing,
+            *(f"{feature} {is_firm}" for feature in standing),
+            *self._look(mention, words, is_firm),
+            *self._company(mention),
+            f"form {is_firm} {any(hit.stop < stop - 2 for hit in forms)}",
+            f"form rank {step(self._firm_ranks.get(key, 99) + 1)}",
+            f"brand {step(brand) // 2} {is_firm}",
+            f"brand share {share} {words[0] in self._ordinary} {is_firm}",
+            *(f"w after {plain(word)}" for word in following[:8]),
+            *(f"w called {word}" for word in ([] if bracket is None else following[bracket + 1 : bracket + 5])),
+        ]
+
+    def _standing(self, mention: Mention, key: str, words: list[str]) -> list[str]:
+        """These mean different things for firms and for people, so each is also paired with which it is."""
+        first, is_early = mention.first, self._first_seen[key].first < 400
+        common = sum(word in self._ordinary and len(word) > 2 for word in words)
+        number = bisect_left(self._betweens, first)
+        since = f"{min(number, 3)} {step(first - self._betweens[number - 1]) // 2}" if number else "none"
+        return [
+            f"since between {since}",
+            f"first time {self._first_seen[key] is mention}",
+            f"repeats {step(self._counts[key])}",
+            f"both ends {key in self._late} {is_early}",
+            f"length {min(len(words), 8)}",
+            f"ordinary {min(common, 3)} {min(len(words) - common, 3)}",
+            f"early {step(first + 1) // 3}",
+            f"firms {min(self._opening_firms, 3)} {is_early}",
+            f"staff {self._is_about_staff} {is_early} {first > len(self._prose.words) / 2}",
+            f"term {' '.join(words) in self._source.outline.definitions}",
+            f"longest {self._longest_from[first] == mention.stop} {self._earliest_to[mention.stop] == first}",
+        ]
+
+    def _look(self, mention: Mention, words: list[str], is_firm: bool) -> list[str]:
+        prose, lexicon, (first, stop, _) = self._prose, self._prose.lexicon, mention
+        small = sum(not prose.is_capitalised(index) and len(prose.words[index]) > 3 for index in range(first, stop))
+        place = next(lexicon.places.find(prose.words, first, first + 1), None)
+        return [
+            f"shape {_shape(prose, first, stop)}",
+            f"named in header {words[-1] in prose.words[: min(first, 40)]}",
+            f"small letters {small} {is_firm}",
+            f"capitals {str(mention.value).isupper()}",
+            f"lines {len(prose.text[slice(*prose.offsets(first, stop))].splitlines())}",
+            f"place {place and place.stop - place.first >= len(words)}",
+            f"month {any(word in lexicon.months for word in words)}",
+            f"w first {words[0]}",
+            f"w last {words[-1]}",
+            *(f"w in {word}" for word in words),
+            *(f"in {concept}" for concept in prose.concepts(first, stop)),
+        ]
+
+    def _company(self, mention: Mention) -> list[str]:
+        """What stands around the name."""
+        prose, lexicon, (first, stop, _) = self._prose, self._prose.lexicon, mention
+        sentence, before = prose.sentence_at(first), prose.word(first - 1)
+        signs, has_office = "signed" in prose.concepts(first - 4, first), "office" in prose.concepts(stop, stop + 12)
+        return [
+            f"form follows {any(lexicon.legal_forms.find(prose.words, stop, stop + 2))}",
+            f"shape< {_shape(prose, first - 2, first)} {prose.gap_before(first)[:1]!r}",
+            f"shape> {prose.gap_before(stop)[:1]!r} {_shape(prose, stop, stop + 2)}",
+            f"signer {self._is_about_staff} {signs} {has_office}",
+            f"article< {before in lexicon.articles} {before in lexicon.name_joiners}",
+            f"honorific< {not lexicon.honorifics.isdisjoint(prose.words[max(0, first - 2) : first])}",
+            *(f"before {concept}" for concept in prose.concepts(max(sentence.start, first - 60), first)),
+            *(f"after {concept}" for concept in prose.concepts(stop, min(sentence.stop, stop + 40))),
+            *(f"w before {plain(word)}" for word in prose.words[max(0, first - 5) : first]),
+        ]

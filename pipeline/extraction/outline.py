@@ -1,0 +1,156 @@
+"""A map of one document: its sections, its exhibits, its defined terms, and the references among them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from pagemill.pipeline.text.flow import Paragraph
+from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.words import Phrasebook
+
+PREAMBLE = "preamble"
+_SECTION_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*")
+_ROMAN = re.compile(r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})")
+_ROMAN_VALUES = {"i": 1, "v": 5, "x": 10}
+_FILING_NUMBER = re.compile(r"\d+\.\d+|\d\d+")  # "Exhibit 10.2" at the top numbers the document itself
+LONGEST_TERM = 6
+
+
+class Target(NamedTuple):
+    """`kind` is section, exhibit or term. `name` is as printed, and `key` is what it is looked up by."""
+
+    kind: str
+    key: str
+    name: str
+
+
+class Section(NamedTuple):
+    target: Target
+    words: range
+    page: int
+
+
+class Reference(NamedTuple):
+    target: Target
+    first: int
+    stop: int
+
+
+def _key(word: str) -> str:
+    """II and 2 are one number."""
+    if not _ROMAN.fullmatch(word):
+        return word
+    values = [_ROMAN_VALUES[letter] for letter in word]
+    return str(
+        sum(-value if value < following else value for value, following in zip(values, [*values[1:], 0], strict=True))
+    )
+
+
+class Outline:
+    def __init__(self, prose: Prose, paragraphs: list[Paragraph]) -> None:
+        self._prose = prose
+        openings = [(Target("section", PREAMBLE, PREAMBLE), 0, 1)]
+        for paragraph, first in zip(paragraphs, prose.paragraph_starts, strict=False):
+            if target := self._opened_by(paragraph, first):
+                openings.append((target, first, paragraph.page))
+        stops = [first for _, first, _ in openings[1:]] + [len(prose.words)]
+        self.sections = [
+            Section(target, range(first, stop), page)
+            for (target, first, page), stop in zip(openings, stops, strict=True)
+        ]
+        self._firsts = [section.words.start for section in self.sections]
+        self.definitions = dict(self._definitions())
+        self._terms = Phrasebook((term, term) for term in self.definitions)
+
+    def section_at(self, index: int) -> Section:
+        return self.sections[bisect_right(self._firsts, index) - 1]
+
+    def resolve(self, target: Target) -> range | None:
+        """The words of a definition, or of a section or exhibit with all that is inside it."""
+        if target.kind == "term":
+            return self.definitions.get(target.key)
+        spans = []
+        for index, section in enumerate(self.sections):
+            if section.target[:2] == target[:2]:
+                ends = (other for other in self.sections[index + 1 :] if not _is_inside(other.target, target))
+                spans.append(
+                    range(section.words.start, next((other.words.start for other in ends), len(self._prose.words)))
+                )
+        # A table of contents names each section too, with nothing under it.
+        return max(spans, key=len, default=None)
+
+    def references(self, words: range, with_terms: bool = False) -> Iterator[Reference]:
+        prose, lexicon = self._prose, self._prose.lexicon
+        cues = lexicon.section_words | lexicon.exhibit_words
+        for index, word in enumerate(prose.words[words.start : words.stop], words.start):
+            if word in cues and self.section_at(index).words.start != index:
+                reference = self._named_at(index)
+                if reference and not self._is_external(reference.stop):
+                    yield reference
+        for hit in self._terms.longest(prose.words, words.start, words.stop) if with_terms else ():
+            if prose.is_capitalised(hit.first) and hit.first not in self.definitions[hit.meaning]:
+                yield Reference(Target("term", hit.meaning, prose.printed(hit.first, hit.stop)), hit.first, hit.stop)
+
+    def _opened_by(self, paragraph: Paragraph, first: int) -> Target | None:
+        named = self._named_at(first)
+        if named and named.target.kind == "exhibit":
+            follows = self._prose.word(named.stop)
+            stands_alone = paragraph.end - paragraph.start < 90 or "\n" in self._prose.gap_before(named.stop)
+            is_heading = (
+                paragraph.kind == "heading" or follows in ("-", ":") or (stands_alone and follows not in (",", ")"))
+            )
+            return (
+                named.target if is_heading and not (first < 60 and _FILING_NUMBER.fullmatch(named.target.key)) else None
+            )
+        number = _key((paragraph.number or "").lower())
+        if _SECTION_NUMBER.fullmatch(number) and not (paragraph.number or "").islower():
+            return Target("section", number.removesuffix(".0"), paragraph.number or "")
+        return None
+
+    def _named_at(self, index: int) -> Reference | None:
+        """Such as "Section 4.2", "§ 3", "Exhibit A", "annexe n° 2"."""
+        prose, position = self._prose, index + 1
+        kind = "exhibit" if prose.word(index) in prose.lexicon.exhibit_words else "section"
+        if kind == "section" and prose.word(index) not in prose.lexicon.section_words:
+            return None
+        while position - index < 4 and prose.word(position) in (".", '"', "n", "no", "nr", "°", "º", "nº"):
+            position += 1
+        word = prose.word(position)
+        lettered = (
+            word.isalpha()
+            and prose.is_capitalised(position)
+            and (_ROMAN.fullmatch(word) or (kind == "exhibit" and len(word) == 1))
+        )
+        if not (lettered or _SECTION_NUMBER.fullmatch(word)):
+            return None
+        name = prose.printed(index, position + 1).replace('"', "")
+        return Reference(Target(kind, _key(word).removesuffix(".0"), name), index, position + 1)
+
+    def _is_external(self, stop: int) -> bool:
+        """Section 13(d) of the Exchange Act is no part of this document."""
+        prose = self._prose
+        hits = prose.hits(stop, min(stop + 14, prose.sentence_at(stop - 1).stop))
+        owner = next((hit for hit in hits if hit.meaning in ("statute", "this_agreement", "agreement")), None)
+        if owner is None:
+            return False
+        own = any(hit.meaning == "this_agreement" and hit.first <= owner.first for hit in hits)
+        return owner.meaning == "statute" or not (own or prose.word(owner.first - 1) in prose.lexicon.articles)
+
+    def _definitions(self) -> Iterator[tuple[str, range]]:
+        """`"Fee" means ...`, and `... (the "Fee")`. Of several, the first holds."""
+        prose = self._prose
+        quotes = [index for index, word in enumerate(prose.words) if word == '"']
+        for opening, closing in reversed(list(pairwise(quotes))):
+            term = prose.words[opening + 1 : min(closing, opening + LONGEST_TERM + 2)]
+            opens = prose.is_capitalised(opening + 1) and not prose.gap_before(opening + 1)
+            defines = prose.word(closing + 1) == ")" or "means" in prose.concepts(closing + 1, closing + 3)
+            if opens and defines and len(term) <= LONGEST_TERM and "*" not in term:
+                yield " ".join(term), prose.sentence_at(opening)
+
+
+def _is_inside(inner: Target, outer: Target) -> bool:
+    if outer.kind == "exhibit":
+        return inner.kind == "section" or inner.key == outer.key
+    return inner.kind == "section" and inner.key.startswith(outer.key + ".")

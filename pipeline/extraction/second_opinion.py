@@ -1,0 +1,110 @@
+"""A critical amount, date or duration from a scan counts only when a second reader sees the same value."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pagemill.pipeline.document import Document
+from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.extraction.provenance import SECOND_READING_FAILED
+from pagemill.pipeline.extraction.source import Source, ambiguous
+from pagemill.pipeline.pages import Mark, Page
+from pagemill.pipeline.record import Candidate, Field
+from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.typed import FINDERS, ValueType
+from pagemill.pipeline.text.words import fold
+
+ReadAgain = Callable[[Document, Page, Sequence[slice]], list[str]]
+REREAD_TYPES = ("date", "duration", "money", "percent")
+
+
+class Stretch(NamedTuple):
+    source: Source
+    page: Page
+    words: slice
+
+
+def scanned_stretches(sources: Sequence[Source], field: Field, texts: Sequence[str]) -> Iterator[Stretch]:
+    """The scanned words that spell each of `texts` in the field's evidence, a line at a time."""
+    by_id = {source.document.document_id: source for source in sources}
+    for text in texts:
+        pattern = re.compile(r"[-\s]*".join(map(re.escape, text.replace(" ", ""))))
+        matches = [(piece, pattern.search(piece.quotation)) for piece in field.evidence]
+        # A value that crosses a page is whole in neither quotation, so both are taken.
+        spans = [(piece, match.span()) for piece, match in matches if match][:1]
+        for piece, (start, end) in spans or [(piece, (0, len(piece.quotation))) for piece in field.evidence[:2]]:
+            source = by_id[piece.document_id]
+            page, offset = source.pages[piece.page - 1], piece.offsets[0]
+            words = page.words.touching(offset + start, offset + end)
+            if (page.words.marks[words] & Mark.SCANNED.value).any():
+                yield from (Stretch(source, page, line) for line in _lines(page, words))
+
+
+def _lines(page: Page, words: slice) -> Iterator[slice]:
+    """Split where the next word does not stand right beside the last, as in a wrapped line or table cell."""
+    boxes = page.words.boxes[words]
+    apart = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(axis=1)
+    broken = [page.text[end] == "\n" for end in page.words.spans[words][:-1, 1].tolist()]
+    cuts = np.flatnonzero(
+        (apart > 2 * (boxes[1:, 2:] - boxes[1:, :2]).min(axis=1).max(initial=0)) | np.array(broken, bool)
+    )
+    edges = [words.start, *((words.start + cuts + 1).tolist() if page.route != "vlm" else []), words.stop]
+    return map(slice, edges, edges[1:])
+
+
+def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_again: ReadAgain) -> Field:
+    stretches = list(scanned_stretches(sources, field, [field.text or ""]))
+    if not stretches:
+        return field
+    try:
+        lines = [read_again(source.document, page, [words])[0] for source, page, words in stretches]
+    except UnreadableError as error:
+        return Field(status="processing_failed", evidence=field.evidence, reason=f"{SECOND_READING_FAILED}: {error}")
+    second = " ".join(lines)
+    if _bare(field.text or "") in _tokens_joined(second):
+        return field
+    prose = Prose(second.replace("- ", ""), stretches[0].source.prose.lexicon)
+    readings = [reading for mention in FINDERS[kind](prose) for reading in mention.readings]
+    if any(_same(reading, field.value) for reading in readings):
+        return field
+    first = Candidate(value=field.value, text=field.text, evidence=field.evidence)
+    other = Candidate(value=readings[0] if readings else None, text=second, evidence=field.evidence)
+    return ambiguous([first, other], "Two readings of the scan disagree.")
+
+
+def _same(reading: object, value: object) -> bool:
+    """Alone, a few words cannot say which dollar "$" is."""
+    if isinstance(reading, dict) and isinstance(value, dict):
+        return reading["amount"] == value["amount"] and reading["currency"] in (value["currency"], None, "USD")
+    return reading == value
+
+
+def _bare(text: str) -> str:
+    """Without spaces, and without marks other than those inside a figure: readers differ on those harmlessly."""
+    return re.sub(r"(?<!\d)[^\w$€£¥]|[^\w$€£¥](?!\d)", "", fold(text)).replace(" ", "")
+
+
+def _tokens_joined(text: str) -> set[str]:
+    """The whole reading, and the same without a stray word at either end."""
+    words = text.split()
+    return {
+        _bare(" ".join(words[first : len(words) - cut]))
+        for first in (0, 1)
+        for cut in (0, 1)
+        if not any(map(str.isdigit, "".join(words[:first] + words[len(words) - cut :])))
+    }
+
+
+def legibility(field: Field, sources: Sequence[Source]) -> float:
+    """The OCR's confidence in a value that gets no second reading."""
+    items = field.value if isinstance(field.value, list) else []
+    texts = (
+        [field.text]
+        if field.text
+        else [str(item.get("name")) for item in items if isinstance(item, dict) and "name" in item]
+    )
+    return float(
+        np.prod([page.words.confidence[words].min() for _, page, words in scanned_stretches(sources, field, texts)])
+    )

@@ -1,0 +1,101 @@
+"""One document as the readers see it, and the way from its words back to evidence."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Literal
+
+from pydantic import JsonValue
+
+from pagemill.pipeline.document import ReadDocument
+from pagemill.pipeline.extraction.outline import Outline
+from pagemill.pipeline.record import Candidate, Evidence, Field
+from pagemill.pipeline.text.amounts import amounts_in
+from pagemill.pipeline.text.dates import dates_in
+from pagemill.pipeline.text.durations import durations_in
+from pagemill.pipeline.text.flow import Flow, Paragraph
+from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
+from pagemill.pipeline.text.names import names_in
+from pagemill.pipeline.text.places import places_of_law_in
+from pagemill.pipeline.text.prose import Mention, Prose
+
+Kind = Literal["dates", "durations", "amounts", "places", "names"]
+FINDERS: dict[Kind, Callable[[Prose], list[Mention]]] = {
+    "dates": dates_in,
+    "durations": durations_in,
+    "amounts": amounts_in,
+    "places": places_of_law_in,
+    "names": names_in,
+}
+WORDS_BEFORE, WORDS_AFTER = 9, 4  # of its sentence that a value's quotation takes in
+
+
+class Source:
+    def __init__(self, read: ReadDocument) -> None:
+        self.document, self.pages = read
+        self.languages = languages_of([page.text for page in self.pages])
+        self._mentions: dict[Kind, list[Mention]] = {}
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(ReadDocument(self.document, self.pages))
+
+    @cached_property
+    def prose(self) -> Prose:
+        return Prose(
+            self.flow.text, lexicon_for(self.languages), [paragraph.start for paragraph in self.flow.paragraphs]
+        )
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.prose, self.flow.paragraphs)
+
+    def mentions(self, kind: Kind, words: range | None = None) -> list[Mention]:
+        if kind not in self._mentions:
+            self._mentions[kind] = FINDERS[kind](self.prose)
+        return [mention for mention in self._mentions[kind] if words is None or mention.first in words]
+
+    def paragraph_at(self, index: int) -> Paragraph:
+        return self.flow.paragraphs[self.prose.paragraph_of(index)]
+
+    def evidence(self, words: range) -> list[Evidence]:
+        return self.flow.evidence(*self.prose.offsets(words.start, words.stop))
+
+    def quoted(self, mention: Mention) -> list[Evidence]:
+        """The value with the few words around it that say what it is."""
+        prose = self.prose
+        first = max(prose.sentence_at(mention.first).start, mention.first - WORDS_BEFORE)
+        stop = min(prose.sentence_at(mention.stop - 1).stop, mention.stop + WORDS_AFTER)
+        while first < mention.first and not (prose.gap_before(first) and prose.words[first].isalnum()):
+            first += 1
+        while stop > mention.stop and not prose.gap_before(stop):
+            stop -= 1
+        return self.evidence(range(first, stop))
+
+    def candidates(self, mention: Mention) -> list[Candidate]:
+        text, evidence = self.prose.printed(mention.first, mention.stop), self.quoted(mention)
+        return [Candidate(value=reading, text=text, evidence=evidence) for reading in mention.readings]
+
+    def field(self, mention: Mention, confidence: float | None = None) -> Field:
+        """Found, unless the document leaves open how to read the value."""
+        readings = self.candidates(mention)
+        if len(readings) > 1:
+            return ambiguous(readings, f"“{readings[0].text}” can be read in more than one way.")
+        return Field(status="found", confidence=confidence, **dict(readings[0]))
+
+
+def ambiguous(candidates: list[Candidate], reason: str, evidence: list[Evidence] | None = None) -> Field:
+    return Field(status="ambiguous", candidates=candidates, evidence=evidence or [], reason=reason)
+
+
+def not_found(confidence: float | None = None) -> Field:
+    return Field(status="not_found", confidence=confidence)
+
+
+def listed(items: list[tuple[dict[str, JsonValue], list[Evidence]]], confidence: float | None = None) -> Field:
+    """A list field: each item has its own evidence. The field's own is that of all items, or the first ten."""
+    if not items:
+        return not_found(confidence)
+    value: JsonValue = [item | {"evidence": [piece.model_dump(mode="json") for piece in own]} for item, own in items]
+    return Field(
+        status="found", value=value, evidence=[piece for _, own in items[:10] for piece in own], confidence=confidence
+    )

@@ -1,0 +1,120 @@
+"""Read a user's labels: the true values of some fields of some documents."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import JsonValue
+
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.text.typed import ValueType, typed_value
+
+DOCUMENT_KEYS = ("file", "name", "file_name", "filename", "document", "document_id")
+ABSENT = ("none", "n/a", "-")
+_LIST_SEPARATOR = re.compile(r"[|\n]")
+
+
+class Label(NamedTuple):
+    """An empty list says that the document has no such value. A field that is left out is not scored."""
+
+    document: str
+    fields: dict[str, list[JsonValue]]
+
+
+def _key(text: str) -> str:
+    return "_".join(text.lower().replace("-", " ").split())
+
+
+def read_labels(path: Path, types: Mapping[str, ValueType]) -> list[Label]:
+    """`types` gives the type of each field that may be labelled."""
+    path = path / "labels.jsonl" if path.is_dir() else path
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise UsageError("bad_labels", f"{path} cannot be read as UTF-8 text: {error}") from error
+    labels: dict[str, Label] = {}
+    for where, row in _json_rows(text, path) if text.lstrip().startswith(("{", "[")) else _csv_rows(text, path):
+        try:
+            label = _label(row, types)
+            if labels.setdefault(label.document, label) != label:
+                raise ValueError(f"{label.document} is labelled twice, differently")
+        except ValueError as error:
+            raise UsageError("bad_labels", f"{path}, {where}: {error}.") from error
+    if not any(label.fields for label in labels.values()):
+        raise UsageError("bad_labels", f"{path} holds no labels.")
+    return list(labels.values())
+
+
+def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
+    row = {_key(key): value for key, value in row.items()}
+    document = next((str(row[key]).strip() for key in DOCUMENT_KEYS if row.get(key)), None)
+    if document is None:
+        raise ValueError("it names no `file`")
+    given = (
+        row["fields"]
+        if isinstance(row.get("fields"), dict)
+        else {key: row[key] for key in row if key not in DOCUMENT_KEYS}
+    )
+    fields = {}
+    for key, values in given.items():
+        if (name := _key(key)) not in types:
+            raise ValueError(f"no record has a field {key!r}; they have {', '.join(types)}")
+        listed = values if isinstance(values, list) else [] if values is None else [values]
+        try:
+            fields[name] = [
+                value if isinstance(value, dict) else typed_value(str(value).strip(), types[name]) for value in listed
+            ]
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from error
+    return Label(document, fields)
+
+
+def _json_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """JSON lines, or one array."""
+    decoder, position, count = json.JSONDecoder(), 0, 0
+    while start := re.compile(r"\S").search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise UsageError("bad_labels", f"{path}, line {error.lineno}: this is not JSON ({error.msg}).") from error
+        for row in value if isinstance(value, list) else [value]:
+            count += 1
+            yield f"row {count}", row if isinstance(row, dict) else {}
+
+
+def _csv_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The header is the first row that names a file column and some other, whichever separator shows one."""
+    for separator in ",;\t|":
+        rows = [
+            [cell.strip() for cell in row]
+            for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        ]
+        top = next(
+            (n for n, row in enumerate(rows) if sum(map(bool, row)) > 1 and set(map(_key, row)) & set(DOCUMENT_KEYS)),
+            None,
+        )
+        if top is None:
+            continue
+        header = rows[top]
+        if len(set(map(_key, filter(None, header)))) < sum(map(bool, header)):
+            raise UsageError("bad_labels", f"{path}, row {top + 1}: two columns have the same name.")
+        for number, row in enumerate(rows[top + 1 :], top + 2):
+            if any(row[len(header) :]):
+                raise UsageError("bad_labels", f"{path}, row {number}: it has more cells than the header.")
+            if any(row) and row != header:
+                yield (
+                    f"row {number}",
+                    {name: _cell(name, cell) for name, cell in zip(header, row, strict=False) if name and cell},
+                )
+        return
+    raise UsageError("bad_labels", f"{path} is neither JSON lines nor a CSV file with a `file` column.")
+
+
+def _cell(column: str, cell: str) -> str | list[str]:
+    if _key(column) in DOCUMENT_KEYS:
+        return cell
+    return [] if cell.lower() in ABSENT else [part for part in _LIST_SEPARATOR.split(cell) if part.strip()]

@@ -1,0 +1,145 @@
+"""The record: what pagemill says about one document. docs/records.md describes it for users."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
+
+from pagemill.pipeline.pages import Box, PageStatus, Quality, Route
+
+RecordStatus = Literal["accepted", "needs_review", "failed", "rejected"]
+FieldStatus = Literal["found", "not_found", "ambiguous", "processing_failed"]
+Relation = Literal["amends", "attached_to"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Evidence(Frozen):
+    """`quotation` is a verbatim part of the page's text; `span_id` is `page:start-end`, its offsets there."""
+
+    document_id: str
+    version: int
+    page: int
+    span_id: str
+    quotation: str
+    bbox: Box
+
+    @property
+    def offsets(self) -> tuple[int, int]:
+        start, end = self.span_id.partition(":")[2].split("-")
+        return int(start), int(end)
+
+
+class Candidate(Frozen):
+    value: JsonValue
+    text: str | None = None
+    evidence: list[Evidence] = []
+
+
+class Field(Frozen):
+    """`text` is the value as the document spells it. `confidence` is the chance that status and value are right."""
+
+    status: FieldStatus
+    value: JsonValue = None
+    text: str | None = None
+    evidence: list[Evidence] = []
+    confidence: float | None = None
+    candidates: list[Candidate] = []
+    derived_from: list[str] = []
+    reason: str | None = None
+
+    @model_validator(mode="after")
+    def _only_found_has_a_value(self) -> Self:
+        if (self.status == "found") != (self.value is not None) or (self.status == "found" and not self.evidence):
+            raise ValueError("a field has a value exactly when it is found, and then it has evidence")
+        return self
+
+
+class Verdict(Frozen):
+    """The answer to one of a user's rules."""
+
+    answer: Literal["true", "false", "unknown"]
+    reason: str
+    evidence: list[Evidence] = []
+
+
+class Issue(Frozen):
+    """An issue that is not `blocking` is for information, and does not hold the record back."""
+
+    code: str
+    field: str | None = None
+    message: str
+    blocking: bool = True
+
+
+class Source(Frozen):
+    uri: str
+    received_at: datetime
+    metadata: dict[str, Any] = {}
+
+
+class PageCoverage(Frozen):
+    page: int
+    label: str | None = None
+    status: PageStatus
+    quality: Quality | None = None
+    route: Route
+    reason: str
+    detail: str | None = None
+    signals: dict[str, float] = {}
+
+
+class Coverage(Frozen):
+    page_count: int = 0
+    pages: list[PageCoverage] = []
+
+    @model_validator(mode="after")
+    def _lists_every_page(self) -> Self:
+        if [line.page for line in self.pages] != list(range(1, self.page_count + 1)):
+            raise ValueError("the manifest must list each page once, in order")
+        return self
+
+
+class Sections(Frozen):
+    """Names of sections: those that gave evidence, the others, those on failed pages, and references to none."""
+
+    used: list[str] = []
+    left_out: list[str] = []
+    failed: list[str] = []
+    unresolved: list[str] = []
+
+
+class Link(Frozen):
+    relation: Relation
+    document_id: str
+
+
+class Record(Frozen):
+    document_id: str
+    version: int = 1
+    revision: int = 1
+    name: str
+    sha256: str | None
+    sources: list[Source] = []
+    links: list[Link] = []
+    schema_name: str = pydantic.Field(alias="schema")
+    languages: list[str] = []
+    status: RecordStatus
+    error_estimate: float | None = None
+    audit: bool = False
+    coverage: Coverage = Coverage()
+    fields: dict[str, Field] = {}
+    rules: dict[str, Verdict] = {}
+    issues: list[Issue] = []
+    sections: Sections = Sections()
+    provenance: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _accepted_means_whole(self) -> Self:
+        flawed = any(line.status == "failed" or line.quality == "poor" for line in self.coverage.pages)
+        if self.status == "accepted" and (flawed or any(issue.blocking for issue in self.issues)):
+            raise ValueError("a record with a failed or poor page, or a blocking issue, cannot be accepted")
+        return self
