@@ -1,0 +1,43 @@
+"""Tasks that wait for a pool, handed over in batches of about equal work."""
+
+from collections import deque
+
+from pagemill.cluster.pools import Pool, Pools
+from pagemill.pipeline.tasks import Admit, Extract, Read, Task
+
+LONGEST_BATCH = 0.6  # seconds; Ray's cost for each batch is then about 1%
+SHORTEST_BATCH = 0.08
+BATCHES_A_WORKER = 3  # one running, and enough behind it that no worker waits for the driver
+
+
+class Backlog:
+    def __init__(self, pool: Pool, pools: Pools) -> None:
+        self._pool, self._pools = pool, pools
+        # Finishing a document goes before starting one, which keeps few of them open.
+        self._queues: dict[type, deque[tuple[Task, float]]] = {Extract: deque(), Read: deque(), Admit: deque()}
+        self.waiting_seconds = 0.0
+        self.running = 0
+
+    @property
+    def has_room(self) -> bool:
+        """Whether the pool would soon run dry without more tasks."""
+        return self.waiting_seconds < LONGEST_BATCH * self._pools.workers(self._pool)
+
+    def add(self, task: Task, seconds: float) -> None:
+        self._queues[type(task)].append((task, seconds))
+        self.waiting_seconds += seconds
+
+    def dispatch(self) -> None:
+        slots = BATCHES_A_WORKER * self._pools.workers(self._pool)
+        while self.running < slots and any(self._queues.values()):
+            # Batches shrink as the work runs out, so that the workers finish together.
+            room = min(LONGEST_BATCH, max(SHORTEST_BATCH, self.waiting_seconds / (slots - self.running)))
+            batch = []
+            for queue in self._queues.values():
+                while queue and room > 0:
+                    task, seconds = queue.popleft()
+                    batch.append(task)
+                    room -= seconds
+                    self.waiting_seconds -= seconds
+            self._pools.submit(self._pool, batch)
+            self.running += 1

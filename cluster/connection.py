@@ -1,0 +1,71 @@
+"""Start a local Ray, or join one."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.reading.isolation import ONE_THREAD
+
+OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and receipts pass through it
+_QUIET_AND_PRIVATE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps a local Ray on the loopback interface
+}
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[float]:
+    """Yields the cluster's cores. A Ray that the caller has already started is used, and left running."""
+    local = _QUIET_AND_PRIVATE | ONE_THREAD if address is None else {"RAY_USAGE_STATS_ENABLED": "0"}
+    added = {name: value for name, value in local.items() if name not in os.environ}
+    os.environ.update(added)
+    import ray
+
+    ours = not ray.is_initialized()
+    try:
+        if ours:
+            _start(address)
+            _silence_ray_data()
+        yield ray.cluster_resources().get("CPU", 1)
+    finally:
+        if ours:
+            ray.shutdown()
+        for name in added:
+            del os.environ[name]
+
+
+def _start(address: str | None) -> None:
+    import ray
+
+    if address is None:
+        ray.init(
+            "local",
+            num_cpus=_usable_cores(),
+            include_dashboard=False,
+            object_store_memory=OBJECT_STORE_BYTES,
+            log_to_driver=False,
+            logging_level=logging.ERROR,
+        )
+        return
+    try:
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (ConnectionError, ValueError) as error:
+        raise UsageError("no_cluster", f"No Ray cluster answers at {address}: {error}") from error
+
+
+def _usable_cores() -> int | None:
+    """Ray heeds a container's quota, but not `taskset`."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    return allowed if allowed != os.cpu_count() else None
+
+
+def _silence_ray_data() -> None:
+    """It goes on writing to Ray's log folder. What stops a job reaches the user as an error of ours."""
+    import ray.data  # noqa: F401 - sets up the handlers
+
+    for handler in logging.getLogger("ray.data").handlers:
+        if handler.name == "console":
+            handler.setLevel(logging.CRITICAL)

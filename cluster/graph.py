@@ -1,0 +1,118 @@
+"""The Ray Data graph. Each pool is one streaming dataset: batches from the driver, mapped by an actor pool.
+
+    driver -> feed -> CPU pool (intake, routing, native pages, extraction) -> driver
+    driver -> feed -> OCR pool (only the pages that need it)               -> driver
+
+They are two datasets because one chain would queue native pages behind scans. Only tasks and receipts
+pass through them: workers read originals from the store and write their pages to it.
+"""
+
+import pickle
+import queue
+import threading
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import ray
+import ray.data
+from ray.data.block import BlockMetadata
+
+from pagemill.cluster.capacity import CPUS_AN_ACTOR, PoolSize, PoolSizes
+from pagemill.cluster.feed import Feed, as_block, drain
+from pagemill.cluster.pools import Pool
+from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.tasks import Job, Result, Task
+from pagemill.pipeline.worker import Worker
+
+
+class FeedSource(ray.data.Datasource):
+    """A dataset that goes on for as long as the driver has tasks for it."""
+
+    def __init__(self, feed: Any, pool: Pool) -> None:
+        super().__init__()
+        self._blocks = partial(drain, feed, pool.value)
+
+    def estimate_inmemory_data_size(self) -> None:
+        return None
+
+    def get_read_tasks(self, parallelism: int, *args: Any, **kwargs: Any) -> list[ray.data.ReadTask]:
+        unknown = BlockMetadata(num_rows=None, size_bytes=None, input_files=None, exec_stats=None)
+        return [ray.data.ReadTask(self._blocks, unknown)]
+
+
+class PoolActor:
+    def __init__(self, job: Job) -> None:
+        if not job.store.is_dir():
+            raise PagemillError("store_not_shared", f"A worker cannot see {job.store}. Every node must mount it there.")
+        self._worker = Worker(job)
+
+    def __call__(self, block: pa.Table) -> pa.Table:
+        (batch,) = block["batch"].to_pylist()
+        return as_block(pickle.dumps([self._worker.run(task) for task in pickle.loads(batch)]))
+
+
+class RayPools:
+    def __init__(self, job: Job, sizes: PoolSizes) -> None:
+        self._job, self._sizes = job, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}
+        # The feed and its readers stay beside the driver, so losing a worker node loses no task.
+        here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+        self._beside_driver: dict[str, Any] = {"num_cpus": 0, "label_selector": here}
+        self._feed: Any = ray.remote(Feed).options(**self._beside_driver).remote()
+        self._results: queue.SimpleQueue[tuple[Pool, list[Result]] | Exception] = queue.SimpleQueue()
+        self._streams: dict[Pool, threading.Thread] = {}
+        for pool, size in self._sizes.items():
+            if size.initial:
+                self._start(pool, size)
+
+    def workers(self, pool: Pool) -> int:
+        return self._sizes[pool].most
+
+    def submit(self, pool: Pool, batch: list[Task]) -> None:
+        if pool not in self._streams:
+            self._start(pool, self._sizes[pool]._replace(initial=1))
+        self._feed.put.remote(pool.value, pickle.dumps(batch))
+
+    def take(self) -> tuple[Pool, list[Result]]:
+        outcome = self._results.get()
+        if isinstance(outcome, Exception):
+            cause = str(outcome).strip().splitlines()[-1]
+            raise PagemillError(
+                "job_failed", f"The job stopped: {cause}\nRun it again to go on from here."
+            ) from outcome
+        return outcome
+
+    def close(self) -> None:
+        for pool in self._streams:
+            self._feed.put.remote(pool.value, None)
+        for stream in self._streams.values():
+            stream.join(timeout=5)
+        ray.kill(self._feed)
+
+    def _start(self, pool: Pool, size: PoolSize) -> None:
+        batches = ray.data.read_datasource(FeedSource(self._feed, pool), override_num_blocks=1, **self._beside_driver)
+        context = batches.context
+        context.target_max_block_size = 1  # pass each batch on at once
+        context.execution_no_progress_timeout_s = -1  # a pool may wait hours for its next task
+        context.enable_progress_bars = context.print_on_execution_start = False
+        results = batches.map_batches(
+            PoolActor,
+            fn_constructor_args=[self._job],
+            batch_format="pyarrow",
+            num_cpus=CPUS_AN_ACTOR,
+            compute=ray.data.ActorPoolStrategy(
+                min_size=size.initial, max_size=size.most, max_tasks_in_flight_per_actor=2
+            ),
+        )
+        results.set_name(f"pagemill_{pool.value}_pool")
+        self._streams[pool] = threading.Thread(target=self._collect, args=[pool, results], daemon=True)
+        self._streams[pool].start()
+
+    def _collect(self, pool: Pool, results: ray.data.Dataset) -> None:
+        try:
+            for bundle in results.iter_internal_ref_bundles():
+                for block in ray.get(list(bundle.block_refs)):
+                    for batch in block["batch"].to_pylist() if block.num_rows else ():
+                        self._results.put((pool, pickle.loads(batch)))
+        except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
+            self._results.put(error)

@@ -1,0 +1,1 @@
+"""The store: a SQL catalog, with originals and Parquet page evidence beside it."""
