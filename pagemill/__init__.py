@@ -1,0 +1,31 @@
+"""pagemill turns contracts, native or scanned, into typed records in which every value points at its evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pagemill.cluster.progress import Summary
+    from pagemill.ingestion import ingest
+    from pagemill.pipeline.errors import PagemillError, UsageError
+    from pagemill.pipeline.record import Record
+    from pagemill.pipeline.settings import Settings
+    from pagemill.store import Store
+
+__all__ = ["PagemillError", "Record", "Settings", "Store", "Summary", "UsageError", "ingest"]
+
+# Imported on first use, so that `--help` is quick and `pagemill.models` loads on a host without the rest.
+_HOMES = {
+    "PagemillError": "pipeline.errors",
+    "Record": "pipeline.record",
+    "Settings": "pipeline.settings",
+    "Store": "store",
+    "Summary": "cluster.progress",
+    "UsageError": "pipeline.errors",
+    "ingest": "ingestion",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pagemill' has no attribute {name!r}")
+    return getattr(import_module(f"pagemill.{_HOMES[name]}"), name)

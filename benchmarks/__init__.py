@@ -1,0 +1,1 @@
+"""Speed and quality runs beside peers. docs/benchmarks.md has the commands and the results."""

@@ -1,0 +1,70 @@
+"""Lay out labelled sets for training and for testing: `python -m benchmarks.sets DATA OUT`.
+
+Each set is `files/` and `labels.jsonl`. Those under OUT/test hold documents that no model has learnt from.
+German, French and Spanish come as plain text, and are typeset here.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import pymupdf
+from markdown_it import MarkdownIt
+
+from pagemill.models.holdout import is_held_out
+
+TEST_LABELS = Path(__file__).with_name("labels")
+TRAINING = Path(__file__).parents[1] / "models" / "contracts" / "training"
+Row = dict[str, Any]
+
+
+def rows_of(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def write_rows(path: Path, rows: list[Row]) -> None:
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")
+
+
+def typeset(text: str, is_markdown: bool) -> bytes:
+    parser = MarkdownIt("commonmark", {"breaks": True, "html": False}).disable(["code", "image", "list"])
+    html = (parser if is_markdown else MarkdownIt("zero", {"breaks": True}).enable("newline")).render(text)
+    style = "<style>@page {margin: 55pt} a {color: black}</style>"
+    with pymupdf.open(
+        stream=(style + html).encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10
+    ) as laid_out:
+        return laid_out.convert_to_pdf()
+
+
+def _write_set(folder: Path, rows: list[Row], source: Path) -> None:
+    (folder / "files").mkdir(parents=True, exist_ok=True)
+    for number, row in enumerate(rows):
+        if row.get("file", "").endswith(".pdf"):
+            (folder / "files" / row["file"]).unlink(missing_ok=True)
+            (folder / "files" / row["file"]).symlink_to((source / row["file"]).resolve())
+            continue
+        text = row.pop("text", None) or (source / row["file"]).read_text(encoding="utf-8")
+        is_markdown = row.get("file", "").endswith(".md")
+        row["file"] = row.get("file", f"{folder.name}-{number}").replace("/", "-") + ".pdf"
+        (folder / "files" / row["file"]).write_bytes(typeset(text, is_markdown))
+    write_rows(folder / "labels.jsonl", rows)
+
+
+def main(data: Path, out: Path) -> None:
+    for name in ("nda", "cuad", "french"):
+        rows = rows_of(data / name / "labels.jsonl")
+        for side in ("train", "test"):
+            own = [row for row in rows if is_held_out(row["file"]) == (side == "test")]
+            _write_set(out / side / name, own, data / name / "files")
+    for side, labels, prefix in (
+        ("test", TEST_LABELS, ""),
+        ("train", TRAINING / "labels", ""),
+        ("train", TRAINING / "written", "written-"),
+    ):
+        for path in sorted(labels.glob("*.jsonl")):
+            _write_set(out / side / f"{prefix}{path.stem}", rows_of(path), data / "text")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

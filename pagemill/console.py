@@ -1,0 +1,167 @@
+"""What the command line prints for people."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from pydantic_core import to_json
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from pagemill.pipeline.record import Field, Issue, Record
+
+if TYPE_CHECKING:
+    from pagemill.cluster.progress import Summary
+    from pagemill.pipeline.evaluation import Evaluation
+    from pagemill.pipeline.family import TermsInForce
+    from pagemill.pipeline.store.catalog import Status
+
+# Documents' text and names are never read as Rich's markup.
+_out, _log = (Console(stderr=stderr, markup=False, emoji=False, highlight=False) for stderr in (False, True))
+LOG_SECONDS = 10
+MOST_ITEMS = 8
+
+
+def _plain(text: object) -> str:
+    """A document must not be able to send escape codes to the terminal."""
+    return "".join(character if character.isprintable() else " " for character in str(text))
+
+
+def _tally(counts: Mapping[Any, int]) -> str:
+    return (
+        ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)
+        or "none"
+    )
+
+
+def _print_table(columns: list[str], rows: list[list[object]]) -> None:
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    _out.print(table)
+
+
+def _print_issues(issues: list[Issue]) -> None:
+    for issue in issues:
+        _out.print(_plain(f"{'!' if issue.blocking else '·'} {issue.code}: {issue.message}"), soft_wrap=True)
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[["Summary"], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    columns = progress.BarColumn(), progress.TextColumn("{task.description}"), progress.TimeRemainingColumn()
+    with progress.Progress(
+        *columns, console=_log, transient=True, refresh_per_second=4, disable=not _log.is_terminal
+    ) as bar:
+        task, logged = bar.add_task("starting", total=None), time.monotonic()
+
+        def update(summary: "Summary") -> None:
+            nonlocal logged
+            done, total = summary.pages.total(), max(summary.pages_projected, 1)
+            rate = bar.tasks[0].speed or 0
+            bar.update(task, completed=done, total=total, description=f"{done:,}/{total:,} pages, {rate:,.1f} pages/s")
+            if not _log.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
+                logged = time.monotonic()
+                _log.print(f"{bar.tasks[0].description}, {(total - done) / rate:,.0f} s left")
+
+        yield update
+
+
+def print_summary(summary: "Summary") -> None:
+    known = f" ({summary.known:,} already known)" if summary.known else ""
+    rate = summary.pages.total() / max(summary.seconds, 1e-9)
+    lines = [
+        f"Files: {_tally(summary.statuses)}{known}.",
+        f"Pages read: {_tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).",
+    ]
+    lines += [f"  {name}: {cause}" for name, cause in summary.problems]
+    if more := summary.statuses["failed"] + summary.statuses["rejected"] - len(summary.problems):
+        lines.append(f"  and {more:,} more: `pagemill export records --all` gives each cause.")
+    for line in lines:
+        _log.print(_plain(line), soft_wrap=True)
+
+
+def print_status(status: "Status") -> None:
+    _out.print(
+        f"Documents: {_tally({**status.documents, 'unfinished': status.unfinished})}; {status.audit:,} up for audit"
+    )
+    _out.print(f"Pages: {_tally(status.pages)}\nRoutes: {_tally(status.routes)}")
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list):
+        names = list(dict.fromkeys(item.get("name") or item.get("type") for item in value))
+        more = f" and {len(names) - MOST_ITEMS} more" if len(names) > MOST_ITEMS else ""
+        return "; ".join(names[:MOST_ITEMS]) + more if all(names) else f"{len(value)} listed"
+    return (
+        " ".join(str(part) for part in value.values() if part is not None)[:160]
+        if isinstance(value, dict)
+        else str(value)
+    )
+
+
+def _field_row(name: str, field: Field) -> list[object]:
+    if field.status != "found":
+        return [name, field.status, " or ".join(_brief(candidate.value) for candidate in field.candidates), ""]
+    pages = ", ".join(map(str, sorted({piece.page for piece in field.evidence})))
+    return [name, "derived" if field.derived_from else "found", _brief(field.value), pages]
+
+
+def print_record(record: Record) -> None:
+    _out.print(_plain(f"{record.name}  {record.document_id}  revision {record.revision}"), style="bold")
+    _out.print(
+        _plain(
+            f"{record.status}; schema {record.schema_name}; {record.coverage.page_count} pages; "
+            + " ".join(record.languages)
+        )
+    )
+    if record.fields:
+        _print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in record.fields.items()])
+    if record.rules:
+        _print_table(
+            ["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in record.rules.items()]
+        )
+    _print_issues(record.issues)
+
+
+def print_terms(terms: "TermsInForce") -> None:
+    state = {True: "in force", False: "not in force", None: "its dates do not say whether it is in force"}[
+        terms.in_force
+    ]
+    _out.print(f"On {terms.as_of}: {state}", style="bold")
+    rows = [
+        [*_field_row(name, term), term.name if term.status == "found" else ""] for name, term in terms.terms.items()
+    ]
+    _print_table(["Term", "Status", "Value", "Page", "From"], rows)
+    for member in terms.members:
+        _out.print(_plain(f"{member.name}: {member.relation}, effective {member.effective_date or 'on no known date'}"))
+    _print_issues(terms.issues)
+
+
+def print_evaluation(result: "Evaluation") -> None:
+    groups = {"": result.by_field, "language ": result.by_language, "route ": result.by_route}
+    scores = [(prefix + name, score) for prefix, group in groups.items() for name, score in group.items()]
+    scores += [("all", result.overall), ("all, accepted records", result.accepted_score)]
+    _print_table(
+        ["", "Precision", "Recall", "F1", "Labels"],
+        [
+            [name, f"{score.precision:.1f}", f"{score.recall:.1f}", f"{score.f1:.1f}", score.wanted]
+            for name, score in scores
+        ],
+    )
+    _out.print(
+        f"{result.documents:,} documents: {result.whole_record:.1f}% wholly right, {result.accepted:.1f}% accepted."
+    )
+    if result.missing:
+        _out.print(
+            _plain(
+                f"{len(result.missing):,} have no record, and count as misses: {', '.join(result.missing[:MOST_ITEMS])}"
+            )
+        )
