@@ -1,0 +1,199 @@
+"""Whole jobs, run in this process by the same driver and workers as on Ray."""
+
+import hashlib
+import os
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pymupdf
+import pytest
+
+from pagemill import Settings, Store, UsageError, ingest
+from pagemill.cluster import driver
+from pagemill.pipeline import worker
+from pagemill.pipeline.settings import Limits
+from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
+from tests.faults import FaultyReader
+
+SUPPLY = EXAMPLES / "contracts" / "supply-agreement.pdf"
+
+
+def with_pages(*texts):
+    document = pymupdf.open()
+    for text in texts:
+        write(document.new_page(), [text])
+    return document
+
+
+def records(store, **options):
+    return list(Store(store, **options).records(everything=True))
+
+
+def test_the_same_bytes_twice_are_one_document_with_two_sources(tmp_path, store):
+    copy = tmp_path / "copy.pdf"
+    copy.write_bytes(SUPPLY.read_bytes())
+    summary = ingest([SUPPLY, copy], store, metadata={"matter": 7})
+
+    (record,) = records(store)
+    assert [(source.uri, source.metadata) for source in record.sources] == [
+        (path.as_uri(), {"matter": 7}) for path in (SUPPLY, copy)
+    ]
+    assert record.sha256 == hashlib.sha256(SUPPLY.read_bytes()).hexdigest()
+    assert (summary.files, summary.known, summary.pages.total()) == (2, 1, 2)
+    assert [path.read_bytes() for path in store.glob("originals/*/*")] == [SUPPLY.read_bytes()]
+
+
+def test_two_files_with_one_name_are_two_documents(tmp_path, store):
+    ingest([saved(with_pages(folder), tmp_path / folder / "a.pdf") for folder in ("one", "two")], store, schema="none")
+
+    first, second = records(store)
+    assert (first.name, second.name) == ("a.pdf", "a.pdf")
+    assert Store(store).record(first.document_id[:8]) == first
+    with pytest.raises(UsageError, match=second.document_id):
+        Store(store).record("a.pdf")
+
+
+def test_a_second_run_reads_no_page_again_and_adds_no_record(store):
+    ingest(SUPPLY, store)
+    (before,), pieces = records(store), set(store.glob("pages/*/*"))
+    summary = ingest(SUPPLY, store)
+
+    (after,) = records(store)
+    assert (summary.pages.total(), summary.known, set(store.glob("pages/*/*"))) == (0, 1, pieces)
+    assert after.model_copy(update={"sources": before.sources}) == before
+
+
+def test_a_new_schema_reuses_the_pages_and_none_takes_no_fields_away(store):
+    read = [ingest(SUPPLY, store, schema=schema).pages.total() for schema in ("none", "contract", "none")]
+
+    (record,) = records(store)
+    assert (read, record.revision, record.schema_name) == ([2, 0, 0], 2, "contract")
+
+
+def test_each_bad_file_is_rejected_with_its_cause_and_the_job_goes_on(tmp_path, store):
+    contents = {
+        "empty_file": b"",
+        "unsupported_format": b"plain text",
+        "damaged_file": b"%PDF-1.7\n",
+        "too_large": bytes(300_001),
+    }
+    for code, content in contents.items():
+        (tmp_path / code).write_bytes(content)
+    with_pages("secret").save(
+        tmp_path / "password_needed", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="open", owner_pw="o"
+    )
+    with_pages(*"abcd").save(tmp_path / "too_many_pages")
+    os.mkfifo(tmp_path / "unreadable_file")
+    bad = sorted(tmp_path.iterdir())
+    summary = ingest([*bad, SUPPLY], store, settings=Settings(limits=Limits(file_bytes=300_000, pages=3)))
+
+    assert {record.name: codes(record) for record in records(store) if record.status == "rejected"} == {
+        path.name: [path.name] for path in bad
+    }
+    assert (summary.ok, summary.statuses["accepted"], len(summary.problems)) == (False, 1, len(bad))
+
+
+def test_a_password_opens_a_file_that_was_rejected_and_is_not_stored(tmp_path, store):
+    path = tmp_path / "locked.pdf"
+    with_pages("inside").save(path, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame42", owner_pw="o")
+    for passwords in ([], ["wrong", "sesame42"], []):
+        ingest(path, store, schema="none", settings=Settings().with_passwords(passwords))
+
+    assert [(record.status, record.revision) for record in records(store)] == [("accepted", 2)]
+    assert [page["text"] for page in Store(store).pages()] == ["inside"]
+    assert not any(b"sesame42" in file.read_bytes() for file in store.rglob("*") if file.is_file())
+
+
+def test_an_owner_password_alone_is_no_obstacle(tmp_path, store):
+    with_pages("inside").save(tmp_path / "a.pdf", encryption=pymupdf.PDF_ENCRYPT_AES_256, owner_pw="o", permissions=0)
+
+    assert ingest(tmp_path / "a.pdf", store, schema="none").pages == {"native": 1}
+
+
+def test_a_docx_file_is_kept_as_a_pdf_so_that_evidence_has_a_page(tmp_path, store):
+    body = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in (PREAMBLE + LAW).split("\n\n"))
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as docx:
+        docx.writestr(
+            "_rels/.rels", f'<Relationships><Relationship Type="{kind}" Target="word/document.xml"/></Relationships>'
+        )
+        docx.writestr("word/_rels/document.xml.rels", "<Relationships/>")
+        docx.writestr("word/document.xml", f'<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>')
+    ingest(tmp_path / "a.docx", store)
+
+    (evidence, *_), (rendition,) = records(store)[0].fields["governing_law"].evidence, store.glob("renditions/*/*.pdf")
+    assert "York" in pymupdf.open(rendition)[evidence.page - 1].get_textbox(evidence.bbox)
+
+
+def test_a_page_that_hangs_or_crashes_its_parser_costs_that_page_only_and_is_tried_again(tmp_path, store, monkeypatch):
+    path = saved(with_pages("one", "hang", "two", "crash", "raise", "three"), tmp_path / "a.pdf")
+    with monkeypatch.context() as patch:
+        patch.setattr(worker, "Reader", FaultyReader)
+        ingest(path, store, schema="none", settings=Settings(limits=Limits(page_seconds=3)))
+
+    (record,) = records(store)
+    assert [line.reason for line in record.coverage.pages] == [
+        "text_layer",
+        "timeout",
+        "text_layer",
+        "crashed",
+        "read_error",
+        "text_layer",
+    ]
+    assert (record.status, codes(record)) == ("needs_review", ["page_failed"] * 3)
+    assert [page["text"] for page in Store(store).pages(everything=True)] == ["one", None, "two", None, None, "three"]
+
+    assert ingest(path, store, schema="none").pages == {"native": 3}
+    assert records(store)[0].status == "accepted"
+
+
+def test_a_document_with_no_readable_page_has_failed(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(worker, "Reader", FaultyReader)
+    summary = ingest(saved(with_pages("raise"), tmp_path / "a.pdf"), store)
+
+    assert (summary.ok, records(store)[0].status) == (False, "failed")
+
+
+def test_a_stopped_job_publishes_nothing_partial_and_goes_on_where_it_was(tmp_path, store, monkeypatch):
+    monkeypatch.setitem(driver.RANGE_PAGES, driver.Pool.CPU, 10)
+    path = saved(with_pages(*map(str, range(100))), tmp_path / "long.pdf")
+
+    def stop(summary):
+        if summary.pages:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ingest(path, store, schema="none", on_progress=stop)
+    status = Store(store).status()
+    assert (records(store), status.unfinished) == ([], 1)
+
+    assert 0 < ingest(path, store, schema="none").pages.total() == 100 - status.pages["read"]
+    assert [page["text"] for page in Store(store).pages()] == list(map(str, range(100)))
+    assert len(records(store)[0].sources) == 1
+
+
+def test_two_jobs_can_share_a_store(store):
+    with ThreadPoolExecutor() as threads:
+        summaries = list(threads.map(lambda _: ingest(SUPPLY, store), range(2)))
+
+    assert all(summary.ok for summary in summaries)
+    assert [record.revision for record in records(store)] == [1]
+
+
+def test_tenants_see_nothing_of_each_other(tmp_path, store):
+    ingest(SUPPLY, store, tenant="a")
+    ingest([SUPPLY, saved(from_text(PREAMBLE), tmp_path / "b.pdf")], store, tenant="b")
+
+    (own,) = records(store, tenant="a")
+    assert len(own.sources) == 1
+    assert (len(records(store, tenant="b")), records(store)) == (2, [])
+    with pytest.raises(UsageError):
+        Store(store, tenant="b").record(own.document_id)
+
+
+def test_a_file_name_that_is_not_utf8_is_no_obstacle(tmp_path, store):
+    path = tmp_path / os.fsdecode(b"caf\xe9.pdf")
+    path.write_bytes(page_with().parent.tobytes())
+    ingest(path, store, schema="none")
+
+    assert [(record.name, record.status) for record in records(store)] == [("caf\ufffd.pdf", "accepted")]

@@ -1,0 +1,69 @@
+import sqlite3
+import stat
+
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from examples import make
+from pagemill import Store, UsageError
+from pagemill.pipeline.inputs import files_in
+from pagemill.pipeline.pages import Page
+from pagemill.pipeline.store import page_files, tables
+from pagemill.pipeline.store.database import CATALOG, open_catalog
+from tests.documents import read
+
+
+def test_the_migrations_make_the_tables_that_the_code_expects(store):
+    with open_catalog(store, create=True).connect() as connection:
+        context = MigrationContext.configure(connection)
+
+        assert compare_metadata(context, tables.metadata) == []
+        assert context.get_current_revision() == tables.FORMAT
+
+
+def test_a_new_store_is_private(store):
+    open_catalog(store, create=True)
+
+    assert stat.S_IMODE(store.stat().st_mode) == 0o700
+
+
+def test_what_is_no_store_of_this_release_is_refused_by_name(store):
+    with pytest.raises(UsageError, match="not a pagemill store"):
+        Store(store)
+    assert not store.exists()
+
+    open_catalog(store, create=True).dispose()
+    with sqlite3.connect(store / CATALOG) as connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(UsageError, match="newer pagemill"):
+        Store(store)
+
+
+def test_pages_come_back_from_parquet_as_they_were():
+    pages = [*read(make.scanned(make.typeset(make.SUPPLY))), Page(3, "failed", "ocr", "timeout", detail="slow")]
+
+    for before, after in zip(pages, page_files.decode(page_files.encode(pages).to_pybytes()), strict=True):
+        assert (after.coverage(), after.text, after.blocks, after.angle) == (
+            before.coverage(),
+            before.text,
+            before.blocks,
+            before.angle,
+        )
+        assert all(map(np.array_equal, after.words, before.words))
+
+
+def test_inputs_are_files_folders_and_globs_but_never_the_store(tmp_path, store):
+    for name in ("a.pdf", "b[1].pdf", "deep/c.PDF", "deep/Thumbs.db", "store/catalog.sqlite"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "deep" / "loop").symlink_to(tmp_path)
+
+    def names(*inputs):
+        return [path.name for path in files_in(inputs, store)]
+
+    assert names(tmp_path, tmp_path / "a.pdf") == ["a.pdf", "b[1].pdf", "c.PDF"]
+    assert names(tmp_path / "b[1].pdf", f"{tmp_path}/*/*.PDF") == ["b[1].pdf", "c.PDF"]
+    with pytest.raises(UsageError, match="matches no file"):
+        names(tmp_path / "a.pdf", tmp_path / "absent.pdf")
