@@ -15,7 +15,8 @@ from pagemill.pipeline.document import Document
 from pagemill.pipeline.extraction.provenance import recipe_of, rejected_record, serves
 from pagemill.pipeline.record import Link, Record
 from pagemill.pipeline.store.database import writing
-from pagemill.pipeline.store.ledger import Ledger, Published, Receipt
+from pagemill.pipeline.store.entries import Published, Receipt
+from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.tasks import Admit, Admitted, Extract, Extracted, Job, PagesRead, Read, Stored
 
 RANGE_PAGES = {Pool.CPU: 64, Pool.OCR: 3}

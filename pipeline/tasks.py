@@ -7,7 +7,7 @@ from pagemill.pipeline.document import Document
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.ledger import Published, Receipt
+from pagemill.pipeline.store.entries import Published, Receipt
 
 
 class Job(NamedTuple):

@@ -13,8 +13,8 @@ from pagemill.pipeline.pages import Page
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
 from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.store.entries import Published, Receipt
 from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.store.ledger import Published, Receipt
 from pagemill.pipeline.tasks import Admit, Extract, Extracted, Job, PagesRead, Read, Result, Task
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pagemill.models.ocr.strips import MARGIN, Line
 
-OVERHANG = 0.1  # line heights
+OVERHANG = (0.01, 0.1)  # in line heights, at the start and the end: recognisers name a character a little late
 
 
 class Word(NamedTuple):
@@ -55,7 +55,7 @@ def decode(
     """
     if inside_only:
         along = (np.arange(len(classes)) + 0.5) * frame - MARGIN
-        outside = (along < -OVERHANG) | (along > line.length / line.height + OVERHANG)
+        outside = (along < -OVERHANG[0]) | (along > line.length / line.height + OVERHANG[1])
         classes, chances = np.where(outside, 0, classes), np.where(outside, 1, chances)
     runs = np.flatnonzero(np.diff(classes, prepend=-1))
     sure = np.maximum.reduceat(chances, runs)

@@ -14,7 +14,7 @@ from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.record import Issue, Record
 from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.ledger import Published, Standing
+from pagemill.pipeline.store.entries import Published, Standing
 from pagemill.pipeline.tasks import Job
 
 RETRY = "retry"  # stands for the recipe of a record that the next job should make again

@@ -194,10 +194,13 @@ def _parts_cells(rows: list[Row], gutters: list[Gutter]) -> bool:
 
 
 def _table_stop(rows: list[Row], gutter: Gutter) -> int:
-    """A table ends with its last row of several cells, and any lines that wrap from it."""
-    stop = gutter.parted[-1] + 1
+    """A table ends with its last row of several cells before any heading, and any lines that wrap from it."""
+    size = rows[gutter.parted[0]].size
+    lone = (index for index in range(gutter.parted[0], gutter.stop) if len(rows[index].segments) == 1)
+    heading = next((index for index in lone if rows[index].size > 1.25 * size), gutter.stop)
+    stop = max(index for index in gutter.parted if index < heading) + 1
     left = min(rows[index].left for index in gutter.parted)
-    while stop < gutter.stop and _is_close(rows[stop - 1], rows[stop], 0.6):
+    while stop < heading and _is_close(rows[stop - 1], rows[stop], 0.6):
         if rows[stop].left < left + rows[stop].size and not rows[stop].text[0].islower():
             break
         stop += 1

@@ -9,13 +9,14 @@ import pymupdf
 
 from pagemill.pipeline.errors import UnreadableError
 
-Format = Literal["pdf", "tiff", "png", "jpeg", "docx"]
+Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx"]
 _SIGNATURES: dict[bytes, Format] = {
     b"II*\0": "tiff",
     b"MM\0*": "tiff",
     b"II+\0": "tiff",
     b"MM\0+": "tiff",
     b"\x89PNG": "png",
+    b"GIF8": "gif",
     b"\xff\xd8\xff": "jpeg",
 }
 LARGEST_DOCX_TEXT = 200 * 1024**2
@@ -43,7 +44,7 @@ def format_of(path: Path) -> Format:
                 return "docx"
     elif b"%PDF-" in head:
         return "pdf"
-    raise UnreadableError("unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG or DOCX file.")
+    raise UnreadableError("unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF or DOCX file.")
 
 
 def open_document(path: Path, passwords: Sequence[str]) -> pymupdf.Document:

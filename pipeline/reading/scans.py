@@ -1,5 +1,6 @@
 """Read a picture of a page: the fast tier first, and the careful tier for what it doubts or misses."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,7 @@ from pagemill.pipeline.reading.ink import Ink
 from pagemill.pipeline.reading.pictures import Picture
 from pagemill.pipeline.reading.routing import ScanSignals
 
-DOUBT = 0.5  # a word below this confidence is doubtful
-ESCALATE = 0.35  # and below this it gets a second opinion
+UNSURE, DOUBT, ESCALATE = 0.7, 0.5, 0.35  # confidences of a word; below the last it gets a second opinion
 MOST_ESCALATED = 300  # line heights of text a page: past this, the page is poor whatever the second opinion says
 MISSED_INK = 0.006
 WORD_HEIGHT = 0.72  # of a line's height, which makes it about the font size
@@ -80,29 +80,30 @@ class ScanReader:
                     return result
                 (opinion,) = self.careful.read_lines(pixels, [stretch])
                 others = [word._replace(start=word.start + start, end=word.end + start) for word in opinion.words]
-                words = [*words[:first], *_better(words[first : last + 1], others), *words[last + 1 :]]
+                better = _better(ReadLine(line, words[first : last + 1]), ReadLine(line, others))
+                words = [*words[:first], *better, *words[last + 1 :]]
                 result[index] = ReadLine(line, words)
         return result
 
 
 def _doubted_stretches(words: list[Word]) -> list[tuple[int, int]]:
-    stretches: list[tuple[int, int]] = []
-    for index, word in enumerate(words):
-        if word.confidence < ESCALATE and sum(map(str.isalnum, word.text)) > 1:
-            joins = stretches and index - stretches[-1][1] == 1
-            stretches.append((stretches.pop()[0] if joins else index, index))
+    """Runs of unsure words that hold a very unsure one. The tiers may part such a run into words differently."""
+    stretches = []
+    for is_unsure, group in groupby(range(len(words)), lambda index: words[index].confidence < UNSURE):
+        run = list(group)
+        letters = sum(character.isalnum() for index in run for character in words[index].text)
+        if is_unsure and letters > 1 and min(words[index].confidence for index in run) < ESCALATE:
+            stretches.append((run[0], run[-1]))
     return stretches
 
 
-def _better(fast: list[Word], careful: list[Word]) -> list[Word]:
-    if [word.text for word in fast] == [word.text for word in careful]:
-        return [
-            own._replace(confidence=max(own.confidence, other.confidence))
-            for own, other in zip(fast, careful, strict=True)
-        ]
-    if careful and min(word.confidence for word in careful) > max(0.7, min(word.confidence for word in fast) + 0.3):
-        return [word._replace(struck=any(own.struck for own in fast)) for word in careful]
-    return fast
+def _better(fast: ReadLine, careful: ReadLine) -> list[Word]:
+    if fast.text == careful.text:
+        pairs = zip(fast.words, careful.words, strict=True)
+        return [own._replace(confidence=max(own.confidence, other.confidence)) for own, other in pairs]
+    if careful.confidence > max(0.5, fast.confidence + 0.3):
+        return [word._replace(struck=any(own.struck for own in fast.words)) for word in careful.words]
+    return fast.words
 
 
 def _is_noise(line: ReadLine, usual_height: float) -> bool:

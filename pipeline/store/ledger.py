@@ -2,43 +2,14 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
 from pagemill.pipeline.document import Document
-from pagemill.pipeline.record import Link, Record, RecordStatus
+from pagemill.pipeline.record import Link, Record
+from pagemill.pipeline.store.entries import Published, Receipt, Standing
 from pagemill.pipeline.store.tables import arrivals, documents, links, pages, records
-
-
-class Receipt(NamedTuple):
-    page: int
-    status: str
-    route: str
-    piece: str
-
-
-class Published(NamedTuple):
-    """A record, ready to store without being parsed again."""
-
-    status: RecordStatus
-    schema: str
-    recipe: str
-    audit: bool
-    body: str
-
-    @classmethod
-    def of(cls, record: Record, recipe: str) -> "Published":
-        body = record.model_dump_json(exclude={"revision", "sources", "links"})
-        return cls(record.status, record.schema_name, recipe, record.audit, body)
-
-
-class Standing(NamedTuple):
-    """What the catalog already holds of a document."""
-
-    document: Document
-    record: Published | None = None
-    receipts: tuple[Receipt, ...] = ()
 
 
 # Statements are built once: building one costs more than running it.

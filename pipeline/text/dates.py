@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+from rapidfuzz.distance import Levenshtein
+
 from pagemill.pipeline.text.numbers import Number, number_at
 from pagemill.pipeline.text.prose import Mention, Prose
 
@@ -14,10 +16,11 @@ _PUNCTUATION = frozenset(",.-/")
 
 
 def dates_in(prose: Prose) -> list[Mention]:
+    months = [
+        (index, prose.lexicon.months[word]) for index, word in enumerate(prose.words) if word in prose.lexicon.months
+    ]
     named = [
-        mention
-        for index, word in enumerate(prose.words)
-        if word in prose.lexicon.months and (mention := _named(prose, index))
+        mention for index, month in [*months, *_misspelt_months(prose)] if (mention := _named(prose, index, month))
     ]
     return sorted([*named, *_numeric(prose, {mention.value for mention in named})], key=lambda mention: mention.first)
 
@@ -40,8 +43,26 @@ def _beside(prose: Prose, index: int, step: int, most_fillers: int) -> Number | 
     return None
 
 
-def _named(prose: Prose, index: int) -> Mention | None:
-    month = prose.lexicon.months[prose.words[index]]
+def _misspelt_months(prose: Prose) -> Iterator[tuple[int, int]]:
+    """A long word between a day and a year that is nearly one month's name, and no other's."""
+    months = prose.lexicon.months
+    for index, word in enumerate(prose.words[2:], 1):
+        if (
+            len(word) == 4
+            and word.isdecimal()
+            and prose.words[index - 1].isdecimal()
+            and prose.words[index] not in months
+        ):
+            near = {
+                months[name]
+                for name in months
+                if len(name) > 5 and Levenshtein.distance(name, prose.words[index]) < len(name) / 4
+            }
+            if len(near) == 1:
+                yield index, near.pop()
+
+
+def _named(prose: Prose, index: int, month: int) -> Mention | None:
     if squeezed := _SQUEEZED.fullmatch(prose.word(index + 1)):
         iso = _iso(int(squeezed[2]), month, int(squeezed[1]))
         return Mention(index, index + 2, (iso,)) if iso else None

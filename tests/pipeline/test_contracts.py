@@ -351,6 +351,13 @@ def test_a_second_reading_that_fails_confirms_nothing(scan):
     assert record_of(scan, read_again=hangs).fields["contract_value"].status == "processing_failed"
 
 
+def test_a_closing_date_that_cannot_be_read_is_not_replaced_by_another():
+    html = make.FRENCH.replace("le 12 janvier 2026", "le").replace("rénover", "rénover, selon l'accord du 3 mai 2019,")
+    record = record_of(make.scanned(make.typeset(html)), read_again=second_reader(str))
+
+    assert record.fields["agreement_date"].status == "ambiguous"
+
+
 def test_a_name_that_the_ocr_doubts_lowers_the_fields_confidence(scan):
     page = scan.pages[0]
     doubted = scan._replace(pages=[replace(page, words=page.words._replace(confidence=page.words.confidence * 0.6))])

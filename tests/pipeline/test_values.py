@@ -102,6 +102,7 @@ def test_no_jumble_of_telling_words_breaks_a_parser(language):
         ("en", "on 25/04/2026", "2026-04-25"),
         ("de", "am 03.04.2026", "2026-04-03"),
         ("de", "am ersten Jänner zweitausendacht", "2008-01-01"),
+        ("fr", "le 8 septernbre 2021", "2021-09-08"),
         ("fr", "le 1er février 2026", "2026-02-01"),
         ("fr", "L'an mil neuf cent quatre-vingt-dix-huit, le trois mars", "1998-03-03"),
         ("es", "a los treinta (30) días del mes de junio del año dos mil ocho (2008)", "2008-06-30"),

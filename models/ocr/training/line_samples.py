@@ -56,12 +56,19 @@ class LineSamples:
         random = self.random
         style = self.typesetter.style()
         ink, text, starts = self.typesetter.draw(phrase, style)
+        if len(text) < 6 and random.random() < 0.08:  # the line finder took a speck or a pen stroke for text
+            ink, text, starts = np.zeros_like(ink), "", [0]
+            random.choice([self.wear.speckle, self.wear.scribble])(ink, CAP)
         canvas = cv2.copyMakeBorder(ink, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT, value=0)
         left, right = self._some_words(text, starts)
         struck = len(text) > 3 and random.random() < 0.025
         if struck or random.random() < 0.1:
             row = BORDER + BASELINE + int(CAP * (-random.uniform(0.3, 0.5) if struck else random.uniform(0.03, 0.25)))
             canvas[row : row + random.randint(1, 3), left:right] = 255
+        if random.random() < 0.07:  # the rules between a table's cells
+            for index in (index for index, character in enumerate(text) if character == " " and random.random() < 0.5):
+                column = BORDER + (starts[index] + starts[index + 1]) // 2 + random.randint(-3, 2)
+                canvas[:, column : column + random.randint(1, 4)] = 255
         self._surround(canvas, ink, style)
         page = self._printed(self.wear.reweigh(canvas))
         across, down = page.shape[1] / canvas.shape[1], page.shape[0] / canvas.shape[0]
@@ -101,6 +108,8 @@ class LineSamples:
                 canvas[:, column : column + random.randint(2, 4)] = 255
         if random.random() < 0.04:
             self.wear.scribble(canvas, CAP)
+        if random.random() < 0.05:
+            self.wear.speckle(canvas, CAP)
         if random.random() < 0.02:
             np.maximum(canvas, cv2.flip(canvas, -1) // random.randint(4, 9), out=canvas)  # shows through the sheet
         if random.random() < 0.03 and not style.wobble:

@@ -41,6 +41,8 @@ class PageSamples:
             self._turn_sideways()
         for _ in range(random.choice([0, 0, 0, 1, 2, 4])):
             self._clutter()
+        if random.random() < 0.2:
+            self.wear.speckle(self.ink, 14)
         angle = random.choice([0, random.gauss(0, 0.7), random.gauss(0, 2), random.gauss(0, 4)])
         grid = SIDE // CELL[1], SIDE // CELL[0]
         cells: np.ndarray = np.dstack(

@@ -8,7 +8,7 @@ from random import Random
 
 from pagemill.models.ocr.alphabet import ALPHABET, fold
 
-LANGUAGE_SHARES = {"english": 58, "german": 14, "french": 15, "spanish": 13}
+LANGUAGE_SHARES = {"english": 46, "german": 20, "french": 17, "spanish": 17}
 
 # 9 is any digit, A any capital and a any small letter.
 SHAPES = [

@@ -44,6 +44,14 @@ class Wear:
             cv2.polylines(layer, [path.astype(np.int32)], False, shade, thickness, cv2.LINE_AA)
         np.maximum(ink, layer, out=ink)
 
+    def speckle(self, ink: np.ndarray, size: float) -> None:
+        """Dust and toner, drawn in place."""
+        random = self.random
+        for _ in range(1 + int(ink.size / size**2 * random.uniform(0, 0.35) ** 2)):
+            centre = random.randrange(ink.shape[1]), random.randrange(ink.shape[0])
+            axes = [max(1, round(size * random.uniform(0.1, 0.45) ** 2)) for _ in range(2)]
+            cv2.ellipse(ink, centre, axes, random.uniform(0, 180), 0, 360, random.randint(120, 255), -1)
+
     def photocopy(self, ink: np.ndarray, cap: float, highest_threshold: float = 255) -> np.ndarray:
         """Black and white at some threshold, with ragged edges and specks. `cap` is a capital's height."""
         random = self.random

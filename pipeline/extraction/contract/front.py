@@ -4,14 +4,16 @@ import re
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.extraction.source import Source, not_found
+from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.flow import evidence_at
 from pagemill.pipeline.text.numbers import number_at
-from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.words import Hit
 
 OPENING_PARAGRAPHS = 20
 LONGEST_TITLE = 32
+FORMULA_WORDS = 30
 _FILE_NAME = re.compile(r"\w\.(?:htm|txt|pdf|docx?)\b|^EX-\d", re.IGNORECASE)
 _KINDS = {"agreement", "amendment"}
 
@@ -84,43 +86,68 @@ def signed_of(source: Source) -> Field:
     return not_found()
 
 
+def _amendment_cue(source: Source) -> tuple[range, Hit] | None:
+    title = title_words(source) or range(0)
+    return next(
+        ((title, hit) for hit in source.prose.hits(title.start, title.stop) if hit.meaning == "amendment"), None
+    )
+
+
+def dates_of_the_amended(source: Source) -> list[Mention]:
+    """In an amendment, "the Supply Agreement dated ..." is no date of its own."""
+    prose, cue = source.prose, _amendment_cue(source)
+    found = []
+    for mention in source.mentions("dates") if cue else ():
+        sentence = prose.sentence_at(mention.first)
+        named = [
+            hit.first
+            for hit in prose.hits(max(sentence.start, mention.first - 7), mention.first)
+            if hit.meaning == "agreement"
+        ]
+        is_own = named and prose.concepts(max(sentence.start, named[-1] - 8), mention.first) & {
+            "this",
+            "amendment",
+            "end",
+            "until",
+            "change",
+        }
+        if named and not is_own and prose.concepts(named[-1], mention.first) & {"made", "as_of", "earlier"}:
+            found.append(mention)
+    return found
+
+
 def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:
     """For an amendment or an exhibit: which it is, its number, and the date of the agreement that it names."""
-    prose, title = source.prose, title_words(source)
-    cue = (
-        next((hit for hit in prose.hits(title.start, title.stop) if hit.meaning == "amendment"), None)
-        if title
-        else None
-    )
-    exhibit = next(
-        (
-            section
-            for section in source.outline.sections[1:2]
-            if section.target.kind == "exhibit" and section.words.start < 5
-        ),
-        None,
-    )
-    if cue and title:
-        near = [
-            number_at(prose, index, 1)
-            for index in (cue.first - 1, *range(cue.stop, min(cue.stop + 4, title.stop)))
-            if index in title
-        ]
-        relation, number, opening = (
-            "amends",
-            next((found.values[0] for found in near if found and found.values[0] < 100), None),
-            title,
-        )
-    elif exhibit:
-        relation, number, opening = "attached_to", None, prose.paragraph(prose.paragraph_of(exhibit.words.start))
+    prose, sections = source.prose, source.outline.sections
+    if cue := _amendment_cue(source):
+        opening, word = cue
+        places = [index for index in (word.first - 1, *range(word.stop, word.stop + 4)) if index in opening]
+        numbers = [found.values[0] for index in places if (found := number_at(prose, index, 1))]
+        relation, number = "amends", next((number for number in numbers if number < 100), None)
+    elif len(sections) > 1 and sections[1].target.kind == "exhibit" and sections[1].words.start < 5:
+        relation, number, opening = "attached_to", None, prose.paragraph(prose.paragraph_of(sections[1].words.start))
     else:
         return not_found()
-    dates = [
+    dates = dates_of_the_amended(source) + [
         mention
         for mention in source.mentions("dates", range(600))
         if mention.value not in own_dates and "agreement" in prose.concepts(mention.first - 25, mention.stop + 6)
     ]
     value: JsonValue = {"relation": relation, "number": number, "agreement_date": dates[0].value if dates else None}
-    return Field(
-        status="found", value=value, evidence=source.evidence(opening) + (source.quoted(dates[0]) if dates else [])
-    )
+    evidence = source.evidence(opening) + (source.quoted(dates[0]) if dates else [])
+    return Field(status="found", value=value, evidence=evidence)
+
+
+def illegible_date(source: Source) -> Field | None:
+    """For a scan whose "Done at ..., on ..." holds no date that could be read, as when it is handwritten."""
+    prose = source.prose
+    formulas = [
+        hit for hit in prose.hits(0, len(prose.words)) if hit.meaning == "dated_at" and prose.is_capitalised(hit.first)
+    ]
+    stretches = [range(hit.first, min(hit.first + FORMULA_WORDS, len(prose.words))) for hit in formulas]
+    if not stretches or any(source.mentions("dates", words) for words in stretches):
+        return None
+    evidence = source.evidence(stretches[0])
+    if source.pages[evidence[0].page - 1].route == "native":
+        return None
+    return ambiguous([], "The date in the closing formula is blank, or could not be read.", evidence)

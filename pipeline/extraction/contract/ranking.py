@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pagemill.models.contracts import ranker
 from pagemill.pipeline.extraction.contract.features import features_of
+from pagemill.pipeline.extraction.contract.front import dates_of_the_amended
 from pagemill.pipeline.extraction.source import Kind, Source, ambiguous, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.prose import Mention, Prose
@@ -36,7 +37,7 @@ class Choice(NamedTuple):
 
 class Ranking:
     def __init__(self, source: Source, rankers: Rankers = ranker.shipped) -> None:
-        self._source = source
+        self._source, self._not_its_own = source, dates_of_the_amended(source)
         self._odds = {kind: rankers(kind).odds(features_of(source, kind)) for kind in set(KINDS.values())}
 
     def choose(self, name: str) -> Choice:
@@ -50,7 +51,7 @@ class Ranking:
         ):
             if following and _is_replaced(source.prose, mention, following):
                 replaced = odds
-            else:
+            elif mention not in self._not_its_own:
                 by_value[str(mention.readings)].append((odds + replaced, mention))
                 replaced = 0
         ranked = sorted(

@@ -28,6 +28,7 @@ class ContractReader:
         fields = {"title": front.title_of(source), "signed": front.signed_of(source)}
         ranked = {"parties": parties_of(source)} | {name: choice.field for name, choice in self._choices.items()}
         fields |= {name: calibrated(name, field) for name, field in ranked.items()}
+        fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
         for name in TOPICS:
             if fields[name].status == "not_found" and (elsewhere := pointed_to(self._dossier, name)):
                 fields[name] = elsewhere[0]
