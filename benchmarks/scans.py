@@ -61,7 +61,7 @@ def main() -> None:
         work = Path(scratch)
         ours = timed_ingest(options.sets, work / "store", "none")
         theirs, their_pages = timed_tesseract([folder / "files" / name for folder in names for name in names[folder]])
-        our_pages = [page | {"words": None} for page in pagemill.Store(work / "store").pages(everything=True)]
+        our_pages = [page | {"words": None} for page in pagemill.Store(work / "store").pages()]
         print(f"{len(our_pages)} pages: pagemill {ours:.1f} s, Tesseract {theirs:.1f} s, {theirs / ours:.2f} times")
         for folder, own in names.items():
             print(folder.name, _escalation([page for page in our_pages if page["name"] in own]))

@@ -97,7 +97,7 @@ class Driver:
         document, record = standing.document, standing.record
         for link in self._delivery.links:
             ledger.link(document, link)
-        read = {receipt.page: receipt for receipt in standing.receipts if receipt.status != "failed"}
+        read = {receipt.page: receipt for receipt in standing.receipts if self._stands(receipt)}
         unread = [number for number in range(1, document.page_count + 1) if number not in read]
 
         if document.document_id in self._open:
@@ -117,6 +117,11 @@ class Driver:
             self._summary.pages_expected += len(unread)
             self._read(Pool.CPU, document, unread)
             self._extract_if_complete(ledger, document)
+
+    def _stands(self, receipt: Receipt) -> bool:
+        """A stored page is read again only if it failed, or if it is poor and there is now a vision tier."""
+        awaits_vision = receipt.poor and receipt.route == "ocr" and self._job.settings.vision.enabled
+        return receipt.status != "failed" and not awaits_vision
 
     def _tick_off(self, ledger: Ledger, result: PagesRead) -> None:
         document, receipts, need_ocr = result

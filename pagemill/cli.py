@@ -89,7 +89,7 @@ def ingest(
 def export(
     what: What,
     store: StorePath,
-    everything: Annotated[bool, Option("--all", help="Every document, not only the accepted ones.")] = False,
+    everything: Annotated[bool, Option("--all", help="Every record, not only the accepted ones.")] = False,
     format: Annotated[Format, Option(case_sensitive=False)] = Format.jsonl,
     output: Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Instead of standard output.")] = None,
     tenant: Tenant = "default",
@@ -100,7 +100,11 @@ def export(
         raise UsageError("bad_export", "Parquet is not text. Give a file with -o.")
     with _opened_for_export(output) as file:
         count = opened.export(what.value, file, format=format.value, everything=everything)
-    held = 0 if everything else sum(n for state, n in opened.status().documents.items() if state != "accepted")
+    held = (
+        0
+        if everything or what is What.pages
+        else sum(n for state, n in opened.status().documents.items() if state != "accepted")
+    )
     typer.echo(f"Exported {count:,} {what}." + (f" {held:,} not accepted: --all adds them." if held else ""), err=True)
 
 

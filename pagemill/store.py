@@ -40,11 +40,9 @@ class Store:
         """Accepted records only, unless `everything`."""
         return self._catalog.records() if everything else self._catalog.accepted()
 
-    def pages(self, document: str | None = None, *, everything: bool = False) -> Iterator[dict[str, Any]]:
-        """The pages of one document or else, as for `records`, of the accepted ones or all."""
-        for own in (
-            [self._catalog.find(document)] if document else self._catalog.documents(accepted_only=not everything)
-        ):
+    def pages(self, document: str | None = None) -> Iterator[dict[str, Any]]:
+        """Every page of one document or of all. Each has its own status and quality."""
+        for own in [self._catalog.find(document)] if document else self._catalog.documents():
             yield from (export.page_row(own, page) for page in self._pages(own))
 
     def export(
@@ -59,12 +57,11 @@ class Store:
         if what not in ("records", "pages") or format not in ("jsonl", "parquet"):
             raise UsageError("bad_export", "Export `records` or `pages`, as `jsonl` or `parquet`.")
         if format == "jsonl":
-            return export.write_jsonl((self.records if what == "records" else self.pages)(everything=everything), file)
-        if what == "records":
-            return export.write_parquet(
-                map(export.record_row, self.records(everything=everything)), export.RECORD_COLUMNS, file
-            )
-        return export.write_parquet(self.pages(everything=everything), export.PAGE_COLUMNS, file)
+            return export.write_jsonl(self.records(everything=everything) if what == "records" else self.pages(), file)
+        if what == "pages":
+            return export.write_parquet(self.pages(), export.PAGE_COLUMNS, file)
+        rows = map(export.record_row, self.records(everything=everything))
+        return export.write_parquet(rows, export.RECORD_COLUMNS, file)
 
     def markdown(self, document: str, page: int | None = None) -> str:
         found = self._catalog.find(document)

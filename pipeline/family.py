@@ -5,6 +5,7 @@ Precedence follows effective dates, then wording. When a document was ingested p
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from operator import itemgetter
 from typing import Any
 
 from pagemill.pipeline.extraction.contract.derived import shifted_field, start_name
@@ -23,6 +24,7 @@ AMENDABLE = (
     "liability_cap",
 )
 UNCLEAR = "unclear_precedence"
+_NO_PRECEDENCE = ", and neither dates nor wording say which holds."
 
 
 class Member(Frozen):
@@ -101,9 +103,9 @@ def _states(record: Record, name: str) -> bool:
 
 def _prevailing(rivals: Sequence[Record], name: str) -> list[Record]:
     """Of amendments that take effect on one day, those that no wording ranks below another."""
-    numbers = [_belonging(record).get("number") for record in rivals]
-    if None not in numbers:
-        rivals = [record for record, number in zip(rivals, numbers, strict=True) if number == max(numbers)]  # type: ignore[type-var]
+    numbers = [_belonging(record).get("number") or 0 for record in rivals]
+    if all(numbers):
+        rivals = [record for record, number in zip(rivals, numbers, strict=True) if number == max(numbers)]
     return list({str(record.fields[name].value): record for record in rivals}.values())
 
 
@@ -111,37 +113,47 @@ def _term(record: Record, field: Field) -> Term:
     return Term(document_id=record.document_id, name=record.name, **dict(field))
 
 
+def _effective(amendments: Sequence[Record], name: str, day: date) -> list[tuple[str, Record]]:
+    """The amendments that state a field and have taken effect, each with its day, the earliest first."""
+    dated = ((start_of(record), record) for record in amendments if _states(record, name))
+    return sorted(((start, record) for start, record in dated if start and start <= day.isoformat()), key=itemgetter(0))
+
+
+def _term_on(base: Record, amendments: Sequence[Record], name: str, day: date) -> tuple[Term, str]:
+    """The term, and the day on which an amendment set it. That is empty if none did."""
+    effective = _effective(amendments, name, day)
+    since = effective[-1][0] if effective else ""
+    rivals = _prevailing([record for start, record in effective if start == since], name) if effective else [base]
+    undated = [record for record in amendments if _states(record, name) and start_of(record) is None]
+    rivals += [record for record in undated if record.fields[name].value != rivals[0].fields[name].value]
+    if len(rivals) == 1:
+        return _term(rivals[0], rivals[0].fields[name]), since
+    names = " and ".join(record.name for record in rivals)
+    readings = [Candidate.model_validate(record.fields[name], from_attributes=True) for record in rivals]
+    return _term(base, ambiguous(readings, f"{names} give different values for {name}{_NO_PRECEDENCE}")), since
+
+
 def terms_on(base: Record, amendments: Sequence[Record], day: date) -> tuple[dict[str, Term], list[Issue]]:
     amendments = sorted(amendments, key=lambda record: record.document_id)
-    terms, since, issues = {}, {}, []
+    terms, since = {}, {}
     for name in AMENDABLE:
-        stating = [record for record in amendments if _states(record, name)]
-        dated = [record for record in stating if (start := start_of(record)) and start <= day.isoformat()]
-        since[name] = max((start_of(record) or "" for record in dated), default="")
-        rivals = _prevailing([record for record in dated if start_of(record) == since[name]], name) if dated else [base]
-        rivals += [
-            record
-            for record in stating
-            if start_of(record) is None and record.fields[name].value != rivals[0].fields[name].value
-        ]
-        terms[name] = _term(rivals[0], rivals[0].fields[name])
-        if len(rivals) > 1:
-            names = " and ".join(record.name for record in rivals)
-            message = f"{names} give different values for {name}, and neither dates nor wording say which holds."
-            readings = [
-                Candidate(**{key: getattr(record.fields[name], key) for key in Candidate.model_fields})
-                for record in rivals
-            ]
-            terms[name] = _term(base, ambiguous(readings, message))
-            issues.append(Issue(code=UNCLEAR, field=name, message=message))
+        terms[name], since[name] = _term_on(base, amendments, name, day)
+    unclear = {
+        name: term.reason for name, term in terms.items() if term.reason and term.reason.endswith(_NO_PRECEDENCE)
+    }
 
-    fields: dict[str, Field] = {**base.fields, **terms}
     if since["term"] > since["expiration_date"]:
-        terms["expiration_date"] = _term(base, shifted_field(fields, start_name(fields), "term"))
-    elif since["expiration_date"] > since["term"] and terms["term"].status == "found":
+        end = shifted_field({**base.fields, **terms}, start_name(base.fields), "term")
+        terms["expiration_date"] = terms["term"].model_copy(update=dict(end))
+    for start, record in _effective(amendments, "extension", day):
+        if start > max(since["term"], since["expiration_date"]):
+            end = shifted_field({**record.fields, **terms}, "expiration_date", "extension")
+            terms["expiration_date"] = _term(record, end)
+    if terms["expiration_date"].document_id not in (base.document_id, terms["term"].document_id):
         terms["term"] = _term(base, Field(status="not_found", reason="An amendment has set another end date."))
-    terms["notice_deadline"] = _term(base, shifted_field({**fields, **terms}, "expiration_date", "renewal_notice", -1))
-    return terms, issues
+    deadline = shifted_field(dict(terms), "expiration_date", "renewal_notice", -1)
+    terms["notice_deadline"] = terms["expiration_date"].model_copy(update=dict(deadline))
+    return terms, [Issue(code=UNCLEAR, field=name, message=reason) for name, reason in unclear.items()]
 
 
 def terms_in_force(base: Record, amendments: Sequence[Record], members: list[Member], day: date) -> TermsInForce:
@@ -157,6 +169,10 @@ def terms_in_force(base: Record, amendments: Sequence[Record], members: list[Mem
                     message=f"{one.name} is {one.status}, so it may change more or less than is shown.",
                 )
             )
+    for record in amendments:
+        if not any(_states(record, name) for name in (*AMENDABLE, "extension")):
+            message = f"{record.name} changes nothing that is shown here, as far as could be read."
+            issues.append(Issue(code="amendment_not_applied", message=message, blocking=False))
     start, end = start_of(base), terms["expiration_date"].value
     in_force = None if start is None else start <= day.isoformat()
     if in_force and end and str(end) < day.isoformat():

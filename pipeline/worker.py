@@ -1,6 +1,5 @@
 """Do a job's tasks, in whichever process hosts this: a Ray actor, or the caller's own."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -47,7 +46,7 @@ class Worker:
         read = {number: self._page(task.document, number, task.ocr) for number in task.pages}
         pages = [page for page in read.values() if page]
         piece = self._files.write_pages(task.document, pages) if pages else ""
-        receipts = [Receipt(page.number, page.status, page.route, piece) for page in pages]
+        receipts = [Receipt(page.number, page.status, page.route, page.quality == "poor", piece) for page in pages]
         return PagesRead(task.document, receipts, [number for number, page in read.items() if page is None])
 
     def _page(self, document: Document, number: int, ocr: bool) -> Page | None:
@@ -71,8 +70,8 @@ class Worker:
         record = self._extractor.record(main, attachments)
         return Extracted(main.document, Published.of(record, RETRY if met_passing_failure(record) else task.recipe))
 
-    def _read_again(self, document: Document, page: Page, stretches: Sequence[slice]) -> list[str]:
-        return self.reader.call(Reader.read_again, self._files.paged(document), page, stretches)
+    def _read_again(self, document: Document, page: Page, words: slice) -> str:
+        return self.reader.call(Reader.read_again, self._files.paged(document), page, words)
 
     @cached_property
     def _extractor(self) -> Extractor:

@@ -90,6 +90,7 @@ CONTRACT_FIELDS = {
     "contract_value": _built_in("money", "the total price of the contract", critical=True),
     "payment_terms": _built_in("duration", "the time allowed to pay an invoice"),
     "belongs_to": _built_in("other", "the agreement that this amends or is attached to"),
+    "extension": _built_in("duration", "the time that an amendment adds to the term"),
     "termination": _built_in("other", "the rights to terminate"),
     "obligations": _built_in("other", "who must do what"),
     "clauses": _built_in("other", "clauses by type"),

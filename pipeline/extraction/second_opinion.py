@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType
 from pagemill.pipeline.text.words import fold
 
-ReadAgain = Callable[[Document, Page, Sequence[slice]], list[str]]
+ReadAgain = Callable[[Document, Page, slice], str]
 REREAD_TYPES = ("date", "duration", "money", "percent")
 
 
@@ -47,27 +48,34 @@ def _lines(page: Page, words: slice) -> Iterator[slice]:
     boxes = page.words.boxes[words]
     apart = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(axis=1)
     broken = [page.text[end] == "\n" for end in page.words.spans[words][:-1, 1].tolist()]
-    cuts = np.flatnonzero(
-        (apart > 2 * (boxes[1:, 2:] - boxes[1:, :2]).min(axis=1).max(initial=0)) | np.array(broken, bool)
-    )
+    size = (boxes[:, 2:] - boxes[:, :2]).min(axis=1).max()
+    cuts = np.flatnonzero((apart > 2 * size) | np.array(broken, bool))
     edges = [words.start, *((words.start + cuts + 1).tolist() if page.route != "vlm" else []), words.stop]
     return map(slice, edges, edges[1:])
 
 
+def _with_figures_beside(stretch: Stretch) -> Stretch:
+    """OCR may have read $10,000 as "$10," and "000", and the first part alone would read the same again."""
+    page, words = stretch.page, stretch.words
+    around = slice(max(0, words.start - 1), words.stop + 1)
+    line = next(line for line in _lines(page, around) if line.start <= words.start < line.stop)
+    (start, _), (_, end) = page.words.spans[words.start], page.words.spans[words.stop - 1]
+    first = line.start if re.search(r"\d[.,]? $", page.text[max(0, start - 3) : start]) else words.start
+    stop = line.stop if re.match(r" [.,]?\d", page.text[end : end + 3]) else words.stop
+    return stretch._replace(words=slice(first, min(max(stop, words.stop), len(page.words.spans))))
+
+
 def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_again: ReadAgain) -> Field:
-    stretches = list(scanned_stretches(sources, field, [field.text or ""]))
+    stretches = list(map(_with_figures_beside, scanned_stretches(sources, field, [field.text or ""])))
     if not stretches:
         return field
     try:
-        lines = [read_again(source.document, page, [words])[0] for source, page, words in stretches]
+        second = " ".join(read_again(source.document, page, words) for source, page, words in stretches)
     except UnreadableError as error:
         return Field(status="processing_failed", evidence=field.evidence, reason=f"{SECOND_READING_FAILED}: {error}")
-    second = " ".join(lines)
-    if _bare(field.text or "") in _tokens_joined(second):
-        return field
     prose = Prose(second.replace("- ", ""), stretches[0].source.prose.lexicon)
     readings = [reading for mention in FINDERS[kind](prose) for reading in mention.readings]
-    if any(_same(reading, field.value) for reading in readings):
+    if _bare(second) == _bare(field.text or "") or any(_same(reading, field.value) for reading in readings):
         return field
     first = Candidate(value=field.value, text=field.text, evidence=field.evidence)
     other = Candidate(value=readings[0] if readings else None, text=second, evidence=field.evidence)
@@ -86,25 +94,9 @@ def _bare(text: str) -> str:
     return re.sub(r"(?<!\d)[^\w$€£¥]|[^\w$€£¥](?!\d)", "", fold(text)).replace(" ", "")
 
 
-def _tokens_joined(text: str) -> set[str]:
-    """The whole reading, and the same without a stray word at either end."""
-    words = text.split()
-    return {
-        _bare(" ".join(words[first : len(words) - cut]))
-        for first in (0, 1)
-        for cut in (0, 1)
-        if not any(map(str.isdigit, "".join(words[:first] + words[len(words) - cut :])))
-    }
-
-
 def legibility(field: Field, sources: Sequence[Source]) -> float:
     """The OCR's confidence in a value that gets no second reading."""
     items = field.value if isinstance(field.value, list) else []
-    texts = (
-        [field.text]
-        if field.text
-        else [str(item.get("name")) for item in items if isinstance(item, dict) and "name" in item]
-    )
-    return float(
-        np.prod([page.words.confidence[words].min() for _, page, words in scanned_stretches(sources, field, texts)])
-    )
+    names = [str(item["name"]) for item in items if isinstance(item, dict) and "name" in item]
+    stretches = scanned_stretches(sources, field, [field.text] if field.text else names)
+    return prod(float(page.words.confidence[words].min()) for _, page, words in stretches)

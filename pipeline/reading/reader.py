@@ -1,6 +1,5 @@
 """Everything that parses a user's file. It runs in a child process (see `isolation.py`), one page to a call."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +35,7 @@ class Reader:
     def __init__(self, options: ReaderOptions) -> None:
         self._options = options
         self._open: tuple[Path, pymupdf.Document, bool] | None = None
+        self._reread: tuple[tuple[Path, int], pictures.Picture] | None = None
 
     def inspect(self, path: Path) -> tuple[Format, int]:
         self._open = None  # the path may hold other bytes by now
@@ -85,12 +85,13 @@ class Reader:
             return replace(read, quality="poor", detail="low_confidence")
         return read
 
-    def read_again(self, path: Path, read: Page, stretches: Sequence[slice]) -> list[str]:
+    def read_again(self, path: Path, read: Page, words: slice) -> str:
         from pagemill.pipeline.reading.second_reading import read_again
 
-        page = self._page(path, read.number)
-        picture = self._picture(page, text_layer_of(page))
-        return [read_again(self._scans, picture, read, words) for words in stretches]
+        if self._reread is None or self._reread[0] != (path, read.number):  # values tend to share a page
+            page = self._page(path, read.number)
+            self._reread = (path, read.number), self._picture(page, text_layer_of(page))
+        return read_again(self._scans, self._reread[1], read, words)
 
     def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
         return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED)

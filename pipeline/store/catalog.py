@@ -48,17 +48,12 @@ class Catalog:
             raise UsageError("ambiguous_document", f"{wanted!r} fits several documents. Give one of their ids: {ids}")
         return found[0]
 
-    def documents(self, accepted_only: bool = False) -> Iterator[Document]:
+    def documents(self) -> Iterator[Document]:
         """Those that have a record, by name."""
-        query = self._select().select_from(_CURRENT)
-        return self._documents(query.where(records.c.status == "accepted") if accepted_only else query)
+        return self._documents(self._select().where(documents.c.revision > 0))
 
     def has_record(self, document_id: str) -> bool:
-        return any(
-            list(
-                self._documents(self._select().where(documents.c.document_id == document_id, documents.c.revision > 0))
-            )
-        )
+        return bool(list(self.records(documents.c.document_id == document_id)))
 
     def pieces(self, document: Document) -> dict[int, str]:
         query = select(pages.c.page, pages.c.piece).filter_by(

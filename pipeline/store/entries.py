@@ -10,6 +10,7 @@ class Receipt(NamedTuple):
     page: int
     status: str
     route: str
+    poor: bool
     piece: str
 
 

@@ -61,6 +61,7 @@ pages = Table(
     Column("page", Integer, primary_key=True),
     Column("status", String, nullable=False),
     Column("route", String, nullable=False),
+    Column("poor", Boolean, nullable=False),
     Column("piece", String, nullable=False),
 )
 

@@ -141,7 +141,7 @@ def test_a_page_that_hangs_or_crashes_its_parser_costs_that_page_only_and_is_tri
         "text_layer",
     ]
     assert (record.status, codes(record)) == ("needs_review", ["page_failed"] * 3)
-    assert [page["text"] for page in Store(store).pages(everything=True)] == ["one", None, "two", None, None, "three"]
+    assert [page["text"] for page in Store(store).pages()] == ["one", None, "two", None, None, "three"]
 
     assert ingest(path, store, schema="none").pages == {"native": 3}
     assert records(store)[0].status == "accepted"

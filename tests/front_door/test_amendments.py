@@ -41,6 +41,15 @@ def test_show_gives_the_terms_in_force_and_where_each_comes_from(amended, comman
     assert SECOND.name in command("show", BASE.name, "--store", amended, "--as-of", "2028-06-01").stdout
 
 
+def test_an_extension_adds_to_the_end_date_and_is_no_new_term(tmp_path, store):
+    html = make.amendment(1, "January 1, 2026", "The term of the Agreement is extended by twelve (12) months.")
+    ingest(saved(make.typeset(html), tmp_path / "longer.pdf"), store, amends=BASE)
+    terms = Store(store).terms(BASE.name, date(2026, 6, 1)).terms
+
+    assert (terms["expiration_date"].value, terms["expiration_date"].name) == ("2029-04-01", "longer.pdf")
+    assert (terms["term"].value, terms["renewal_term"].name) == (None, BASE.name)
+
+
 def same_day(tmp_path, numbered):
     for number, price in ((2, "$300,000.00"), (1, "$280,000.00")):
         html = make.amendment(number, "January 1, 2026", f"The total price is increased to {price}.")

@@ -321,9 +321,9 @@ def scan():
 
 
 def second_reader(change):
-    def read_again(document, page, stretches):
-        spans = [page.words.spans[stretch] for stretch in stretches]
-        return [change(page.text[span[0, 0] : span[-1, 1]]) for span in spans]
+    def read_again(document, page, words):
+        spans = page.words.spans[words]
+        return change(page.text[spans[0, 0] : spans[-1, 1]])
 
     return read_again
 
@@ -342,6 +342,13 @@ def test_ten_thousand_never_becomes_a_hundred_thousand_unnoticed(scan, seen, amo
     assert (field.status, record.status) == ("ambiguous", "needs_review")
     assert [candidate.text.rstrip(",") for candidate in field.candidates] == ["$10,000.00", seen]
     assert not amount or field.candidates[1].value == usd(amount)
+
+
+def test_an_amount_that_ocr_cut_in_two_is_read_again_whole():
+    cut = read_document(make.scanned(from_text(PREAMBLE + PRICE.replace("10,000", "10,  000") + LAW)))
+    record = record_of(cut, read_again=second_reader(lambda text: text.replace(", 0", ",0")))
+
+    assert record.fields["contract_value"].value in (None, usd("10000.00"))
 
 
 def test_a_second_reading_that_fails_confirms_nothing(scan):

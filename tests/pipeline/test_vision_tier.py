@@ -20,10 +20,12 @@ def pages(chat_server, tmp_path, store):
     document = pdf_of([scan_of(page_with(SENTENCES * 6, size=7), dpi=42, noise=12)], dpi=42)
     document.insert_pdf(pdf_of([scan_of(page_with())]))
 
+    path = saved(document, tmp_path / "scan.pdf")
+
     def read():
         settings = Settings(vision=Vision(enabled=True, url=chat_server.url))
-        ingest(saved(document, tmp_path / "scan.pdf"), store, schema="none", settings=settings)
-        return list(Store(store).pages(everything=True))
+        ingest(path, store, schema="none", settings=settings)
+        return list(Store(store).pages())
 
     return read
 
@@ -45,3 +47,6 @@ def test_when_the_model_fails_the_page_stays_poor_and_says_why(chat_server, page
 
     assert (poor["status"], poor["route"], poor["quality"]) == ("read", "ocr", "poor")
     assert "the vision tier failed" in poor["detail"]
+
+    chat_server.answer = lambda request: ANSWER
+    assert pages()[0]["route"] == "vlm"

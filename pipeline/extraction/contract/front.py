@@ -93,27 +93,23 @@ def _amendment_cue(source: Source) -> tuple[range, Hit] | None:
     )
 
 
+def is_amendment(source: Source) -> bool:
+    return _amendment_cue(source) is not None
+
+
 def dates_of_the_amended(source: Source) -> list[Mention]:
     """In an amendment, "the Supply Agreement dated ..." is no date of its own."""
-    prose, cue = source.prose, _amendment_cue(source)
-    found = []
-    for mention in source.mentions("dates") if cue else ():
-        sentence = prose.sentence_at(mention.first)
-        named = [
-            hit.first
-            for hit in prose.hits(max(sentence.start, mention.first - 7), mention.first)
-            if hit.meaning == "agreement"
-        ]
-        is_own = named and prose.concepts(max(sentence.start, named[-1] - 8), mention.first) & {
-            "this",
-            "amendment",
-            "end",
-            "until",
-            "change",
-        }
-        if named and not is_own and prose.concepts(named[-1], mention.first) & {"made", "as_of", "earlier"}:
-            found.append(mention)
-    return found
+    dates = source.mentions("dates") if is_amendment(source) else []
+    return [mention for mention in dates if _dates_another(source.prose, mention)]
+
+
+def _dates_another(prose: Prose, date: Mention) -> bool:
+    start = prose.sentence_at(date.first).start
+    named = [hit.first for hit in prose.hits(max(start, date.first - 7), date.first) if hit.meaning == "agreement"]
+    if not named or prose.concepts(max(start, named[-1] - 6), named[-1]) & {"this", "amendment"}:
+        return False
+    between = prose.concepts(named[-1], date.first)
+    return bool(between & {"made", "as_of", "earlier"}) and not between & {"amendment", "change", "end", "until"}
 
 
 def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:

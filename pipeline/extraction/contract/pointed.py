@@ -1,10 +1,12 @@
 """Values that stand elsewhere: "the price is set out in Exhibit A"."""
 
+from collections.abc import Iterator
+
 from pagemill.pipeline.extraction.contract.ranking import KINDS
 from pagemill.pipeline.extraction.references import Dossier, Passage
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.record import Field, Issue
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.prose import Mention, Prose
 
 # The concept that a pointing sentence is about, and the one that picks among several values where it points.
 TOPICS = {
@@ -14,50 +16,55 @@ TOPICS = {
     "liability_cap": ("cap", "cap"),
 }
 SUBJECT_WORDS = 7
+MOST_CANDIDATES = 4  # more are a price list
 CHANCE = 0.9  # stands in for a measured one: too few labelled documents give a value this way
 
 
 def pointed_to(dossier: Dossier, name: str) -> tuple[Field, list[Issue]] | None:
     """None when no sentence says that the value stands elsewhere."""
     (topic, decisive), main = TOPICS[name], dossier.main
-    prose, dead_ends, found = main.prose, [], []
-    pointers = {prose.sentence_at(hit.first): None for hit in prose.hits(0, len(prose.words)) if hit.meaning == topic}
-    pointers = {
-        s: None
-        for s in pointers
-        if topic in prose.concepts(s.start, s.start + SUBJECT_WORDS) and "set_out" in prose.concepts(s.start, s.stop)
-    }
-    for sentence in pointers:
-        reach = dossier.follow(main, sentence, topic)
-        dead_ends += [(*dead_end, sentence) for dead_end in reach.dead_ends]
-        found += [
-            (passage, mention)
-            for passage in reach.passages
-            for mention in passage.source.mentions(KINDS[name], passage.words)
+    reaches = {sentence: dossier.follow(main, sentence, topic) for sentence in _pointing_sentences(main.prose, topic)}
+    passages = [passage for reach in reaches.values() for passage in reach.passages]
+    found = [(there, mention) for there in passages for mention in there.source.mentions(KINDS[name], there.words)]
+    if found:
+        marked = [pair for pair in found if _follows(*pair, decisive)] or [
+            pair for pair in found if _follows(*pair, topic)
         ]
-
-    marked = [pair for pair in found if _follows(*pair, decisive)] or [pair for pair in found if _follows(*pair, topic)]
-    usable = [
-        pair
-        for pair in marked or found
-        if "recurring" not in pair[0].source.prose.concepts(pair[1].first - 4, pair[1].stop + 2)
-    ]
-    values = {str(mention.readings): (passage, mention) for passage, mention in reversed(usable)}
-    if len(values) == 1 and (marked or name == "contract_value"):
-        ((passage, mention),) = values.values()
-        field = passage.source.field(mention, CHANCE)
-        return field.model_copy(update={"evidence": field.evidence + passage.trail()}), []
-    if marked and 1 < len(values) <= 4:
-        readings = [reading for passage, mention in values.values() for reading in passage.source.candidates(mention)]
-        return ambiguous(readings, "The text that it is referred to gives several values."), []
-    # A section that layout did not number is no proof that a value is missing.
-    dead_ends = [dead_end for dead_end in dead_ends if dead_end[0] != "missing_section"]
-    if dead_ends and not found:
+        # An exhibit that a price is referred to may hold nothing but that price.
+        field = _chosen(marked or (found if name == "contract_value" else []), may_be_ambiguous=bool(marked))
+        return (field, []) if field else None
+    for sentence, reach in reaches.items():
+        # A section that layout did not number is no proof that a value is missing.
         issues = [
             Issue(code=code, field=name, message=message)
-            for code, message in dict.fromkeys(end[:2] for end in dead_ends)
+            for code, message in dict.fromkeys(reach.dead_ends)
+            if code != "missing_section"
         ]
-        return ambiguous([], issues[0].message, main.evidence(dead_ends[0][2])), issues
+        if issues:
+            return ambiguous([], issues[0].message, main.evidence(sentence)), issues
+    return None
+
+
+def _pointing_sentences(prose: Prose, topic: str) -> Iterator[range]:
+    for sentence in prose.sentences:
+        is_about = topic in prose.concepts(sentence.start, min(sentence.stop, sentence.start + SUBJECT_WORDS))
+        if is_about and "set_out" in prose.concepts(sentence.start, sentence.stop):
+            yield sentence
+
+
+def _chosen(found: list[tuple[Passage, Mention]], may_be_ambiguous: bool) -> Field | None:
+    values = {
+        str(mention.readings): (passage, mention)
+        for passage, mention in reversed(found)
+        if "recurring" not in passage.source.prose.concepts(mention.first - 4, mention.stop + 2)
+    }
+    if len(values) == 1:
+        ((passage, mention),) = values.values()
+        field = passage.source.field(mention, CHANCE)
+        return field.model_copy(update={"evidence": field.evidence + passage.trail()})
+    if may_be_ambiguous and 1 < len(values) <= MOST_CANDIDATES:
+        readings = [reading for passage, mention in values.values() for reading in passage.source.candidates(mention)]
+        return ambiguous(readings, "The text that it is referred to gives several values.")
     return None
 
 

@@ -49,7 +49,7 @@ class Ranking:
         for mention, following, odds in zip(
             mentions, [*mentions[1:], None], self._odds[kind][name].tolist(), strict=False
         ):
-            if following and _is_replaced(source.prose, mention, following):
+            if following and is_replaced(source.prose, mention, following):
                 replaced = odds
             elif mention not in self._not_its_own:
                 by_value[str(mention.readings)].append((odds + replaced, mention))
@@ -69,7 +69,7 @@ class Ranking:
         return Choice(source.field(best, odds / total), best)
 
 
-def _is_replaced(prose: Prose, old: Mention, new: Mention) -> bool:
+def is_replaced(prose: Prose, old: Mention, new: Mention) -> bool:
     """The first value in "is raised from X to Y"."""
     if new.first - old.stop > 3 or "change_to" not in prose.concepts(old.stop, new.first):
         return False

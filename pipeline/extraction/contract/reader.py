@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.extraction.contract import front
+from pagemill.pipeline.extraction.contract import amending, front
 from pagemill.pipeline.extraction.contract.clauses import Clause, clauses_of
 from pagemill.pipeline.extraction.contract.derived import Fields, counts_from_start, shifted_field, start_name
 from pagemill.pipeline.extraction.contract.duties import Duties
@@ -36,15 +36,28 @@ class ContractReader:
         clauses = clauses_of(source)
         if fields["liability_cap"].status == "not_found":
             fields["liability_cap"] = _cap_formula(source, clauses)
+        fields["belongs_to"] = front.belongs_to(
+            source, {fields["agreement_date"].value, fields["effective_date"].value}
+        )
+        if front.is_amendment(source):
+            fields |= self._amended(fields)
         duties = Duties(source, _party_names(fields["parties"].value))
         return fields | {
-            "belongs_to": front.belongs_to(
-                source, {fields[name].value for name in ("agreement_date", "effective_date")}
-            ),
+            "extension": fields.get("extension", not_found()),
             "termination": duties.termination(),
             "obligations": duties.obligations(),
             "clauses": listed([({"type": kind}, source.evidence(words)) for _, kind, words in clauses]),
         }
+
+    def _amended(self, fields: Fields) -> Fields:
+        open_names = [name for name in amending.TOPICS if fields[name].status == "not_found"]
+        changed = {name: field for name in open_names if (field := amending.changed_value(self._source, name))}
+        if extension := amending.extension_of(self._source):
+            changed |= {
+                name: not_found() for name in ("term", "renewal_term") if self._choices[name].mention == extension
+            }
+            changed["extension"] = self._source.field(extension)
+        return changed
 
     def with_derived(self, fields: Fields) -> Fields:
         """Runs last, so that nothing is worked out from a value that a later check has put in doubt."""

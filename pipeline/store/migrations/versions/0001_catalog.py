@@ -34,7 +34,9 @@ def upgrade() -> None:
     op.create_index("documents_by_name", "documents", ["tenant", "name", "document_id"])
     _create_child("arrivals", ["id"], id=number, uri=text, received_at=moment, metadata=sa.JSON)
     op.create_index("arrivals_by_document", "arrivals", ["document_id"])
-    _create_child("pages", ["document_id", "version", "page"], page=number, status=text, route=text, piece=text)
+    _create_child(
+        "pages", ["document_id", "version", "page"], page=number, status=text, route=text, poor=sa.Boolean, piece=text
+    )
     _create_child(
         "records",
         ["document_id", "version", "revision"],
