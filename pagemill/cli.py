@@ -143,6 +143,8 @@ def show(
     else:
         record = opened.record(document)
         console.print_json(record) if as_json else console.print_record(record)
+        if not (as_json or record.fields):
+            typer.echo(opened.markdown(document), nl=False)
 
 
 @app.command()

@@ -159,6 +159,8 @@ def print_evaluation(result: "Evaluation") -> None:
     _out.print(
         f"{result.documents:,} documents: {result.whole_record:.1f}% wholly right, {result.accepted:.1f}% accepted."
     )
+    if result.unscored_keys:
+        _out.print(_plain(f"No record has these fields, so they were not scored: {', '.join(result.unscored_keys)}"))
     if result.missing:
         _out.print(
             _plain(

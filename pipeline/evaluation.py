@@ -44,6 +44,7 @@ class Evaluation(Frozen):
 
     documents: int
     missing: list[str]
+    unscored_keys: list[str]
     overall: Score
     whole_record: float
     accepted: float
@@ -124,6 +125,7 @@ def evaluate(pairs: Sequence[tuple[Label, Record | None]]) -> Evaluation:
     return Evaluation(
         documents=len(pairs),
         missing=[label.document for label, record in pairs if record is None],
+        unscored_keys=sorted({key for label, _ in pairs for key in label.other_keys}),
         overall=Score.of(overall),
         whole_record=_percent(whole, len(pairs)),
         accepted=_percent(sum(record is not None and record.status == "accepted" for _, record in pairs), len(pairs)),

@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,6 @@ from pagemill.pipeline.text.typed import ValueType, typed_value
 
 DOCUMENT_KEYS = ("file", "name", "file_name", "filename", "document", "document_id")
 ABSENT = ("none", "n/a", "-")
-_LIST_SEPARATOR = re.compile(r"[|\n]")
 
 
 class Label(NamedTuple):
@@ -23,6 +23,7 @@ class Label(NamedTuple):
 
     document: str
     fields: dict[str, list[JsonValue]]
+    other_keys: frozenset[str]  # such as a column of remarks
 
 
 def _key(text: str) -> str:
@@ -45,8 +46,8 @@ def read_labels(path: Path, types: Mapping[str, ValueType]) -> list[Label]:
         except ValueError as error:
             raise UsageError("bad_labels", f"{path}, {where}: {error}.") from error
     if not any(label.fields for label in labels.values()):
-        raise UsageError("bad_labels", f"{path} holds no labels.")
-    return list(labels.values())
+        raise UsageError("bad_labels", f"{path} holds no labels for any of these fields: {', '.join(types)}.")
+    return [label for label in labels.values() if label.fields]
 
 
 def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
@@ -59,10 +60,13 @@ def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
         if isinstance(row.get("fields"), dict)
         else {key: row[key] for key in row if key not in DOCUMENT_KEYS}
     )
-    fields = {}
+    fields, others = {}, set()
     for key, values in given.items():
         if (name := _key(key)) not in types:
-            raise ValueError(f"no record has a field {key!r}; they have {', '.join(types)}")
+            if meant := get_close_matches(name, types, 1, cutoff=0.75):
+                raise ValueError(f"no record has a field {key!r}; did you mean {meant[0]}?")
+            others.add(key)
+            continue
         listed = values if isinstance(values, list) else [] if values is None else [values]
         try:
             fields[name] = [
@@ -70,7 +74,7 @@ def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
             ]
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from error
-    return Label(document, fields)
+    return Label(document, fields, frozenset(others))
 
 
 def _json_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -117,4 +121,4 @@ def _csv_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 def _cell(column: str, cell: str) -> str | list[str]:
     if _key(column) in DOCUMENT_KEYS:
         return cell
-    return [] if cell.lower() in ABSENT else [part for part in _LIST_SEPARATOR.split(cell) if part.strip()]
+    return [] if cell.lower() in ABSENT else [part for part in cell.split("|") if part.strip()]

@@ -41,7 +41,7 @@ class LanguageModel(Strict):
 class Policy(Strict):
     """When a record is accepted. `required` and `critical` replace the schema's own lists."""
 
-    max_error: float = Field(default=0.45, ge=0, le=1)
+    max_error: float = Field(default=0.5, ge=0, le=1)
     required: tuple[str, ...] | None = None
     critical: tuple[str, ...] | None = None
     audit_share: float = Field(default=0.02, ge=0, le=1)

@@ -32,11 +32,11 @@ class _TextLoader(yaml.BaseLoader):
 
 def load_yaml(path: Path, model: type[Model]) -> Model:
     try:
-        content = yaml.load(path.read_bytes(), _TextLoader) or {}
+        content = yaml.load(path.read_bytes(), _TextLoader)
     except (OSError, yaml.YAMLError) as error:
         raise UsageError("bad_file", f"{path} cannot be read: {error}") from error
     if not isinstance(content, dict):
-        raise UsageError("bad_file", f"{path} must hold keys and values, such as `name: value`.")
+        raise UsageError("bad_file", f"{path} is empty, or does not hold keys and values, such as `name: value`.")
     return validated(model, content, str(path))
 
 

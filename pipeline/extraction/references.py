@@ -12,6 +12,7 @@ from pagemill.pipeline.text.words import fold
 
 DEEPEST = 4
 MOST_PASSAGES = 40
+MERE_POINTER = 70  # words
 
 
 class Passage(NamedTuple):
@@ -64,9 +65,9 @@ class Dossier:
                 elif found[0] is here.source and sentence.start in found[1]:
                     continue  # "this Section 4"
                 elif any(earlier is found[0] and said.start in found[1] for earlier, said in path):
-                    reach.dead_ends.append(
-                        ("reference_cycle", f"References run in a circle: {' → '.join([*here.names, name])}.")
-                    )
+                    if len(here.words) <= MERE_POINTER:  # a full section may well refer back to where we came from
+                        circle = " → ".join([*here.names, name])
+                        reach.dead_ends.append(("reference_cycle", f"References run in a circle: {circle}."))
                 elif len(path) > DEEPEST:
                     reach.dead_ends.append(("reference_too_deep", f"{name} is more than {DEEPEST} references away."))
                 elif found not in seen:

@@ -1,7 +1,7 @@
 """Words to segments (words that stand close together), and segments to rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 import numpy as np
@@ -23,6 +23,7 @@ class Segment:
     size: float
     bold: bool
     words: list[int]
+    places: list[float]  # where each word begins
     text: str
 
     @property
@@ -76,12 +77,12 @@ def segments_of(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> list[Segment
     bold = (tokens.marks & Mark.BOLD.value).astype(bool)
     means = (np.add.reduceat(np.column_stack([top, bottom, sizes, bold]), starts) / counts[:, None]).tolist()
     edges = zip(np.minimum.reduceat(left, starts).tolist(), np.maximum.reduceat(right, starts).tolist(), strict=True)
-    return [
-        Segment(x0, y0, x1, y1, size, heavy > 0.9, list(range(at, at + count)), " ".join(tokens.texts[at : at + count]))
-        for (x0, x1), (y0, y1, size, heavy), at, count in zip(
-            edges, means, starts.tolist(), counts.tolist(), strict=True
-        )
-    ]
+    places, segments = left.tolist(), []
+    for (x0, x1), (y0, y1, size, heavy), at, count in zip(edges, means, starts.tolist(), counts.tolist(), strict=True):
+        own = slice(at, at + count)
+        words, text = list(range(at, at + count)), " ".join(tokens.texts[own])
+        segments.append(Segment(x0, y0, x1, y1, size, heavy > 0.9, words, places[own], text))
+    return segments
 
 
 def _at_narrow_gutters(boxes: np.ndarray, sizes: np.ndarray, gaps: np.ndarray, breaks: np.ndarray) -> np.ndarray:
@@ -126,7 +127,18 @@ def _left_to_right(segments: list[Segment]) -> list[Segment]:
         if last is None or segment.left - last.right > 0.4 * min(segment.size, last.size):
             ordered.append(segment)
             continue
-        main = last if len(last.text) >= len(segment.text) else segment
-        right, words, text = max(last.right, segment.right), last.words + segment.words, f"{last.text} {segment.text}"
-        ordered[-1] = Segment(last.left, main.top, right, main.bottom, main.size, main.bold, words, text)
+        ordered[-1] = _united(last, segment)
     return ordered
+
+
+def _united(first: Segment, second: Segment) -> Segment:
+    """Word by word from the left: a superscript or a filled-in blank is often drawn after the line around it."""
+    main = first if len(first.text) >= len(second.text) else second
+    texts = f"{first.text} {second.text}".split(" ")
+    ordered = sorted(zip(first.places + second.places, first.words + second.words, texts, strict=True))
+    places, words, text = (
+        [word[0] for word in ordered],
+        [word[1] for word in ordered],
+        " ".join(word[2] for word in ordered),
+    )
+    return replace(main, left=first.left, right=max(first.right, second.right), words=words, places=places, text=text)

@@ -3,7 +3,7 @@
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pymupdf
 
@@ -19,9 +19,20 @@ _SIGNATURES: dict[bytes, Format] = {
     b"GIF8": "gif",
     b"\xff\xd8\xff": "jpeg",
 }
+TAIL_BYTES = 1024**2
 LARGEST_DOCX_TEXT = 200 * 1024**2
 
 pymupdf.TOOLS.mupdf_display_errors(False)
+
+
+class OpenDocument(NamedTuple):
+    """MuPDF repairs a PDF that `is_cut_short`, and shows what is lost as blank paper."""
+
+    path: Path
+    format: Format
+    pages: pymupdf.Document
+    has_labels: bool
+    is_cut_short: bool
 
 
 def format_of(path: Path) -> Format:
@@ -47,7 +58,14 @@ def format_of(path: Path) -> Format:
     raise UnreadableError("unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF or DOCX file.")
 
 
-def open_document(path: Path, passwords: Sequence[str]) -> pymupdf.Document:
+def _is_cut_short(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - TAIL_BYTES))
+        tail = file.read()
+    return tail.rfind(b"%%EOF") <= tail.rfind(b" obj")
+
+
+def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
     kind = format_of(path)
     try:
         document = pymupdf.open(path, filetype=kind)
@@ -58,4 +76,7 @@ def open_document(path: Path, passwords: Sequence[str]) -> pymupdf.Document:
         raise UnreadableError("password_needed", f"The PDF needs a password. {advice}")
     if document.page_count == 0:
         raise UnreadableError("damaged_file", f"The {kind.upper()} file has no pages.")
-    return document
+    has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
+    return OpenDocument(
+        path, kind, document, has_labels, document.is_pdf and document.is_repaired and _is_cut_short(path)
+    )

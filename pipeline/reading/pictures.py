@@ -56,8 +56,10 @@ def bare_jpeg(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> Picture | N
         return None
     if page.parent.xref_get_key(xref, "Decode")[0] != "null":
         return None
-    encoded = np.frombuffer(page.parent.xref_stream_raw(xref), np.uint8)
-    pixels = cv2.imdecode(encoded, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION) if encoded.size else None
+    encoded = page.parent.xref_stream_raw(xref)
+    if b"\xff\xd9" not in encoded[-64:]:  # cut short: OpenCV would fill it with grey, where MuPDF reports the damage
+        return None
+    pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
     if pixels is None or pixels.shape != (height, width):
         return None
     return Picture(pixels[: math.ceil(page.rect.height * scale)], scale)

@@ -12,7 +12,7 @@ from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.compose import Layout, lay_out
 from pagemill.pipeline.pages import Page, Route
 from pagemill.pipeline.reading import pictures, routing
-from pagemill.pipeline.reading.documents import Format, format_of, open_document
+from pagemill.pipeline.reading.documents import Format, OpenDocument, open_document
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 
@@ -34,15 +34,16 @@ class ReaderOptions(NamedTuple):
 class Reader:
     def __init__(self, options: ReaderOptions) -> None:
         self._options = options
-        self._open: tuple[Path, pymupdf.Document, bool] | None = None
+        self._open: OpenDocument | None = None
         self._reread: tuple[tuple[Path, int], pictures.Picture] | None = None
 
     def inspect(self, path: Path) -> tuple[Format, int]:
         self._open = None  # the path may hold other bytes by now
-        return format_of(path), self._document(path).page_count
+        document = self._document(path)
+        return document.format, document.pages.page_count
 
     def as_pdf(self, path: Path) -> bytes:
-        return self._document(path).convert_to_pdf()
+        return self._document(path).pages.convert_to_pdf()
 
     def needs_ocr(self, path: Path, number: int) -> bool:
         return routing.reason_for_ocr(text_layer_of(self._page(path, number)).signals) is not None
@@ -106,11 +107,7 @@ class Reader:
         return replace(read, status="blank", reason="no_ink", quality=None)
 
     def _finished(self, page: pymupdf.Page, layout: Layout, route: Route, reason: str, angle: float) -> Page:
-        # MuPDF skips what it cannot parse and only warns, which would pass for a page with less on it.
-        damage = next(
-            (w for w in pymupdf.TOOLS.mupdf_warnings().split("\n") if any(sign in w for sign in _DAMAGE)), None
-        )
-        has_labels = self._open is not None and self._open[2]
+        damage, has_labels = self._damage(), self._open is not None and self._open.has_labels
         return Page(
             page.number + 1,
             "read",
@@ -118,13 +115,22 @@ class Reader:
             reason,
             quality="poor" if damage else "good",
             label=(page.get_label() if has_labels else None) or layout.label,
-            detail=damage and f"Part of the page is damaged: {damage}",
+            detail=damage,
             width=page.rect.width,
             height=page.rect.height,
             angle=round(angle, 2),
             text=layout.text,
             words=layout.words,
             blocks=layout.blocks,
+        )
+
+    def _damage(self) -> str | None:
+        """MuPDF skips what it cannot parse and at most warns, which would pass for a page with less on it."""
+        if self._open and self._open.is_cut_short:
+            return "The file is damaged: its end is missing."
+        warnings = pymupdf.TOOLS.mupdf_warnings().split("\n")
+        return next(
+            (f"The page is damaged: {line}" for line in warnings if any(sign in line for sign in _DAMAGE)), None
         )
 
     def _picture(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
@@ -135,16 +141,14 @@ class Reader:
         bare = is_scan and not len(layer.painting.shapes.boxes) and not layer.signals.garbled_words
         return (bare and pictures.bare_jpeg(page, shown)) or pictures.for_reading(page, shown, is_scan)
 
-    def _document(self, path: Path) -> pymupdf.Document:
-        if self._open is None or self._open[0] != path:
+    def _document(self, path: Path) -> OpenDocument:
+        if self._open is None or self._open.path != path:
             self._open = None
-            document = open_document(path, self._options.passwords)
-            has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
-            self._open = path, document, has_labels
-        return self._open[1]
+            self._open = open_document(path, self._options.passwords)
+        return self._open
 
     def _page(self, path: Path, number: int) -> pymupdf.Page:
-        document = self._document(path)
+        document = self._document(path).pages
         pymupdf.TOOLS.reset_mupdf_warnings()
         if number % 16 == 0:
             pymupdf.TOOLS.store_shrink(50)  # decoded pictures would otherwise pile up over a long file

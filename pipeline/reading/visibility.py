@@ -61,8 +61,11 @@ def _shades(painting: Painting, boxes: np.ndarray) -> np.ndarray:
 
 def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = 0.6) -> np.ndarray:
     overlapped = np.zeros(len(boxes), bool)
-    for start in range(0, len(covers), _CHUNK):
-        overlapped |= (covered_shares(boxes, covers[start : start + _CHUNK]) > share).any(axis=1)
+    covers = covers[np.argsort(covers[:, 1])]
+    for start in range(0, len(covers), _CHUNK):  # band by band, so a page of many cells costs no more than its size
+        band = covers[start : start + _CHUNK]
+        near = np.flatnonzero((boxes[:, 3] > band[0, 1]) & (boxes[:, 1] < band[:, 3].max()))
+        overlapped[near] |= (covered_shares(boxes[near], band) > share).any(axis=1)
     return overlapped
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pymupdf
 import pytest
 
+from examples import make
 from pagemill import Settings, Store, UsageError, ingest
 from pagemill.cluster import driver
 from pagemill.pipeline import worker
@@ -197,3 +198,15 @@ def test_a_file_name_that_is_not_utf8_is_no_obstacle(tmp_path, store):
     ingest(path, store, schema="none")
 
     assert [(record.name, record.status) for record in records(store)] == [("caf\ufffd.pdf", "accepted")]
+
+
+@pytest.mark.parametrize("kind", ["native", "scanned"])
+def test_a_file_that_was_cut_short_is_never_accepted(tmp_path, store, kind):
+    document = make.typeset(make.SUPPLY)
+    whole = (make.scanned(document) if kind == "scanned" else document).tobytes(garbage=4, deflate=True)
+    (tmp_path / "half.pdf").write_bytes(whole[: len(whole) // 2])
+    ingest(tmp_path / "half.pdf", store, schema="none")
+
+    (record,) = records(store)
+    assert record.status != "accepted"
+    assert "blank" not in [line.status for line in record.coverage.pages]

@@ -137,5 +137,12 @@ def test_every_word_has_its_place_in_the_text(pages_of):
     assert [result.text[start:end] for start, end in result.words.spans] == result.text.split()
 
 
+def test_what_is_drawn_late_is_read_where_it_stands():
+    page = page_with(["made on the 23    day of July"])
+    write(page, ["rd"], left=72 + pymupdf.get_text_length("made on the 23"), top=96, size=7)
+
+    assert read(page)[0].text == "made on the 23 rd day of July"
+
+
 def test_markdown_keeps_the_documents_own_signs_as_text():
     assert "\\<script\\>a\\_b \\| \\*c\\* \\[d\\](e)" in markdown(read(page_with(["<script>a_b | *c* [d](e)"])))

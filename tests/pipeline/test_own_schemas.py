@@ -89,7 +89,8 @@ def test_own_fields_work_without_the_contract_schema(yaml):
         ("rules: {r: {clause: nonsense, present: true}}", "anti_assignment"),
         ("rules:\n  r: {question: a}\n  r: {question: b}", "given twice"),
         ("rules: [unclosed", "cannot be read"),
-        ("", "no `fields` and no `rules`"),
+        ("", "is empty"),
+        ("name: mine", "no `fields` and no `rules`"),
     ],
 )
 def test_a_bad_schema_is_refused_with_its_cause(yaml, text, cause):

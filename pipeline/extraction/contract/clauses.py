@@ -9,7 +9,7 @@ from pagemill.pipeline.extraction.contract.features import sentence_features
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.languages import languages
 
-PRESENT = 0.5  # the least chance that the document has a clause of a type at all
+PRESENT = 0.35  # the least chance that the document has a clause of a type at all
 RUNNER_UP = 0.04
 MOST_OF_A_TYPE = 3
 HEADING_WORDS = 7
