@@ -2,12 +2,14 @@
 
 import logging
 import os
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.reading.isolation import ONE_THREAD
 
+CONNECT_SECONDS = 10
 OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and receipts pass through it
 _QUIET_AND_PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -51,8 +53,11 @@ def _start(address: str | None) -> None:
         )
         return
     try:
+        host, _, port = address.rpartition(":")
+        if port.isdecimal() and "://" not in host:  # Ray itself would keep trying for many minutes
+            socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, OverflowError, ValueError) as error:
         raise UsageError("no_cluster", f"No Ray cluster answers at {address}: {error}") from error
 
 

@@ -1,13 +1,16 @@
 """Turn a recogniser's frames into words with places. Both OCR tiers end here."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from pagemill.models.ocr.spelling import with_umlaut
 from pagemill.models.ocr.strips import MARGIN, Line
 
 OVERHANG = (0.01, 0.1)  # in line heights, at the start and the end: recognisers name a character a little late
+WIDEST_STEP = 1.15  # line heights between two characters of one word
 
 
 class Word(NamedTuple):
@@ -72,15 +75,21 @@ def decode(
     reach = 0.2 * line.height  # from the middle of a character to its edge
 
     words: list[Word] = []
-    first = 0
-    for spelling in text.split(" "):
-        last = first + len(spelling) - 1
-        if spelling:
-            start = max(0.0, places[first] - reach) if words or places[first] > 3 * reach else 0.0
-            start = max(start, words[-1].end + 0.2 * reach) if words else start
-            is_last = last == len(text) - 1 and places[last] > line.length - 3 * reach
-            end = max(start + 0.5 * reach, line.length if is_last else places[last] + reach)
-            crossed = struck is not None and struck[frames[first] : frames[last] + 1].mean() > 0.6
-            words.append(Word(spelling, start, end, min(sure[first : last + 2]), bool(crossed)))
-        first = last + 2
+    for first, last in _word_extents(text, np.diff(frames) * frame > WIDEST_STEP):
+        start = max(0.0, places[first] - reach) if words or places[first] > 3 * reach else 0.0
+        start = max(start, words[-1].end + 0.2 * reach) if words else start
+        is_last = last == len(text) - 1 and places[last] > line.length - 3 * reach
+        end = max(start + 0.5 * reach, line.length if is_last else places[last] + reach)
+        crossed = struck is not None and struck[frames[first] : frames[last] + 1].mean() > 0.6
+        words.append(Word(with_umlaut(text[first : last + 1]), start, end, min(sure[first : last + 2]), bool(crossed)))
     return ReadLine(line, words)
+
+
+def _word_extents(text: str, far_apart: np.ndarray) -> Iterator[tuple[int, int]]:
+    """Each word's first and last character. A wide gap parts words even where the recogniser gave no space."""
+    cuts = np.flatnonzero(far_apart).tolist()
+    for match in re.finditer(r"\S+", text):
+        first = match.start()
+        for last in (*(cut for cut in cuts if match.start() <= cut < match.end() - 1), match.end() - 1):
+            yield first, last
+            first = last + 1

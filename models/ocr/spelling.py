@@ -46,6 +46,17 @@ def _odds(word: str) -> float:
     )
 
 
+def is_known(word: str) -> bool:
+    """A figure, or made of words from the list."""
+    return _odds(word) > 1
+
+
+def with_umlaut(word: str) -> str:
+    """On a coarse scan a ü is two dotted strokes, which only the whole word can tell from ii."""
+    joined = word.replace("ii", "ü")
+    return joined if joined != word and _odds(joined) > _odds(word) else word
+
+
 def reconsider(chances: np.ndarray, classes: np.ndarray, sure: np.ndarray) -> None:
     """Rewrite, in place, the `classes` and `sure` of each doubtful stretch between two clear spaces."""
     frames = np.arange(len(classes))

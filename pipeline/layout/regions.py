@@ -78,6 +78,8 @@ def _follow(rows: list[Row], index: int, gap: tuple[float, float], first: int) -
     for below in range(index + 1, len(rows)):
         if not _is_close(rows[below - 1], rows[below], LONGEST_BREAK):
             break
+        if len(parted) >= FEWEST_BEFORE_INSET:
+            rows[below] = _opened(rows, below, gap)
         narrowed = _widest_opening(rows[below], *gap)
         width = narrowed[1] - narrowed[0]
         if (
@@ -99,6 +101,22 @@ def _follow(rows: list[Row], index: int, gap: tuple[float, float], first: int) -
     return Gutter(*gap, start, stop, parted)
 
 
+def _opened(rows: list[Row], index: int, gap: tuple[float, float]) -> Row:
+    """The row, cut at a gutter that only it closes, if a word of it begins where the next column does."""
+    row, middle = rows[index], sum(gap) / 2
+    across = [segment for segment in row.segments if segment.left < middle < segment.right]
+    is_last = index + 1 == len(rows) or not _is_close(row, rows[index + 1], 1)
+    if (
+        not across
+        or is_last
+        or any(s.left < middle < s.right for near in rows[index + 1 : index + 2] for s in near.segments)
+    ):
+        return row
+    cut = next((n for n, place in enumerate(across[0].places) if n and abs(place - gap[1]) < 0.6 * row.size), None)
+    at = row.segments.index(across[0])
+    return Row([*row.segments[:at], *across[0].cut(cut, *gap), *row.segments[at + 1 :]]) if cut else row
+
+
 def _is_inset(rows: list[Row], index: int, x: float) -> bool:
     """Whether what blocks a gutter has text running on at both its sides, as a caption or a pull quote has."""
     row = rows[index]
@@ -107,7 +125,7 @@ def _is_inset(rows: list[Row], index: int, x: float) -> bool:
         segment
         for near in rows[index - 1 : index + 2]
         for segment in near.segments
-        if len(segment.words) > 2 and abs(segment.middle - blocker.middle) < segment.size
+        if len(segment.words) > 2 and abs(segment.middle - blocker.middle) < 1.5 * segment.size
     ]
     return any(other.right < blocker.left for other in level) and any(other.left > blocker.right for other in level)
 

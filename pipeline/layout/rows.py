@@ -30,6 +30,14 @@ class Segment:
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
+    def cut(self, at: int, end: float, start: float) -> tuple["Segment", "Segment"]:
+        """The words before `at`, which reach to `end`, and the others, from `start`."""
+        texts = self.text.split(" ")
+        return (
+            replace(self, right=end, words=self.words[:at], places=self.places[:at], text=" ".join(texts[:at])),
+            replace(self, left=start, words=self.words[at:], places=self.places[at:], text=" ".join(texts[at:])),
+        )
+
 
 class Row:
     """Segments side by side, from left to right."""

@@ -9,6 +9,7 @@ PICTURE_COVER = 0.012  # about a line and a half of text
 OUTLINES = 25
 STAMP_WORDS, LOGO_WORDS = 30, 8
 BLANK_INK = 0.0004  # the share of a blank sheet that dust and punched holes may cover
+COARSE_LETTERS = 8  # pixels in the height of a capital
 POOR_CONFIDENCE = 0.88
 POOR_DOUBTFUL_WORDS = 0.1
 POOR_STRAY_INK = 0.02
@@ -79,7 +80,7 @@ def grade(layer: Signals, scan: ScanSignals, added_words: int) -> tuple[Quality,
     if is_decorated and added_words < LOGO_WORDS:
         return "good", None
     if scan.confidence < POOR_CONFIDENCE or scan.doubtful_words > POOR_DOUBTFUL_WORDS:
-        if scan.letter_pixels < 8:
+        if scan.letter_pixels < COARSE_LETTERS:
             return "poor", "low_resolution"
         return "poor", "low_contrast" if scan.contrast < 60 else "low_confidence"
     if layer.is_scan and not is_decorated and scan.stray_ink > POOR_STRAY_INK:

@@ -9,14 +9,15 @@ from pagemill.models.ocr.careful import CarefulOcr
 from pagemill.models.ocr.ctc import ReadLine, Word, mean_confidence
 from pagemill.models.ocr.fast import FastOcr, main_angle, overlap
 from pagemill.models.ocr.lines import weighted_median
+from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens
 from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.ink import Ink
 from pagemill.pipeline.reading.pictures import Picture
-from pagemill.pipeline.reading.routing import ScanSignals
+from pagemill.pipeline.reading.routing import COARSE_LETTERS, ScanSignals
 
 UNSURE, DOUBT, ESCALATE = 0.7, 0.5, 0.35  # confidences of a word; below the last it gets a second opinion
-MOST_ESCALATED = 300  # line heights of text a page: past this, the page is poor whatever the second opinion says
+MOST_ESCALATED = 500  # line heights of text a page: past this, the page is poor whatever the second opinion says
 MISSED_INK = 0.006
 WORD_HEIGHT = 0.72  # of a line's height, which makes it about the font size
 
@@ -43,10 +44,10 @@ class ScanReader:
         if ink.unread([line.line for line in read]) > MISSED_INK:
             added = self._missed_lines(pixels, read, angle)
         first = read + added
-        second = self._reconsidered(pixels, first)
+        lengths = [len(line.text) * line.confidence + 0.1 for line in first]
+        usual_height = weighted_median([line.line.height for line in first], lengths) if first else 0
+        second = self._reconsidered(pixels, first, is_coarse=usual_height / 2 < COARSE_LETTERS)
         escalated = sum(before is not after or before in added for before, after in zip(first, second, strict=True))
-        lengths = [len(line.text) * line.confidence + 0.1 for line in second]
-        usual_height = weighted_median([line.line.height for line in second], lengths) if second else 0
         read = [line for line in second if not _is_noise(line, usual_height)]
 
         found, words = [line.line for line in read], [word for line in read for word in line.words]
@@ -69,11 +70,11 @@ class ScanReader:
         missed = [line for line in self.careful.find_lines(pixels, angle) if overlap(line, known) < 0.15]
         return [line for line in self.fast.read_lines(pixels, missed) if line.words]
 
-    def _reconsidered(self, pixels: np.ndarray, read: list[ReadLine]) -> list[ReadLine]:
+    def _reconsidered(self, pixels: np.ndarray, read: list[ReadLine], is_coarse: bool) -> list[ReadLine]:
         """The careful tier rereads only the doubted words, not their whole lines."""
         result, budget = list(read), float(MOST_ESCALATED)
         for index, (line, words) in enumerate(read):
-            for first, last in reversed(_doubted_stretches(words)):
+            for first, last in reversed(_doubted_stretches(words, is_coarse)):
                 start = words[first].start
                 stretch = line.part(start, words[last].end)
                 if (budget := budget - stretch.length / line.height - 1) < 0:
@@ -86,13 +87,15 @@ class ScanReader:
         return result
 
 
-def _doubted_stretches(words: list[Word]) -> list[tuple[int, int]]:
+def _doubted_stretches(words: list[Word], is_coarse: bool) -> list[tuple[int, int]]:
     """Runs of unsure words that hold a very unsure one. The tiers may part such a run into words differently."""
+    # On a coarse scan the fast tier can be sure and wrong, so there an unknown word is doubted too.
+    trust = [0 if is_coarse and len(word.text) > 3 and not is_known(word.text) else word.confidence for word in words]
     stretches = []
-    for is_unsure, group in groupby(range(len(words)), lambda index: words[index].confidence < UNSURE):
+    for is_unsure, group in groupby(range(len(words)), lambda index: trust[index] < UNSURE):
         run = list(group)
         letters = sum(character.isalnum() for index in run for character in words[index].text)
-        if is_unsure and letters > 1 and min(words[index].confidence for index in run) < ESCALATE:
+        if is_unsure and letters > 1 and min(trust[index] for index in run) < ESCALATE:
             stretches.append((run[0], run[-1]))
     return stretches
 
@@ -101,7 +104,9 @@ def _better(fast: ReadLine, careful: ReadLine) -> list[Word]:
     if fast.text == careful.text:
         pairs = zip(fast.words, careful.words, strict=True)
         return [own._replace(confidence=max(own.confidence, other.confidence)) for own, other in pairs]
-    if careful.confidence > max(0.5, fast.confidence + 0.3):
+    ours, theirs = (sum(not is_known(word.text) for word in line.words) for line in (fast, careful))
+    mends = theirs < ours and len(careful.words) <= len(fast.words) + 1
+    if careful.confidence > max(0.5, 0 if mends else fast.confidence + 0.3):
         return [word._replace(struck=any(own.struck for own in fast.words)) for word in careful.words]
     return fast.words
 

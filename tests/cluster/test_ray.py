@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 
 import psutil
@@ -30,10 +31,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-        yield ray.init("local", num_cpus=2, include_dashboard=False, _node_ip_address="127.0.0.1")
-        ray.shutdown()
+    yield ray.init("local", num_cpus=2, include_dashboard=False)
+    ray.shutdown()
 
 
 def check_complete(store):
@@ -66,6 +65,17 @@ def test_the_command_joins_a_running_cluster(cluster, command, store):
 
     assert done.returncode == 0, done.stderr
     assert Store(store).status().documents == {"accepted": 1}
+
+
+def test_an_address_where_nothing_listens_is_refused_at_once(command, store):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        done = command(
+            "ingest", EXAMPLES / "contracts", "--store", store, "--address", f"127.0.0.1:{unused.getsockname()[1]}"
+        )
+
+    assert done.returncode == 2
+    assert "No Ray cluster answers" in done.stderr
 
 
 def pool_actors():

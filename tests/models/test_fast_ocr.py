@@ -105,6 +105,16 @@ def test_a_clear_reading_is_never_corrected():
     assert reconsidered(spaced({"c": 0.999, "e": 0.001}, *"ach")) == "cach"
 
 
+def test_two_dotted_strokes_are_an_umlaut_only_where_that_makes_a_word():
+    assert list(map(spelling.with_umlaut, ["zuriick.", "(iii)", "(ii)", "viii", "Hawaii"])) == [
+        "zurück.",
+        "(iii)",
+        "(ii)",
+        "viii",
+        "Hawaii",
+    ]
+
+
 def test_the_careful_tier_finds_and_reads_lines_by_itself():
     careful, pixels = CarefulOcr(), scan_of(page_with(SENTENCES[:2]))[150:450]
 
