@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.extraction.schemas import CONTRACT_FIELDS
+from pagemill.pipeline.extraction.schemas import BUILT_IN
+from pagemill.pipeline.extraction.provenance import schema_of
 from pagemill.pipeline.labels import Label
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Frozen, Record
@@ -14,6 +15,7 @@ from pagemill.pipeline.text.typed import ValueType
 
 # Labels often give one date without saying which of the two it is.
 EITHER = {"start_date": ("effective_date", "agreement_date"), "signing_date": ("agreement_date", "effective_date")}
+LINE_COUNT = "line_count"
 
 
 class Score(Frozen):
@@ -62,15 +64,14 @@ def _percent(part: int, whole: int) -> float:
 
 def field_types(records: Iterable[Record]) -> dict[str, ValueType]:
     """Of the fields that these records can be scored on."""
-    types: dict[str, ValueType] = {name: spec.type for name, spec in CONTRACT_FIELDS.items()} | dict.fromkeys(
-        EITHER, "date"
-    )
-    for record in records:
-        types |= record.provenance.get("field_types", {})
-    return types
+    specs = [*BUILT_IN.values(), *(schema_of(record).own for record in records)]
+    types: dict[str, ValueType] = {name: spec.type for fields in specs for name, spec in fields.items()}
+    return types | dict.fromkeys(EITHER, "date") | {LINE_COUNT: "other"}
 
 
 def _answers(record: Record | None, name: str) -> list[JsonValue]:
+    if name == LINE_COUNT:
+        return [len(items)] if record and (items := record.value("line_items")) else []
     fields = [record.fields.get(option) for option in EITHER.get(name, (name,))] if record else []
     value = next((field.value for field in fields if field and field.status == "found"), None)
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -1,7 +1,5 @@
 """Read a user's labels: the true values of some fields of some documents."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -13,6 +11,8 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.text.typed import ValueType, typed_value
+from pagemill.pipeline.user_files import keyword
+from pagemill.pipeline.user_tables import is_workbook, table_rows, text_of
 
 DOCUMENT_KEYS = ("file", "name", "file_name", "filename", "document", "document_id")
 ABSENT = ("none", "n/a", "-")
@@ -26,19 +26,12 @@ class Label(NamedTuple):
     other_keys: frozenset[str]  # such as a column of remarks
 
 
-def _key(text: str) -> str:
-    return "_".join(text.lower().replace("-", " ").split())
-
-
 def read_labels(path: Path, types: Mapping[str, ValueType]) -> list[Label]:
     """`types` gives the type of each field that may be labelled."""
     path = path / "labels.jsonl" if path.is_dir() else path
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise UsageError("bad_labels", f"{path} cannot be read as UTF-8 text: {error}") from error
+    text = "" if is_workbook(path) else text_of(path)
     labels: dict[str, Label] = {}
-    for where, row in _json_rows(text, path) if text.lstrip().startswith(("{", "[")) else _csv_rows(text, path):
+    for where, row in _json_rows(text, path) if text.lstrip().startswith(("{", "[")) else _table_rows(path):
         try:
             label = _label(row, types)
             if labels.setdefault(label.document, label) != label:
@@ -51,7 +44,7 @@ def read_labels(path: Path, types: Mapping[str, ValueType]) -> list[Label]:
 
 
 def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
-    row = {_key(key): value for key, value in row.items()}
+    row = {keyword(key): value for key, value in row.items()}
     document = next((str(row[key]).strip() for key in DOCUMENT_KEYS if row.get(key)), None)
     if document is None:
         raise ValueError("it names no `file`")
@@ -62,7 +55,7 @@ def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
     )
     fields, others = {}, set()
     for key, values in given.items():
-        if (name := _key(key)) not in types:
+        if (name := keyword(key)) not in types:
             if meant := get_close_matches(name, types, 1, cutoff=0.75):
                 raise ValueError(f"no record has a field {key!r}; did you mean {meant[0]}?")
             others.add(key)
@@ -90,35 +83,12 @@ def _json_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"row {count}", row if isinstance(row, dict) else {}
 
 
-def _csv_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The header is the first row that names a file column and some other, whichever separator shows one."""
-    for separator in ",;\t|":
-        rows = [
-            [cell.strip() for cell in row]
-            for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        ]
-        top = next(
-            (n for n, row in enumerate(rows) if sum(map(bool, row)) > 1 and set(map(_key, row)) & set(DOCUMENT_KEYS)),
-            None,
-        )
-        if top is None:
-            continue
-        header = rows[top]
-        if len(set(map(_key, filter(None, header)))) < sum(map(bool, header)):
-            raise UsageError("bad_labels", f"{path}, row {top + 1}: two columns have the same name.")
-        for number, row in enumerate(rows[top + 1 :], top + 2):
-            if any(row[len(header) :]):
-                raise UsageError("bad_labels", f"{path}, row {number}: it has more cells than the header.")
-            if any(row) and row != header:
-                yield (
-                    f"row {number}",
-                    {name: _cell(name, cell) for name, cell in zip(header, row, strict=False) if name and cell},
-                )
-        return
-    raise UsageError("bad_labels", f"{path} is neither JSON lines nor a CSV file with a `file` column.")
+def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, row in table_rows(path, DOCUMENT_KEYS, fewest_columns=2):
+        yield f"row {number}", {name: _cell(name, cell) for name, cell in row.items()}
 
 
 def _cell(column: str, cell: str) -> str | list[str]:
-    if _key(column) in DOCUMENT_KEYS:
+    if keyword(column) in DOCUMENT_KEYS:
         return cell
     return [] if cell.lower() in ABSENT else [part for part in cell.split("|") if part.strip()]

@@ -20,7 +20,7 @@ def comparable(field: str, value: JsonValue) -> str:
         ) or str(value)
     text = str(value).strip()
     if _NUMBER.fullmatch(text):
-        return f"{Decimal(text).normalize():f}"
+        return f"{abs(Decimal(text)).normalize():f}"  # credit notes print amounts with a sign or without
     if is_duration(text.upper()):
         span = span_of(text.upper())
         return f"P{12 * span.years + span.months}M{span.days}D"

@@ -8,9 +8,10 @@ from pydantic import BaseModel, ConfigDict, JsonValue, model_validator
 
 from pagemill.pipeline.pages import Box, PageStatus, Quality, Route
 
-RecordStatus = Literal["accepted", "needs_review", "failed", "rejected"]
+RecordStatus = Literal["accepted", "needs_review", "failed", "rejected", "split", "processing"]
 FieldStatus = Literal["found", "not_found", "ambiguous", "processing_failed"]
-Relation = Literal["amends", "attached_to"]
+Relation = Literal["amends", "attached_to", "duplicate_of"]
+Decision = Literal["accept", "reject", "keep_in_review", "request_attachment"]
 
 
 class Frozen(BaseModel):
@@ -50,6 +51,7 @@ class Field(Frozen):
     candidates: list[Candidate] = []
     derived_from: list[str] = []
     reason: str | None = None
+    reviewed: bool = False
 
     @model_validator(mode="after")
     def _only_found_has_a_value(self) -> Self:
@@ -98,7 +100,8 @@ class Coverage(Frozen):
 
     @model_validator(mode="after")
     def _lists_every_page(self) -> Self:
-        if [line.page for line in self.pages] != list(range(1, self.page_count + 1)):
+        first = self.pages[0].page if self.pages else 1
+        if [line.page for line in self.pages] != list(range(first, first + self.page_count)):
             raise ValueError("the manifest must list each page once, in order")
         return self
 
@@ -117,12 +120,22 @@ class Link(Frozen):
     document_id: str
 
 
+class Review(Frozen):
+    by: str
+    at: datetime
+    decision: Decision
+    note: str = ""
+
+
 class Record(Frozen):
     document_id: str
     version: int = 1
     revision: int = 1
     name: str
     sha256: str | None
+    parent_id: str | None = None
+    page_range: tuple[int, int] | None = None
+    parts: list[str] = []
     sources: list[Source] = []
     links: list[Link] = []
     schema_name: str = pydantic.Field(alias="schema")
@@ -130,6 +143,7 @@ class Record(Frozen):
     status: RecordStatus
     error_estimate: float | None = None
     audit: bool = False
+    review: Review | None = None
     coverage: Coverage = Coverage()
     fields: dict[str, Field] = {}
     rules: dict[str, Verdict] = {}
@@ -139,7 +153,18 @@ class Record(Frozen):
 
     @model_validator(mode="after")
     def _accepted_means_whole(self) -> Self:
-        flawed = any(line.status == "failed" or line.quality == "poor" for line in self.coverage.pages)
+        # A person can vouch for a page that was read poorly, but not for one that was not read.
+        flawed = any(
+            line.status == "failed" or (line.quality == "poor" and not self.review) for line in self.coverage.pages
+        )
         if self.status == "accepted" and (flawed or any(issue.blocking for issue in self.issues)):
             raise ValueError("a record with a failed or poor page, or a blocking issue, cannot be accepted")
         return self
+
+    def value(self, name: str) -> Any:
+        """The field's value, or None unless it was found."""
+        return self.fields[name].value if name in self.fields else None
+
+    def held(self, *issues: Issue) -> "Record":
+        status = "needs_review" if self.status == "accepted" else self.status
+        return self.model_copy(update={"status": status, "audit": False, "issues": [*self.issues, *issues]})

@@ -3,12 +3,23 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr
+from pydantic import AfterValidator, Field, NonNegativeFloat, HttpUrl, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.user_files import Strict, load_yaml, validated
+from pagemill.pipeline.user_files import Listed, Strict, load_yaml, validated
+
+
+def _amount(text: str) -> str:
+    from pagemill.pipeline.text.typed import typed_value
+
+    typed_value(text, "money")
+    return text
+
+
+Amounts = Listed[Annotated[str, AfterValidator(_amount)]]
 
 
 class Limits(Strict):
@@ -16,6 +27,10 @@ class Limits(Strict):
     pages: PositiveInt = 20_000
     page_pixels: PositiveInt = 400_000_000
     page_seconds: PositiveFloat = 120
+    unpacked_bytes: PositiveInt = 4 * 1024**3
+    unpacked_files: PositiveInt = 10_000
+    nesting: PositiveInt = 5
+    outage_seconds: PositiveFloat = 600  # how long a store that does not answer is waited for
 
 
 class Vision(Strict):
@@ -41,10 +56,42 @@ class LanguageModel(Strict):
 class Policy(Strict):
     """When a record is accepted. `required` and `critical` replace the schema's own lists."""
 
-    max_error: float = Field(default=0.5, ge=0, le=1)
+    max_error: float | None = Field(default=None, ge=0, le=1)
     required: tuple[str, ...] | None = None
     critical: tuple[str, ...] | None = None
     audit_share: float = Field(default=0.02, ge=0, le=1)
+    review_above: Amounts = ()
+
+
+class Urgency(Strict):
+    """A record is in the review queue's top band from this amount, or with a deadline this near."""
+
+    amount: PositiveFloat = 10_000
+    days: PositiveInt = 7
+    hours: PositiveFloat = 4  # that it may wait there
+
+
+class Prices(Strict):
+    """In any one currency."""
+
+    core_hour: NonNegativeFloat = 0.04
+    gpu_hour: NonNegativeFloat = 4
+    reviewer_hour: NonNegativeFloat = 40
+    review_minutes: NonNegativeFloat = 2
+
+
+class Tenant(Strict):
+    """`upload_from` are the folders and S3 prefixes that its upload references may name."""
+
+    name: str
+    upload_from: Listed[str] = ()
+    vendors: Path | None = None
+
+
+class Service(Strict):
+    queue: PositiveInt = 2_000  # of one tenant's uploads that may wait
+    schemas: Listed[Path] = ()
+    retention_days: PositiveInt | None = None
 
 
 class Settings(BaseSettings):
@@ -58,11 +105,21 @@ class Settings(BaseSettings):
     vision: Vision = Vision()
     language_model: LanguageModel = LanguageModel()
     policy: Policy = Policy()
+    vendors: Path | None = None
+    urgency: Urgency = Urgency()
+    prices: Prices = Prices()
+    service: Service = Service()
+    tenants: tuple[Tenant, ...] = ()
+    catalog: SecretStr | None = None
 
     @classmethod
     def load(cls, path: Path | None = None) -> "Settings":
         """The file's settings, then the environment's, then the defaults."""
         return load_yaml(path, cls) if path else validated(cls, {}, "The PAGEMILL_ environment variables")
+
+    def tenant(self, name: str) -> Tenant:
+        own = next((tenant for tenant in self.tenants if tenant.name == name), Tenant(name=name))
+        return own.model_copy(update={"vendors": own.vendors or self.vendors})
 
     def with_passwords(self, passwords: Iterable[str]) -> "Settings":
         return self.model_copy(update={"passwords": (*self.passwords, *map(SecretStr, passwords))})

@@ -1,14 +1,16 @@
 """Read the YAML files that users write, with errors that name the file, the key and the cause."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from pagemill.pipeline.errors import UsageError
 
 Model = TypeVar("Model", bound=BaseModel)
+Item = TypeVar("Item")
+Listed = Annotated[tuple[Item, ...], BeforeValidator(lambda one: one if isinstance(one, list | tuple) else [str(one)])]
 
 
 class Strict(BaseModel):
@@ -17,13 +19,18 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True, hide_input_in_errors=True)
 
 
+def keyword(text: str) -> str:
+    """However a person writes a key or a column's name: "Due date" and "due-date" are `due_date`."""
+    return "_".join(text.lower().replace("-", " ").split())
+
+
 class _TextLoader(yaml.BaseLoader):
     """Leaves every scalar as text for pydantic to type: YAML itself would turn `no` and `1.10` into other things."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping: dict[str, Any] = {}
         for key_node, value_node in node.value:
-            key = "_".join(str(key_node.value).lower().replace("-", " ").split())
+            key = keyword(str(key_node.value))
             if key in mapping:
                 raise yaml.MarkedYAMLError(problem=f"`{key}` is given twice", problem_mark=key_node.start_mark)
             mapping[key] = self.construct_object(value_node, deep=True)

@@ -1,124 +1,178 @@
-"""From a document's pages to its record: read the fields, verify them, and pass them through the gate."""
+"""From a file's pages to its records: choose a schema, split, read the fields, verify them, and pass the gate."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from pagemill.pipeline.document import ReadDocument
+from pagemill.models.language.protocol import ChatModel
+from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.extraction import gate, second_opinion
-from pagemill.pipeline.extraction.contract.checks import contract_issues
-from pagemill.pipeline.extraction.contract.reader import ContractReader, reads_like_a_contract
+from pagemill.pipeline.extraction.classify import kind_of_document
+from pagemill.pipeline.extraction.contract.reader import ContractReader
+from pagemill.pipeline.extraction.invoice.embedded import compared
+from pagemill.pipeline.extraction.invoice.history import layout_of
+from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
+from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.extraction.invoice.splitting import Stretch, invoices_in
+from pagemill.pipeline.extraction.invoice.vendors import Vendors
 from pagemill.pipeline.extraction.language_tier import LanguageTier
+from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.own_fields import own_field
-from pagemill.pipeline.extraction.provenance import provenance_of
+from pagemill.pipeline.extraction.provenance import bare_record, provenance_of
 from pagemill.pipeline.extraction.references import Dossier
-from pagemill.pipeline.extraction.rules import verdict_of
 from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.record import Coverage, Field, Issue, PageCoverage, Record, Verdict
+from pagemill.pipeline.extraction.validation import Validator
+from pagemill.pipeline.record import Field, Issue, Record, Verdict
 from pagemill.pipeline.settings import Settings
 from pagemill.pipeline.text.lexicon import OTHER
 
 NO_MODEL = "It needs a language model, and none is configured."
+_UNREAD = Field(status="processing_failed", reason="It was not found, but some pages were not read well.")
+_OTHER_LANGUAGE = Issue(
+    code="unsupported_language",
+    message="Much of the text is in a language other than English, German, French or Spanish.",
+)
+_UNKNOWN_KIND = Issue(
+    code="unknown_document_type",
+    message="It is not plainly a contract or an invoice, so no fields were extracted. `--schema` can say which it is.",
+)
+
+
+class Context(NamedTuple):
+    """What is known beside a document's own pages. `corrected` are the fields that a reviewer has settled."""
+
+    attachments: Sequence[ReadDocument] = ()
+    embedded_xml: Callable[[], bytes | None] = lambda: None
+    corrected: Mapping[str, Field] = {}
+    lessons: Sequence[Lesson] = ()
+    vendors: Vendors | None = None
+
+
+class Made(NamedTuple):
+    document: Document
+    record: Record
+    layout: str | None = None
 
 
 class Extractor:
-    def __init__(self, schema: Schema, settings: Settings, read_again: second_opinion.ReadAgain) -> None:
-        self._schema, self._settings, self._read_again = schema, settings, read_again
+    def __init__(self, settings: Settings, read_again: second_opinion.ReadAgain, model: ChatModel | None = None) -> None:
+        self._settings, self._read_again, self._model = settings, read_again, model
 
-    def record(self, read: ReadDocument, attachments: Sequence[ReadDocument] = ()) -> Record:
-        document, schema, source = read.document, self._schema, Source(read)
-        issues = list(gate.coverage_issues(read))
-        content: dict[str, Any] = {"schema": "contract" if schema.name == "auto" else schema.name}
-        if schema.has_fields and OTHER in source.languages:
-            message = "Much of the text is in a language other than English, German, French or Spanish."
-            issues.append(Issue(code="unsupported_language", message=message))
+    def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
+        """The file's own record, and then one for each part if it holds several invoices."""
         try:
-            if schema.name == "auto" and not reads_like_a_contract(source):
-                content["schema"] = "none"
-                message = (
-                    "It does not read like a contract, so no fields were extracted. `--schema contract` would try."
-                )
-                issues.append(Issue(code="unknown_document_type", message=message))
-            elif schema.has_fields:
-                issues += [
-                    issue for other in attachments for issue in gate.coverage_issues(other, f"{other.document.name}: ")
-                ]
-                content |= self._extracted(Dossier(source, [Source(other) for other in attachments]), issues)
+            return self._records(read, schema, context)
         except Exception as error:  # noqa: BLE001 - one odd document must not stop a job of a million
             failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
-            issues.insert(0, failure)
-            content["fields"] = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
+            fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
+            issues = [failure, *gate.coverage_issues(read)]
+            return [Made(read.document, self._record(Source(read), schema, issues, fields=fields | {**context.corrected}))]
+
+    def _records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
+        source, issues = Source(read), list(gate.coverage_issues(read))
+        if schema.base == "auto":
+            kind = kind_of_document(source) or ("invoice" if context.embedded_xml() else None)
+            schema = Schema(kind or "none", kind or "none")
+            issues += [] if kind else [*[_OTHER_LANGUAGE] * (OTHER in source.languages), _UNKNOWN_KIND]
+        if not schema.has_fields:
+            return [Made(read.document, self._record(source, schema, issues))]
+        if schema.base != "invoice":
+            return [self._extracted(source, schema, context, issues)]
+
+        xml = context.embedded_xml()
+        whole = Stretch(read.document.page_numbers, [])
+        stretches = [whole] if xml or context.corrected else invoices_in(read)
+        parts = [self._invoice(read, stretch, schema, context, xml) for stretch in stretches]
+        if len(parts) == 1:
+            return parts
+        parent = bare_record(read, schema, "split", parts=[part.document.document_id for part in parts])
+        return [Made(read.document, parent), *parts]
+
+    def _invoice(self, read: ReadDocument, stretch: Stretch, schema: Schema, context: Context, xml: bytes | None) -> Made:
+        if len(stretch.pages) < len(read.pages):
+            read = ReadDocument(read.document.part(stretch.pages), read.pages[stretch.pages.start - 1 : stretch.pages.stop - 1])
+        issues = list(gate.coverage_issues(read))
+        issues += [
+            Issue(code="split_unsure", message=f"Page {number} may begin another invoice, or go on with the one before.")
+            for number in stretch.doubtful
+        ]
+        sheet = Sheet(read)
+        reader = InvoiceReader(sheet, lessons=context.lessons)
+        fields = reader.stated()
+        if xml:
+            fields, differences = compared(reader, fields, xml)
+            issues += differences
+        return self._extracted(sheet, schema, context, issues, fields)._replace(layout=layout_of(sheet, fields))
+
+    def _extracted(
+        self, source: Source, schema: Schema, context: Context, issues: list[Issue], stated: Mapping[str, Field] = {}
+    ) -> Made:
+        policy, dossier = self._settings.policy, Dossier(source, [Source(other) for other in context.attachments])
+        issues += [_OTHER_LANGUAGE] * (OTHER in source.languages)
+        for other in context.attachments:
+            issues += gate.coverage_issues(other, f"{other.document.name}: ")
+        all_read = not any(issue.code.startswith(("page_", "attachment_")) for issue in issues)
+
+        contract = ContractReader(dossier) if schema.base == "contract" else None
+        fields = contract.stated() if contract else dict(stated)
+        for name, spec in schema.own.items():
+            fields[name] = own_field(dossier, spec) if spec.near else Field(status="processing_failed", reason=NO_MODEL)
+        questions = {name: rule.question for name, rule in schema.rules.items() if rule.question}
+        judged = dict.fromkeys(questions, Verdict(answer="unknown", reason=NO_MODEL))
+        if self._language_tier:
+            fields |= self._language_tier.fields(dossier, fields, schema, policy, context.lessons)
+            judged = self._language_tier.verdicts(dossier, questions)
+        critical = schema.critical(policy)
+        fields = {
+            name: self._verified(field, schema.fields[name].type if name in critical else None, dossier)
+            for name, field in fields.items()
+        } | dict(context.corrected)
+        fields = contract.with_derived(fields) | dict(context.corrected) if contract else fields
+        # What was not found may stand on a page that we could not read.
+        fields = {
+            name: _UNREAD if not all_read and fields[name].status == "not_found" and not fields[name].reviewed else fields[name]
+            for name in schema.fields
+        }
+
+        content: dict[str, Any] = {"fields": fields}
+        if schema.base != "invoice":
+            content["sections"], absent = dossier.account(fields)
+            issues += contract.issues if contract else ()
+            issues += [issue for issue in absent if not any(issue.message == other.message for other in issues)]
+        rules, found, error = Validator(schema, policy, context.vendors).findings(fields, judged, all_read)
+        return Made(source.document, self._record(source, schema, issues + found, rules=rules, error_estimate=error, **content))
+
+    def _record(self, source: Source, schema: Schema, issues: list[Issue], **content: Any) -> Record:
+        read = ReadDocument(source.document, source.pages)
         status = gate.status_of(read, issues)
-        return Record(
-            document_id=document.document_id,
-            version=document.version,
-            name=document.name,
-            sha256=document.sha256,
+        is_sampled = schema.has_fields and gate.is_audited(source.document.document_id, self._settings.policy)
+        return bare_record(
+            read,
+            schema,
+            status,
             languages=list(source.languages),
-            status=status,
-            audit=status == "accepted"
-            and schema.has_fields
-            and gate.is_audited(document.document_id, self._settings.policy),
-            coverage=Coverage(
-                page_count=document.page_count, pages=[PageCoverage(**page.coverage()) for page in read.pages]
-            ),
+            audit=status == "accepted" and is_sampled,
             issues=issues,
             provenance=provenance_of(schema, self._settings),
             **content,
         )
 
-    def _extracted(self, dossier: Dossier, issues: list[Issue]) -> dict[str, Any]:
-        """Adds to `issues`."""
-        schema, policy = self._schema, self._settings.policy
-        all_read = not any(issue.code.startswith(("page_", "attachment_")) for issue in issues)
-        contract = ContractReader(dossier) if schema.is_contract else None
-        fields = contract.stated() if contract else {}
-        for name, spec in schema.own.items():
-            fields[name] = own_field(dossier, spec) if spec.near else Field(status="processing_failed", reason=NO_MODEL)
-        if self._language_tier:
-            fields |= self._language_tier.fields(dossier, fields, schema, policy)
-        fields = {name: self._verified(name, field, dossier) for name, field in fields.items()}
-        if contract:
-            fields = contract.with_derived(fields)
-            issues += [*contract.issues, *contract_issues(fields)]
-        # What was not found may stand on a page that we could not read.
-        unsure = Field(status="processing_failed", reason="It was not found, but some pages were not read well.")
-        fields = {
-            name: fields[name] if all_read or fields[name].status != "not_found" else unsure for name in schema.fields
-        }
-
-        rules = {
-            name: verdict_of(rule, fields, schema, all_read) for name, rule in schema.rules.items() if not rule.question
-        }
-        questions = {name: rule.question for name, rule in schema.rules.items() if rule.question}
-        if self._language_tier:
-            rules |= self._language_tier.verdicts(dossier, questions)
-        else:
-            rules |= dict.fromkeys(questions, Verdict(answer="unknown", reason=NO_MODEL))
-        sections, absent = dossier.account(fields)
-        issues += [issue for issue in absent if not any(issue.message == other.message for other in issues)]
-        issues += gate.policy_issues(fields, rules, schema, policy)
-        error = gate.error_estimate(fields, schema.critical(policy))
-        return {"fields": fields, "rules": rules, "sections": sections, "error_estimate": error}
-
-    def _verified(self, name: str, field: Field, dossier: Dossier) -> Field:
+    def _verified(self, field: Field, critical_type: second_opinion.ValueType | None, dossier: Dossier) -> Field:
         sources = [dossier.main, *dossier.attachments]
-        pages = {source.document.document_id: source.pages for source in sources}
+        by_id = {source.document.document_id: source for source in sources}
         for piece in field.evidence:
-            if pages[piece.document_id][piece.page - 1].text[slice(*piece.offsets)] != piece.quotation:
+            if by_id[piece.document_id].page(piece.page).text[slice(*piece.offsets)] != piece.quotation:
                 return Field(status="processing_failed", reason="Its quotation does not stand on its page.")
-        if field.status != "found" or name not in self._schema.critical(self._settings.policy):
+        if field.status != "found" or critical_type is None:
             return field
-        if (kind := self._schema.fields[name].type) in second_opinion.REREAD_TYPES:
-            return second_opinion.confirmed(field, kind, sources, self._read_again)
-        legibility = second_opinion.legibility(field, sources)
-        return (
-            field
-            if legibility == 1
-            else field.model_copy(update={"confidence": round((field.confidence or 1) * legibility, 3)})
-        )
+        if critical_type in second_opinion.REREAD_TYPES:
+            return second_opinion.confirmed(field, critical_type, sources, self._read_again)
+        if (legibility := second_opinion.legibility(field, sources)) == 1:
+            return field
+        return field.model_copy(update={"confidence": round((field.confidence or 1) * legibility, 3)})
 
     @cached_property
     def _language_tier(self) -> LanguageTier | None:
-        return LanguageTier(self._settings.language_model) if self._settings.language_model.enabled else None
+        settings = self._settings.language_model
+        return LanguageTier(settings, self._model) if settings.enabled else None

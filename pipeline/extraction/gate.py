@@ -44,9 +44,9 @@ def policy_issues(
         if verdict.answer != "true" and schema.rules[name].review:
             message = f"The rule {name} is {verdict.answer}: {verdict.reason}"
             yield Issue(code=f"rule_{verdict.answer}", field=schema.rules[name].field, message=message)
-    if not unsettled and (error := error_estimate(fields, critical)) > policy.max_error:
+    if not unsettled and (error := error_estimate(fields, critical)) > (limit := schema.max_error(policy)):
         weakest = min(critical, key=lambda name: 1 if fields[name].derived_from else fields[name].confidence or 1)
-        message = f"A critical field is wrong with a chance of {error:.0%}, over the limit of {policy.max_error:.0%}."
+        message = f"A critical field is wrong with a chance of {error:.0%}, over the limit of {limit:.0%}."
         message += f" The least sure is {weakest}."
         yield Issue(code="low_confidence", field=weakest, message=message)
 

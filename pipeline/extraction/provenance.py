@@ -2,20 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from pagemill.models.contracts import ranker
 from pagemill.models.ocr import runtime
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.models.ranker import CONTRACTS, INVOICES
+from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.record import Issue, Record
+from pagemill.pipeline.record import Coverage, PageCoverage, Record, RecordStatus
 from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.entries import Published, Standing
-from pagemill.pipeline.tasks import Job
 
 RETRY = "retry"  # stands for the recipe of a record that the next job should make again
 MODEL_FAILED, SECOND_READING_FAILED = "The language model failed", "The second reading failed"
@@ -30,34 +26,22 @@ def provenance_of(schema: Schema, settings: Settings) -> dict[str, Any]:
     """No password, key or address is in it."""
     models = {"fast_ocr": runtime.fingerprint(), "careful_ocr": settings.careful_weights or "PP-OCRv6-small"}
     models |= {"vision": "surya"} if settings.vision.enabled else {}
-    models |= {"contract_reader": ranker.fingerprint()} if schema.is_contract else {}
-    models |= (
-        {"language_model": settings.language_model.model}
-        if settings.language_model.enabled and schema.has_fields
-        else {}
-    )
-    made_by = {"pagemill": _release(), "models": models, "policy": settings.policy.model_dump(mode="json")}
-    return made_by | ({"field_types": {name: spec.type for name, spec in schema.own.items()}} if schema.own else {})
+    for kind, shelf in (("contract", CONTRACTS), ("invoice", INVOICES)):
+        models |= {f"{kind}_reader": shelf.fingerprint} if schema.base in (kind, "auto") else {}
+    if settings.language_model.enabled and schema.has_fields:
+        models["language_model"] = settings.language_model.model
+    policy = settings.policy.model_dump(mode="json") | {"max_error": schema.max_error(settings.policy)}
+    made_by = {"pagemill": _release(), "models": models, "policy": policy}
+    return made_by | ({"schema": schema.definition} if schema.name != schema.base else {})
 
 
-def recipe_of(job: Job, attachments: Sequence[Standing]) -> str:
-    parts = [
-        repr(job.schema),
-        provenance_of(job.schema, job.settings),
-        [sorted(other.receipts) + [other.document] for other in attachments],
-    ]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+def schema_of(record: Record) -> Schema:
+    return Schema.from_definition(record.provenance.get("schema", {"name": record.schema_name}))
 
 
-def serves(record: Published, job: Job, attachments: Sequence[Standing]) -> bool:
-    """Whether a stored record is what this job would make. A job that names no schema never takes fields away."""
-    if record.status == "rejected" or record.recipe == RETRY:
-        return False
-    if record.schema != "none" and (
-        job.schema.name == "none" or (job.schema.name == "auto" and record.schema != "contract")
-    ):
-        return True
-    return record.recipe == recipe_of(job, attachments)
+def recipe_of(*parts: object) -> str:
+    """A short hash of all that would make another record of the same pages."""
+    return hashlib.sha256(json.dumps(parts, default=sorted).encode()).hexdigest()[:16]
 
 
 def met_passing_failure(record: Record) -> bool:
@@ -67,12 +51,18 @@ def met_passing_failure(record: Record) -> bool:
     )
 
 
-def rejected_record(document: Document, schema: Schema, rejection: UnreadableError) -> Record:
+def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **content: Any) -> Record:
+    """What every record has, whatever became of its document: its identity and its manifest."""
+    document, numbers = read.document, read.document.page_numbers
     return Record(
         document_id=document.document_id,
+        version=document.version,
         name=document.name,
         sha256=document.sha256,
+        parent_id=document.parent_id,
+        page_range=(numbers[0], numbers[-1]) if document.parent_id else None,
         schema="none" if schema.name == "auto" else schema.name,
-        status="rejected",
-        issues=[Issue(code=rejection.code, message=rejection.message)],
+        status=status,
+        coverage=Coverage(page_count=len(read.pages), pages=[PageCoverage(**page.coverage()) for page in read.pages]),
+        **{"provenance": {"schema": schema.definition} if schema.name != schema.base else {}} | content,
     )

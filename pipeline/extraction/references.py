@@ -98,7 +98,7 @@ class Dossier:
             lost = [page.number for page in source.pages if page.status == "failed"]
             sections = source.outline.sections
             for section, last in zip(
-                sections, [*(after.page for after in sections[1:]), len(source.pages)], strict=True
+                sections, [*(after.page for after in sections[1:]), source.document.page_numbers.stop], strict=True
             ):
                 broken = any(section.page <= number <= last for number in lost)
                 names = listed.failed if broken else listed.used if section in own else listed.left_out

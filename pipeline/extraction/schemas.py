@@ -1,42 +1,23 @@
 """Which fields a job extracts, and which of them decide a record's acceptance."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import BeforeValidator, StringConstraints, model_validator
 
 from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.extraction.contract import schema as contract
+from pagemill.pipeline.extraction.field_spec import AS_KEYWORD, FieldSpec, Name, Phrases
+from pagemill.pipeline.extraction.invoice import schema as invoice
 from pagemill.pipeline.settings import Policy
 from pagemill.pipeline.text.typed import ValueType, typed_value
 from pagemill.pipeline.user_files import Strict, load_yaml
 
 
-def _keyword(text: Any) -> Any:
-    return "_".join(text.lower().replace("-", " ").split()) if isinstance(text, str) else text
-
-
-_AS_KEYWORD = BeforeValidator(_keyword)
-Name = Annotated[str, _AS_KEYWORD, StringConstraints(pattern=r"^\w+$")]
-Phrases = Annotated[
-    tuple[Annotated[str, StringConstraints(pattern=r"\w")], ...],
-    BeforeValidator(lambda one: [one] if isinstance(one, str) else one),
-]
-
-
-class FieldSpec(Strict):
-    """`near` lets the built-in reader find the value; `description` lets a language model."""
-
-    type: Annotated[ValueType, _AS_KEYWORD]
-    description: str = ""
-    near: Phrases = ()
-    required: bool = False
-    critical: bool = False
-
-    @model_validator(mode="after")
-    def _can_be_found(self) -> Self:
-        if not (self.near or self.description):
-            raise ValueError("give `near`, `description` or both")
-        return self
+Base = Literal["auto", "contract", "invoice", "none"]
+BUILT_IN = {"contract": contract.FIELDS, "invoice": invoice.FIELDS}
+MAX_ERROR = {"contract": contract.MAX_ERROR, "invoice": invoice.MAX_ERROR}
 
 
 class Rule(Strict):
@@ -65,82 +46,72 @@ class Rule(Strict):
 
 class SchemaFile(Strict):
     name: str = ""
-    extends: Annotated[Literal["contract", "none"], _AS_KEYWORD] = "contract"
+    extends: Annotated[Literal["contract", "invoice", "none"], AS_KEYWORD] = "contract"
     fields: dict[Name, FieldSpec] = {}
     rules: dict[Name, Rule] = {}
 
 
-def _built_in(kind: ValueType, description: str, required: bool = False, critical: bool = False) -> FieldSpec:
-    return FieldSpec(type=kind, description=description, required=required, critical=critical)
-
-
-CONTRACT_FIELDS = {
-    "title": _built_in("text", "the title of the agreement"),
-    "parties": _built_in("other", "the parties to the agreement", required=True),
-    "agreement_date": _built_in("date", "the date on which the agreement was made or signed", critical=True),
-    "effective_date": _built_in("date", "the date on which the agreement takes effect", critical=True),
-    "expiration_date": _built_in("date", "the date on which the initial term expires", critical=True),
-    "term": _built_in("duration", "the length of the agreement's initial term", critical=True),
-    "renewal_term": _built_in("duration", "the length of each renewal"),
-    "renewal_notice": _built_in("duration", "the notice needed to stop a renewal", critical=True),
-    "notice_deadline": _built_in("date", "the last day to give notice against a renewal"),
-    "signed": _built_in("other", "whether it is signed or a draft"),
-    "liability_cap": _built_in("money", "the sum to which liability is limited"),
-    "governing_law": _built_in("place", "the place whose law governs the agreement", critical=True),
-    "contract_value": _built_in("money", "the total price of the contract", critical=True),
-    "payment_terms": _built_in("duration", "the time allowed to pay an invoice"),
-    "belongs_to": _built_in("other", "the agreement that this amends or is attached to"),
-    "extension": _built_in("duration", "the time that an amendment adds to the term"),
-    "termination": _built_in("other", "the rights to terminate"),
-    "obligations": _built_in("other", "who must do what"),
-    "clauses": _built_in("other", "clauses by type"),
-}
-
-
 class Schema(NamedTuple):
-    """`own` are the user's fields. An `auto` schema first asks whether the document is a contract at all."""
+    """`own` are the user's fields, beside those of the built-in `base`. `auto` chooses a base for each document."""
 
     name: str
-    is_contract: bool = False
+    base: Base = "none"
     own: dict[str, FieldSpec] = {}
     rules: dict[str, Rule] = {}
 
+    @classmethod
+    def from_definition(cls, definition: dict[str, Any]) -> "Schema":
+        if "extends" not in definition:
+            return cls(definition["name"], definition["name"])
+        written = SchemaFile(**definition)
+        return cls(written.name, written.extends, written.fields, written.rules)
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """As JSON, for the store to keep."""
+        if self.name == self.base:
+            return {"name": self.name}
+        written = SchemaFile(name=self.name, extends=self.base, fields=self.own, rules=self.rules)
+        return {"extends": self.base} | written.model_dump(mode="json", exclude_defaults=True)
+
     @property
     def fields(self) -> dict[str, FieldSpec]:
-        return (CONTRACT_FIELDS if self.is_contract else {}) | self.own
+        return BUILT_IN.get(self.base, {}) | self.own
 
     @property
     def has_fields(self) -> bool:
-        return bool(self.is_contract or self.own or self.rules)
+        return bool(self.base != "none" or self.own or self.rules)
 
     def required(self, policy: Policy) -> list[str]:
-        return [
-            name
-            for name, spec in self.fields.items()
-            if (spec.required if policy.required is None else name in policy.required)
+        return self._listed(policy.required) or [
+            name for name, spec in self.fields.items() if spec.required and policy.required != ()
         ]
 
     def critical(self, policy: Policy) -> list[str]:
         """The required fields too."""
-        named = (
-            {name for name, spec in self.fields.items() if spec.critical}
-            if policy.critical is None
-            else set(policy.critical)
-        )
-        return [name for name in self.fields if name in named or name in self.required(policy)]
+        named = self._listed(policy.critical) or [
+            name for name, spec in self.fields.items() if spec.critical and policy.critical != ()
+        ]
+        return self._listed([*named, *self.required(policy)])
+
+    def max_error(self, policy: Policy) -> float:
+        return MAX_ERROR.get(self.base, MAX_ERROR["contract"]) if policy.max_error is None else policy.max_error
+
+    def _listed(self, names: Sequence[str] | None) -> list[str]:
+        """A policy that names only an invoice's fields leaves a contract's lists as they are."""
+        return [name for name in self.fields if name in names] if names else []
 
 
 def load_schema(wanted: str | Path, policy: Policy) -> Schema:
     name = str(wanted).lower()
-    if name == "invoice":
-        raise UsageError("unknown_schema", "Invoices are not extracted yet. `--schema none` reads their pages.")
-    if name in ("auto", "contract", "none"):
-        schema = Schema(name, is_contract=name != "none")
+    if name in get_args(Base):
+        schema = Schema.from_definition({"name": name})
     elif Path(wanted).is_file():
         schema = _from_file(Path(wanted))
     else:
-        raise UsageError("unknown_schema", f"{wanted} is not auto, contract, none or a YAML file.")
-    if schema.has_fields and (unknown := {*(policy.required or ()), *(policy.critical or ())} - set(schema.fields)):
+        raise UsageError("unknown_schema", f"{wanted} is not auto, contract, invoice, none or a YAML file.")
+    known = {*schema.own, *(name for fields in BUILT_IN.values() for name in fields)}
+    if schema.has_fields and (unknown := {*(policy.required or ()), *(policy.critical or ())} - known):
         raise UsageError("bad_policy", f"The policy names fields that the schema lacks: {', '.join(sorted(unknown))}.")
     return schema
 
@@ -149,16 +120,16 @@ def _from_file(path: Path) -> Schema:
     from pagemill.pipeline.extraction.contract.clauses import clause_types
 
     written = load_yaml(path, SchemaFile)
-    schema = Schema(written.name or path.stem, written.extends == "contract", written.fields, written.rules)
-    if schema.name in ("auto", "contract", "invoice", "none"):
+    schema = Schema(written.name or path.stem, written.extends, written.fields, written.rules)
+    if schema.name in get_args(Base):
         raise UsageError("bad_file", f"{path}: {schema.name!r} is a built-in schema's name. Give another `name`.")
     if not (written.fields or written.rules):
         raise UsageError("bad_file", f"{path} has no `fields` and no `rules`.")
-    if schema.is_contract and (taken := sorted(set(written.fields) & set(CONTRACT_FIELDS))):
-        raise UsageError("bad_file", f"{path}: fields.{taken[0]} is already a contract field. Choose another name.")
+    if taken := sorted(set(written.fields) & set(BUILT_IN.get(schema.base, ()))):
+        raise UsageError("bad_file", f"{path}: fields.{taken[0]} is already a field of the {schema.base} schema. Choose another name.")
     for name, rule in written.rules.items():
         problem = None
-        if rule.clause and (not schema.is_contract or rule.clause not in clause_types()):
+        if rule.clause and (schema.base != "contract" or rule.clause not in clause_types()):
             problem = f"a contract's clause types are {', '.join(clause_types())}"
         elif rule.field and rule.field not in schema.fields:
             problem = f"there is no field {rule.field!r}"

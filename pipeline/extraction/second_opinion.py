@@ -37,7 +37,7 @@ def scanned_stretches(sources: Sequence[Source], field: Field, texts: Sequence[s
         spans = [(piece, match.span()) for piece, match in matches if match][:1]
         for piece, (start, end) in spans or [(piece, (0, len(piece.quotation))) for piece in field.evidence[:2]]:
             source = by_id[piece.document_id]
-            page, offset = source.pages[piece.page - 1], piece.offsets[0]
+            page, offset = source.page(piece.page), piece.offsets[0]
             words = page.words.touching(offset + start, offset + end)
             if (page.words.marks[words] & Mark.SCANNED.value).any():
                 yield from (Stretch(source, page, line) for line in _lines(page, words))
@@ -66,7 +66,8 @@ def _with_figures_beside(stretch: Stretch) -> Stretch:
 
 
 def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_again: ReadAgain) -> Field:
-    stretches = list(map(_with_figures_beside, scanned_stretches(sources, field, [field.text or ""])))
+    texts = [field.text] if field.text else []  # a derived value has none, and rests on fields that are read again
+    stretches = list(map(_with_figures_beside, scanned_stretches(sources, field, texts)))
     if not stretches:
         return field
     try:
@@ -75,11 +76,22 @@ def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_aga
         return Field(status="processing_failed", evidence=field.evidence, reason=f"{SECOND_READING_FAILED}: {error}")
     prose = Prose(second.replace("- ", ""), stretches[0].source.prose.lexicon)
     readings = [reading for mention in FINDERS[kind](prose) for reading in mention.readings]
-    if _bare(second) == _bare(field.text or "") or any(_same(reading, field.value) for reading in readings):
+    if _spelt_alike(second, texts[0]) or any(_same(reading, field.value) for reading in readings):
         return field
     first = Candidate(value=field.value, text=field.text, evidence=field.evidence)
     other = Candidate(value=readings[0] if readings else None, text=second, evidence=field.evidence)
     return ambiguous([first, other], "Two readings of the scan disagree.")
+
+
+def _spelt_alike(second: str, first: str) -> bool:
+    """A bare figure, as invoices print them, is the same if its digits and its decimals are."""
+    if re.fullmatch(r"[\d.,' /-]+", first):
+        return any(_digits(figure) == _digits(first) for figure in [second, *second.split()])
+    return _bare(second) == _bare(first)
+
+
+def _digits(figure: str) -> tuple[str, bool]:
+    return re.sub(r"\D", "", figure), bool(re.search(r"\d ?[.,] ?\d\d?\D*$", figure))
 
 
 def _same(reading: object, value: object) -> bool:

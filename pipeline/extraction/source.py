@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.outline import Outline
+from pagemill.pipeline.pages import Page
 from pagemill.pipeline.record import Candidate, Evidence, Field
 from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
@@ -34,6 +35,9 @@ class Source:
         self.document, self.pages = read
         self.languages = languages_of([page.text for page in self.pages])
         self._mentions: dict[Kind, list[Mention]] = {}
+
+    def page(self, number: int) -> Page:
+        return self.pages[number - self.pages[0].number]
 
     @cached_property
     def flow(self) -> Flow:

@@ -14,9 +14,9 @@ def languages() -> dict[str, dict[str, Any]]:
 
 
 @cache
-def common() -> dict[str, Any]:
+def common(name: str = "common") -> dict[str, Any]:
     """Facts that belong to no one language."""
-    return tomllib.loads(Path(__file__).with_name("common.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def phrases(listed: str) -> list[str]:

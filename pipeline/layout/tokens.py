@@ -51,6 +51,12 @@ def levelled(points: np.ndarray, angle: float) -> np.ndarray:
     return points @ np.array([[cos, -sin], [sin, cos]])
 
 
+def level_sizes(boxes: np.ndarray, angle: float) -> np.ndarray:
+    """The length and height of words at `angle`, from the upright boxes around them, which are larger."""
+    cos, sin = abs(math.cos(math.radians(angle))), abs(math.sin(math.radians(angle)))
+    return (boxes[:, 2:] - boxes[:, :2]) @ np.linalg.pinv([[cos, sin], [sin, cos]])
+
+
 def transformed(boxes: np.ndarray, matrix: Sequence[float]) -> np.ndarray:
     """Upright boxes around `boxes` after an affine map, given in PDF's order (a, b, c, d, e, f)."""
     a, b, c, d, e, f = matrix

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pagemill.models.ocr.strips import Line
+from pagemill.pipeline.layout.tokens import level_sizes
 from pagemill.pipeline.pages import Mark, Page
 from pagemill.pipeline.reading.pictures import Picture
 from pagemill.pipeline.reading.scans import WORD_HEIGHT, ScanReader
@@ -21,9 +22,7 @@ def read_again(reader: ScanReader, picture: Picture, page: Page, words: slice) -
         )
 
     direction = np.array([math.cos(math.radians(page.angle)), math.sin(math.radians(page.angle))])
-    # An upright box around a tilted word is larger than the word; this undoes that.
-    cos, sin = np.abs(direction)
-    lengths, heights = np.linalg.pinv([[cos, sin], [sin, cos]]) @ (boxes[:, 2:] - boxes[:, :2]).T
+    lengths, heights = level_sizes(boxes, page.angle).T
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
     start, end = centres[0] - direction * lengths[0] / 2, centres[-1] + direction * lengths[-1] / 2
     line = Line.between(start, end, max(2.0, float(np.median(heights)) / WORD_HEIGHT))

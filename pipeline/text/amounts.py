@@ -60,7 +60,7 @@ def money(amount: Decimal, currency: str | None) -> JsonValue:
     return {"amount": str(cents if cents == amount else amount.normalize()), "currency": currency}
 
 
-def _figure_span(prose: Prose, index: int, step: int) -> range | None:
+def figure_span(prose: Prose, index: int, step: int) -> range | None:
     """The words of a figure that starts or ends at a word. French parts thousands with spaces."""
     if not prose.word(index)[:1].isdecimal():
         return None
@@ -107,11 +107,11 @@ def _sum_at(prose: Prose, hit: Hit, free: int) -> _Sum | None:
     ):
         before = hit.first - 1
     scale = scales.get(prose.word(before), 1) if prose.word(before - 1)[:1].isdecimal() else 1
-    leading = _figure_span(prose, before - (scale >= 1000), -1)
+    leading = figure_span(prose, before - (scale >= 1000), -1)
     after = hit.stop + (
         prose.word(hit.stop) in (".", ":") and len(prose.words[hit.first]) <= 3 and prose.words[hit.first].isalpha()
     )
-    trailing = _figure_span(prose, after, 1)
+    trailing = figure_span(prose, after, 1)
     if leading and (
         leading.start < free or "\n" in prose.gap_before(hit.first) or prose.words[hit.first] in ("g", "l", "q")
     ):

@@ -12,17 +12,22 @@ from pagemill.pipeline.text.prose import Mention, Prose
 FIRST_YEAR, LAST_YEAR = 1850, 2150
 _NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})|(\d{4})([./-])(\d{1,2})\6(\d{1,2})")
 _SQUEEZED = re.compile(r"(\d{1,2})[,.](\d{4})")  # "May 8,2014"
+_DAY_AND_YEAR = re.compile(r"(\d{1,2})[-/](\d{4})")  # "May-08-2014"
+_SPACED = re.compile(r"\d{1,2} ?([./-]) ?\d{1,2} ?\1 ?\d{4}(?!\d)")  # "8. 5. 2014"
 _PUNCTUATION = frozenset(",.-/")
 
 
-def dates_in(prose: Prose) -> list[Mention]:
+def dates_in(prose: Prose, month_first: bool | None = None) -> list[Mention]:
+    """`month_first` is what the caller knows of the writer's habit. What the text itself shows goes before it."""
     months = [
         (index, prose.lexicon.months[word]) for index, word in enumerate(prose.words) if word in prose.lexicon.months
     ]
     named = [
         mention for index, month in [*months, *_misspelt_months(prose)] if (mention := _named(prose, index, month))
     ]
-    return sorted([*named, *_numeric(prose, {mention.value for mention in named})], key=lambda mention: mention.first)
+    return sorted(
+        [*named, *_numeric(prose, {mention.value for mention in named}, month_first)], key=lambda mention: mention.first
+    )
 
 
 def _iso(year: int, month: int, day: int) -> str | None:
@@ -69,13 +74,20 @@ def _named(prose: Prose, index: int, month: int) -> Mention | None:
     after = _beside(prose, index, 1, 3)
     day: Number | None
     year: Number | None
-    if after and after.values[0] <= 31 and prose.word(index + 1) != "-":
+    if dashed := prose.word(index + 1) in "-/" and _DAY_AND_YEAR.fullmatch(prose.word(index + 2)):
+        iso = _iso(int(dashed[2]), month, int(dashed[1]))
+        return Mention(index, index + 3, (iso,)) if iso else None
+    day = year = None
+    if after and after.values[0] <= 31 and prose.word(index + 1) not in ("-", "/"):
         day, year = after, _beside(prose, after.stop - 1, 1, 3)
-    else:
+    if not (day and year) or year.values[0] < FIRST_YEAR:
         day, year = _beside(prose, index, -1, 6), after or _year_before(prose, index)
     if not (day and year):
         return None
-    years = [_full_year(value) if prose.word(index + 1) == "-" else value for value in year.values]
+    is_short = prose.word(index + 1) in ("-", "/") or (
+        day.stop == index and len(prose.word(year.first)) == 2 and prose.gap_before(year.stop) in ("\t", "\n")
+    )
+    years = [_full_year(value) if is_short else value for value in year.values]
     readings = [iso for y in years for d in day.values if (iso := _iso(y, month, d))]
     return Mention(min(index, day.first, year.first), max(index + 1, year.stop), tuple(readings)) if readings else None
 
@@ -92,16 +104,25 @@ def _full_year(year: int) -> int:
     return year if year >= 100 else year + (1900 if year >= 70 else 2000)
 
 
-def _numeric(prose: Prose, spelt_out: set[object]) -> Iterator[Mention]:
-    found: list[tuple[int, str | None, str | None]] = []  # each with its day-first and its month-first reading
+def _numeric_spans(prose: Prose) -> Iterator[tuple[range, re.Match[str]]]:
     for index, word in enumerate(prose.words):
-        if 6 <= len(word) <= 10 and word[0].isdigit() and (match := _NUMERIC.fullmatch(word)):
-            if match[5]:
-                iso = _iso(int(match[5]), int(match[7]), int(match[8]))
-                found.append((index, iso, iso))
-            elif match[2] == "/" or len(match[4]) == 4 or len(word) == 8:  # "1.2.10" is a clause
-                first, second, year = int(match[1]), int(match[3]), _full_year(int(match[4]))
-                found.append((index, _iso(year, second, first), _iso(year, first, second)))
+        if len(word) <= 10 and word[0].isdigit():
+            if match := _NUMERIC.fullmatch(word):
+                yield range(index, index + 1), match
+            elif len(word) < 6 and (spaced := _SPACED.match(prose.text, prose.starts[index])):
+                if match := _NUMERIC.fullmatch(spaced[0].replace(" ", "")):
+                    yield range(index, prose.index_at(spaced.end() - 1) + 1), match
+
+
+def _numeric(prose: Prose, spelt_out: set[object], month_first: bool | None) -> Iterator[Mention]:
+    found: list[tuple[range, str | None, str | None]] = []  # each with its day-first and its month-first reading
+    for words, match in _numeric_spans(prose):
+        if match[5]:
+            iso = _iso(int(match[5]), int(match[7]), int(match[8]))
+            found.append((words, iso, iso))
+        elif match[2] == "/" or len(match[4]) == 4 or len(match[0]) == 8:  # "1.2.10" is a clause
+            first, second, year = int(match[1]), int(match[3]), _full_year(int(match[4]))
+            found.append((words, _iso(year, second, first), _iso(year, first, second)))
     # A date that can be read only one way, or that also stands in words, shows the document's habit.
     habits = {
         side
@@ -109,11 +130,13 @@ def _numeric(prose: Prose, spelt_out: set[object]) -> Iterator[Mention]:
         for side in (0, 1)
         if readings[side] and readings[0] != readings[1] and (not readings[1 - side] or readings[side] in spelt_out)
     }
-    if not prose.lexicon.may_put_month_first and not habits:
+    if len(habits) != 1 and month_first is not None:
+        habits = {int(month_first)}
+    elif not prose.lexicon.may_put_month_first and not habits:
         habits = {0}
-    for index, *readings in found:
+    for words, *readings in found:
         possible = [
             iso for side, iso in enumerate(readings) if iso and (habits != {1 - side} or not readings[1 - side])
         ]
         if possible:
-            yield Mention(index, index + 1, tuple(dict.fromkeys(possible)))
+            yield Mention(words.start, words.stop, tuple(dict.fromkeys(possible)))

@@ -16,6 +16,8 @@ from pagemill.pipeline.text.prose import Mention, Prose
 
 ValueType = Literal["date", "duration", "money", "percent", "place", "text", "other"]
 _DECIMAL = re.compile(r"\d+(?:[.,]\d{1,2})?")
+# With cents, several groups or spaces, it is plain which mark parts the thousands.
+_GROUPED = re.compile(r"(?!\d{1,3}[.,]\d{3}$)(?P<whole>-?\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](?P<cents>\d{1,2}))?")
 _PERCENT_WORDS = ("%", "percent", "prozent")
 
 
@@ -46,8 +48,10 @@ def typed_value(text: str, kind: ValueType) -> JsonValue:
         return text
     if kind == "duration" and is_duration(text.upper()):
         return text.upper()
-    if kind in ("money", "percent") and _DECIMAL.fullmatch(text):
+    if kind in ("money", "percent") and _DECIMAL.fullmatch(text.removeprefix("-")):
         return money(Decimal(text.replace(",", ".")), None) if kind == "money" else text.replace(",", ".")
+    if kind == "money" and (grouped := _GROUPED.fullmatch(text)):
+        return money(Decimal(re.sub(r"[^-\d]", "", grouped["whole"]) + "." + (grouped["cents"] or "")), None)
     readings: dict[str, JsonValue] = {}
     for code in sorted(languages(), key=lambda code: code != "en"):  # the first language that can read it does
         prose = Prose(text, lexicon_for((code,)))

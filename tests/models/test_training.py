@@ -1,17 +1,16 @@
-import pickle
 
 import numpy as np
 import pytest
 import torch
 
 from examples.make import scan_of
-from pagemill.models.contracts import ranker
-from pagemill.models.contracts.training import fit
+from pagemill.models.fitting import Question, Recipe, fit
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.networks import Conv, Recogniser
 from pagemill.models.ocr.runtime import WEIGHTS, Network
 from pagemill.models.ocr.training.muon import Muon
+from pagemill.models.ranker import Shelf
 from tests.documents import page_with
 
 
@@ -51,14 +50,11 @@ def test_muon_finds_a_matrix():
     assert (matrix - target).abs().max() < 0.15
 
 
-def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_path, monkeypatch):
-    monkeypatch.setattr(ranker, "WEIGHTS", tmp_path)
-    cued, plain = ["bias", "cue"], ["bias"]
-    questions = [(f"a{n}", [plain, cued], {"law": [1]}) for n in range(20)] + [
-        (f"b{n}", [plain], {"law": []}) for n in range(20)
-    ]
-    (tmp_path / "places.questions").write_bytes(pickle.dumps(questions))
-    fit.fit("places", tmp_path)
+def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_path):
+    cued, plain, shelf = ["bias", "cue"], ["bias"], Shelf(tmp_path)
+    questions = [Question(f"a{n}", [plain, cued], {"law": [1]}) for n in range(20)]
+    questions += [Question(f"b{n}", [plain], {"law": []}) for n in range(20)]
+    fit("places", questions, Recipe(0.5, 0.5, 2), shelf, tmp_path)
 
-    low, high = ranker.load(tmp_path / "places.npz").odds([plain, [*cued, "never seen"]])["law"]
+    low, high = shelf["places"].odds([plain, [*cued, "never seen"]])["law"]
     assert low < 0.2 < 5 < high

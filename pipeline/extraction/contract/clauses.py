@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pagemill.models.contracts import ranker
+from pagemill.models.ranker import CONTRACTS
 from pagemill.pipeline.extraction.contract.features import sentence_features
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.languages import languages
@@ -21,7 +21,7 @@ Clause = tuple[float, str, range]
 def clauses_of(source: Source) -> list[Clause]:
     """Best first."""
     ranked = list(_ranked(source)) if "en" in source.languages else []
-    learned = set(ranker.shipped("clauses").outputs) if source.languages == ("en",) else set()
+    learned = set(CONTRACTS["clauses"].outputs) if source.languages == ("en",) else set()
     headed = {
         kind: (HEADING_CHANCE, kind, words) for kind, words in reversed(list(_headed(source))) if kind not in learned
     }
@@ -30,7 +30,7 @@ def clauses_of(source: Source) -> list[Clause]:
 
 def _ranked(source: Source) -> Iterator[Clause]:
     sentences = source.prose.sentences
-    for kind, odds in ranker.shipped("clauses").odds(sentence_features(source)).items():
+    for kind, odds in CONTRACTS["clauses"].odds(sentence_features(source)).items():
         total = 1 + odds.sum()
         if 1 - 1 / total >= PRESENT:
             for place, index in enumerate(np.argsort(-odds)[:MOST_OF_A_TYPE].tolist()):
@@ -62,4 +62,4 @@ def _headed(source: Source) -> Iterator[tuple[str, range]]:
 
 def clause_types() -> list[str]:
     headed = {kind for language in languages().values() for kind in language["clause_headings"]}
-    return sorted(headed.union(ranker.shipped("clauses").outputs))
+    return sorted(headed.union(CONTRACTS["clauses"].outputs))

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from pagemill.pipeline.extraction.contract.ranking import Choice
+from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.durations import counts_working_days, shifted

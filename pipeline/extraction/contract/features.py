@@ -1,11 +1,11 @@
 """Describe a candidate to a ranker. Names that start with "w" quote a word; the rest hold in any language."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from pagemill.pipeline.extraction.source import Kind, Source
+from pagemill.pipeline.extraction.steps import plain, step
 from pagemill.pipeline.text.prose import Mention, Prose
 
 # Concepts whose meeting in one sentence says more than each alone.
@@ -15,15 +15,6 @@ _TELLING = frozenset(
     " version".split()
 )
 _SENTENCE_REACH = 45
-_STEPS = (1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 170, 300, 600, 1500)
-
-
-def step(count: int) -> int:
-    return bisect_left(_STEPS, count)
-
-
-def plain(word: str) -> str:
-    return "0" if word[:1].isdigit() else word[:9]
 
 
 def features_of(source: Source, kind: Kind) -> list[list[str]]:

@@ -144,6 +144,6 @@ def illegible_date(source: Source) -> Field | None:
     if not stretches or any(source.mentions("dates", words) for words in stretches):
         return None
     evidence = source.evidence(stretches[0])
-    if source.pages[evidence[0].page - 1].route == "native":
+    if source.page(evidence[0].page).route == "native":
         return None
     return ambiguous([], "The date in the closing formula is blank, or could not be read.", evidence)

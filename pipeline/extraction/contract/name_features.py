@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections import Counter
 
-from pagemill.pipeline.extraction.contract.features import neighbours_of, place_of, plain, step
+from pagemill.pipeline.extraction.contract.features import neighbours_of, place_of
 from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.extraction.steps import plain, step
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention, Prose
 

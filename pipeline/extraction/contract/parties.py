@@ -3,9 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from pagemill.models.contracts import ranker
+from pagemill.models.ranker import CONTRACTS, Shelf
 from pagemill.pipeline.extraction.contract.name_features import name_features
-from pagemill.pipeline.extraction.contract.ranking import Rankers
 from pagemill.pipeline.extraction.source import Source, listed
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.names import name_key
@@ -22,9 +21,9 @@ class Party(NamedTuple):
     mentions: list[Mention]  # the likeliest first
 
 
-def parties_of(source: Source, rankers: Rankers = ranker.shipped) -> Field:
+def parties_of(source: Source, rankers: Shelf = CONTRACTS) -> Field:
     """Its confidence is the ranker's own, not yet calibrated."""
-    names = rankers("names")
+    names = rankers["names"]
     grouped: dict[str, list[tuple[float, Mention]]] = defaultdict(list)
     for mention, odds in zip(
         source.mentions("names"), names.odds(name_features(source))["parties"].tolist(), strict=True

@@ -2,13 +2,15 @@
 
 from pydantic import JsonValue
 
+from pagemill.models.ranker import CONTRACTS
+from pagemill.pipeline.extraction.choosing import calibrated
 from pagemill.pipeline.extraction.contract import amending, front
 from pagemill.pipeline.extraction.contract.clauses import Clause, clauses_of
 from pagemill.pipeline.extraction.contract.derived import Fields, counts_from_start, shifted_field, start_name
 from pagemill.pipeline.extraction.contract.duties import Duties
 from pagemill.pipeline.extraction.contract.parties import parties_of
 from pagemill.pipeline.extraction.contract.pointed import TOPICS, pointed_to
-from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking, calibrated
+from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source, listed, not_found
 from pagemill.pipeline.record import Field, Issue
@@ -27,7 +29,7 @@ class ContractReader:
         source = self._source
         fields = {"title": front.title_of(source), "signed": front.signed_of(source)}
         ranked = {"parties": parties_of(source)} | {name: choice.field for name, choice in self._choices.items()}
-        fields |= {name: calibrated(name, field) for name, field in ranked.items()}
+        fields |= {name: calibrated(CONTRACTS, name, field) for name, field in ranked.items()}
         fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
         for name in TOPICS:
             if fields[name].status == "not_found" and (elsewhere := pointed_to(self._dossier, name)):
@@ -74,8 +76,6 @@ class ContractReader:
 def reads_like_a_contract(source: Source) -> bool:
     prose = source.prose
     concepts = [hit.meaning for hit in prose.hits(0, 3000)]
-    if len(prose.words) < 1500 and sum(hit.meaning == "billing" for hit in prose.hits(0, 400)) > 1:
-        return False
     binding = sum(concept in ("this_agreement", "must", "any_party") for concept in concepts)
     return "agreement" in concepts and (bool(front.title_words(source)) + binding >= 2 or "between" in concepts[:40])
 

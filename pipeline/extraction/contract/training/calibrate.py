@@ -3,23 +3,21 @@
 Each training document is read by the rankers of the fold that left it out.
 """
 
-import json
 import sys
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pagemill.models.contracts import ranker
-from pagemill.models.contracts.training.fit import FOLDS, calibration_of, fold_of
+from pagemill.models.fitting import FOLDS, calibrate, fold_of, fold_shelf
+from pagemill.models.ranker import CONTRACTS, Shelf
 from pagemill.pipeline.extraction.contract.parties import parties_of
-from pagemill.pipeline.extraction.contract.ranking import KINDS, Rankers, Ranking
-from pagemill.pipeline.extraction.contract.training.labelled import Labels, labelled_documents
+from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking
+from pagemill.pipeline.extraction.contract.training.labelled import Labels, labelled_contracts
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.names import name_key
 
 
-def _decisions(labels: Labels, rankers: Rankers) -> Iterator[tuple[str, Field, bool]]:
+def _decisions(labels: Labels, rankers: Shelf) -> Iterator[tuple[str, Field, bool]]:
     source, ranking = labels.source, Ranking(labels.source, rankers)
     for name, right in labels.values().items():
         field, mentions = ranking.choose(name).field, source.mentions(KINDS[name])
@@ -34,16 +32,14 @@ def _decisions(labels: Labels, rankers: Rankers) -> Iterator[tuple[str, Field, b
 
 
 def main(sets: Path, store: Path, work: Path) -> None:
-    folds: list[dict[str, ranker.Ranker]] = [
-        {kind: ranker.load(work / f"{kind}-{fold}.npz") for kind in {*KINDS.values(), "names"}} for fold in range(FOLDS)
-    ]
-    outcomes = defaultdict(list)
-    for labels in labelled_documents(sets, store):
-        for name, field, is_right in _decisions(labels, folds[fold_of(labels.filer)].__getitem__):
-            if field.confidence is not None:
-                outcomes[f"{name} {field.status}"].append((field.confidence, is_right))
-    lines = {decision: calibration_of(*zip(*pairs, strict=True)) for decision, pairs in sorted(outcomes.items())}
-    ranker.CALIBRATION.write_text(json.dumps(lines) + "\n")
+    folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
+    outcomes = (
+        (f"{name} {field.status}", field.confidence, is_right)
+        for labels in labelled_contracts(sets, store)
+        for name, field, is_right in _decisions(labels, folds[fold_of(labels.filer)])
+        if field.confidence is not None
+    )
+    calibrate(CONTRACTS, outcomes)
 
 
 if __name__ == "__main__":

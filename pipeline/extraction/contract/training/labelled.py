@@ -3,7 +3,6 @@
 The public sets label fewer fields than the schema has, so some labels are worked out from theirs here.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,11 +12,9 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from pagemill.pipeline.extraction.contract.ranking import KINDS
+from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.matching import comparable
-from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import open_catalog
-from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import fold
@@ -144,11 +141,6 @@ class Labels:
         return right
 
 
-def labelled_documents(sets: Path, store: Path) -> Iterator[Labels]:
-    """`sets` holds labelled sets, whose files have been ingested into `store`."""
-    catalog, files = Catalog(open_catalog(store, create=False), "default"), Files(store)
-    documents = {document.name: document for document in catalog.documents()}
-    for labels_file in sorted(sets.glob("*/labels.jsonl")):
-        for row in map(json.loads, labels_file.read_bytes().splitlines()):
-            if document := documents.get(row["file"]):  # or else it is the same bytes under another name
-                yield Labels(Source(files.read_pages(document, catalog.pieces(document))), row, labels_file.parent.name)
+def labelled_contracts(sets: Path, store: Path) -> Iterator[Labels]:
+    folders = [path.parent for path in sorted(sets.glob("*/labels.jsonl"))]
+    return (Labels(Source(read), row, name) for read, row, name in labelled_documents(folders, store))

@@ -12,13 +12,13 @@ from pathlib import Path
 from pagemill.pipeline.extraction.contract.features import features_of, sentence_features
 from pagemill.pipeline.extraction.contract.name_features import name_features
 from pagemill.pipeline.extraction.contract.ranking import KINDS
-from pagemill.pipeline.extraction.contract.training.labelled import labelled_documents
+from pagemill.pipeline.extraction.contract.training.labelled import labelled_contracts
 
 
 def main(sets: Path, store: Path, work: Path) -> None:
     gc.disable()  # it would walk millions of feature lists again and again
     questions: dict[str, list[object]] = defaultdict(list)
-    for labels in labelled_documents(sets, store):
+    for labels in labelled_contracts(sets, store):
         source, right = labels.source, labels.values()
         for kind in sorted(set(KINDS.values())):
             own = {name: right[name] for name in right if KINDS[name] == kind}

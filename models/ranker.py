@@ -4,14 +4,11 @@ import hashlib
 import json
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-
-WEIGHTS = Path(__file__).with_name("weights")
-CALIBRATION = WEIGHTS / "calibration.json"
 
 
 class Ranker:
@@ -41,27 +38,32 @@ def load(path: Path) -> Ranker:
         return Ranker(features, stored["outputs"].tolist(), stored["weights"])
 
 
-@cache
-def shipped(name: str) -> Ranker:
-    return load(WEIGHTS / f"{name}.npz")
-
-
-@cache
-def fingerprint() -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEIGHTS.glob("*.*")))).hexdigest()[:12]
-
-
 def logit(chance: float) -> float:
     chance = min(max(chance, 1e-4), 1 - 1e-4)
     return math.log(chance / (1 - chance))
 
 
-@cache
-def _calibration() -> dict[str, list[float]]:
-    return json.loads(CALIBRATION.read_bytes())
+class Shelf(dict[str, Ranker]):
+    """The rankers in one folder, each loaded when it is first asked for, and their calibration."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.calibration_file = folder, folder / "calibration.json"
+
+    def __missing__(self, name: str) -> Ranker:
+        return self.setdefault(name, load(self.folder / f"{name}.npz"))
+
+    def calibrated(self, decision: str, chance: float) -> float:
+        """How often a decision, such as "term found", was right on unseen documents when it was given this chance."""
+        slope, intercept = self._calibration.get(decision, (1, 0))
+        return round(1 / (1 + math.exp(-slope * logit(chance) - intercept)), 3)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(self.folder.glob("*.*")))).hexdigest()[:12]
+
+    @cached_property
+    def _calibration(self) -> dict[str, list[float]]:
+        return json.loads(self.calibration_file.read_bytes()) if self.calibration_file.exists() else {}
 
 
-def calibrated(decision: str, chance: float) -> float:
-    """How often a decision, such as "term found", was right on unseen documents when its ranker gave it this chance."""
-    slope, intercept = _calibration().get(decision, (1, 0))
-    return round(1 / (1 + math.exp(-slope * logit(chance) - intercept)), 3)
+CONTRACTS, INVOICES = (Shelf(Path(__file__).parent / kind / "weights") for kind in ("contracts", "invoices"))

@@ -1,0 +1,50 @@
+"""From a ranker's odds for each mention to a field. The odds of equal values add up."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+from pagemill.models.ranker import Shelf
+from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.record import Field
+from pagemill.pipeline.text.prose import Mention
+
+Weighed = tuple[float, Mention]
+RIVAL = 0.75  # a second value with this share of the best one's chance leaves the field ambiguous
+# A value is given if it has this share of the chance that there is none. The gate sees the doubt.
+BENEFIT_OF_DOUBT = 0.6
+
+
+class Choice(NamedTuple):
+    field: Field
+    mention: Mention | None = None
+
+
+def pooled(
+    weighed: Iterable[Weighed], key: Callable[[Mention], Hashable] = lambda mention: str(mention.readings)
+) -> list[Weighed]:
+    """Each value once, by its likeliest mention, the likeliest value first."""
+    by_value = defaultdict(list)
+    for odds, mention in weighed:
+        by_value[key(mention)].append((odds, mention))
+    pools = [(sum(odds for odds, _ in own), max(own, key=lambda pair: pair[0])[1]) for own in by_value.values()]
+    return sorted(pools, key=lambda pair: -pair[0])
+
+
+def chosen(source: Source, ranked: list[Weighed], least: float = BENEFIT_OF_DOUBT, rival: float = RIVAL) -> Choice:
+    """Its confidence is the ranker's own, not yet calibrated."""
+    total = 1 + sum(odds for odds, _ in ranked)
+    if not ranked or ranked[0][0] < least:
+        return Choice(not_found(1 / total))
+    odds, best = ranked[0]
+    rivals = [mention for other, mention in ranked[:4] if other >= rival * odds]
+    if len(rivals) > 1:
+        readings = [reading for mention in rivals for reading in source.candidates(mention)]
+        return Choice(ambiguous(readings, "Several values are about equally likely."))
+    return Choice(source.field(best, odds / total), best)
+
+
+def calibrated(shelf: Shelf, name: str, field: Field) -> Field:
+    if field.confidence is None:
+        return field
+    return field.model_copy(update={"confidence": shelf.calibrated(f"{name} {field.status}", field.confidence)})

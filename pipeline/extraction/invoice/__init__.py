@@ -1,0 +1,1 @@
+"""The invoice reader: candidates from geometry and wording, rankers to weigh them, arithmetic to choose."""

@@ -1,0 +1,124 @@
+"""How an invoice's figures stand to each other: in rows, in columns under headings, as products and as sums."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import permutations
+
+from pagemill.pipeline.extraction.invoice.figures import Figure
+from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.text.prose import Mention
+
+_COLUMNS = frozenset("item quantity price amount total position net tax".split())
+_CLOSING = frozenset({"total", "sub"})
+MOST_IN_A_ROW = 12
+
+
+def is_product(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
+    """The printed price may itself be rounded."""
+    return abs(quantity * price - amount) <= min(Decimal("0.011") + abs(quantity) / 200, abs(amount) / 50)
+
+
+class Grid:
+    def __init__(self, sheet: Sheet, figures: Sequence[Figure]) -> None:
+        self._sheet, self.figures = sheet, figures
+        self._rows: dict[int, list[Figure]] = defaultdict(list)
+        for figure in figures:
+            self._rows[figure.cell.row].append(figure)
+        self.has_cents = sum(figure.decimals == 2 for figure in figures) > 1
+        self.width = max((cell.right for cell in sheet.cells), default=1)
+        self.headers = [row for row in range(len(sheet.rows)) if self._is_header(row)]
+        self._closings = [row for row in self._rows if sheet.cues(sheet.row_words(row)) & _CLOSING]
+        self._factors: dict[int, tuple[Figure, Figure] | None] = {}
+        self.sums: set[Figure] = set()
+        self.summed: set[Figure] = set()
+        self._add_up_columns()
+        self.column_sums = {figure.value for figure in self.sums}
+
+    def figures_in(self, row: int) -> list[Figure]:
+        return self._rows.get(row, [])
+
+    def header_over(self, row: int) -> int | None:
+        index = bisect_left(self.headers, row)
+        return self.headers[index - 1] if index else None
+
+    def closings_between(self, header: int | None, row: int) -> int:
+        """How many rows with a total come after the header and before this row."""
+        return bisect_left(self._closings, row) - bisect_right(self._closings, -1 if header is None else header)
+
+    def heading(self, mention: Mention) -> range:
+        """The words that head a figure's column."""
+        sheet = self._sheet
+        if (header := self.header_over(sheet.cell_at(mention.first).row)) is None:
+            return range(0)
+        left, right = sheet.edges(mention)
+
+        def overlap(words: range) -> float:
+            start, end = sheet.edges(Mention(words.start, words.stop, ()))
+            return min(end, right) - max(start, left)
+
+        cell = max(sheet.rows[header], key=lambda cell: overlap(cell.words))
+        near = [index for index in cell.words if overlap(range(index, index + 1)) > -2.5 * cell.size]
+        if len(cell.words) > 3 and near:
+            return range(near[0], near[-1] + 1)
+        return cell.words if overlap(cell.words) > -6 * cell.size else range(0)
+
+    def factors(self, amount: Figure) -> tuple[Figure, Figure] | None:
+        """A quantity and a price, earlier in the row, that give this amount."""
+        if amount.first not in self._factors:
+            others = [
+                other for other in self._rows[amount.cell.row] if other.first < amount.first and not other.is_percent
+            ][-MOST_IN_A_ROW:]
+            pairs = [
+                pair
+                for pair in permutations(others, 2)
+                if amount.value and is_product(pair[0].value, pair[1].value, amount.value)
+            ]
+            self._factors[amount.first] = max(pairs, key=self._fit, default=None)
+        return self._factors[amount.first]
+
+    def _fit(self, pair: tuple[Figure, Figure]) -> tuple[int, int, int]:
+        quantity, price = pair
+        cues = [self._sheet.cues(self.heading(figure.mention)) for figure in pair]
+        headed = ("quantity" in cues[0]) + ("price" in cues[1])
+        return (
+            headed,
+            price.has_currency + (price.decimals > quantity.decimals) + (quantity.first < price.first),
+            quantity.first,
+        )
+
+    def _is_header(self, row: int) -> bool:
+        sheet = self._sheet
+        cells = sheet.rows[row]
+        if any(figure.decimals and not figure.is_percent for figure in self.figures_in(row)):
+            return False
+        cues = sheet.cues(sheet.row_words(row)) & _COLUMNS
+        is_terse = len(sheet.row_words(row)) <= 6 * len(cells) + 4 and not any(
+            cell.text.endswith(":") for cell in cells[:-1]
+        )
+        return (
+            is_terse
+            and len(cells) > 1
+            and len(cues) > 1
+            and bool(cues & {"item", "quantity", "price"} or len(cells) > 2)
+        )
+
+    def _add_up_columns(self) -> None:
+        """Notes each figure that is the sum of an unbroken run of those above it in its column."""
+        columns: list[tuple[float, float, list[Figure], dict[Decimal, int], list[Decimal]]] = []
+        for figure in self.figures:
+            if figure.is_percent or (self.has_cents and not (figure.decimals or figure.has_currency)):
+                continue
+            left, right = self._sheet.edges(figure.mention)
+            column = next((own for own in columns if min(own[1], right) > max(own[0], left)), None)
+            if column is None:
+                columns.append(column := (left, right, [], {}, [Decimal(0)]))
+            _, _, members, starts, running = column
+            start = starts.get(running[-1] - figure.signed)
+            if figure.value and start is not None and len(members) - start > 1:
+                self.sums.add(figure)
+                self.summed.update(members[max(start, len(members) - 500) :])
+            starts[running[-1]] = len(members)
+            members.append(figure)
+            running.append(running[-1] + figure.signed)

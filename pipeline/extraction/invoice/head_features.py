@@ -1,0 +1,221 @@
+"""Features of an invoice's dates, codes and names, and of a page as a whole."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pagemill.pipeline.extraction.invoice.features import Labels, described, placed, shape, size_of
+from pagemill.pipeline.extraction.invoice.identifiers import compact
+from pagemill.pipeline.extraction.invoice.sheet import Cell, Sheet
+from pagemill.pipeline.extraction.steps import plain, step
+from pagemill.pipeline.layout.patterns import PAGE_NUMBER_IN_TEXT
+from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.words import fold
+
+_DOMAIN = re.compile(r"(?:@|www\.|://)([a-z0-9.-]+)\.[a-z]{2,}")
+_POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
+_NEGATIVE_TOTAL = re.compile(r"(?i)(?:total|summe|gesamt)[^\n]{0,40}[\t ]-[$€£ ]?\d")
+_ROLES = frozenset({"buyer", "seller", "payee", "delivery", "to"})
+_TITLES = frozenset({"invoice", "credit", "other_kind"})
+
+
+def date_features(sheet: Sheet, labels: Labels, dates: Sequence[Mention]) -> list[list[str]]:
+    days, counts = sorted({str(date.value) for date in dates}), Counter(date.value for date in dates)
+    rank = {day: index for index, day in enumerate(days)}
+    listed = []
+    for order, date in enumerate(dates):
+        cell = sheet.cell_at(date.first)
+        in_range = any(
+            0 < gap <= 2
+            for other in dates[max(0, order - 1) : order + 2]
+            for gap in (other.first - date.stop, date.first - other.stop)
+            if sheet.cell_at(other.first) is cell
+        )
+        listed.append(
+            [
+                *labels.features(date),
+                f"order {step(order)} {step(min(len(dates), 4))}",
+                f"latest {step(len(days) - 1 - rank[str(date.value)])} {min(len(days), 3)}",
+                f"earliest {step(rank[str(date.value)])}",
+                f"repeats {step(counts[date.value])}",
+                f"range {in_range}",
+                f"row {step(len(sheet.rows[cell.row]))}",
+                *(
+                    f"row has {cue}"
+                    for cue in sheet.cues(
+                        range(max(cell.words.start, date.first - 30), min(cell.words.stop, date.stop + 12))
+                    )
+                ),
+            ]
+        )
+    return listed
+
+
+def code_features(sheet: Sheet, labels: Labels, codes: Sequence[Mention], dates: Sequence[Mention]) -> list[list[str]]:
+    prose = sheet.prose
+    counts = Counter(compact(str(code.value)) for code in codes)
+    dated = {index for date in dates for index in range(date.first, date.stop)}
+    starts, stops = Counter(code.first for code in codes), Counter(code.stop for code in codes)
+    longest = {code.first: code.stop for code in codes}
+    earliest = {code.stop: code.first for code in reversed(codes)}
+    listed = []
+    for code in codes:
+        text, cell = str(code.value), sheet.cell_at(code.first)
+        cut = earliest[code.stop] < code.first, longest[code.first] > code.stop
+        near_date = any(abs(sheet.cell_at(date.first).row - cell.row) <= 2 for date in dates[:3])
+        listed.append(
+            [
+                *labels.features(code),
+                f"shape {shape(text)}",
+                f"digits {min(sum(map(str.isdigit, text)), 13)}",
+                f"pieces {text.count(' ')} cut {cut}",
+                f"cut {cut} {starts[code.first] > 1} {stops[code.stop] > 1}",
+                f"dated {code.first in dated} {code.stop - 1 in dated}",
+                f"whole cell {len(text) >= len(cell.text) - 2}",
+                f"ends cell {code.stop >= cell.words.stop - 1}",
+                f"repeats {step(counts[compact(text)])} {len(text) > 3}",
+                f"near date {near_date}",
+                f"row {step(len(sheet.rows[cell.row]))}",
+                f"w opens {plain(prose.words[code.first])}",
+                *(f"holds {cue}" for cue in sheet.cues(range(code.first, code.stop))),
+                *(f"role {cue}" for cue in _roles_above(sheet, cell)[0]),
+            ]
+        )
+    return listed
+
+
+def _roles_above(sheet: Sheet, cell: Cell) -> tuple[list[str], int]:
+    """The nearest heading such as "Bill to" over a cell, and how many lines up it stands."""
+    for distance in range(1, 7):
+        if (other := sheet.above(cell)) is None:
+            break
+        cell = other
+        if len(cell.words) < 9 and (
+            roles := sheet.cues(cell.words[:5] if cell.text.endswith(":") or len(cell.words) < 6 else range(0)) & _ROLES
+        ):
+            return sorted(roles), distance
+    return [], 0
+
+
+def _kind_of_line(sheet: Sheet, cell: Cell | None) -> str:
+    if cell is None:
+        return "nothing"
+    cues = sheet.cues(cell.words)
+    if "address" in cues or re.match(r"\d+,? \w|\D+ \d+\w?$", cell.text):
+        return "street"
+    named = next((cue for cue in ("contact", "registry", "bank", "date", "invoice", "closing") if cue in cues), None)
+    return named or ("town" if _POSTCODE.search(cell.text) else "text")
+
+
+def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> list[list[str]]:
+    prose = sheet.prose
+    whole = name_key(prose.text)
+    domains = [name_key(domain) for domain in set(_DOMAIN.findall(fold(prose.text)))]
+    keys = [name_key(str(name.value)) for name in names]
+    forms = [list(prose.lexicon.legal_forms.longest(re.findall(r"\w+|\S", fold(str(name.value))))) for name in names]
+    firms = list(dict.fromkeys(key for key, own in zip(keys, forms, strict=True) if own and own[-1].first))
+    plain_cells = [
+        cell
+        for cell in sheet.cells[:60]
+        if len(cell.text) > 2 and not sheet.cues(cell.words) & {*_TITLES, *_ROLES, "date", "number"}
+    ]
+    by_size = sorted(plain_cells, key=lambda cell: -cell.size)
+    headline = name_key(by_size[0].text) if by_size else ""
+    roles = {key: set[str]() for key in keys}
+    for name, key in zip(names, keys, strict=True):
+        above, distance = _roles_above(sheet, sheet.cell_at(name.first))
+        roles[key] |= {*(above if distance <= 2 else ()), *(sheet.cues(labels.beside(name)[0][-4:]) & _ROLES)}
+
+    listed = []
+    for name, key, own_forms in zip(names, keys, forms, strict=True):
+        text, cell = str(name.value), sheet.cell_at(name.first)
+        words, is_two_lines = re.findall(r"\w+", text), len(text) > len(cell.text)
+        under = sheet.below(cell)
+        last = under if is_two_lines and under else cell
+        following = sheet.below(last)
+        is_firm = key in firms
+        ends_in_form = bool(own_forms) and own_forms[-1].stop >= len(re.findall(r"\w+|\S", text.rstrip(".")))
+        brand = name_key(max(words[:2], key=len))
+        above, distance = _roles_above(sheet, cell)
+        rest = range(name.stop, cell.words.stop)
+        has_postcode = bool(rest and _POSTCODE.search(prose.printed(rest.start, rest.stop)))
+        others = [firm for firm in firms if firm != key]
+        standing = [
+            f"first line {step(plain_cells.index(cell)) if cell in plain_cells else None}",
+            f"largest {step(by_size.index(cell)) if cell in by_size else None}",
+            f"domain {len(brand) > 2 and any(brand in domain for domain in domains)}",
+            f"headline {len(brand) > 2 and brand in headline} {key == headline}",
+            f"repeats {step(whole.count(key)) if len(key) > 4 else None}",
+            f"over {_kind_of_line(sheet, following)}",
+            f"under {_kind_of_line(sheet, sheet.above(cell))}",
+            f"size {size_of(sheet, cell)}",
+            f"starts cell {name.first == cell.words.start} ends {not rest}",
+            f"role {above} {min(distance, 3)}",
+            f"address follows {'address' in sheet.cues(rest) or has_postcode}",
+        ]
+        listed.append(
+            [
+                *(
+                    feature
+                    for feature in labels.features(name)
+                    if not feature.startswith(("higher", "w over", "w far", "far"))
+                ),
+                *standing,
+                *(f"{feature} {is_firm}" for feature in standing),
+                f"firm {step(firms.index(key)) if is_firm else None} of {min(len(firms), 3)}",
+                f"form {bool(own_forms)} {ends_in_form}",
+                f"part of a firm {any(key in firm for firm in others)} {any(firm in key for firm in others)}",
+                f"two lines {is_two_lines} {is_firm} {_kind_of_line(sheet, under) if is_two_lines else ''}",
+                f"words {step(len(words))}",
+                f"capitals {round(3 * sum(word[0].isupper() for word in words) / len(words))} {text.isupper()}",
+                f"digits {any(map(str.isdigit, text))}",
+                f"commas {min(text.count(','), 2)} {ends_in_form}",
+                f"cut at {shape(prose.word(name.stop)) if rest else ''}",
+                f"row {step(len(sheet.rows[cell.row]))}",
+                f"block {_kind_of_line(sheet, following)} {_kind_of_line(sheet, following and sheet.below(following))}",
+                *(f"elsewhere {role}" for role in roles[key]),
+                *(f"holds {cue} {is_firm}" for cue in sheet.cues(range(name.first, name.stop))),
+                *(f"rest {cue}" for cue in sheet.cues(rest)),
+                *(f"w name {plain(fold(word))}" for word in words),
+                f"honorific {prose.words[name.first] in prose.lexicon.honorifics}",
+            ]
+        )
+    return listed
+
+
+def page_features(sheet: Sheet) -> list[str]:
+    """For what kind of page this is. The sheet has one page."""
+    short = [cell for cell in sheet.cells if len(cell.words) < 14]
+    titles = [cell for cell in short if sheet.cues(cell.words[:4]) & _TITLES]
+    cues = {cue for cell in short for cue in sheet.cues(cell.words)}
+    amounts = len(re.findall(r"\d[.,]\d\d\b(?![./-]\d)|[$€£] ?\d", sheet.prose.text))
+    label = PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)
+    features = [
+        "bias",
+        f"amounts {step(amounts) // 2}",
+        f"prose {round(4 * len(short) / max(1, len(sheet.cells)))}",
+        f"page {label['label'] == '1' if label else None}",
+        f"addresses {min(3, sum(_kind_of_line(sheet, cell) in ('street', 'town') for cell in sheet.cells[:40]))}",
+        f"negative total {bool(_NEGATIVE_TOTAL.search(sheet.prose.text))}",
+        *(f"has {cue}" for cue in cues),
+        *{
+            f"label {cue} {other}"
+            for cell in short
+            for cue in sheet.cues(cell.words) & _TITLES
+            for other in sheet.cues(cell.words) & {"number", "date", "total", "former"}
+        },
+    ]
+    for side, cell in (
+        ("first", min(titles, key=lambda cell: cell.row, default=None)),
+        ("largest", max(titles, key=lambda cell: cell.size, default=None)),
+    ):
+        own = sorted(sheet.cues(cell.words) & _TITLES) if cell else []
+        features += [f"{side} title {own}", *(f"{side} title has {cue}" for cue in own)]
+        if cell:
+            features += [
+                f"{side} title {own} {size_of(sheet, cell) > 1}",
+                *described(sheet, "title", cell.words[:3]),
+                *list(placed(sheet, cell))[1:2],
+            ]
+    return features

@@ -1,0 +1,48 @@
+"""What an invoice is held against among the tenant's others: its identity and its vendor's layouts."""
+
+import json
+from collections.abc import Iterable
+from math import dist
+
+from rapidfuzz import fuzz
+
+from pagemill.pipeline.extraction.invoice.identifiers import compact
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.matching import comparable
+from pagemill.pipeline.record import Field
+
+_LOOK_ALIKE = str.maketrans("OQDILSBZ", "00011582")
+_ANCHORS = ("document_type", "vendor_name", "buyer_name", "invoice_number", "invoice_date", "due_date")
+NEAR = 0.1  # of the page
+
+
+def duplicate_key(fields: dict[str, Field]) -> str | None:
+    """The same for a rescan or a photograph, in which OCR may take an O for a zero."""
+    kind, number, total = (fields[name].value for name in ("document_type", "invoice_number", "total"))
+    if not (number and total):
+        return None
+    return f"{kind} {compact(str(number)).translate(_LOOK_ALIKE).lstrip('0')} {comparable('total', total)}"
+
+
+def is_same_vendor(one: str | None, other: str | None) -> bool:
+    """For two invoices that already share a number and an amount, so a likeness is enough, or a name unread."""
+    return not (one and other) or fuzz.partial_ratio(one, other) >= 70
+
+
+def layout_of(source: Source, fields: dict[str, Field]) -> str:
+    """Where the head's fields stand, in shares of the page."""
+    places = {}
+    for name in _ANCHORS:
+        for piece in fields[name].evidence[:1]:
+            page, (left, top, right, bottom) = source.page(piece.page), piece.bbox
+            if abs(page.angle) < 45 and page is source.pages[0]:
+                places[name] = round((left + right) / 2 / page.width, 2), round((top + bottom) / 2 / page.height, 2)
+    return json.dumps(places)
+
+
+def is_new_layout(layout: str, known: Iterable[str]) -> bool:
+    def is_alike(own: dict[str, list[float]], other: dict[str, list[float]]) -> bool:
+        near = [dist(own[name], other[name]) < NEAR for name in own.keys() & other.keys()]
+        return 2 * sum(near) > len(near) or len(near) < 2
+
+    return not any(is_alike(json.loads(layout), json.loads(other)) for other in known)

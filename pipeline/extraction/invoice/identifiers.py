@@ -1,0 +1,62 @@
+"""Bank accounts and VAT numbers: they carry check digits, so a pattern finds them and arithmetic proves them."""
+
+import re
+from functools import cache
+
+from stdnum import iban, numdb, vatin
+from stdnum.exceptions import InvalidChecksum, ValidationError
+
+from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.extraction.source import not_found
+from pagemill.pipeline.record import Field
+from pagemill.pipeline.text.prose import Mention
+
+_IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
+_GROUPS = re.compile(r"[A-Z0-9]+(?:[ \t-][A-Z0-9]+)*")
+_VAT_NUMBER = re.compile(r"[A-Z]{2}[A-Z0-9]{0,2}\d{6,}[A-Z0-9]{0,4}")
+
+
+def compact(code: str) -> str:
+    return re.sub(r"[\W_]", "", code).upper()
+
+
+@cache
+def _iban_length(country: str) -> int | None:
+    layout = numdb.get("iban").info(country)[0][1].get("bban")
+    return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else None
+
+
+def is_valid_iban(code: str) -> bool:
+    return iban.is_valid(code, check_country=False)
+
+
+def has_wrong_check_digits(tax_id: str) -> bool:
+    """Only a VAT number with its country's prefix says which rule applies."""
+    try:
+        return bool(_VAT_NUMBER.fullmatch(compact(tax_id))) and not vatin.validate(compact(tax_id))
+    except ValidationError as error:
+        return isinstance(error, InvalidChecksum)
+
+
+def ibans_on(sheet: Sheet) -> list[Mention]:
+    prose, found = sheet.prose, []
+    for start in _IBAN_START.finditer(prose.text):
+        length, groups = _iban_length(start[1]), _GROUPS.match(prose.text, start.start())
+        if not (length and groups):
+            continue
+        places = [start.start() + at for at, letter in enumerate(groups[0]) if letter.isalnum()][:length]
+        code, first = "".join(prose.text[place] for place in places), prose.index_at(start.start())
+        code = next(filter(is_valid_iban, [code, code[:2] + code[2:].replace("O", "0")]), code)
+        is_labelled = "iban" in prose.words[max(0, first - 5) : first]
+        if is_valid_iban(code) or (is_labelled and len(code) >= 14):
+            found.append(Mention(first, prose.index_at(places[-1]) + 1, (code,)))
+    return found
+
+
+def iban_of(sheet: Sheet) -> Field:
+    """The first account to pay into. One that is to be debited is the buyer's."""
+    for mention in ibans_on(sheet):
+        cell = sheet.cell_at(mention.first)
+        if len(cell.words) < 18 or "direct_debit" not in sheet.cues(range(mention.first - 25, mention.stop + 12)):
+            return sheet.field(mention)
+    return not_found()

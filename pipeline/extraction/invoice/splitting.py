@@ -1,0 +1,88 @@
+"""Find where each invoice begins in a file that may hold many."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from pagemill.models.ranker import INVOICES, Shelf
+from pagemill.pipeline.document import ReadDocument
+from pagemill.pipeline.extraction.choosing import pooled
+from pagemill.pipeline.extraction.invoice.candidates import Candidates
+from pagemill.pipeline.extraction.invoice.identifiers import compact
+from pagemill.pipeline.extraction.invoice.kinds import kind_of
+from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.layout.patterns import PAGE_NUMBER_IN_TEXT
+from pagemill.pipeline.pages import Page
+
+SURE_NUMBER = 1.5  # odds
+COPY = 0.85  # of two pages' words in common
+
+
+class Stretch(NamedTuple):
+    """`doubtful` are pages that could as well have gone the other way."""
+
+    pages: range
+    doubtful: list[int]
+
+
+class _Signs(NamedTuple):
+    opening: float
+    counted: int | None  # as in "page 2 of 3"
+    number: str | None
+    codes: frozenset[str]
+    words: frozenset[str]
+
+
+def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
+    sheet = Sheet(read._replace(pages=[page]))
+    opening, number, codes = kind_of(sheet, rankers).opening, None, frozenset[str]()
+    if opening > 0.02:
+        found = Candidates(sheet, rankers)
+        ranked = pooled(
+            zip(found.odds("invoice_number"), found.mentions["codes"], strict=True), lambda code: compact(str(code.value))
+        )
+        codes = frozenset(compact(str(code.value)) for odds, code in ranked if odds > 0.05)
+        number = next((compact(str(code.value)) for odds, code in ranked[:1] if odds > SURE_NUMBER), None)
+    label = match["label"] if (match := PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)) else page.label
+    counted = int(label) if label and re.fullmatch(r"\d{1,3}", label) else None
+    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words))
+
+
+def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
+    """That a page opens an invoice other than the one which `first` opened."""
+    if page.opening > 0.5 and len(page.words & first.words) > COPY * len(page.words | first.words):
+        return 1  # the same invoice again, which the check for duplicates will hold
+    if first.number and first.number in page.codes and page.number in (None, first.number):
+        return 0
+    is_renumbered = bool(page.number and page.number not in first.codes)
+    # Pages that are numbered through a whole batch say nothing against a new invoice number.
+    if (page.counted or 0) > 1 and not (is_renumbered and first.number and page.opening > 0.3):
+        return 0
+    odds = page.opening / (1.001 - page.opening) * (8 if is_renumbered else 0.25)
+    odds *= 4 if page.counted == 1 and before.counted else 1
+    return odds / (1 + odds)
+
+
+def invoices_in(read: ReadDocument, rankers: Shelf = INVOICES) -> list[Stretch]:
+    """Every page lies in exactly one stretch. Those before the first invoice, such as a cover sheet, lie in its."""
+    numbers = read.document.page_numbers
+    chances = dict(_openings(read, rankers)) if len(numbers) > 1 else {}
+    starts = [numbers.start, *(number for number, chance in chances.items() if chance > 0.5), numbers.stop]
+    doubtful = [number for number, chance in chances.items() if 0.3 < chance < 0.7]
+    return [
+        Stretch(range(start, stop), [number for number in doubtful if start <= number <= stop])
+        for start, stop in pairwise(starts)
+    ]
+
+
+def _openings(read: ReadDocument, rankers: Shelf) -> Iterator[tuple[int, float]]:
+    first = before = None
+    for page in read.pages:
+        signs = _signs_of(read, page, rankers)
+        if first and before:
+            yield page.number, (chance := _chance_of_new(first, before, signs))
+            first = signs if chance > 0.5 else first
+        elif signs.opening > 0.2 or signs.number:
+            first = signs
+        before = signs

@@ -1,0 +1,1 @@
+"""Train the invoice rankers. models/invoices/MODEL_CARD.md gives the recipe."""

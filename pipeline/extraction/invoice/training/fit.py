@@ -1,0 +1,132 @@
+"""Fit and calibrate the rankers: `python -m pagemill.pipeline.extraction.invoice.training.fit STORE WORK SET...`.
+
+The sets' files have been ingested into STORE. Labels give values, so any mention of the value counts as right.
+"""
+
+import gc
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import combinations, groupby
+from pathlib import Path
+from typing import Any
+
+from pagemill.models.fitting import FOLDS, Question, Recipe, calibrate, fit, fold_of, fold_shelf
+from pagemill.models.ranker import INVOICES
+from pagemill.pipeline.document import ReadDocument
+from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
+from pagemill.pipeline.extraction.invoice.head_features import page_features
+from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
+from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.extraction.labelled import labelled_documents
+from pagemill.pipeline.matching import comparable
+
+Row = dict[str, Any]
+RECIPES = {
+    "names": Recipe(1.5, 2, 2, steps=60),
+    "codes": Recipe(0.7, 1, 2, steps=60),
+    "dates": Recipe(0.7, 1, 2),
+    "amounts": Recipe(1, 1.5, 2, steps=60),
+    "lines": Recipe(1.5, 3, 3, steps=60),
+    "pages": Recipe(0.5, 1.5, 2),
+}
+
+
+def _key(name: str, value: Any) -> str:
+    return comparable(name, value).lstrip("-") if KINDS.get(name) != "codes" else comparable(name, f"#{value}")
+
+
+def _right(found: Candidates, name: str, row: Row) -> list[int] | None:
+    if name not in row["fields"]:
+        return None
+    wanted, mentions = {_key(name, value) for value in row["fields"][name]}, found.mentions[KINDS[name]]
+    printed = [f"{Decimal(str(m.value)):f}" for m in mentions] if KINDS[name] == "amounts" else None
+
+    def matching(keys: set[str]) -> list[int]:
+        readings = [(text,) for text in printed] if printed is not None else [m.readings for m in mentions]
+        return [index for index, own in enumerate(readings) if any(_key(name, value) in keys for value in own)]
+
+    if (right := matching(wanted)) or not wanted:
+        return right
+    if name == "subtotal" and row.get("line_totals"):  # the sum before discount and shipping stands in
+        return matching({_key(name, str(sum(map(Decimal, row["line_totals"]))))})
+    return _tax_parts(found, Decimal(wanted.pop())) if name == "tax" else None
+
+
+def _tax_parts(found: Candidates, tax: Decimal) -> list[int] | None:
+    sides = found.labels.beside, found.labels.over
+    taxed = [
+        (index, figure.value)
+        for index, figure in enumerate(found.amounts)
+        if 0 < figure.value < tax and any("tax" in found.sheet.cues(side(figure.mention)[0]) for side in sides)
+    ]
+    subsets = (some for count in (2, 3) for some in combinations(taxed[::-1][:12], count))
+    return next(([index for index, _ in some] for some in subsets if sum(value for _, value in some) == tax), None)
+
+
+def _line_amounts(found: Candidates, row: Row) -> set[int] | None:
+    """Each labelled amount's last place in the first row that has it, unless some are not on the page."""
+    by_row = [list(own) for _, own in groupby(enumerate(found.amounts), lambda pair: pair[1].cell.row)]
+    first_header = min(found.grid.headers, default=0)
+    for start in (first_header, 0):
+        rows, right = (own for own in by_row if own[0][1].cell.row >= start), set()
+        for amount in (abs(Decimal(text)) for text in row["line_totals"]):
+            places = ([index for index, figure in own if figure.value == amount] for own in rows)
+            right |= set(next(filter(None, places), [])[-1:])
+        if len(right) == len(row["line_totals"]):
+            return right
+    return None
+
+
+def questions_about(read: ReadDocument, row: Row) -> Iterator[tuple[str, Question]]:
+    source, is_invoice = row.get("layout", row["file"]), "total" in row.get("fields", {})
+    for page in read.pages[: 4 if is_invoice else 1]:
+        if (alone := Sheet(read._replace(pages=[page]))).cells:
+            is_first = is_invoice and page is read.pages[0]
+            answers: dict[str, list[int] | None] = {"opening": [0] * is_first}
+            if is_first and (kind := row["fields"].get("document_type")):
+                answers["credit"] = [0] * (kind == ["credit_note"])
+            yield "pages", Question(source, [page_features(alone)], answers)
+    if not is_invoice:
+        return
+    found = Candidates(Sheet(read), INVOICES)
+    for kind in set(KINDS.values()):
+        right = {name: _right(found, name, row) for name in KINDS if KINDS[name] == kind}
+        yield kind, Question(source, found.features(kind), right)
+    if row.get("line_totals") and (lines := _line_amounts(found, row)):
+        features = found.features("lines")
+        for _, own in groupby(range(len(features)), lambda index: found.amounts[index].cell.row):
+            indexes = list(own)
+            answer = [place for place, index in enumerate(indexes) if index in lines]
+            yield "lines", Question(source, [features[index] for index in indexes], {"line_total": answer})
+
+
+def _outcomes(labelled: Sequence[tuple[ReadDocument, Row]], work: Path) -> Iterator[tuple[str, float, bool]]:
+    folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
+    for read, row in labelled:
+        if "total" in row.get("fields", {}):
+            for name, field in InvoiceReader(Sheet(read), folds[fold_of(row["layout"])]).stated().items():
+                if name in row["fields"] and field.confidence is not None:
+                    given = [] if field.value is None else [_key(name, field.value)]
+                    yield (
+                        f"{name} {field.status}",
+                        field.confidence,
+                        given == [_key(name, v) for v in row["fields"][name]],
+                    )
+
+
+def main(store: Path, work: Path, *sets: Path) -> None:
+    gc.disable()  # it would walk millions of feature lists again and again
+    labelled = [(read, row) for read, row, _ in labelled_documents(sets, store)]
+    questions = defaultdict(list)
+    for read, row in labelled:
+        for kind, question in questions_about(read, row):
+            questions[kind].append(question)
+    for kind, recipe in RECIPES.items():
+        fit(kind, questions[kind], recipe, INVOICES, work)
+    calibrate(INVOICES, _outcomes(labelled, work))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,84 @@
+"""Lay out the invoice sets: `python -m pagemill.pipeline.extraction.invoice.training.sets DATA OUT`.
+
+Each is `files/` and `labels.jsonl`. Real layouts are parted into OUT/train and OUT/test. The model-written
+invoices are printed by Chromium. Every native training invoice is also worn into a scan.
+"""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import cv2
+import numpy as np
+import pymupdf
+
+from pagemill.models.holdout import is_held_out
+from pagemill.models.ranker import INVOICES
+
+Row = dict[str, Any]
+WRITTEN = INVOICES.folder.with_name("training") / "written"
+_HEADER = re.compile(r"^<!-- (\{.*\}) -->$", re.MULTILINE)
+
+
+def _written() -> Iterator[tuple[Row, bytes]]:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        tab = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        for path in sorted(WRITTEN.glob("*.html")):
+            parts = _HEADER.split(path.read_text(encoding="utf-8"))
+            for number, (header, html) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
+                row, name = json.loads(header), f"{path.stem}-{number}"
+                fields = {key: [] if value is None else [value] for key, value in row.get("fields", {}).items()}
+                fields |= {"line_count": [len(row["line_totals"])]} if row.get("line_totals") else {}
+                tab.set_content(f"<!doctype html><style>@page {{size: A4; margin: 12mm}}</style>{html}")
+                pdf = tab.pdf(prefer_css_page_size=True, print_background=True)
+                yield row | {"file": f"{name}.pdf", "layout": name, "fields": fields}, pdf
+
+
+def _real(data: Path) -> Iterator[tuple[Row, bytes]]:
+    for folder in (data / "invoices", data / "e-invoices"):
+        for row in map(json.loads, (folder / "labels.jsonl").read_bytes().splitlines()):
+            yield row, (folder / "files" / row["file"]).read_bytes()
+
+
+def scanned(pdf: bytes, random: Random) -> bytes:
+    with pymupdf.open(stream=pdf) as native, pymupdf.open() as scan:
+        dpi, quality = random.choice([120, 150, 200]), random.randint(40, 85)
+        for page in native:
+            pixmap = page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY)
+            pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
+            turn = cv2.getRotationMatrix2D((pixmap.width / 2, pixmap.height / 2), random.uniform(-1.5, 1.5), 0.97)
+            level = cv2.warpAffine(pixels, turn, pixels.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=255)
+            noise = np.random.default_rng(random.getrandbits(32)).normal(0, 4, pixels.shape)
+            worn = (level * 0.9 + 15 + noise).clip(0, 255).astype(np.uint8)
+            jpeg = cv2.imencode(".jpg", worn, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+            scan.new_page(width=page.rect.width, height=page.rect.height).insert_image(page.rect, stream=jpeg)
+        return scan.tobytes()
+
+
+def _add(folder: Path, row: Row, content: bytes) -> None:
+    (folder / "files").mkdir(parents=True, exist_ok=True)
+    (folder / "files" / row["file"]).write_bytes(content)
+    with (folder / "labels.jsonl").open("a", encoding="utf-8") as labels:
+        labels.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def main(data: Path, out: Path) -> None:
+    out.mkdir()
+    random = Random(1)
+    for name, documents in (("real", _real(data)), ("written", _written())):
+        for row, content in documents:
+            side = out / ("test" if name == "real" and is_held_out(row["layout"]) else "train")
+            _add(side / name, row, content)
+            if content.startswith(b"%PDF") and "scan" not in row["file"]:
+                _add(side / f"{name}-scanned", row | {"file": f"scanned-{row['file']}"}, scanned(content, random))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

@@ -1,0 +1,13 @@
+"""Counts and words, made coarse enough to be a ranker's features."""
+
+from bisect import bisect_left
+
+_STEPS = (1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 170, 300, 600, 1500)
+
+
+def step(count: int) -> int:
+    return bisect_left(_STEPS, count)
+
+
+def plain(word: str) -> str:
+    return "0" if word[:1].isdigit() else word[:9]
