@@ -1,5 +1,6 @@
 """Tasks that wait for a pool, handed over in batches of about equal work."""
 
+import math
 from collections import deque
 
 from pagemill.cluster.pools import Pool, Pools
@@ -18,10 +19,14 @@ class Backlog:
         self.waiting_seconds = 0.0
         self.running = 0
 
-    @property
-    def has_room(self) -> bool:
-        """Whether the pool would soon run dry without more tasks."""
-        return self.waiting_seconds < LONGEST_BATCH * self._pools.workers(self._pool)
+    def room(self, seconds: float) -> int:
+        """How many more tasks of this length it takes to keep the pool from running dry."""
+        return math.ceil((LONGEST_BATCH * self._pools.workers(self._pool) - self.waiting_seconds) / max(seconds, 1e-3))
+
+    def add_alone(self, task: Task) -> None:
+        """One that failed gets a batch to itself, so that it takes no other down with it."""
+        self._pools.submit(self._pool, [task])
+        self.running += 1
 
     def add(self, task: Task, seconds: float) -> None:
         self._queues[type(task)].append((task, seconds))

@@ -5,7 +5,9 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
+from pagemill.cluster.capacity import Machines
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.reading.isolation import ONE_THREAD
 
@@ -19,8 +21,8 @@ _QUIET_AND_PRIVATE = {
 
 
 @contextmanager
-def connected(address: str | None) -> Iterator[float]:
-    """Yields the cluster's cores. A Ray that the caller has already started is used, and left running."""
+def connected(address: str | None) -> Iterator[Machines]:
+    """Yields what the cluster has. A Ray that the caller has already started is used, and left running."""
     local = _QUIET_AND_PRIVATE | ONE_THREAD if address is None else {"RAY_USAGE_STATS_ENABLED": "0"}
     added = {name: value for name, value in local.items() if name not in os.environ}
     os.environ.update(added)
@@ -31,7 +33,8 @@ def connected(address: str | None) -> Iterator[float]:
         if ours:
             _start(address)
             _silence_ray_data()
-        yield ray.cluster_resources().get("CPU", 1)
+        resources = ray.cluster_resources()
+        yield Machines(resources.get("CPU", 1), resources.get("GPU", 0))
     finally:
         if ours:
             ray.shutdown()
@@ -45,7 +48,8 @@ def _start(address: str | None) -> None:
     if address is None:
         ray.init(
             "local",
-            num_cpus=_usable_cores(),
+            num_cpus=_pinned_cores(),
+            num_gpus=None if find_spec("torch") else 0,
             include_dashboard=False,
             object_store_memory=OBJECT_STORE_BYTES,
             log_to_driver=False,
@@ -61,7 +65,7 @@ def _start(address: str | None) -> None:
         raise UsageError("no_cluster", f"No Ray cluster answers at {address}: {error}") from error
 
 
-def _usable_cores() -> int | None:
+def _pinned_cores() -> int | None:
     """Ray heeds a container's quota, but not `taskset`."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
     return allowed if allowed != os.cpu_count() else None

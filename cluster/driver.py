@@ -1,158 +1,221 @@
 """The driver: hand out tasks, tick pages off, and publish each document as soon as it is complete."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
-
-from sqlalchemy import Engine
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
 from pagemill.cluster.backlog import Backlog
-from pagemill.cluster.capacity import StageSeconds
+from pagemill.cluster.clerk import Clerk, Ended, Opened
 from pagemill.cluster.pools import Pool, Pools
-from pagemill.cluster.progress import MOST_PROBLEMS, Summary
+from pagemill.cluster.progress import Summary
+from pagemill.cluster.recipes import Recipes
 from pagemill.pipeline.document import Document
-from pagemill.pipeline.extraction.provenance import recipe_of, rejected_record, serves
-from pagemill.pipeline.record import Link, Record
-from pagemill.pipeline.store.database import writing
-from pagemill.pipeline.store.entries import Published, Receipt
-from pagemill.pipeline.store.ledger import Ledger
-from pagemill.pipeline.tasks import Admit, Admitted, Extract, Extracted, Job, PagesRead, Read, Stored
+from pagemill.pipeline.patience import patiently
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.database import Storage, writing
+from pagemill.pipeline.store.entries import Input, Receipt, Standing
+from pagemill.pipeline.store.families import check_precedence
+from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.tasks import (
+    Admit,
+    Admitted,
+    Extract,
+    Extracted,
+    Failed,
+    PagesRead,
+    Read,
+    Result,
+    Site,
+    Stored,
+    Task,
+)
 
 RANGE_PAGES = {Pool.CPU: 64, Pool.OCR: 3}
-MOST_OPEN_DOCUMENTS = 20_000  # native files go on past waiting scans until this many are open
+MOST_OPEN_DOCUMENTS = 5_000  # native files go on past waiting scans until this many are open
+MOST_ATTEMPTS = 3
+PULSE_SECONDS = 1
 
-
-class Delivery(NamedTuple):
-    """The files of one job, and what the caller says about them all."""
-
-    paths: Sequence[Path]
-    metadata: Mapping[str, Any]
-    links: Sequence[Link] = ()
-    stored: Sequence[Document] = ()  # already read, and to be extracted again
+Answer = TypeVar("Answer")
+Outcome = Opened | Ended | PagesRead | Failed | None
 
 
 @dataclass
 class OpenDocument:
+    """`later` are other inputs with the same bytes, which wait for this one."""
+
+    opened: Opened
     receipts: dict[int, Receipt]
-    arrivals: int = 1
+    tasks: int = 0
+    is_closed: bool = False  # published or set aside, though other tasks of it may still be out
+    later: list[Input] = field(default_factory=list)
 
 
 class Driver:
-    def __init__(self, job: Job, delivery: Delivery, engine: Engine, pools: Pools, seconds: StageSeconds) -> None:
-        self._job, self._delivery, self._engine, self._pools, self._seconds = job, delivery, engine, pools, seconds
+    def __init__(self, site: Site, storage: Storage, job_id: int, pools: Pools, summary: Summary) -> None:
+        self._site, self._storage, self._job_id, self._pools, self._summary = site, storage, job_id, pools, summary
+        self._rates, self._recipes = site.settings.rates, Recipes(site)
         self._backlogs = {pool: Backlog(pool, pools) for pool in Pool}
-        self._open: dict[str, OpenDocument] = {}
-        self._offered = 0
-        self._summary = Summary(files=len(delivery.paths))
+        self._open: dict[tuple[str, int], OpenDocument] = {}
+        self._stored: list[Input] = []  # need no worker to be opened
+        self._failures = Counter[object]()
+        self._last_input = self._admitting = 0
 
-    def run(self, report: Callable[[Summary], None]) -> Summary:
-        with writing(self._engine) as connection:
-            self._reopen(Ledger(connection))
-        while self._dispatch():
-            pool, results = self._pools.take()
-            self._backlogs[pool].running -= 1
-            with writing(self._engine) as connection:
-                ledger = Ledger(connection)
-                for result in results:
-                    match result:
-                        case Admitted():
-                            self._open_document(ledger, result)
-                        case PagesRead():
-                            self._tick_off(ledger, result)
-                        case Extracted(document, record):
-                            ledger.publish(document, record)
-                            self._count(document, record, self._open.pop(document.document_id).arrivals)
+    def run(self, report: Callable[[Summary], None], goes_on: Callable[[], bool] = lambda: False) -> None:
+        """Until the job's inputs are done and `goes_on`, which may add more, says no."""
+        while goes_on() | self._dispatch():
+            results = []
+            for pool, done in self._pools.take(0 if self._stored else PULSE_SECONDS):
+                self._backlogs[pool].running -= 1
+                self._summary.stage_seconds.update(done.seconds)
+                results += done.results
+            if results or self._stored:
+                started = time.perf_counter()
+                outcomes = self._patiently(partial(self._write, results))
+                self._stored = []
+                for result, outcome in outcomes:
+                    self._advance(result, outcome)
+                self._summary.stage_seconds.update({"driver": time.perf_counter() - started})
             report(self._summary)
-        return self._summary
+
+    def _write(self, results: list[Result]) -> list[tuple[Result | None, Outcome]]:
+        with writing(self._storage.engine) as connection:
+            clerk = Clerk(connection, self._site, self._recipes)
+            return [(None, clerk.open(given)) for given in self._stored] + [
+                (result, self._note(clerk, result)) for result in results
+            ]
+
+    def _note(self, clerk: Clerk, result: Result) -> Outcome:
+        match result:
+            case Admitted():
+                return clerk.admit(result)
+            case PagesRead(document, receipts):
+                clerk.ledger.tick_off(document, receipts)
+                return result
+            case Extracted([own, *_]):
+                return clerk.publish(self._open[own.document.key].opened, result)
+            case Failed(task, cause):
+                given = task.input if isinstance(task, Admit) else self._open[_document_of(task).key].opened.input
+                clerk.queue.count_failure(given, cause)
+                is_last = self._failures[_identity(task)] + 1 >= MOST_ATTEMPTS
+                return clerk.set_aside(given, cause) if is_last else result
+        return None
+
+    def _advance(self, result: Result | None, outcome: Outcome) -> None:
+        match outcome:
+            case PagesRead(document, receipts, need_ocr):
+                self._summary.count_pages(receipts)
+                self._open[document.key].receipts.update((receipt.page, receipt) for receipt in receipts)
+                self._read(Pool.OCR, document, need_ocr)
+            case Failed(task):
+                self._failures[_identity(task)] += 1
+                self._summary.retries += 1
+                self._backlogs[Pool.OCR if isinstance(task, Read) and task.ocr else Pool.CPU].add_alone(task)
+                return
+            case Ended():
+                self._end(outcome)
+        self._settle(result, is_closed=isinstance(outcome, Opened | Ended))
+        if isinstance(outcome, Opened):
+            self._begin(outcome)
+
+    def _settle(self, result: Result | None, is_closed: bool) -> None:
+        """A task is over. Its document is extracted after its last page, and leaves memory after its last task."""
+        match result:
+            case Admitted() | Failed(Admit()):
+                self._admitting -= 1
+                self._summary.admitted += 1
+                return
+            case PagesRead(document):
+                entry = self._open[document.key]
+            case Extracted([own, *_]):
+                entry = self._open[own.document.key]
+            case Failed(Read() | Extract() as task):
+                entry = self._open[_document_of(task).key]
+            case _:
+                return
+        entry.tasks -= 1
+        entry.is_closed |= is_closed
+        if entry.tasks:
+            return
+        if entry.is_closed:
+            self._stored += self._open.pop(entry.opened.standing.document.key).later
+        else:
+            self._extract(entry)
 
     def _dispatch(self) -> bool:
         """Keep both pools fed. False once there is nothing left to wait for."""
-        summary, cpu = self._summary, self._backlogs[Pool.CPU]
+        cpu = self._backlogs[Pool.CPU]
         # Each file brings its pages with it, so intake runs only a little ahead of reading.
-        ahead = min(max(8, summary.admitted), 300) * self._pools.workers(Pool.CPU)
-        while self._offered < min(summary.files, summary.admitted + ahead):
-            if not cpu.has_room or len(self._open) >= MOST_OPEN_DOCUMENTS:
-                break
-            cpu.add(Admit(self._delivery.paths[self._offered]), self._seconds.intake)
-            self._offered += 1
+        ahead = min(max(8, self._summary.admitted), 300) * self._pools.workers(Pool.CPU)
+        room = min(ahead - self._admitting, MOST_OPEN_DOCUMENTS - len(self._open), cpu.room(self._rates.intake))
+        for given in self._patiently(partial(self._waiting, room)) if room > 0 else ():
+            self._last_input = given.id
+            if given.document and given.document.page_count:
+                self._stored.append(given)
+                self._summary.admitted += 1
+            else:
+                self._admitting += 1
+                cpu.add(Admit(given), self._rates.intake)
         for backlog in self._backlogs.values():
             backlog.dispatch()
-        return any(backlog.running for backlog in self._backlogs.values())
+        return bool(self._stored) or any(backlog.running for backlog in self._backlogs.values())
 
-    def _reopen(self, ledger: Ledger) -> None:
-        for standing in filter(None, (ledger.standing(document.document_id) for document in self._delivery.stored)):
-            if not (
-                standing.record
-                and standing.record.recipe == recipe_of(self._job, ledger.attachments(standing.document))
-            ):
-                self._open[standing.document.document_id] = OpenDocument(
-                    {receipt.page: receipt for receipt in standing.receipts}
-                )
-                self._extract_if_complete(ledger, standing.document)
+    def _waiting(self, most: int) -> list[Input]:
+        with self._storage.engine.connect() as connection:
+            return Queue(connection).waiting(self._job_id, self._last_input, most)
 
-    def _open_document(self, ledger: Ledger, admitted: Admitted) -> None:
-        self._summary.admitted += 1
-        standing = ledger.arrive(admitted.document, self._job.tenant, admitted.uri, self._delivery.metadata)
-        document, record = standing.document, standing.record
-        for link in self._delivery.links:
-            ledger.link(document, link)
-        read = {receipt.page: receipt for receipt in standing.receipts if self._stands(receipt)}
-        unread = [number for number in range(1, document.page_count + 1) if number not in read]
-
-        if document.document_id in self._open:
-            self._open[document.document_id].arrivals += 1
-            self._summary.known += 1
-        elif admitted.rejection and (record is None or record.status == "rejected"):
-            rejected = Published.of(rejected_record(document, self._job.schema, admitted.rejection), "")
-            ledger.publish(document, rejected)
-            self._count(document, rejected)
-        elif record and (
-            admitted.rejection or (not unread and serves(record, self._job, ledger.attachments(document)))
-        ):
-            self._summary.known += 1
-            self._count(document, record)
-        else:
-            self._open[document.document_id] = OpenDocument(read)
-            self._summary.pages_expected += len(unread)
-            self._read(Pool.CPU, document, unread)
-            self._extract_if_complete(ledger, document)
-
-    def _stands(self, receipt: Receipt) -> bool:
-        """A stored page is read again only if it failed, or if it is poor and there is now a vision tier."""
-        awaits_vision = receipt.poor and receipt.route == "ocr" and self._job.settings.vision.enabled
-        return receipt.status != "failed" and not awaits_vision
-
-    def _tick_off(self, ledger: Ledger, result: PagesRead) -> None:
-        document, receipts, need_ocr = result
-        ledger.tick_off(document, receipts)
-        self._open[document.document_id].receipts.update((receipt.page, receipt) for receipt in receipts)
-        self._summary.pages.update("failed" if receipt.status == "failed" else receipt.route for receipt in receipts)
-        self._read(Pool.OCR, document, need_ocr)
-        self._extract_if_complete(ledger, document)
+    def _begin(self, opened: Opened) -> None:
+        document, receipts = opened.standing.document, opened.standing.receipts
+        if document.key in self._open:
+            self._open[document.key].later.append(opened.input)
+            return
+        entry = self._open[document.key] = OpenDocument(opened, {receipt.page: receipt for receipt in receipts})
+        unread = [number for number in document.page_numbers if number not in entry.receipts]
+        self._summary.pages_expected += len(unread)
+        self._read(Pool.CPU, document, unread)
+        if not unread:
+            self._extract(entry)
 
     def _read(self, pool: Pool, document: Document, numbers: list[int]) -> None:
-        seconds = self._seconds.ocr if pool is Pool.OCR else self._seconds.native
+        seconds = self._pools.scan_seconds(self._rates) if pool is Pool.OCR else self._rates.native
         for start in range(0, len(numbers), RANGE_PAGES[pool]):
             pages = tuple(numbers[start : start + RANGE_PAGES[pool]])
+            self._open[document.key].tasks += 1
             self._backlogs[pool].add(Read(document, pages, ocr=pool is Pool.OCR), seconds * len(pages))
 
-    def _extract_if_complete(self, ledger: Ledger, document: Document) -> None:
-        receipts = self._open[document.document_id].receipts.values()
-        if len(receipts) < document.page_count:
-            return
-        attachments = ledger.attachments(document)
-        main, *others = (
-            Stored(own, {receipt.page: receipt.piece for receipt in pages})
-            for own, pages in [(document, receipts), *((other.document, other.receipts) for other in attachments)]
-        )
+    def _extract(self, entry: OpenDocument) -> None:
+        given, standing, _, schema, _, attachments, corrected, lessons = entry.opened
+        document, current = standing.document, standing.current
+        is_indexed = len(standing.receipts) == document.page_count and current.status in ("accepted", "needs_review")
+        main, *others = map(_stored, [standing._replace(receipts=tuple(entry.receipts.values())), *attachments])
         # Values read from a scan get a second reading, and the OCR pool has the models for that.
-        rereads = self._job.schema.has_fields and any(receipt.route != "native" for receipt in receipts)
-        seconds = self._seconds.intake + self._seconds.extraction * document.page_count + rereads * self._seconds.ocr
-        task = Extract(main, tuple(others), recipe_of(self._job, attachments))
-        self._backlogs[Pool.OCR if rereads else Pool.CPU].add(task, seconds)
+        rereads = schema.has_fields and any(receipt.route != "native" for receipt in entry.receipts.values())
+        seconds = self._rates.intake + self._rates.extraction * document.page_count * (1 if schema.has_fields else 0.2)
+        entry.tasks += 1
+        self._backlogs[Pool.OCR if rereads else Pool.CPU].add(
+            Extract(main, given.tenant, schema, tuple(others), corrected, lessons, is_indexed),
+            seconds + rereads * self._rates.ocr,
+        )
 
-    def _count(self, document: Document, record: Published, arrivals: int = 1) -> None:
-        self._summary.statuses[record.status] += arrivals
-        if record.status in ("failed", "rejected") and len(self._summary.problems) < MOST_PROBLEMS:
-            self._summary.problems.append((document.name, Record.model_validate_json(record.body).issues[0].message))
+    def _end(self, ended: Ended) -> None:
+        self._summary.count_records(ended)
+        if ended.has_amendments:
+            catalog = Catalog(self._storage, ended.input.tenant)
+            self._patiently(partial(check_precedence, catalog, ended.document.document_id))
+
+    def _patiently(self, call: Callable[[], Answer]) -> Answer:
+        return patiently(call, self._site.settings.limits.outage_seconds)
+
+
+def _stored(standing: Standing) -> Stored:
+    return Stored(standing.document, {receipt.page: receipt.piece for receipt in standing.receipts})
+
+
+def _document_of(task: Read | Extract) -> Document:
+    return task.document if isinstance(task, Read) else task.stored.document
+
+
+def _identity(task: Task) -> object:
+    return task.input.id if isinstance(task, Admit) else task if isinstance(task, Read) else task.stored.document

@@ -7,10 +7,11 @@ They are two datasets because one chain would queue native pages behind scans. O
 pass through them: workers read originals from the store and write their pages to it.
 """
 
+import os
 import pickle
-import queue
 import threading
 from functools import partial
+from itertools import count
 from typing import Any
 
 import pyarrow as pa
@@ -20,10 +21,14 @@ from ray.data.block import BlockMetadata
 
 from pagemill.cluster.capacity import CPUS_AN_ACTOR, PoolSize, PoolSizes
 from pagemill.cluster.feed import Feed, as_block, drain
-from pagemill.cluster.pools import Pool
+from pagemill.cluster.pools import Pool, Pools
+from pagemill.pipeline import s3
 from pagemill.pipeline.errors import PagemillError
-from pagemill.pipeline.tasks import Job, Result, Task
+from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.tasks import Done, Failed, Site, Task
 from pagemill.pipeline.worker import Worker
+
+MOST_STARTS = 2
 
 
 class FeedSource(ray.data.Datasource):
@@ -42,24 +47,27 @@ class FeedSource(ray.data.Datasource):
 
 
 class PoolActor:
-    def __init__(self, job: Job) -> None:
-        if not job.store.is_dir():
-            raise PagemillError("store_not_shared", f"A worker cannot see {job.store}. Every node must mount it there.")
-        self._worker = Worker(job)
+    def __init__(self, site: Site, feed: Any) -> None:
+        self._worker, self._feed = Worker(site), feed
+        self._sees_store = s3.is_uri(site.store) or os.path.isdir(site.store)
 
     def __call__(self, block: pa.Table) -> pa.Table:
-        (batch,) = block["batch"].to_pylist()
-        return as_block(pickle.dumps([self._worker.run(task) for task in pickle.loads(batch)]))
+        if not self._sees_store:
+            raise PagemillError("store_not_shared", "A worker cannot see the store. Mount it on every node, or use S3.")
+        batch_id, batch = pickle.loads(block["batch"][0].as_py())
+        if ray.get(self._feed.start.remote(batch_id)) > MOST_STARTS:
+            return as_block(pickle.dumps(Done([Failed(task, "Its worker died, again and again.") for task in batch])))
+        return as_block(pickle.dumps(self._worker.run(batch)))
 
 
-class RayPools:
-    def __init__(self, job: Job, sizes: PoolSizes) -> None:
-        self._job, self._sizes = job, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}
+class RayPools(Pools):
+    def __init__(self, site: Site, sizes: PoolSizes) -> None:
+        super().__init__()
+        self._site, self._sizes, self._ids = site, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}, count()
         # The feed and its readers stay beside the driver, so losing a worker node loses no task.
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         self._beside_driver: dict[str, Any] = {"num_cpus": 0, "label_selector": here}
         self._feed: Any = ray.remote(Feed).options(**self._beside_driver).remote()
-        self._results: queue.SimpleQueue[tuple[Pool, list[Result]] | Exception] = queue.SimpleQueue()
         self._streams: dict[Pool, threading.Thread] = {}
         for pool, size in self._sizes.items():
             if size.initial:
@@ -68,19 +76,13 @@ class RayPools:
     def workers(self, pool: Pool) -> int:
         return self._sizes[pool].most
 
+    def scan_seconds(self, rates: Rates) -> float:
+        return rates.gpu_feeding if self._sizes[Pool.OCR].gpus else rates.ocr
+
     def submit(self, pool: Pool, batch: list[Task]) -> None:
         if pool not in self._streams:
             self._start(pool, self._sizes[pool]._replace(initial=1))
-        self._feed.put.remote(pool.value, pickle.dumps(batch))
-
-    def take(self) -> tuple[Pool, list[Result]]:
-        outcome = self._results.get()
-        if isinstance(outcome, Exception):
-            cause = str(outcome).strip().splitlines()[-1]
-            raise PagemillError(
-                "job_failed", f"The job stopped: {cause}\nRun it again to go on from here."
-            ) from outcome
-        return outcome
+        self._feed.put.remote(pool.value, pickle.dumps((next(self._ids), batch)))
 
     def close(self) -> None:
         for pool in self._streams:
@@ -97,9 +99,10 @@ class RayPools:
         context.enable_progress_bars = context.print_on_execution_start = False
         results = batches.map_batches(
             PoolActor,
-            fn_constructor_args=[self._job],
+            fn_constructor_args=[self._site, self._feed],
             batch_format="pyarrow",
             num_cpus=CPUS_AN_ACTOR,
+            num_gpus=size.gpus,
             compute=ray.data.ActorPoolStrategy(
                 min_size=size.initial, max_size=size.most, max_tasks_in_flight_per_actor=2
             ),
@@ -113,6 +116,6 @@ class RayPools:
             for bundle in results.iter_internal_ref_bundles():
                 for block in ray.get(list(bundle.block_refs)):
                     for batch in block["batch"].to_pylist() if block.num_rows else ():
-                        self._results.put((pool, pickle.loads(batch)))
+                        self._finished.put((pool, pickle.loads(batch)))
         except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
-            self._results.put(error)
+            self._finished.put(error)

@@ -1,11 +1,17 @@
 """Where a driver's tasks run."""
 
+import queue
+from abc import ABC, abstractmethod
 from collections import deque
+from contextlib import suppress
 from enum import Enum
-from typing import Protocol
 
-from pagemill.pipeline.tasks import Result, Task
+from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.tasks import Done, Task
 from pagemill.pipeline.worker import Worker
+
+MOST_TAKEN = 32  # batches for one transaction
 
 
 class Pool(Enum):
@@ -13,20 +19,42 @@ class Pool(Enum):
     OCR = "ocr"
 
 
-class Pools(Protocol):
+class Pools(ABC):
+    def __init__(self) -> None:
+        self._finished: queue.SimpleQueue[tuple[Pool, Done] | BaseException | None] = queue.SimpleQueue()
+
+    @abstractmethod
     def workers(self, pool: Pool) -> int:
         """How many batches the pool can work on at once."""
 
+    @abstractmethod
     def submit(self, pool: Pool, batch: list[Task]) -> None: ...
 
-    def take(self) -> tuple[Pool, list[Result]]:
-        """Wait for any batch to finish."""
+    def scan_seconds(self, rates: Rates) -> float:
+        """What one scanned page costs a worker."""
+        return rates.ocr
+
+    def take(self, seconds: float) -> list[tuple[Pool, Done]]:
+        """The batches that have finished. It waits for one, but no longer than `seconds` or a call to `wake`."""
+        taken = []
+        with suppress(queue.Empty):
+            taken.append(self._finished.get(timeout=seconds))
+            while len(taken) < MOST_TAKEN:
+                taken.append(self._finished.get_nowait())
+        for error in (outcome for outcome in taken if isinstance(outcome, BaseException)):
+            cause = (str(error).strip() or type(error).__name__).splitlines()[-1]
+            raise PagemillError("job_failed", f"The job stopped: {cause}\nRun it again to go on from here.") from error
+        return [outcome for outcome in taken if isinstance(outcome, tuple)]
+
+    def wake(self) -> None:
+        self._finished.put(None)
 
 
-class InProcess:
+class InProcess(Pools):
     """For a job that would be over before Ray had started."""
 
     def __init__(self, worker: Worker) -> None:
+        super().__init__()
         self._worker = worker
         self._batches: deque[tuple[Pool, list[Task]]] = deque()
 
@@ -36,6 +64,8 @@ class InProcess:
     def submit(self, pool: Pool, batch: list[Task]) -> None:
         self._batches.append((pool, batch))
 
-    def take(self) -> tuple[Pool, list[Result]]:
+    def take(self, seconds: float) -> list[tuple[Pool, Done]]:
+        if not self._batches:
+            return super().take(seconds)
         pool, batch = self._batches.popleft()
-        return pool, [self._worker.run(task) for task in batch]
+        return [(pool, self._worker.run(batch))]

@@ -4,30 +4,44 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pagemill.cluster.capacity import Mix
+from pagemill.pipeline import s3
 from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.inputs import local_path
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
 
 FILES = 16
 PAGES_A_FILE = 3
 SECONDS = 3
+LARGEST_DOWNLOAD = 50 * 1024**2
+BYTES_A_PAGE = 50_000  # for a file that is not opened here: a large object, a message or an archive
 
 
-def survey(paths: Sequence[Path], reader: Isolated[Reader]) -> Mix:
-    if not paths:
-        return Mix(0, 0, 0)
-    files, pages, scans = 0, 0, 0.0
-    deadline = time.monotonic() + SECONDS
-    for path in paths[:: -(-len(paths) // FILES)]:
-        files += 1
+def survey(uris: Sequence[str], files: int, reader: Isolated[Reader], seconds: float = SECONDS) -> Mix:
+    """`uris` are a sample of that many `files`."""
+    seen, pages, scans = 0, 0.0, 0.0
+    deadline = time.monotonic() + seconds
+    for uri in uris:
+        seen += 1
         # Intake will meet the same file, and give it a record that says what is wrong.
-        with suppress(UnreadableError), reader.within(SECONDS):
-            count = reader.call(Reader.inspect, path)[1]
-            sample = range(1, count + 1, -(-count // PAGES_A_FILE))
-            pages += count
-            scans += count * sum(reader.call(Reader.needs_ocr, path, number) for number in sample) / len(sample)
+        with suppress(UnreadableError, OSError), reader.within(SECONDS), TemporaryDirectory() as folder:
+            count, share = _pages_of(uri, Path(folder) / str(seen), reader)
+            pages, scans = pages + count, scans + count * share
         if time.monotonic() > deadline:
             break
-    return Mix(len(paths), pages * len(paths) / files, scans / max(pages, 1))
+    return Mix(files, pages * files / max(seen, 1), scans / max(pages, 1e-9))
+
+
+def _pages_of(uri: str, copy: Path, reader: Isolated[Reader]) -> tuple[float, float]:
+    """How many, and the share of them that is scanned."""
+    path = local_path(uri) or copy
+    size = s3.filesystem().size(uri) if s3.is_uri(uri) else path.stat().st_size
+    if s3.is_uri(uri) and size <= LARGEST_DOWNLOAD:
+        s3.download(uri, copy)
+    if not (path.is_file() and (count := reader.call(Reader.inspect, path)[1])):
+        return size / BYTES_A_PAGE, 0.5
+    sample = range(1, count + 1, -(-count // PAGES_A_FILE))
+    return count, sum(reader.call(Reader.needs_ocr, path, number) for number in sample) / len(sample)

@@ -1,17 +1,17 @@
-"""pagemill turns contracts, native or scanned, into typed records in which every value points at its evidence."""
+"""pagemill turns contracts and invoices into typed records in which every value points at its evidence."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
-    from pagemill.ingestion import ingest
+    from pagemill.ingestion import ingest, reextract, retry
     from pagemill.pipeline.errors import PagemillError, UsageError
     from pagemill.pipeline.record import Record
     from pagemill.pipeline.settings import Settings
     from pagemill.store import Store
 
-__all__ = ["PagemillError", "Record", "Settings", "Store", "Summary", "UsageError", "ingest"]
+__all__ = ["PagemillError", "Record", "Settings", "Store", "Summary", "UsageError", "ingest", "reextract", "retry"]
 
 # Imported on first use, so that `--help` is quick and `pagemill.models` loads on a host without the rest.
 _HOMES = {
@@ -22,6 +22,8 @@ _HOMES = {
     "Summary": "cluster.progress",
     "UsageError": "pipeline.errors",
     "ingest": "ingestion",
+    "reextract": "ingestion",
+    "retry": "ingestion",
 }
 
 

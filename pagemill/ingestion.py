@@ -1,25 +1,45 @@
-"""`pagemill.ingest`."""
+"""`pagemill.ingest`, `reextract` and `retry`: the three ways to start a job."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import JsonValue
 
-from pagemill.cluster.driver import Delivery
-from pagemill.cluster.job import run_job
+from pagemill.cluster.capacity import Mix
+from pagemill.cluster.job import Placement
+from pagemill.cluster.launch import Launch
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UsageError
+from pagemill.cluster.watching import Watch
+from pagemill.pipeline import s3
 from pagemill.pipeline.extraction.schemas import load_schema
-from pagemill.pipeline.inputs import files_in
-from pagemill.pipeline.intake import identify
+from pagemill.pipeline.inputs import Listed, files_in
 from pagemill.pipeline.record import Link, Relation
-from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import open_catalog
-from pagemill.pipeline.store.families import check_precedence
-from pagemill.pipeline.tasks import Job
+from pagemill.pipeline.settings import Rates, Settings
+from pagemill.pipeline.store.database import location_of, open_storage
+from pagemill.pipeline.tasks import Site
+from pagemill.pipeline.worker import Worker
+
+OnProgress = Callable[[Summary], None]
+
+
+def _ignore(summary: Summary) -> None:
+    pass
+
+
+@contextmanager
+def _launch(
+    store: str | Path, tenant: str, settings: Settings, on_progress: OnProgress, create: bool
+) -> Iterator[Launch]:
+    settings.check_installed()
+    with ExitStack() as stack:
+        worker = Worker(Site.of(location_of(store), settings))  # its reader starts while the store opens
+        stack.callback(worker.reader.close)
+        storage = open_storage(store, settings, create)
+        stack.callback(storage.engine.dispose)
+        yield Launch(worker, storage, tenant, on_progress)
 
 
 def ingest(
@@ -28,50 +48,88 @@ def ingest(
     *,
     schema: str | Path = "auto",
     tenant: str = "default",
-    address: str | None = None,
+    address: str | Placement | None = None,
     amends: str | Path | None = None,
     attached_to: str | Path | None = None,
     metadata: Mapping[str, JsonValue] | None = None,
     settings: Settings | None = None,
-    on_progress: Callable[[Summary], None] = lambda summary: None,
+    watch: bool = False,
+    on_progress: OnProgress = _ignore,
 ) -> Summary:
-    """Read files, folders and globs into a store, which is made if need be. Each file ends as a record.
+    """Read files, folders, globs and s3:// prefixes into a store, which is made if need be. Each file ends as a record.
 
     `amends` and `attached_to` name an agreement that all the inputs belong to: a stored document, or a file.
+    With `watch`, it takes new files in until it is interrupted. The same call goes on with a job that was stopped.
     Raises `UsageError` for a wrong call. A bad file raises nothing: see `Summary.ok`.
     """
     given = [inputs] if isinstance(inputs, str | Path) else list(inputs)
-    settings, root = settings or Settings.load(), Path(store).expanduser().resolve()
-    settings.check_installed()
-    job = Job(root, tenant, load_schema(schema, settings.policy), settings)
-    paths = files_in(given, root)
-    with ExitStack() as stack:
-        engine = open_catalog(root, create=True)
-        stack.callback(engine.dispose)
-        catalog = Catalog(engine, tenant)
+    settings = settings or Settings.load()
+    wanted, listing = load_schema(schema, settings.policy), partial(files_in, given, location_of(store), watch)
+    listed, placement = listing(), _placement(address)
+    is_bulk = watch or not all(s3.is_uri(one) or Path(one).is_file() for one in given)
+    with _launch(store, tenant, settings, on_progress, create=True) as launch:
+        named: dict[Relation, str | Path | None] = {"amends": amends, "attached_to": attached_to}
+        links = [
+            Link(relation=relation, document_id=launch.agreement(name, wanted, metadata or {}, placement).document_id)
+            for relation, name in named.items()
+            if name
+        ]
+        call = [*(location_of(one) for one in given), watch]
+        placement = placement._replace(bulk=placement.bulk or is_bulk)
+        return launch.files(call, Watch(listing) if watch else listed, wanted, metadata or {}, links, placement)
 
-        def run(delivery: Delivery, bulk: bool = False) -> Summary:
-            return run_job(job, delivery, engine, on_progress, address, bulk)
 
-        def agreement(wanted: str | Path) -> Document:
-            if Path(wanted).is_file():
-                path = Path(wanted).absolute()
-                wanted = identify(path, tenant, settings.limits).document_id
-                if not catalog.has_record(wanted):
-                    run(Delivery([path], metadata or {}))
-            document = catalog.find(str(wanted))
-            if not document.page_count:
-                raise UsageError("no_document", f"{document.name} was rejected, so nothing can belong to it.")
-            return document
+def reextract(
+    store: str | Path,
+    *,
+    schema: str | Path = "auto",
+    kind: str | None = None,
+    tenant: str = "default",
+    address: str | Placement | None = None,
+    settings: Settings | None = None,
+    on_progress: OnProgress = _ignore,
+) -> Summary:
+    """Make records anew from the stored pages, where the schema, the models or the settings have changed.
 
-        wanted: dict[Relation, str | Path | None] = {"amends": amends, "attached_to": attached_to}
-        targets = {relation: agreement(name) for relation, name in wanted.items() if name}
-        links = [Link(relation=relation, document_id=target.document_id) for relation, target in targets.items()]
-        summary = run(
-            Delivery(paths, metadata or {}, links),
-            bulk=len(paths) > len(given) or any(map(Path.is_dir, map(Path, given))),
+    `kind` limits it to the records that now have that schema. With `auto`, each document keeps its schema.
+    """
+    settings = settings or Settings.load()
+    wanted = load_schema(schema, settings.policy)
+    with _launch(store, tenant, settings, on_progress, create=False) as launch:
+        return launch.stored(wanted, kind, _placement(address))
+
+
+def retry(
+    store: str | Path,
+    *,
+    tenant: str = "default",
+    address: str | Placement | None = None,
+    settings: Settings | None = None,
+    on_progress: OnProgress = _ignore,
+) -> Summary:
+    """Try again what was set aside, and the documents with a failed page or a failed model call."""
+    with _launch(store, tenant, settings or Settings.load(), on_progress, create=False) as launch:
+        return launch.failed(_placement(address))
+
+
+def _placement(address: str | Placement | None) -> Placement:
+    return address if isinstance(address, Placement) else Placement(address)
+
+
+def measure(
+    inputs: Iterable[str | Path], schema: str | Path, settings: Settings, on_progress: OnProgress
+) -> tuple[Mix, Rates]:
+    """For `pagemill plan`: the mix of these files, and this machine's rates on a sample of them."""
+    from pagemill.cluster import measuring
+
+    wanted = load_schema(schema, settings.policy)
+    with (
+        TemporaryDirectory() as store,
+        _launch(store, "default", settings.model_copy(update={"catalog": None}), on_progress, True) as launch,
+    ):
+        return measuring.measure(
+            [listed.uri for listed in files_in(inputs, store)],
+            settings,
+            wanted.has_fields,
+            lambda uris: launch.files(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(bulk=True)),
         )
-        if "attached_to" in targets and job.schema.has_fields:  # its values may stand in the new attachments
-            run(Delivery([], {}, stored=[targets["attached_to"]]))
-        check_precedence(catalog, engine)
-    return summary

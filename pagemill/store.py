@@ -1,20 +1,21 @@
 """`pagemill.Store`."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from pagemill.pipeline import export
 from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.errors import NotFoundError
 from pagemill.pipeline.markdown import markdown
 from pagemill.pipeline.pages import Page
 from pagemill.pipeline.record import Record
 from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.store import exporting, removal, search
 from pagemill.pipeline.store.catalog import Catalog, Status
-from pagemill.pipeline.store.database import open_catalog
-from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.store.database import open_storage
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -26,9 +27,9 @@ if TYPE_CHECKING:
 class Store:
     """One tenant's documents in a store. A `document` is named by its id, the start of its id, or its file name."""
 
-    def __init__(self, path: str | Path, tenant: str = "default") -> None:
-        root = Path(path).expanduser().resolve()
-        self._catalog, self._files = Catalog(open_catalog(root, create=False), tenant), Files(root)
+    def __init__(self, path: str | Path, tenant: str = "default", settings: Settings | None = None) -> None:
+        self._settings = settings or Settings.load()
+        self._catalog = Catalog(open_storage(path, self._settings, create=False, pooled=False), tenant)
 
     def status(self) -> Status:
         return self._catalog.status()
@@ -42,41 +43,37 @@ class Store:
 
     def pages(self, document: str | None = None) -> Iterator[dict[str, Any]]:
         """Every page of one document or of all. Each has its own status and quality."""
-        for own in [self._catalog.find(document)] if document else self._catalog.documents():
-            yield from (export.page_row(own, page) for page in self._pages(own))
+        if document is None:
+            return exporting.page_rows(self._catalog)
+        found = self._catalog.find(document)
+        return (export.page_row(found, page) for page in self._catalog.read(found).pages)
 
     def export(
-        self,
-        what: Literal["records", "pages"],
-        file: BinaryIO,
-        *,
-        format: Literal["jsonl", "parquet"] = "jsonl",
-        everything: bool = False,
+        self, what: exporting.What, file: BinaryIO, *, format: exporting.Format = "jsonl", everything: bool = False
     ) -> int:
         """Returns how many rows were written."""
-        if what not in ("records", "pages") or format not in ("jsonl", "parquet"):
-            raise UsageError("bad_export", "Export `records` or `pages`, as `jsonl` or `parquet`.")
-        if format == "jsonl":
-            return export.write_jsonl(self.records(everything=everything) if what == "records" else self.pages(), file)
-        if what == "pages":
-            return export.write_parquet(self.pages(), export.PAGE_COLUMNS, file)
-        rows = map(export.record_row, self.records(everything=everything))
-        return export.write_parquet(rows, export.RECORD_COLUMNS, file)
+        return exporting.write(self._catalog, what, format, everything, file)
+
+    def search(self, query: str = "", *, limit: int = 20, **filters: Any) -> list[search.Hit]:
+        """The filters are `party`, `governing_law`, `kind`, `status`, `notice_within` and `expires_within`."""
+        from pagemill.pipeline.user_files import validated
+
+        return search.search(self._catalog, query, validated(search.Filters, filters, "The search"), limit)
 
     def markdown(self, document: str, page: int | None = None) -> str:
         found = self._catalog.find(document)
-        return markdown([self._page(found, page)] if page else self._pages(found))
+        return markdown([self._page(found, page)] if page else self._catalog.read(found).pages)
 
-    def picture(self, document: str, page: int = 1, settings: Settings | None = None) -> "Image":
-        """The page with its blocks, their order and the evidence. `settings` gives an encrypted file's password."""
+    def picture(self, document: str, page: int | None = None) -> "Image":
+        """A page, or else the first, with its blocks, their order and the evidence."""
         from pagemill.pipeline import drawing
         from pagemill.pipeline.reading.reader import Reader
         from pagemill.pipeline.worker import isolated_reader
 
         found = self._catalog.find(document)
-        read, reader = self._page(found, page), isolated_reader(settings or Settings.load())
+        read, reader = self._page(found, page or found.first_page), isolated_reader(self._settings)
         try:
-            pixels, scale = reader.call(Reader.draw, self._files.paged(found), page, drawing.DPI)
+            pixels, scale = reader.call(Reader.draw, self._catalog.storage.files.paged(found), read.number, drawing.DPI)
         finally:
             reader.close()
         return drawing.annotated(pixels, scale, read, self._catalog.record(found))
@@ -88,27 +85,45 @@ class Store:
         return terms_in_force(self._catalog, self.record(document), as_of)
 
     def evaluate(self, labels: str | Path) -> "Evaluation":
+        """Records are scored as they were before any review."""
         from pagemill.pipeline import evaluation
         from pagemill.pipeline.labels import read_labels
 
-        types = evaluation.field_types(self._catalog.one_of_each_recipe())
+        types = evaluation.field_types(self._catalog.one_of_each_schema())
         return evaluation.evaluate(
             [(label, self._labelled(label.document)) for label in read_labels(Path(labels), types)]
         )
 
+    def post(
+        self, webhook: str, *, seconds: float = 30, settle: float = 60, headers: Mapping[str, str] = {}
+    ) -> Counter[str]:
+        """Send each accepted invoice that has not been booked yet. Returns how many are in each state."""
+        from pagemill.pipeline.store.outbox import Outbox, Webhook
+
+        return Outbox(self._catalog, Webhook(webhook, seconds, settle, headers)).post()
+
+    def delete(self, document: str) -> int:
+        """For good: its original, pages, records and search entries. Returns how many documents went with it."""
+        return removal.delete(self._catalog, self._catalog.find(document).document_id)
+
+    def expire(self, days: int) -> int:
+        """Delete each document that last arrived more than so many days ago."""
+        return removal.expire(self._catalog.storage, days, self._catalog.tenant)
+
+    def report(self, job: int | None = None) -> str:
+        """A job's report as HTML, or else the last job's."""
+        from pagemill.cluster.report import job_of, report_of
+
+        return report_of(self._catalog.engine, job_of(self._catalog, job))
+
     def _labelled(self, document: str) -> Record | None:
         try:
-            return self.record(document)
-        except UsageError as error:
-            if error.code == "ambiguous_document":
-                raise
+            return self._catalog.unreviewed(self._catalog.find(document))
+        except NotFoundError:
             return None
 
-    def _pages(self, document: Document) -> list[Page]:
-        return self._files.read_pages(document, self._catalog.pieces(document)).pages
-
     def _page(self, document: Document, number: int) -> Page:
-        for page in self._pages(document):
+        for page in self._catalog.read(document).pages:
             if page.number == number:
                 return page
-        raise UsageError("no_page", f"{document.name} has no page {number}: it has {document.page_count}.")
+        raise NotFoundError("no_page", f"{document.name} has no page {number}: it has {document.page_count}.")

@@ -14,5 +14,13 @@ class UsageError(PagemillError):
     """The call itself is wrong, so nothing was done."""
 
 
+class NotFoundError(UsageError):
+    """Another tenant's things are not found either."""
+
+
+class ConflictError(UsageError):
+    """The call would be right, had nothing else happened meanwhile."""
+
+
 class UnreadableError(PagemillError):
     """One file or page cannot be read. The job notes why and goes on."""

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.extraction.schemas import BUILT_IN
 from pagemill.pipeline.extraction.provenance import schema_of
+from pagemill.pipeline.extraction.schemas import BUILT_IN
 from pagemill.pipeline.labels import Label
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Frozen, Record

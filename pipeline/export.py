@@ -29,10 +29,14 @@ _FIELD = _struct(
     confidence=_NUMBER,
     candidates=pa.list_(_struct("value text", evidence=_EVIDENCE)),
     derived_from=_TEXTS,
+    reviewed=pa.bool_(),
 )
 RECORD_COLUMNS = pa.schema(
     _struct(
-        "document_id name sha256 schema status provenance",
+        "document_id name sha256 parent_id schema status provenance",
+        page_range=pa.list_(_COUNT),
+        parts=_TEXTS,
+        review=_struct("by decision note", at=pa.timestamp("us", "UTC")),
         version=_COUNT,
         revision=_COUNT,
         sources=pa.list_(_struct("uri metadata", received_at=pa.timestamp("us", "UTC"))),

@@ -1,59 +1,67 @@
-"""Take a file in: check it, hash it, keep the original and count its pages."""
+"""Take a file in: keep the original, check it, and count its pages or unpack it."""
 
-import hashlib
-import os
-import stat
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 from pagemill.pipeline.document import Document, document_id
 from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.inputs import name_in, opened
+from pagemill.pipeline.reading.documents import CONTAINERS, Allowance
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.settings import Limits
+from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.tasks import Admitted
 
 
-def admit(path: Path, tenant: str, limits: Limits, files: Files, reader: Isolated[Reader]) -> Admitted:
-    uri = path.as_uri()
-    document = Document(document_id(tenant, uri), _name(path))  # until its bytes are safely kept
+def placeholder(given: Input) -> Document:
+    """Stands for a file whose bytes could not be taken in."""
+    key = document_id(given.tenant, given.uri)
+    return Document(key, name_in(given.uri), file_key=key)
+
+
+def keep(given: Input, limits: Limits, files: Files) -> Document:
+    source = partial(opened, given.uri, limits.file_bytes)
+    return files.keep_original(given.tenant, name_in(given.uri), source, limits.file_bytes)
+
+
+def admit(given: Input, kept: Document | None, limits: Limits, files: Files, reader: Isolated[Reader]) -> Admitted:
+    document = kept or placeholder(given)
     try:
-        kept = identify(path, tenant, limits)
-        files.keep_original(kept, path)
-        document = kept
-        kind, page_count = reader.call(Reader.inspect, files.original(document))
+        document = kept or keep(given, limits, files)
+        original = files.original(document)
+        kind, page_count = reader.call(Reader.inspect, original)
         if page_count > limits.pages:
             raise UnreadableError(
                 "too_many_pages", f"The file has {page_count:,} pages; the limit is {limits.pages:,}."
             )
         admitted = document._replace(format=kind, page_count=page_count)
-        if not files.paged(admitted).exists():
-            files.keep_rendition(admitted, reader.call(Reader.as_pdf, files.original(document)))
+        if kind == "docx":
+            files.keep_rendition(admitted, partial(reader.call, Reader.as_pdf, original))
+        members = _members(given, original, limits, files, reader) if kind in CONTAINERS else ()
     except UnreadableError as rejection:
-        return Admitted(document, uri, rejection)
-    return Admitted(admitted, uri)
+        return Admitted(given, document, rejection)
+    return Admitted(given, admitted, members=members)
 
 
-def identify(path: Path, tenant: str, limits: Limits) -> Document:
-    sha256 = _hash(path, limits)
-    return Document(document_id(tenant, sha256), _name(path), sha256)
-
-
-def _name(path: Path) -> str:
-    return os.fsencode(path.name).decode(errors="replace")
-
-
-def _hash(path: Path, limits: Limits) -> str:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError(
-                "unreadable_file", "This is not a regular file, or is a folder that cannot be listed."
-            )
-        if status.st_size > limits.file_bytes:
-            message = f"The file has {status.st_size:,} bytes; the limit is {limits.file_bytes:,}."
-            raise UnreadableError("too_large", message)
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise UnreadableError("unreadable_file", f"The file cannot be read: {error.strerror}.") from error
+def _members(
+    given: Input, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
+) -> tuple[Admitted, ...]:
+    allowance = Allowance(limits.unpacked_bytes, limits.unpacked_files, limits.nesting)
+    with TemporaryDirectory(prefix="pagemill-") as folder:
+        members = []
+        for trail, path, problem in reader.call(Reader.unpack, original, Path(folder), allowance):
+            own = given._replace(uri="!/".join([given.uri, *map(quote, trail)]))
+            try:
+                if problem:
+                    raise problem
+                document = files.keep_original(
+                    own.tenant, name_in(own.uri), partial(path.open, "rb"), limits.file_bytes
+                )
+                members.append(Admitted(own, document))
+            except UnreadableError as rejection:
+                members.append(Admitted(own, placeholder(own), rejection))
+    return tuple(members)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, HttpUrl, PositiveFloat, PositiveInt, SecretStr
+from pydantic import AfterValidator, Field, HttpUrl, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from pagemill.pipeline.errors import UsageError
@@ -80,6 +80,21 @@ class Prices(Strict):
     review_minutes: NonNegativeFloat = 2
 
 
+class Rates(Strict):
+    """Seconds of one core, for a page unless it says otherwise. `pagemill plan --sample` measures your own."""
+
+    intake: NonNegativeFloat = 0.005  # for a file
+    native: PositiveFloat = 0.0052
+    ocr: PositiveFloat = 0.25
+    careful: NonNegativeFloat = 0.03  # for a scanned page, on average
+    vision: NonNegativeFloat = 0
+    extraction: NonNegativeFloat = 0.004
+    driver: PositiveFloat = 0.0003
+    gpu: PositiveFloat = 0.0025  # of one GPU for a scanned page: an aim, not a measurement
+    gpu_feeding: PositiveFloat = 0.04  # and of a core beside it
+    start: NonNegativeFloat = 10  # for a job, whatever its size
+
+
 class Tenant(Strict):
     """`upload_from` are the folders and S3 prefixes that its upload references may name."""
 
@@ -102,11 +117,13 @@ class Settings(BaseSettings):
     limits: Limits = Limits()
     passwords: tuple[SecretStr, ...] = ()
     careful_weights: str | None = None
+    ocr_runtime: Literal["auto", "onnx", "torch"] = "auto"
     vision: Vision = Vision()
     language_model: LanguageModel = LanguageModel()
     policy: Policy = Policy()
     vendors: Path | None = None
     urgency: Urgency = Urgency()
+    rates: Rates = Rates()
     prices: Prices = Prices()
     service: Service = Service()
     tenants: tuple[Tenant, ...] = ()
@@ -131,6 +148,7 @@ class Settings(BaseSettings):
         needs = [
             (self.vision.enabled, "surya", "surya"),
             (local_model, "llguidance", "llm"),
+            (self.ocr_runtime == "torch", "torch", "gpu"),
             (from_hub, "huggingface_hub", "llm"),
         ]
         for needed, module, extra in needs:

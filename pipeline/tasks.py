@@ -1,20 +1,33 @@
 """The three things that a worker is asked to do, and what it answers."""
 
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.document import Document
 from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.extraction.invoice.vendors import Vendors, read_vendors
+from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.record import Field
 from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.entries import Published, Receipt
+from pagemill.pipeline.store.entries import Input, Published, Receipt
 
 
-class Job(NamedTuple):
-    store: Path
-    tenant: str
-    schema: Schema
+class Site(NamedTuple):
+    """All that a worker is told, since it may share no disk with the driver. It never talks to the catalog."""
+
+    store: str
     settings: Settings
+    vendor_lists: Mapping[str, Vendors] = {}
+
+    @classmethod
+    def of(cls, store: str, settings: Settings) -> "Site":
+        paths = {settings.vendors, *(tenant.vendors for tenant in settings.tenants)}
+        lists = {str(path): read_vendors(path) for path in paths if path}
+        return cls(store, settings.model_copy(update={"catalog": None}), lists)
+
+    def vendors(self, tenant: str) -> Vendors | None:
+        return self.vendor_lists.get(str(self.settings.tenant(tenant).vendors))
 
 
 class Stored(NamedTuple):
@@ -25,7 +38,10 @@ class Stored(NamedTuple):
 
 
 class Admit(NamedTuple):
-    path: Path
+    """`kept` is given when the driver has put the original in the store, since no worker could reach it."""
+
+    input: Input
+    kept: Document | None = None
 
 
 class Read(NamedTuple):
@@ -35,15 +51,24 @@ class Read(NamedTuple):
 
 
 class Extract(NamedTuple):
+    """`is_indexed` when the search text of its pages is already in the catalog."""
+
     stored: Stored
-    attachments: tuple[Stored, ...]
-    recipe: str
+    tenant: str
+    schema: Schema
+    attachments: tuple[Stored, ...] = ()
+    corrected: Mapping[str, Field] = {}
+    lessons: Sequence[Lesson] = ()
+    is_indexed: bool = False
 
 
 class Admitted(NamedTuple):
+    """A message or an archive has `members`, whose inputs are yet to be queued."""
+
+    input: Input
     document: Document
-    uri: str
     rejection: UnreadableError | None = None
+    members: "tuple[Admitted, ...]" = ()
 
 
 class PagesRead(NamedTuple):
@@ -55,9 +80,25 @@ class PagesRead(NamedTuple):
 
 
 class Extracted(NamedTuple):
-    document: Document
-    record: Published
+    """The file's own record comes first, and then its parts'. `may_pass` if a failure in them is worth another job."""
+
+    records: list[Published]
+    may_pass: bool = False
 
 
 Task = Admit | Read | Extract
-Result = Admitted | PagesRead | Extracted
+
+
+class Failed(NamedTuple):
+    task: Task
+    cause: str
+
+
+Result = Admitted | PagesRead | Extracted | Failed
+
+
+class Done(NamedTuple):
+    """A batch's results, and the seconds that it spent in each stage."""
+
+    results: list[Result]
+    seconds: Mapping[str, float] = {}

@@ -9,7 +9,7 @@ import pymupdf
 
 from examples.make import typeset
 from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.extraction.extractor import Extractor
+from pagemill.pipeline.extraction.extractor import Context, Extractor
 from pagemill.pipeline.extraction.schemas import load_schema
 from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
@@ -71,10 +71,13 @@ def read_document(document, name="contract.pdf"):
     return ReadDocument(Document(name, name, "", "pdf", len(pages)), pages)
 
 
-def record_of(document, schema="contract", settings=None, attachments=(), read_again=None):
+def record_of(document, schema="contract", settings=None, attachments=(), read_again=None, **context):
     settings = settings or Settings()
-    extractor = Extractor(load_schema(schema, settings.policy), settings, read_again)
-    record = extractor.record(document if isinstance(document, ReadDocument) else read_document(document), attachments)
+    read = document if isinstance(document, ReadDocument) else read_document(document)
+    made = Extractor(settings, read_again).records(
+        read, load_schema(schema, settings.policy), Context(attachments, **context)
+    )
+    record = made[0].record
     assert "extraction_failed" not in codes(record), record.issues
     return record
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain, islice
 
 import cv2
 import numpy as np
@@ -10,14 +11,13 @@ from pagemill.models.ocr import ctc, lines, spelling, strips
 from pagemill.models.ocr.alphabet import ALPHABET
 from pagemill.models.ocr.ctc import ReadLine, mean_confidence
 from pagemill.models.ocr.lines import weighted_median
-from pagemill.models.ocr.runtime import Network
+from pagemill.models.ocr.runtime import OnnxRuntime, runtime_for
 from pagemill.models.ocr.strips import Line
 
 OVERVIEW_PIXELS = 1_250_000  # an A4 page at about 115 dpi
 CLOSE_LOOK_PIXELS = 9_000_000
 SMALLEST_HEIGHT, LARGEST_HEIGHT = 9.0, 56.0  # of the lines that the finder sees well, in its own pixels
 LARGEST_SKEW = 4.0
-STRIP_WIDTH = 4096  # keeps a layer's activations in the CPU's cache
 CLEARLY_UPRIGHT = 0.8
 
 
@@ -51,10 +51,30 @@ def overlap(line: Line, others: Sequence[Line]) -> float:
 
 
 class FastOcr:
-    def __init__(self, threads: int = 1) -> None:
-        self._finder, self._recogniser = Network("line_finder", threads), Network("recogniser", threads)
+    def __init__(self, runtime: str = "auto") -> None:
+        self.runtime = runtime_for(runtime)
+        self.batches_pages = not isinstance(self.runtime, OnnxRuntime)
 
     def read(self, picture: np.ndarray) -> list[ReadLine]:
+        return self.read_many([picture])[0]
+
+    def read_many(self, pictures: Sequence[np.ndarray]) -> list[list[ReadLine]]:
+        """The lines of all the pictures share strips."""
+        found = list(map(self._lines_on, pictures))
+        pairs = [(picture, line) for picture, own in zip(pictures, found, strict=True) for line in chain(*own)]
+        remaining, pages = iter(self._read(pairs, inside_only=False)), []
+        for level, extras in found:
+            read = list(islice(remaining, len(level)))
+            for extra in islice(remaining, len(extras)):
+                read = _with_better(read, extra)
+            pages.append([line for line in read if line.words])
+        return pages
+
+    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
+        return self._read([(picture, line) for line in found], inside_only)
+
+    def _lines_on(self, picture: np.ndarray) -> tuple[list[Line], list[Line]]:
+        """The lines of the running text, and headlines and margin notes that may replace some of them."""
         scale = min(2.0, math.sqrt(OVERVIEW_PIXELS / picture.size))
         overview = resized(picture, scale)
         level, sideways = self._find(overview, scale, 0)
@@ -72,30 +92,24 @@ class FastOcr:
         closer = self._closer_scale(picture, level, scale)
         if closer > 1.2 * scale:
             level = self._find(resized(picture, closer), closer, angle).lines
-        read = self.read_lines(picture, level)
         headlines = self._find(resized(overview, 0.25), scale / 4, angle).lines
         extras = [line for line in headlines if line.height * closer > LARGEST_HEIGHT]
-        extras += self._margin_notes(picture, sideways, scale, angle + 90)
-        for extra in self.read_lines(picture, extras):
-            read = _with_better(read, extra)
-        return [line for line in read if line.words]
+        return level, extras + self._margin_notes(picture, sideways, scale, angle + 90)
 
-    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
+    def _read(self, pairs: Sequence[tuple[np.ndarray, Line]], inside_only: bool) -> list[ReadLine]:
         read: list[ReadLine] = []
-        crops: list[np.ndarray] = []
-        for index, line in enumerate(found, 1):
+        crops, width = list[np.ndarray](), 0
+        for index, (picture, line) in enumerate(pairs, 1):
             crops.append(strips.cut(picture, line))
-            if index == len(found) or sum(crop.shape[1] for crop in crops) > STRIP_WIDTH:
-                read += self._recognise(crops, found[len(read) : index], inside_only)
-                crops = []
+            width += crops[-1].shape[1]
+            if index == len(pairs) or width > self.runtime.strip_width:
+                read += self._recognise(crops, [line for _, line in pairs[len(read) : index]], inside_only)
+                crops, width = [], 0
         return read
 
     def _recognise(self, crops: list[np.ndarray], found: Sequence[Line], inside_only: bool) -> list[ReadLine]:
         strip, spans = strips.join(crops)
-        scores = self._recogniser(strip)[0]
-        chances, struck = np.exp(scores[:, :-1]), scores[:, -1] > 0
-        chances /= chances.sum(axis=1, keepdims=True)
-        classes = chances.argmax(axis=1)
+        chances, classes, struck = self.runtime.recognise(strip)
         sure = chances[np.arange(len(classes)), classes]
         for at in spans:
             spelling.reconsider(chances[at], classes[at], sure[at])
@@ -115,7 +129,7 @@ class FastOcr:
 
     def _find(self, view: np.ndarray, scale: float, angle: float) -> lines.Found:
         """Lines in a view of the picture at `scale`, in the picture's pixels."""
-        found, to_picture = lines.find(self._finder, view, angle), np.eye(2, 3) / scale
+        found, to_picture = lines.find(self.runtime.find, view, angle), np.eye(2, 3) / scale
         return lines.Found([line.moved(to_picture) for line in found.lines], found.sideways / scale)
 
     def _is_upside_down(self, picture: np.ndarray, found: list[Line]) -> bool:

@@ -81,6 +81,14 @@ class Conv(nn.Module):
         return self.weight.unflatten(1, (*self.kernel, -1)).permute(0, 3, 1, 2)
 
 
+def fold_norms(module: nn.Module) -> None:
+    for name, child in module.named_children():
+        if isinstance(child, Conv):
+            setattr(module, name, child.folded())
+        else:
+            fold_norms(child)
+
+
 class Head(nn.Linear):
     """The last layer: NCHW features to NHWC scores."""
 

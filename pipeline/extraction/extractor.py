@@ -56,7 +56,9 @@ class Made(NamedTuple):
 
 
 class Extractor:
-    def __init__(self, settings: Settings, read_again: second_opinion.ReadAgain, model: ChatModel | None = None) -> None:
+    def __init__(
+        self, settings: Settings, read_again: second_opinion.ReadAgain, model: ChatModel | None = None
+    ) -> None:
         self._settings, self._read_again, self._model = settings, read_again, model
 
     def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
@@ -67,7 +69,9 @@ class Extractor:
             failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
             fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
             issues = [failure, *gate.coverage_issues(read)]
-            return [Made(read.document, self._record(Source(read), schema, issues, fields=fields | {**context.corrected}))]
+            return [
+                Made(read.document, self._record(Source(read), schema, issues, fields=fields | {**context.corrected}))
+            ]
 
     def _records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
         source, issues = Source(read), list(gate.coverage_issues(read))
@@ -89,12 +93,18 @@ class Extractor:
         parent = bare_record(read, schema, "split", parts=[part.document.document_id for part in parts])
         return [Made(read.document, parent), *parts]
 
-    def _invoice(self, read: ReadDocument, stretch: Stretch, schema: Schema, context: Context, xml: bytes | None) -> Made:
+    def _invoice(
+        self, read: ReadDocument, stretch: Stretch, schema: Schema, context: Context, xml: bytes | None
+    ) -> Made:
         if len(stretch.pages) < len(read.pages):
-            read = ReadDocument(read.document.part(stretch.pages), read.pages[stretch.pages.start - 1 : stretch.pages.stop - 1])
+            read = ReadDocument(
+                read.document.part(stretch.pages), read.pages[stretch.pages.start - 1 : stretch.pages.stop - 1]
+            )
         issues = list(gate.coverage_issues(read))
         issues += [
-            Issue(code="split_unsure", message=f"Page {number} may begin another invoice, or go on with the one before.")
+            Issue(
+                code="split_unsure", message=f"Page {number} may begin another invoice, or go on with the one before."
+            )
             for number in stretch.doubtful
         ]
         sheet = Sheet(read)
@@ -131,7 +141,9 @@ class Extractor:
         fields = contract.with_derived(fields) | dict(context.corrected) if contract else fields
         # What was not found may stand on a page that we could not read.
         fields = {
-            name: _UNREAD if not all_read and fields[name].status == "not_found" and not fields[name].reviewed else fields[name]
+            name: _UNREAD
+            if not all_read and fields[name].status == "not_found" and not fields[name].reviewed
+            else fields[name]
             for name in schema.fields
         }
 
@@ -141,7 +153,9 @@ class Extractor:
             issues += contract.issues if contract else ()
             issues += [issue for issue in absent if not any(issue.message == other.message for other in issues)]
         rules, found, error = Validator(schema, policy, context.vendors).findings(fields, judged, all_read)
-        return Made(source.document, self._record(source, schema, issues + found, rules=rules, error_estimate=error, **content))
+        return Made(
+            source.document, self._record(source, schema, issues + found, rules=rules, error_estimate=error, **content)
+        )
 
     def _record(self, source: Source, schema: Schema, issues: list[Issue], **content: Any) -> Record:
         read = ReadDocument(source.document, source.pages)

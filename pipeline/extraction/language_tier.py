@@ -80,7 +80,10 @@ class LanguageTier:
         }
         asks = [
             Ask(
-                f"What is {spec.description}?", self._excerpts(dossier, spec.description, spec, fields[name]), Quotation, examples_for(name, lessons)
+                f"What is {spec.description}?",
+                self._excerpts(dossier, spec.description, spec, fields[name]),
+                Quotation,
+                examples_for(name, lessons),
             )
             for name, spec in wanted.items()
         ]

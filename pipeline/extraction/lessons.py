@@ -16,7 +16,9 @@ class Spot(NamedTuple):
     def matches(self, other: "Spot") -> bool:
         """Totals move down the page with the number of lines, so a label counts for more than a height."""
         is_level = abs(self.down - other.down) < 0.02
-        return abs(self.across - other.across) < 0.15 and (self.label == other.label != "" or (is_level and not self.label))
+        return abs(self.across - other.across) < 0.15 and (
+            self.label == other.label != "" or (is_level and not self.label)
+        )
 
 
 class Lesson(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.field_spec import FieldSpec
+from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.prose import Mention, Prose

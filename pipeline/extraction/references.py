@@ -92,9 +92,7 @@ class Dossier:
         ]
         for source in (self.main, *self.attachments):
             prefix = "" if source is self.main else f"{source.document.name}: "
-            own = {
-                source.outline.section_at(index) for piece in cited if (index := _word_at(source, piece)) is not None
-            }
+            own = {source.outline.section_at(index) for piece in cited if (index := word_at(source, piece)) is not None}
             lost = [page.number for page in source.pages if page.status == "failed"]
             sections = source.outline.sections
             for section, last in zip(
@@ -139,7 +137,7 @@ def _is_exhibit(source: Source, target: Target) -> bool:
     )
 
 
-def _word_at(source: Source, evidence: Evidence) -> int | None:
+def word_at(source: Source, evidence: Evidence) -> int | None:
     if evidence.document_id != source.document.document_id:
         return None
     offset = source.flow.offset_of(evidence.page, evidence.offsets[0])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
-from pydantic import BeforeValidator, StringConstraints, model_validator
+from pydantic import model_validator
 
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.extraction.contract import schema as contract
@@ -13,7 +13,6 @@ from pagemill.pipeline.extraction.invoice import schema as invoice
 from pagemill.pipeline.settings import Policy
 from pagemill.pipeline.text.typed import ValueType, typed_value
 from pagemill.pipeline.user_files import Strict, load_yaml
-
 
 Base = Literal["auto", "contract", "invoice", "none"]
 BUILT_IN = {"contract": contract.FIELDS, "invoice": invoice.FIELDS}
@@ -126,7 +125,10 @@ def _from_file(path: Path) -> Schema:
     if not (written.fields or written.rules):
         raise UsageError("bad_file", f"{path} has no `fields` and no `rules`.")
     if taken := sorted(set(written.fields) & set(BUILT_IN.get(schema.base, ()))):
-        raise UsageError("bad_file", f"{path}: fields.{taken[0]} is already a field of the {schema.base} schema. Choose another name.")
+        raise UsageError(
+            "bad_file",
+            f"{path}: fields.{taken[0]} is already a field of the {schema.base} schema. Choose another name.",
+        )
     for name, rule in written.rules.items():
         problem = None
         if rule.clause and (schema.base != "contract" or rule.clause not in clause_types()):

@@ -1,5 +1,6 @@
 """Open a file as a document with pages, or say why it cannot be."""
 
+import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,8 @@ import pymupdf
 
 from pagemill.pipeline.errors import UnreadableError
 
-Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx"]
+Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx", "zip", "eml", "msg"]
+CONTAINERS = ("zip", "eml", "msg")
 _SIGNATURES: dict[bytes, Format] = {
     b"II*\0": "tiff",
     b"MM\0*": "tiff",
@@ -19,10 +21,21 @@ _SIGNATURES: dict[bytes, Format] = {
     b"GIF8": "gif",
     b"\xff\xd8\xff": "jpeg",
 }
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
+_MAIL_HEADER = re.compile(rb"(?im)^(?:from|received|return-path|delivered-to|mime-version|message-id|subject):")
 TAIL_BYTES = 1024**2
 LARGEST_DOCX_TEXT = 200 * 1024**2
 
 pymupdf.TOOLS.mupdf_display_errors(False)
+
+
+class Allowance(NamedTuple):
+    """What a message or an archive may unpack to."""
+
+    size: int
+    files: int
+    nesting: int
 
 
 class OpenDocument(NamedTuple):
@@ -44,18 +57,43 @@ def format_of(path: Path) -> Format:
     for signature, name in _SIGNATURES.items():
         if head.startswith(signature):
             return name
-    if zipfile.is_zipfile(path) and head.startswith(b"PK"):
+    if head.startswith(b"PK"):
+        kind = _zipped_format(path)
+    elif head.startswith(_COMPOUND_FILE):
+        kind = _compound_format(path)
+    elif (headers := _MAIL.match(head + b"\n")) and _MAIL_HEADER.search(headers[0]):
+        kind = "eml"
+    else:
+        kind = "pdf" if b"%PDF-" in head else None
+    if kind is None:
+        raise UnreadableError(
+            "unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF, DOCX, EML, MSG or ZIP file."
+        )
+    return kind
+
+
+def _zipped_format(path: Path) -> Format | None:
+    """Spreadsheets and slides are archives too, but not of documents."""
+    try:
         with zipfile.ZipFile(path) as archive:
-            if "word/document.xml" in archive.namelist():
-                if (
-                    sum(item.file_size for item in archive.infolist() if item.filename.endswith(".xml"))
-                    > LARGEST_DOCX_TEXT
-                ):
-                    raise UnreadableError("too_large", "The DOCX file's text unpacks to more than 200 MB.")
-                return "docx"
-    elif b"%PDF-" in head:
-        return "pdf"
-    raise UnreadableError("unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF or DOCX file.")
+            sizes = {item.filename: item.file_size for item in archive.infolist()}
+    except zipfile.BadZipFile as error:
+        raise UnreadableError("damaged_file", f"The ZIP or DOCX file is damaged: {error}") from error
+    if "word/document.xml" not in sizes:
+        return None if sizes.keys() & {"[Content_Types].xml", "mimetype"} else "zip"
+    if sum(size for name, size in sizes.items() if name.endswith(".xml")) > LARGEST_DOCX_TEXT:
+        raise UnreadableError("too_large", "The DOCX file's text unpacks to more than 200 MB.")
+    return "docx"
+
+
+def _compound_format(path: Path) -> Format | None:
+    import olefile
+
+    try:
+        with olefile.OleFileIO(str(path)) as tree:
+            return "msg" if tree.exists("__properties_version1.0") else None
+    except OSError as error:
+        raise UnreadableError("damaged_file", f"The Outlook or Office file is damaged: {error}") from error
 
 
 def _is_cut_short(path: Path) -> bool:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.errors import PagemillError, UnreadableError
 
 Host = TypeVar("Host")
 Result = TypeVar("Result")
@@ -86,7 +86,7 @@ class Isolated(Generic[Host]):
             self._ready = False
         if not self._ready:
             self.close()
-            raise RuntimeError("The page reader's process did not start. Its error is above, or in Ray's logs.")
+            raise PagemillError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
 
 
 def _serve(connection: Connection) -> None:

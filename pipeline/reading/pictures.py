@@ -19,10 +19,14 @@ class Picture(NamedTuple):
     scale: float
 
 
-def rendered(page: pymupdf.Page, dpi: float, most_pixels: int = MOST_PIXELS) -> Picture:
+def rendered(page: pymupdf.Page, dpi: float, most_pixels: int = MOST_PIXELS, in_colour: bool = False) -> Picture:
     scale = min(dpi / 72, math.sqrt(most_pixels / abs(page.rect)))
-    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=pymupdf.csGRAY)
-    return Picture(np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width), scale)
+    pixmap = page.get_pixmap(
+        matrix=pymupdf.Matrix(scale, scale), colorspace=pymupdf.csRGB if in_colour else pymupdf.csGRAY
+    )
+    return Picture(
+        np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width, *[3] * in_colour), scale
+    )
 
 
 def scanned_dpi(picture: dict[str, Any]) -> float:

@@ -12,14 +12,17 @@ from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.compose import Layout, lay_out
 from pagemill.pipeline.pages import Page, Route
 from pagemill.pipeline.reading import pictures, routing
-from pagemill.pipeline.reading.documents import Format, OpenDocument, open_document
+from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, Format, OpenDocument, format_of, open_document
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
+    from pagemill.models.ocr.ctc import ReadLine
     from pagemill.models.ocr.vision import VisionOcr
+    from pagemill.pipeline.reading.containers import Member
     from pagemill.pipeline.reading.scans import ScanReader
 
+LARGEST_XML = 20 * 1024**2
 _DAMAGE = ("syntax error", "cannot find", "zlib error", "cannot load", "premature end", "read error", "cannot draw")
 
 
@@ -29,18 +32,38 @@ class ReaderOptions(NamedTuple):
     careful_weights: str | None = None
     vision_url: str | None = None
     vision_seconds: float = 300
+    runtime: str = "auto"
 
 
 class Reader:
     def __init__(self, options: ReaderOptions) -> None:
         self._options = options
         self._open: OpenDocument | None = None
+        self._ahead: dict[tuple[Path, int], tuple[pictures.Picture, list[ReadLine]]] = {}
         self._reread: tuple[tuple[Path, int], pictures.Picture] | None = None
 
     def inspect(self, path: Path) -> tuple[Format, int]:
         self._open = None  # the path may hold other bytes by now
+        if (kind := format_of(path)) in CONTAINERS:
+            return kind, 0
         document = self._document(path)
         return document.format, document.pages.page_count
+
+    def unpack(self, path: Path, folder: Path, allowance: Allowance) -> list["Member"]:
+        from pagemill.pipeline.reading.containers import unpack
+
+        return unpack(path, folder, allowance)
+
+    def embedded_invoice(self, path: Path) -> bytes | None:
+        """The XML of Factur-X or ZUGFeRD, under whatever name."""
+        document = self._document(path).pages
+        for index, name in enumerate(document.embfile_names()):
+            described = document.embfile_info(index)
+            if ".xml" in f"{name} {described['filename']}".lower() and described["length"] < LARGEST_XML:
+                xml = document.embfile_get(index)
+                if b"CrossIndustry" in xml[:LARGEST_XML]:
+                    return xml[:LARGEST_XML]
+        return None
 
     def as_pdf(self, path: Path) -> bytes:
         return self._document(path).pages.convert_to_pdf()
@@ -54,19 +77,36 @@ class Reader:
         layer = text_layer_of(page)
         return None if routing.reason_for_ocr(layer.signals) else self._native(page, layer)
 
-    def read_scan(self, path: Path, number: int) -> tuple[Page, str | None]:
-        """The page, and the reason if it should go on to the vision tier."""
+    def batches_pages(self) -> bool:
+        return self._scans.fast.batches_pages
+
+    def read_ahead(self, pages: list[tuple[Path, int]]) -> None:
+        """Put pages through the fast tier together, and keep its lines for `read_scan`."""
+        self._ahead, shown = {}, []
+        for path, number in pages:
+            page = self._page(path, number)
+            picture = self._unread_part(page, text_layer_of(page))
+            if not self._damage() and sum(other.pixels.size for _, other in shown) < pictures.MOST_PIXELS * 4:
+                shown.append(((path, number), picture))
+        read = self._scans.fast.read_many([picture.pixels for _, picture in shown])
+        self._ahead = {key: (picture, lines) for (key, picture), lines in zip(shown, read, strict=True)}
+
+    def read_scan(self, path: Path, number: int) -> tuple[Page, str | None, float]:
+        """The page, the reason if it should go on to the vision tier, and the careful tier's seconds."""
         page = self._page(path, number)
         layer = text_layer_of(page)
         reason = routing.reason_for_ocr(layer.signals) or "scan"
         is_scan = layer.signals.is_scan
-        picture = self._picture(page, layer)
         own = layer.tokens
-        scan = self._scans.read(picture if is_scan else without_words(picture, own))
+        scan = self._scans.read(*self._ahead.pop((path, number), None) or (self._unread_part(page, layer), None))
         tokens = merged(own, scan.tokens, is_scan)
         added = len(tokens.texts) - len(own.texts)
         if routing.ocr_adds_nothing(layer.signals, scan.signals, added):
-            return replace(self._native(page, layer), route="native" if own.texts else "ocr"), None
+            return (
+                replace(self._native(page, layer), route="native" if own.texts else "ocr"),
+                None,
+                scan.careful_seconds,
+            )
 
         angle, rules = (scan.angle, scan.rules) if added > len(own.texts) else (layer.angle, layer.rules)
         layout = lay_out(tokens, rules, page.rect.width, page.rect.height, angle)
@@ -74,7 +114,8 @@ class Reader:
         quality, shortfall = routing.grade(layer.signals, signals, added)
         measured = {name: round(float(value), 3) for name, value in signals._asdict().items()}
         read = replace(self._finished(page, layout, "ocr", reason, angle), signals=measured)
-        return replace(read, quality=quality, detail=shortfall) if shortfall and not read.detail else read, shortfall
+        read = replace(read, quality=quality, detail=shortfall) if shortfall and not read.detail else read
+        return read, shortfall, scan.careful_seconds
 
     def read_with_vision(self, path: Path, before: Page, reason: str) -> Page:
         from pagemill.pipeline.reading.vision_pages import vision_layout
@@ -95,7 +136,8 @@ class Reader:
         return read_again(self._scans, self._reread[1], read, words)
 
     def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
-        return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED)
+        """In colour, for people."""
+        return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True)
 
     def _native(self, page: pymupdf.Page, layer: TextLayer) -> Page:
         layout = lay_out(layer.tokens, layer.rules, page.rect.width, page.rect.height, layer.angle)
@@ -133,6 +175,10 @@ class Reader:
             (f"The page is damaged: {line}" for line in warnings if any(sign in line for sign in _DAMAGE)), None
         )
 
+    def _unread_part(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
+        picture = self._picture(page, layer)
+        return picture if layer.signals.is_scan else without_words(picture, layer.tokens)
+
     def _picture(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
         shown, limit = layer.painting.pictures, self._options.page_pixels
         if (count := sum(picture["width"] * picture["height"] for picture in shown)) > limit:
@@ -161,7 +207,7 @@ class Reader:
         from pagemill.pipeline.reading.scans import ScanReader
 
         cv2.setNumThreads(1)
-        return ScanReader(self._options.careful_weights)
+        return ScanReader(self._options.careful_weights, self._options.runtime)
 
     @cached_property
     def _vision(self) -> "VisionOcr":

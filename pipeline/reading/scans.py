@@ -1,5 +1,6 @@
 """Read a picture of a page: the fast tier first, and the careful tier for what it doubts or misses."""
 
+import time
 from itertools import groupby
 from typing import NamedTuple
 
@@ -29,24 +30,28 @@ class Scan(NamedTuple):
     angle: float
     rules: np.ndarray
     signals: ScanSignals
+    careful_seconds: float
 
 
 class ScanReader:
-    def __init__(self, careful_weights: str | None) -> None:
-        self.fast, self.careful = FastOcr(), CarefulOcr(careful_weights)
+    def __init__(self, careful_weights: str | None, runtime: str = "auto") -> None:
+        self.fast, self.careful = FastOcr(runtime), CarefulOcr(careful_weights)
 
-    def read(self, picture: Picture) -> Scan:
+    def read(self, picture: Picture, read: list[ReadLine] | None = None) -> Scan:
+        """`read` is the fast tier's reading, if it has already been made."""
         pixels, scale = picture
-        read = self.fast.read(pixels)
+        read = self.fast.read(pixels) if read is None else read
         angle = main_angle([line.line for line in read if line.confidence > 0.5])
         ink = Ink(pixels, angle)
         added: list[ReadLine] = []
-        if ink.unread([line.line for line in read]) > MISSED_INK:
+        is_incomplete, started = ink.unread([line.line for line in read]) > MISSED_INK, time.perf_counter()
+        if is_incomplete:
             added = self._missed_lines(pixels, read, angle)
         first = read + added
         lengths = [len(line.text) * line.confidence + 0.1 for line in first]
         usual_height = weighted_median([line.line.height for line in first], lengths) if first else 0
         second = self._reconsidered(pixels, first, is_coarse=usual_height / 2 < COARSE_LETTERS)
+        careful_seconds = time.perf_counter() - started
         escalated = sum(before is not after or before in added for before, after in zip(first, second, strict=True))
         read = [line for line in second if not _is_noise(line, usual_height)]
 
@@ -63,7 +68,7 @@ class ScanReader:
             stray_ink=ink.unread(found),
             table_misfit=0,
         )
-        return Scan(_tokens(read, scale), angle, ink.rules(found) / scale, signals)
+        return Scan(_tokens(read, scale), angle, ink.rules(found) / scale, signals, careful_seconds)
 
     def _missed_lines(self, pixels: np.ndarray, read: list[ReadLine], angle: float) -> list[ReadLine]:
         known = [line.line for line in read]

@@ -2,14 +2,14 @@
 
 from datetime import date
 
-from sqlalchemy import Engine
-
 from pagemill.pipeline import family
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.record import Record
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import writing
+from pagemill.pipeline.store.entries import Published
 from pagemill.pipeline.store.ledger import Ledger
+from pagemill.pipeline.store.tables import documents
 
 
 def _members(catalog: Catalog, base: Record) -> tuple[list[Record], list[family.Member]]:
@@ -35,11 +35,19 @@ def terms_in_force(catalog: Catalog, base: Record, day: date) -> family.TermsInF
     return family.terms_in_force(base, amendments, members + family.suggested_members(base, naming), day)
 
 
-def check_precedence(catalog: Catalog, engine: Engine) -> None:
-    """Send to review each agreement whose amendments contradict each other."""
-    for base in catalog.amended():
-        if "parties" in base.fields and base.status != "failed":
-            checked = family.with_precedence_checked(base, _members(catalog, base)[0])
-            if checked is not base:
-                with writing(engine) as connection:
-                    Ledger(connection).revise(catalog.find(base.document_id), checked)
+def check_precedence(catalog: Catalog, document_id: str) -> None:
+    """Send an agreement to review if its amendments contradict each other. `document_id` is any of the family."""
+    upward = [document_id]
+    for own in upward:
+        for base in list(catalog.records(documents.c.document_id == own)):
+            upward += [
+                link.document_id for link in base.links if link.relation == "amends" and link.document_id not in upward
+            ]
+            if "parties" not in base.fields or base.status in ("failed", "rejected") or base.review:
+                continue
+            if (checked := family.with_precedence_checked(base, _members(catalog, base)[0])) is not base:
+                document = catalog.version(own, base.version)
+                with writing(catalog.engine) as connection:
+                    standing = (ledger := Ledger(connection)).standing(document)
+                    if standing and standing.current.revision == base.revision:
+                        ledger.publish(Published.of(document, checked), standing.current)

@@ -1,54 +1,69 @@
 """The store's files. Workers write these themselves; the catalog only names them."""
 
 import hashlib
-import os
-import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from io import BufferedRandom
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO, TypeVar
 
-from pagemill.pipeline.document import Document, ReadDocument
+from pagemill.pipeline.document import Document, ReadDocument, new_document
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.pages import Page
+from pagemill.pipeline.patience import patiently
 from pagemill.pipeline.store import page_files
+from pagemill.pipeline.store.blobs import blobs_at
+
+Result = TypeVar("Result")
+CHUNK_BYTES = 8 * 1024**2
+
+
+def _name(kind: str, name: str) -> str:
+    return f"{kind}/{name[:2]}/{name}"
 
 
 class Files:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, location: str, outage_seconds: float = 10) -> None:
+        self.location, self._blobs, self._seconds = location, blobs_at(location), outage_seconds
 
     def original(self, document: Document) -> Path:
-        return self._path("originals", document.document_id)
+        return self._try(self._blobs.local, _name("originals", document.file_key))
 
     def paged(self, document: Document) -> Path:
         """The file whose pages the evidence points at. A DOCX file has none until it is made a PDF."""
-        return (
-            self._path("renditions", f"{document.document_id}.pdf")
-            if document.format == "docx"
-            else self.original(document)
-        )
+        if document.format != "docx":
+            return self.original(document)
+        return self._try(self._blobs.local, _name("renditions", f"{document.file_key}.pdf"))
 
-    def keep_original(self, document: Document, source: Path) -> None:
-        if self.original(document).exists():
-            return
-        with whole_or_absent(self.original(document)) as copy, source.open("rb") as file:
-            shutil.copyfileobj(file, copy)
-            copy.seek(0)
-            if hashlib.file_digest(copy, "sha256").hexdigest() != document.sha256:
-                raise UnreadableError("file_changed", "The file changed while it was read. Ingest it again.")
+    def keep_original(self, tenant: str, name: str, opened: Callable[[], BinaryIO], most_bytes: int) -> Document:
+        """The hash is of the copy, so the two agree even if the source changes meanwhile."""
+        return self._try(self._keep_original, tenant, name, opened, most_bytes)
 
-    def keep_rendition(self, document: Document, pdf: bytes) -> None:
-        with whole_or_absent(self.paged(document)) as file:
-            file.write(pdf)
+    def _keep_original(self, tenant: str, name: str, opened: Callable[[], BinaryIO], most_bytes: int) -> Document:
+        digest, scratch = hashlib.sha256(), self._blobs.scratch()
+        try:
+            with opened() as source, scratch.open("wb") as copy:
+                while chunk := source.read(CHUNK_BYTES):
+                    digest.update(chunk)
+                    copy.write(chunk)
+                    check_size(copy.tell(), most_bytes)
+            document = new_document(tenant, name, digest.hexdigest())
+            if not self._blobs.exists(kept := _name("originals", document.file_key)):
+                self._blobs.adopt(kept, scratch)
+        finally:
+            scratch.unlink(missing_ok=True)
+        return document
+
+    def keep_rendition(self, document: Document, make_pdf: Callable[[], bytes]) -> None:
+        """The first one stands, since stored evidence points into it."""
+        if not self._try(self._blobs.exists, name := _name("renditions", f"{document.file_key}.pdf")):
+            self._try(self._blobs.write, name, make_pdf())
 
     def write_pages(self, document: Document, pages: Sequence[Page]) -> str:
         """Returns the new piece's name. No piece is ever overwritten, so jobs cannot spoil each other's."""
-        piece = f"{document.document_id}-{pages[0].number}-{uuid.uuid4().hex[:8]}.parquet"
-        with whole_or_absent(self._path("pages", piece)) as file:
-            file.write(page_files.encode(pages))
+        piece = f"{document.file_key}-{pages[0].number}-{uuid.uuid4().hex[:8]}.parquet"
+        self._try(self._blobs.write, _name("pages", piece), page_files.encode(pages).to_pybytes())
         return piece
 
     def read_pages(self, document: Document, pieces: Mapping[int, str]) -> ReadDocument:
@@ -56,25 +71,26 @@ class Files:
         pages = [
             page
             for piece in set(pieces.values())
-            for page in page_files.decode(self._path("pages", piece).read_bytes())
+            for page in page_files.decode(self._try(self._blobs.read, _name("pages", piece)))
             if pieces.get(page.number) == piece
         ]
         return ReadDocument(document, linked(sorted(pages, key=lambda page: page.number)))
 
-    def _path(self, kind: str, name: str) -> Path:
-        return self.root / kind / name[:2] / name
+    def write_report(self, job_id: int, html: str) -> str:
+        self._try(self._blobs.write, name := f"reports/job-{job_id}.html", html.encode())
+        return f"{self.location}/{name}"
+
+    def delete_report(self, job_id: int) -> None:
+        self._try(self._blobs.delete, f"reports/job-{job_id}.html")
+
+    def delete(self, file_key: str) -> None:
+        for kind in ("originals", "renditions", "pages"):
+            self._try(self._blobs.delete, _name(kind, file_key))
+
+    def _try(self, call: Callable[..., Result], *arguments: object) -> Result:
+        return patiently(partial(call, *arguments), self._seconds)
 
 
-@contextmanager
-def whole_or_absent(path: Path) -> Iterator[BufferedRandom]:
-    """The file appears, or replaces an older one, only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("w+b") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def check_size(size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        raise UnreadableError("too_large", f"The file has at least {size:,} bytes; the limit is {most_bytes:,}.")

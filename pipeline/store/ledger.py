@@ -1,15 +1,16 @@
-"""What a job writes to the catalog. Each method is part of the caller's transaction."""
+"""What is written to the catalog about documents. Each method is part of the caller's transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from pagemill.pipeline.document import Document
-from pagemill.pipeline.record import Link, Record
-from pagemill.pipeline.store.entries import Published, Receipt, Standing
-from pagemill.pipeline.store.tables import arrivals, documents, links, pages, records
+from pagemill.pipeline.record import Link, Record, RecordStatus
+from pagemill.pipeline.store.database import insert_new
+from pagemill.pipeline.store.entries import Current, Published, Receipt, Standing
+from pagemill.pipeline.store.tables import arrivals, documents, links, pages, passage_text, passages, records
 
 
 # Statements are built once: building one costs more than running it.
@@ -17,81 +18,132 @@ def _own(table: Any) -> Any:
     return (table.c.document_id == bindparam("key")) & (table.c.version == bindparam("key_version"))
 
 
-_DOCUMENT = select(*documents.c[*Document._fields]).where(_own(documents))
-_RECORD = select(records.c.revision, *records.c[*Published._fields]).where(_own(records))
-_RECORD = _RECORD.order_by(records.c.revision.desc()).limit(1)
-_RECEIPTS = select(*pages.c[*Receipt._fields]).where(_own(pages))
-_URIS = select(arrivals.c.uri).where(_own(arrivals))
-_ATTACHMENTS = select(links.c.document_id).where(
-    links.c.target_id == bindparam("key"), links.c.relation == "attached_to"
-)
+_STANDING = select(*documents.c[*Document._fields], *documents.c[*Current._fields])
+_BY_KEY = _STANDING.where(_own(documents))
+_LATEST = _STANDING.where(documents.c.document_id == bindparam("key")).order_by(documents.c.version.desc()).limit(1)
+_OF_FILE = documents.c.file_key == bindparam("file")
+_BY_FILE = _STANDING.where(_OF_FILE, documents.c.parent_id.is_(None)).order_by(documents.c.latest.desc()).limit(1)
+_PARTS = _STANDING.where(_OF_FILE, documents.c.parent_id == bindparam("key"), documents.c.latest)
+_BODY = select(records.c.body).where(_own(records)).order_by(records.c.revision.desc()).limit(1)
+_RECEIPTS = select(*pages.c[*Receipt._fields]).where(pages.c.file_key == bindparam("file"))
+_LINKS = select(links).where((links.c.target_id == bindparam("key")) | (links.c.document_id == bindparam("key")))
 _UPDATE_DOCUMENT = documents.update().where(_own(documents))
-_FORGET_PAGES = pages.delete().where(_own(pages), pages.c.page.in_(bindparam("numbers", expanding=True)))
-_ADD = {table: table.insert() for table in (documents, arrivals, pages, records, links)}
+_FORGET_PAGES = pages.delete().where(
+    pages.c.file_key == bindparam("file"), pages.c.page.in_(bindparam("numbers", expanding=True))
+)
+_PASSAGES = select(passages.c.page, passages.c.rowid).where(_own(passages))
+_LAST_PASSAGE = select(func.coalesce(func.max(passages.c.rowid), 0))
+_ADD = {table: table.insert() for table in (documents, arrivals, pages, records, passages, passage_text)}
+_NO_RECORD = Current(0, None, None, None, None, None, None)
 
 
-def _key(document_id: str, version: int = 1) -> dict[str, Any]:
-    return {"key": document_id, "key_version": version}
-
-
-class Ledger:
-    def __init__(self, connection: Connection) -> None:
-        self._run = connection.execute
-
-    def standing(self, document_id: str) -> Standing | None:
-        key = _key(document_id)
-        if (row := self._run(_DOCUMENT, key).first()) is None:
-            return None
-        record = self._run(_RECORD, key).first()
-        receipts = tuple(Receipt(*receipt) for receipt in self._run(_RECEIPTS, key))
-        return Standing(Document(*row), Published(*record[1:]) if record else None, receipts)
-
-    def arrive(self, document: Document, tenant: str, uri: str, metadata: Mapping[str, Any]) -> Standing:
-        """Note that these bytes came from `uri`. A document keeps the name of its first arrival."""
-        key, standing = _key(document.document_id), self.standing(document.document_id)
-        if standing is None:
-            self._run(_ADD[documents], document._asdict() | {"tenant": tenant, "revision": 0})
-            standing = Standing(document)
-        elif document.format and not standing.document.format:  # rejected before, for want of a password, say
-            self._run(_UPDATE_DOCUMENT, key | {"format": document.format, "page_count": document.page_count})
-            standing = standing._replace(document=document._replace(name=standing.document.name))
-        elif standing.record is None and uri in self._run(_URIS, key).scalars():
-            return standing  # a stopped job is taken up again: this is still the same arrival
-        arrival = {"uri": uri, "received_at": datetime.now(UTC), "metadata": dict(metadata)}
-        self._run(_ADD[arrivals], arrival | _identity(document))
-        return standing
-
-    def link(self, document: Document, link: Link) -> None:
-        row = {"document_id": document.document_id, "relation": link.relation, "target_id": link.document_id}
-        if document.document_id != link.document_id and not self._run(select(links).filter_by(**row)).first():
-            self._run(_ADD[links], row)
-
-    def attachments(self, document: Document) -> list[Standing]:
-        found = map(self.standing, sorted(self._run(_ATTACHMENTS, {"key": document.document_id}).scalars()))
-        return [standing for standing in found if standing and standing.record]
-
-    def tick_off(self, document: Document, receipts: list[Receipt]) -> None:
-        if receipts:
-            self._run(_FORGET_PAGES, _key(document.document_id) | {"numbers": [receipt.page for receipt in receipts]})
-            self._run(_ADD[pages], [receipt._asdict() | _identity(document) for receipt in receipts])
-
-    def revise(self, document: Document, record: Record) -> None:
-        """Publish a changed copy of the current record, unless a newer one has come since it was read."""
-        last = self._run(_RECORD, _key(document.document_id)).one()
-        if last.revision == record.revision:
-            self.publish(document, Published.of(record, last.recipe))
-
-    def publish(self, document: Document, record: Published) -> None:
-        """Make this the current record, manifest and all. One that says nothing new makes no revision."""
-        key = _key(document.document_id)
-        last = self._run(_RECORD, key).first()
-        if last is None or Published(*last[1:]) != record:
-            revision = {"revision": last.revision + 1 if last else 1}
-            self._run(
-                _ADD[records], record._asdict() | _identity(document) | revision | {"published_at": datetime.now(UTC)}
-            )
-            self._run(_UPDATE_DOCUMENT, key | revision)
+def _key(document: Document) -> dict[str, Any]:
+    return {"key": document.document_id, "key_version": document.version}
 
 
 def _identity(document: Document) -> dict[str, Any]:
     return {"document_id": document.document_id, "version": document.version}
+
+
+class Ledger:
+    def __init__(self, connection: Connection) -> None:
+        self.connection, self._run = connection, connection.execute
+
+    def standing(self, document: Document) -> Standing | None:
+        return self._first(_BY_KEY, _key(document))
+
+    def latest(self, document_id: str) -> Standing | None:
+        return self._first(_LATEST, {"key": document_id})
+
+    def with_receipts(self, standing: Standing) -> Standing:
+        rows = self._run(_RECEIPTS, {"file": standing.document.file_key})
+        return standing._replace(receipts=tuple(Receipt(*row) for row in rows))
+
+    def parts(self, document: Document) -> list[Standing]:
+        return [_standing(row) for row in self._run(_PARTS, {"file": document.file_key, "key": document.document_id})]
+
+    def statuses(self, standing: Standing) -> list[RecordStatus]:
+        """Of its record, or of its parts' records."""
+        own = self.parts(standing.document) if standing.current.status == "split" else [standing]
+        return [one.current.status for one in own if one.current.status]
+
+    def record(self, document: Document) -> Record:
+        return Record.model_validate_json(self._run(_BODY, _key(document)).scalar_one())
+
+    def links(self, document: Document) -> Sequence[Any]:
+        """Both those from it and those to it."""
+        return self._run(_LINKS, {"key": document.document_id}).all()
+
+    def register(self, document: Document, tenant: str) -> Standing:
+        """The document that these bytes already are, or else this new one. It keeps the name that it first had."""
+        return self._first(_BY_FILE, {"file": document.file_key}) or self.add(document, tenant)
+
+    def add(self, document: Document, tenant: str) -> Standing:
+        row = {"tenant": tenant, "revision": 0, "latest": document.version == 1, "received_at": datetime.now(UTC)}
+        self._run(_ADD[documents], document._asdict() | row)
+        return Standing(document, _NO_RECORD)
+
+    def note_opened(self, document: Document) -> None:
+        self._run(_UPDATE_DOCUMENT, _key(document) | {"format": document.format, "page_count": document.page_count})
+
+    def note_arrival(
+        self, document: Document, uri: str, metadata: Mapping[str, Any], container: Document | None = None
+    ) -> None:
+        row = {"file_key": document.file_key, "uri": uri, "received_at": datetime.now(UTC), "metadata": dict(metadata)}
+        self._run(_ADD[arrivals], row | {"container_key": container and container.file_key})
+
+    def link(self, document: Document, link: Link) -> None:
+        if document.document_id != link.document_id:
+            row = {"document_id": document.document_id, "relation": link.relation, "target_id": link.document_id}
+            self._run(insert_new(self.connection, links), row)
+
+    def tick_off(self, document: Document, receipts: list[Receipt]) -> None:
+        if receipts:
+            self._run(_FORGET_PAGES, {"file": document.file_key, "numbers": [receipt.page for receipt in receipts]})
+            self._run(_ADD[pages], [receipt._asdict() | {"file_key": document.file_key} for receipt in receipts])
+
+    def publish(self, record: Published, before: Current, **columns: Any) -> None:
+        """Make this the current record, with its manifest and search text. One that says nothing new is no revision."""
+        document, key = record.document, _key(record.document)
+        if not before.revision or self._run(_BODY, key).scalar_one() != record.body:
+            revision = {"revision": before.revision + 1, "status": record.status, "published_at": datetime.now(UTC)}
+            revision["reviewed"] = columns.pop("reviewed", False)
+            self._run(_ADD[records], _identity(document) | revision | {"body": record.body})
+            columns |= revision | record.facets._asdict() | {"schema": record.schema, "audit": record.audit}
+            columns |= {"layout": record.layout} if record.layout else {}
+            self._index(document, record.passages, is_new=not before.revision)
+        if columns:
+            self._run(_UPDATE_DOCUMENT, key | columns)
+
+    def make_latest(self, document: Document) -> bool:
+        """Put it before its earlier versions and parts. False if a later version already has a record."""
+        own = documents.c.document_id == document.document_id
+        files = dict(
+            self._run(select(documents.c.version, documents.c.file_key).where(own, documents.c.revision > 0)).all()
+        )
+        if max(files, default=0) > document.version:
+            return False
+        former = own | (documents.c.file_key.in_(files.values()) & (documents.c.parent_id == document.document_id))
+        self._run(documents.update().where(former).values(latest=False))
+        self._run(_UPDATE_DOCUMENT, _key(document) | {"latest": True})
+        return True
+
+    def _index(self, document: Document, texts: Mapping[int, str], is_new: bool) -> None:
+        if stale := [] if is_new else [rowid for page, rowid in self._run(_PASSAGES, _key(document)) if page in texts]:
+            for table in (passages, passage_text):
+                self._run(table.delete().where(table.c.rowid == bindparam("stale")), [{"stale": one} for one in stale])
+        numbered = list(enumerate(texts.items(), self._run(_LAST_PASSAGE).scalar_one() + 1))
+        self._run(
+            _ADD[passages], [_identity(document) | {"rowid": rowid, "page": page} for rowid, (page, _) in numbered]
+        )
+        self._run(
+            _ADD[passage_text], [{"rowid": rowid, "text": text.replace("\0", " ")} for rowid, (_, text) in numbered]
+        )
+
+    def _first(self, query: Any, values: dict[str, Any]) -> Standing | None:
+        row = self._run(query, values).first()
+        return _standing(row) if row else None
+
+
+def _standing(row: Any) -> Standing:
+    return Standing(Document(*row[: len(Document._fields)]), Current(*row[len(Document._fields) :]))

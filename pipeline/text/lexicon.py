@@ -22,7 +22,7 @@ class Lexicon:
         self.codes, self._files = codes, [languages()[code] for code in codes]
         self.concepts, self.clause_headings = self._book("concepts"), self._book("clause_headings")
         self.units, self.periods = self._book("units"), self._book("periods")
-        signs = [(sign, code) for code, sign in common()["currency_signs"].items()]
+        signs = [(sign, code) for code, own in common()["currency_signs"].items() for sign in phrases(own)]
         self.currencies = self._book(
             "currencies", signs + [(code, code) for code in phrases(common()["currency_codes"])]
         )

@@ -7,24 +7,26 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from examples import make
-from pagemill import Store, UsageError
-from pagemill.pipeline.inputs import files_in
+from pagemill import Settings, Store, UsageError
+from pagemill.pipeline.inputs import files_in, name_in
 from pagemill.pipeline.pages import Page
 from pagemill.pipeline.store import page_files, tables
-from pagemill.pipeline.store.database import CATALOG, open_catalog
+from pagemill.pipeline.store.database import CATALOG, open_storage
 from tests.documents import read
 
 
 def test_the_migrations_make_the_tables_that_the_code_expects(store):
-    with open_catalog(store, create=True).connect() as connection:
-        context = MigrationContext.configure(connection)
+    with open_storage(store, Settings(), create=True).engine.connect() as connection:
+        context = MigrationContext.configure(
+            connection, opts={"include_name": lambda name, *_: not str(name).startswith("passage_text")}
+        )
 
         assert compare_metadata(context, tables.metadata) == []
         assert context.get_current_revision() == tables.FORMAT
 
 
 def test_a_new_store_is_private(store):
-    open_catalog(store, create=True)
+    open_storage(store, Settings(), create=True)
 
     assert stat.S_IMODE(store.stat().st_mode) == 0o700
 
@@ -34,7 +36,7 @@ def test_what_is_no_store_of_this_release_is_refused_by_name(store):
         Store(store)
     assert not store.exists()
 
-    open_catalog(store, create=True).dispose()
+    open_storage(store, Settings(), create=True).engine.dispose()
     with sqlite3.connect(store / CATALOG) as connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(UsageError, match="newer pagemill"):
@@ -61,7 +63,7 @@ def test_inputs_are_files_folders_and_globs_but_never_the_store(tmp_path, store)
     (tmp_path / "deep" / "loop").symlink_to(tmp_path)
 
     def names(*inputs):
-        return [path.name for path in files_in(inputs, store)]
+        return [name_in(uri) for uri, _ in dict.fromkeys(files_in(inputs, str(store)))]
 
     assert names(tmp_path, tmp_path / "a.pdf") == ["a.pdf", "b[1].pdf", "c.PDF"]
     assert names(tmp_path / "b[1].pdf", f"{tmp_path}/*/*.PDF") == ["b[1].pdf", "c.PDF"]

@@ -10,9 +10,8 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
-from torch import nn
 
-from pagemill.models.ocr.networks import Conv
+from pagemill.models.ocr.networks import fold_norms
 from pagemill.models.ocr.runtime import WEIGHTS
 from pagemill.models.ocr.training.train import RECIPES
 
@@ -27,21 +26,13 @@ class Calibration(quantization.CalibrationDataReader):
         return next(self._inputs, None)
 
 
-def _fold_norms(module: nn.Module) -> None:
-    for name, child in module.named_children():
-        if isinstance(child, Conv):
-            setattr(module, name, child.folded())
-        else:
-            _fold_norms(child)
-
-
 def export(name: str, work: Path) -> None:
     make_network, batches, _ = RECIPES[name]
     network = make_network().eval()
     network.load_state_dict(torch.load(work / f"{name}.pt", map_location="cpu"))
     halved = {key: value.half() if value.dim() > 1 else value for key, value in network.state_dict().items()}
     torch.save(halved, WEIGHTS / f"{name}.pt")
-    _fold_norms(network)
+    fold_norms(network)
 
     examples = [batch[0] for batch in islice(batches(work, Random(0)), CALIBRATION_BATCHES)]
     with tempfile.TemporaryDirectory() as folder:

@@ -24,5 +24,3 @@ FIELDS = {
     "obligations": built_in("other", "who must do what"),
     "clauses": built_in("other", "clauses by type"),
 }
-
-

@@ -29,7 +29,11 @@ def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -
 def _products(values: Values) -> Iterator[Issue]:
     for number, item in enumerate(values["line_items"] or (), 1):
         if item.get("quantity") and item.get("unit_price"):
-            quantity, price, amount = Decimal(item["quantity"]), _amount(item["unit_price"]), _amount(item["line_total"])
+            quantity, price, amount = (
+                Decimal(item["quantity"]),
+                _amount(item["unit_price"]),
+                _amount(item["line_total"]),
+            )
             if not is_product(abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))):
                 message = f"Line {number}: {quantity} times {price} is not {amount}."
                 yield Issue(code="line_mismatch", field="line_items", message=message)
@@ -42,7 +46,8 @@ def _line_sum(values: Values) -> Decimal:
 def _lines_come_to(values: Values, name: str) -> bool:
     """Discount and shipping may be lines themselves, or come after them."""
     discount, shipping, lines = _amount(values["discount"]), _amount(values["shipping"]), _line_sum(values)
-    sums = lines, lines - discount, lines + shipping, lines - discount + shipping
+    charged = lines + _amount(values["charges"])
+    sums = lines, charged, charged - discount, charged + shipping, charged - discount + shipping
     roundings = 1 + len(values["line_items"] or ()) // 2
     return bool(values[name] and lines) and any(is_close(_amount(values[name]), one, roundings) for one in sums)
 
@@ -57,7 +62,7 @@ def _lines_to_subtotal(values: Values) -> Iterator[Issue]:
 
 def _subtotal_to_total(values: Values) -> Iterator[Issue]:
     subtotal, tax, total = (_amount(values[name]) for name in ("subtotal", "tax", "total"))
-    if values["subtotal"] and values["total"] and not is_close(subtotal + tax, total):
+    if values["subtotal"] and values["total"] and not is_close(subtotal + tax + _amount(values["adjustment"]), total):
         message = f"The subtotal, {subtotal}, and the tax, {tax}, come to {subtotal + tax}, not to {total}."
         yield Issue(code="totals_mismatch", field="total", message=message)
 
@@ -97,7 +102,7 @@ def _check_digits(values: Values) -> Iterator[Issue]:
 
 
 def _limit(values: Values, review_above: Sequence[str]) -> Iterator[Issue]:
-    """A limit without a currency serves any. A total in a currency that has no limit cannot be shown to be under one."""
+    """A limit without a currency serves any. A total in a currency that has no limit is held."""
     if not (review_above and values["total"]):
         return
     limits: list[Any] = [typed_value(text, "money") for text in review_above]

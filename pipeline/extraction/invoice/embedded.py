@@ -14,7 +14,7 @@ from pagemill.pipeline.extraction.invoice.reader import Fields, InvoiceReader
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Field, Issue
 
-SURE = 0.97  # a reading of the page above this is not given up for another that the page also shows
+SURE = 0.8  # a reading of the page above this is not given up for another that the page also shows
 _CREDIT_NOTES = frozenset({"81", "83", "261", "262", "381", "396", "502", "503", "532"})
 # Version 1 and version 2 differ in the names of the outer elements only.
 _PATHS = {
@@ -86,8 +86,8 @@ def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields,
 
 
 def _may_yield(name: str, field: Field) -> bool:
-    """The XML must not talk the reader out of a total: it could name any other figure on the page."""
-    return field.status != "found" or name in _OPTIONAL or (name != "total" and (field.confidence or 1) < SURE)
+    """The XML must not talk the reader out of what it plainly sees: it could name any other figure on the page."""
+    return field.status != "found" or name in _OPTIONAL or (field.confidence or 1) < SURE
 
 
 def _agrees(name: str, value: Any, stated: Any) -> bool:

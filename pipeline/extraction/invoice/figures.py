@@ -74,16 +74,12 @@ def figures_on(sheet: Sheet, dates: Sequence[Mention], currency_signs: frozenset
             continue  # part of a code
         is_negative = (
             (
-                (
-                    prose.word(before) in _MINUS
-                    and before in cell.words
-                    and not prose.word(before - 1).isalnum() * (not prose.gap_before(before))
-                )
-                and (before == cell.words.start or not prose.gap_before(before + 1))
+                prose.word(before) in _MINUS
+                and before in cell.words
+                and not prose.word(before - 1).isalnum() * (not prose.gap_before(before))
             )
-            or ((prose.word(before), prose.word(after)) == ("(", ")")
-            and has_currency)
-        )
+            and (before == cell.words.start or not prose.gap_before(before + 1))
+        ) or ((prose.word(before), prose.word(after)) == ("(", ")") and has_currency)
         is_negative = is_negative or (
             prose.word(after) in _MINUS and not prose.gap_before(after) and bool(prose.gap_before(after + 1))
         )

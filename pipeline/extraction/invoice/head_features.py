@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pagemill.pipeline.extraction.invoice.features import Labels, described, placed, shape, size_of
 from pagemill.pipeline.extraction.invoice.identifiers import compact
@@ -16,6 +16,8 @@ from pagemill.pipeline.text.words import fold
 _DOMAIN = re.compile(r"(?:@|www\.|://)([a-z0-9.-]+)\.[a-z]{2,}")
 _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
 _NEGATIVE_TOTAL = re.compile(r"(?i)(?:total|summe|gesamt)[^\n]{0,40}[\t ]-[$€£ ]?\d")
+_DATED = re.compile(r"\b(19|20)\d\d\b|\d[./-]\d\d?[./-]\d\d")
+_TAX_NUMBER = re.compile(r"[A-Z]{1,2} ?\d{8,11}\b")
 _ROLES = frozenset({"buyer", "seller", "payee", "delivery", "to"})
 _TITLES = frozenset({"invoice", "credit", "other_kind"})
 
@@ -98,6 +100,26 @@ def _roles_above(sheet: Sheet, cell: Cell) -> tuple[list[str], int]:
     return [], 0
 
 
+def _block(sheet: Sheet, cell: Cell) -> Iterator[Cell]:
+    """The cell and the few that stand close under it."""
+    for _ in range(6):
+        yield cell
+        under = sheet.below(cell)
+        if under is None or under.top - cell.bottom > 1.2 * cell.size:
+            return
+        cell = under
+
+
+def _is_first_in_block(sheet: Sheet, cell: Cell, distance: int) -> bool:
+    """Whether only labelled lines, such as a customer number, stand between a heading and this cell."""
+    between: Cell | None = cell
+    for _ in range(distance - 1):
+        between = between and sheet.above(between)
+        if between and not sheet.cues(between.words) & {"number", "reference"}:
+            return False
+    return distance > 0
+
+
 def _kind_of_line(sheet: Sheet, cell: Cell | None) -> str:
     if cell is None:
         return "nothing"
@@ -152,6 +174,10 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
             f"size {size_of(sheet, cell)}",
             f"starts cell {name.first == cell.words.start} ends {not rest}",
             f"role {above} {min(distance, 3)}",
+            f"role first {above} {_is_first_in_block(sheet, cell, distance)}",
+            f"foot {cell.top > 0.8 * max(other.top for other in sheet.cells[-3:])} {step(whole.count(key))}",
+            f"tax number near {any(_TAX_NUMBER.search(other.text) for other in _block(sheet, cell))} {above}",
+            f"contact near {any('contact' in sheet.cues(other.words) for other in _block(sheet, cell))} {above}",
             f"address follows {'address' in sheet.cues(rest) or has_postcode}",
         ]
         listed.append(
@@ -168,6 +194,9 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
                 f"part of a firm {any(key in firm for firm in others)} {any(firm in key for firm in others)}",
                 f"two lines {is_two_lines} {is_firm} {_kind_of_line(sheet, under) if is_two_lines else ''}",
                 f"words {step(len(words))}",
+                f"letters {step(len(key))}",
+                f"bank {'bank' in sheet.cues(range(name.first - 3, name.stop + 3))}",
+                f"all cues {all(sheet.cues(range(index, index + 1)) for index in range(name.first, name.stop))}",
                 f"capitals {round(3 * sum(word[0].isupper() for word in words) / len(words))} {text.isupper()}",
                 f"digits {any(map(str.isdigit, text))}",
                 f"commas {min(text.count(','), 2)} {ends_in_form}",
@@ -190,6 +219,7 @@ def page_features(sheet: Sheet) -> list[str]:
     titles = [cell for cell in short if sheet.cues(cell.words[:4]) & _TITLES]
     cues = {cue for cell in short for cue in sheet.cues(cell.words)}
     amounts = len(re.findall(r"\d[.,]\d\d\b(?![./-]\d)|[$€£] ?\d", sheet.prose.text))
+    head = " ".join(cell.text for cell in sheet.cells[:40])
     label = PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)
     features = [
         "bias",
@@ -198,6 +228,8 @@ def page_features(sheet: Sheet) -> list[str]:
         f"page {label['label'] == '1' if label else None}",
         f"addresses {min(3, sum(_kind_of_line(sheet, cell) in ('street', 'town') for cell in sheet.cells[:40]))}",
         f"negative total {bool(_NEGATIVE_TOTAL.search(sheet.prose.text))}",
+        f"dated {bool(_DATED.search(head))} {bool(titles)}",
+        f"priced {min(amounts, 3)} {bool(titles)} {'total' in cues}",
         *(f"has {cue}" for cue in cues),
         *{
             f"label {cue} {other}"

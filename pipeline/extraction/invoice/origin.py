@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from babel import Locale
-from babel.numbers import list_currencies
+from babel.numbers import get_territory_currencies
 
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.source import ambiguous, not_found
@@ -42,7 +42,8 @@ def _country_signs() -> Phrasebook:
 
 @cache
 def _codes() -> frozenset[str]:
-    return frozenset(list_currencies())
+    in_use = (get_territory_currencies(code) for code in Locale("en").territories)
+    return frozenset(code for codes in in_use for code in codes) - {"ALL", "TOP", "CUP", "GEL"}  # also words
 
 
 def origin_of(sheet: Sheet) -> Origin:
@@ -74,7 +75,12 @@ def _currency_mentions(sheet: Sheet) -> list[Mention]:
         )
         # "Q", "L" and "Bs" are currencies only in their own language, and only before a figure.
         is_letter = len(word) < 3 and word.isalpha() and hit.stop - hit.first == 1 and word not in ("dm", "rs")
-        is_word = word.upper() == hit.meaning and not prose.printed(hit.first, hit.stop).isupper() and word != "eur"
+        is_word = (
+            word.isalpha()
+            and word.upper() == hit.meaning
+            and not prose.printed(hit.first, hit.stop).isupper()
+            and word != "eur"
+        )
         if (
             sheet.is_one_cell(hit.first, hit.stop)
             and not is_word
@@ -83,8 +89,8 @@ def _currency_mentions(sheet: Sheet) -> list[Mention]:
             found[hit.first] = Mention(hit.first, hit.stop, (hit.meaning,))
     for index, word in enumerate(prose.words):
         if len(word) == 3 and index not in found and prose.printed(index, index + 1) in _codes():
-            follows_cents = re.search(r"[.,]\d\d$", prose.word(index - 1))
-            if follows_cents or "currency" in sheet.cues(range(index - 4, index)):
+            is_priced = any(re.search(r"\d[.,]\d{2,3}$", prose.word(index + side)) for side in (-1, 1))
+            if is_priced or "currency" in sheet.cues(range(index - 4, index)):
                 found[index] = Mention(index, index + 1, (word.upper(),))
     return list(found.values())
 
@@ -93,7 +99,10 @@ def _currency(sheet: Sheet, named: list[Mention], votes: Counter[str]) -> Field:
     prose, weights, best = sheet.prose, Counter[str](), dict[str, tuple[int, Mention]]()
     for mention in named:
         code, cues = str(mention.value), sheet.cues(sheet.row_words(sheet.cell_at(mention.first).row))
-        is_priced = prose.word(mention.first - 1)[:1].isdigit() or prose.word(mention.stop)[:1].isdigit()
+        is_priced = (
+            prose.word(mention.first - 1)[:1].isdigit()
+            or prose.word(mention.stop + (prose.word(mention.stop) == "."))[:1].isdigit()
+        )
         weight = 1 + 2 * is_priced + 4 * bool(cues & {"total", "due"}) + 6 * ("currency" in cues)
         if (
             mention.stop - mention.first == 1

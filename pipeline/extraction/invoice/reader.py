@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -13,18 +14,18 @@ from pagemill.pipeline.extraction.invoice.identifiers import compact, iban_of
 from pagemill.pipeline.extraction.invoice.kinds import document_type_of
 from pagemill.pipeline.extraction.invoice.lines import Line, adjustment_of, line_amounts, lines_of
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
-from pagemill.pipeline.extraction.invoice.totals import Option, options_for, rated_taxes, totals_of
+from pagemill.pipeline.extraction.invoice.totals import Option, options_for, rated_taxes, shifts_of, totals_of
 from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.text.words import words_of
 from pagemill.pipeline.extraction.source import listed, not_found
 from pagemill.pipeline.record import Evidence, Field
 from pagemill.pipeline.text.amounts import money
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.words import words_of
 
 Fields = dict[str, Field]
 # Nearly every invoice has these, so a doubtful value is given, with its doubt, sooner than none.
-LEAST_ODDS = {"vendor_name": 0.15, "invoice_number": 0.15, "invoice_date": 0.1}
+LEAST_ODDS = {"vendor_name": 0.15, "invoice_number": 0.15, "invoice_date": 0.1, "due_date": 1}
 RIVAL = 0.97
 SAME: dict[str, Callable[[Mention], Hashable]] = {
     "names": lambda mention: name_key(str(mention.value)),
@@ -48,15 +49,17 @@ class InvoiceReader:
         self.is_negative = any(figure.is_negative for figure in self.totals.total.figures)
 
     def stated(self) -> Fields:
-        fields = {name: self._choice(name).field for name, kind in KINDS.items() if kind in ("codes", "dates")}
-        fields |= self._names() | self._amounts()
+        fields = {name: self._choice(name).field for name, kind in KINDS.items() if kind == "codes"}
+        fields |= self._dates() | self._names() | self._amounts()
         fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self.is_negative)
         fields = {name: calibrated(self.found.rankers, name, field) for name, field in fields.items()}
         taxes = [
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)
         ]
-        lines = self.line_items(line_amounts(self.found, self._sums()))
+        amounts = line_amounts(self.found, self._sums())
+        fields |= self._shifts(abs(sum((amount.signed for amount in amounts), Decimal(0))))
+        lines = self.line_items(amounts)
         return fields | {
             "currency": self._currency,
             "iban": iban_of(self.sheet),
@@ -89,6 +92,29 @@ class InvoiceReader:
             choice._replace(field=self.field_at(choice.mention, choice.field.confidence)) if choice.mention else choice
         )
 
+    def _dates(self) -> Fields:
+        """Chosen together: one printed date is not both, and payment is seldom due before the invoice is written."""
+        issued, due = ([*self.ranked(name)[:5], (1.0, None)] for name in ("invoice_date", "due_date"))
+
+        def fit(one: Mention | None, other: Mention | None) -> float:
+            if not (one and other):
+                return 1
+            return 0.02 if one == other or max(map(str, other.readings)) < min(map(str, one.readings)) else 1
+
+        def given(ranked: list[Any], others: list[Any], fits: Callable[[Any, Any], float]) -> list[Weighed]:
+            whole = sum(odds for odds, _ in others)
+            weighed = (
+                (odds * sum(share * fits(own, other) for share, other in others) / whole, own)
+                for odds, own in ranked
+                if own
+            )
+            return sorted(weighed, key=lambda pair: -pair[0])
+
+        return {
+            "invoice_date": self._choice("invoice_date", given(issued, due, fit)).field,
+            "due_date": self._choice("due_date", given(due, issued, lambda own, other: fit(other, own))).field,
+        }
+
     def _names(self) -> Fields:
         """A name that is surely the buyer's is not the vendor's too."""
         vendors, buyers = self.ranked("vendor_name"), self.ranked("buyer_name")
@@ -112,7 +138,10 @@ class InvoiceReader:
                 status="found",
                 value=self.money(totals.total.value - totals.tax.value),
                 evidence=self._cited(
-                    *totals.total.figures, *totals.tax.figures, *totals.subtotal.figures, *totals.adjustments
+                    *totals.total.figures,
+                    *totals.tax.figures,
+                    *totals.subtotal.figures,
+                    *(figure for _, figure, _ in totals.adjustments),
                 ),
                 confidence=chances["subtotal"],
                 derived_from=["total", "tax"],
@@ -135,6 +164,24 @@ class InvoiceReader:
             confidence=chance,
             derived_from=["taxes"],
         )
+
+    def _shifts(self, lines: Decimal) -> Fields:
+        """What leads from the lines to the net, and from the net and the tax to the total, where figures show it."""
+        totals = self.totals
+        before = shifts_of(self.found).get((totals.net or totals.total.value) - lines, ()) if lines else ()
+        grouped = {
+            "discount": [entry for entry in before if entry[0] < 0],
+            "shipping": [entry for entry in before if entry[0] > 0 and entry[2] & {"shipping", "delivery"}],
+            "adjustment": [] if totals.is_net_implied else list(totals.adjustments),
+        }
+        grouped["charges"] = [entry for entry in before if entry[0] > 0 and entry not in grouped["shipping"]]
+        fields = dict.fromkeys(["charges", "adjustment"], not_found())
+        for name, entries in grouped.items():
+            if entries and (totals.net != lines or name == "adjustment"):
+                amount = sum((sign * figure.value for sign, figure, _ in entries), Decimal(0))
+                value = self.money(amount if name == "adjustment" else abs(amount))
+                fields[name] = Field(status="found", value=value, evidence=self._cited(*(one[1] for one in entries)))
+        return fields
 
     def _sums(self) -> set[Decimal]:
         totals = self.totals

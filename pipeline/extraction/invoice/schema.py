@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.field_spec import built_in
 
-MAX_ERROR = 0.3
+MAX_ERROR = 0.5
 FIELDS = {
     "document_type": built_in("other", "whether it is an invoice or a credit note", critical=True),
     "vendor_name": built_in("text", "the name of the seller that issued the invoice", required=True),
@@ -18,9 +18,11 @@ FIELDS = {
     "line_items": built_in("other", "what is billed, line by line"),
     "discount": built_in("money", "the discount on the whole invoice"),
     "shipping": built_in("money", "the charge for shipping"),
+    "charges": built_in("money", "other charges that are part of the net total"),
     "subtotal": built_in("money", "the net total, before tax", critical=True),
     "tax": built_in("money", "the total amount of tax", critical=True),
     "taxes": built_in("other", "the tax at each rate"),
+    "adjustment": built_in("money", "what is withheld or added after tax"),
     "total": built_in("money", "the gross total, with tax", required=True),
     "amount_due": built_in("money", "the amount that is left to pay"),
 }

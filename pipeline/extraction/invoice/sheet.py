@@ -9,7 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from pagemill.pipeline.document import ReadDocument
-from pagemill.pipeline.extraction.invoice.cues import cues_in, language_of_labels
+from pagemill.pipeline.extraction.invoice.cues import cues_in, language_of_labels, spaced_cues
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.languages import languages
 from pagemill.pipeline.layout.rows import Row, Rules, rows_of, segments_of
@@ -95,6 +95,11 @@ class Sheet(Source):
             cell.words = range(len(self._cell_of), bisect_left(self.prose.starts, offset))
             self._cell_of += [cell] * len(cell.words)
         self._cues = [hit for hit in cues_in(self.prose.words) if self.is_one_cell(hit.first, hit.stop)]
+        spaced = (cell for cell in self.cells if 3 < len(cell.words) > len(cell.text) / 2.5)
+        self._cues += [
+            Hit(cell.words.start, cell.words.stop, cue) for cell in spaced for cue in sorted(spaced_cues(cell.text))
+        ]
+        self._cues.sort(key=lambda hit: hit.first)
         self._cue_starts = [hit.first for hit in self._cues]
         self._above: dict[Cell, Cell | None] = {}
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from pagemill.pipeline.extraction.invoice.cues import is_spaced_label
 from pagemill.pipeline.extraction.invoice.sheet import Cell, Sheet
 from pagemill.pipeline.text.prose import Mention, Prose
 
@@ -11,14 +12,14 @@ LONGEST_CODE, LONGEST_NAME = 6, 16  # words
 _SEPARATORS = frozenset("•·|●∙*:;■▪◦»©")
 _EDGE_MARKS = frozenset(".,:;#()[]<>-°º\"'*|")
 _LABEL_ENDS = frozenset(":#°º")
-_NAME_LEADS = frozenset({"buyer", "seller", "payee", "name", "to", "invoice", "closing", "made_with"})
+_NAME_LEADS = frozenset({"buyer", "seller", "payee", "to", "invoice", "closing", "made_with"})
 _WEB_ADDRESS = re.compile(r"@|www\.|://")
 
 
 def _trimmed(prose: Prose, first: int, stop: int, keep: str = "") -> tuple[int, int]:
-    while first < stop and not prose.words[first].isalnum():
+    while first < stop and not prose.words[first][0].isalnum():
         first += 1
-    while stop > first and not prose.words[stop - 1].isalnum() and prose.words[stop - 1] not in keep:
+    while stop > first and not prose.words[stop - 1][0].isalnum() and prose.words[stop - 1] not in keep:
         stop -= 1
     return first, stop
 
@@ -86,7 +87,11 @@ def is_continued(cell: Cell, under: Cell) -> bool:
 
 def _may_be_name(text: str) -> bool:
     letters = sum(map(str.isalpha, text))
-    return letters > 1 and letters > 2 * sum(map(str.isdigit, text)) and not _WEB_ADDRESS.search(text)
+    return (
+        letters > 1
+        and letters > 2 * sum(map(str.isdigit, text))
+        and not (_WEB_ADDRESS.search(text) or is_spaced_label(text))
+    )
 
 
 def _name_spans(sheet: Sheet, cell: Cell) -> Iterator[tuple[int, int]]:

@@ -17,6 +17,8 @@ from pagemill.pipeline.pages import Page
 
 SURE_NUMBER = 1.5  # odds
 COPY = 0.85  # of two pages' words in common
+_CLOSING = frozenset({"total", "due", "gross", "balance"})
+_MONEY = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]")
 
 
 class Stretch(NamedTuple):
@@ -32,6 +34,14 @@ class _Signs(NamedTuple):
     number: str | None
     codes: frozenset[str]
     words: frozenset[str]
+    has_total: bool
+
+
+def _has_total(sheet: Sheet) -> bool:
+    rows = map(sheet.row_words, range(len(sheet.rows)))
+    return any(
+        sheet.cues(words) & _CLOSING and _MONEY.search(sheet.prose.printed(words.start, words.stop)) for words in rows
+    )
 
 
 def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
@@ -40,13 +50,14 @@ def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
     if opening > 0.02:
         found = Candidates(sheet, rankers)
         ranked = pooled(
-            zip(found.odds("invoice_number"), found.mentions["codes"], strict=True), lambda code: compact(str(code.value))
+            zip(found.odds("invoice_number"), found.mentions["codes"], strict=True),
+            lambda code: compact(str(code.value)),
         )
         codes = frozenset(compact(str(code.value)) for odds, code in ranked if odds > 0.05)
         number = next((compact(str(code.value)) for odds, code in ranked[:1] if odds > SURE_NUMBER), None)
     label = match["label"] if (match := PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)) else page.label
     counted = int(label) if label and re.fullmatch(r"\d{1,3}", label) else None
-    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words))
+    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words), _has_total(sheet))
 
 
 def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
@@ -59,8 +70,9 @@ def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
     # Pages that are numbered through a whole batch say nothing against a new invoice number.
     if (page.counted or 0) > 1 and not (is_renumbered and first.number and page.opening > 0.3):
         return 0
-    odds = page.opening / (1.001 - page.opening) * (8 if is_renumbered else 0.25)
+    odds = page.opening / (1.001 - page.opening) * (8 if is_renumbered else 0.15 if first.number else 0.5)
     odds *= 4 if page.counted == 1 and before.counted else 1
+    odds *= 1 if first.has_total else 0.1
     return odds / (1 + odds)
 
 
@@ -82,7 +94,7 @@ def _openings(read: ReadDocument, rankers: Shelf) -> Iterator[tuple[int, float]]
         signs = _signs_of(read, page, rankers)
         if first and before:
             yield page.number, (chance := _chance_of_new(first, before, signs))
-            first = signs if chance > 0.5 else first
+            first = signs if chance > 0.5 else first._replace(has_total=first.has_total or signs.has_total)
         elif signs.opening > 0.2 or signs.number:
             first = signs
         before = signs

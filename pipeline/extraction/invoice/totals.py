@@ -12,8 +12,9 @@ from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
 
 OPTIONS = 6  # values of each field that are tried together
 ADDS_UP, ADDS_UP_ADJUSTED, FITS_A_RATE, UNTAXED = 40, 12, 8, 3  # odds beside a triple that says nothing
-CONTRADICTS = 0.3
+CONTRADICTS, UNNAMED_TAX = 0.3, 0.03
 _ADJUSTING = frozenset({"discount", "shipping", "charge", "withheld", "delivery"})
+Shift = tuple[tuple[int, Figure, set[str]], ...]  # figures, each with its sign and the cues of its label
 
 
 class Option(NamedTuple):
@@ -28,12 +29,15 @@ class Option(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """`adjustments` lead from the printed subtotal to the net. Without them, and unless it `adds_up`, it stands."""
+    """`adjustments` lead from the printed subtotal and the tax to the total.
+
+    When they are discounts and shipping, or prices include the tax, the net is not printed but implied.
+    """
 
     subtotal: Option
     tax: Option
     total: Option
-    adjustments: tuple[Figure, ...] = ()
+    adjustments: Shift = ()
     is_net_implied: bool = False
 
     @property
@@ -65,10 +69,11 @@ def totals_of(found: Candidates) -> tuple[Totals, dict[str, float]]:
     """The likeliest triple, and the chance of each of its three values."""
     none = [Option(1)]
     rates = {figure.value / 100 for figure in found.grid.figures if figure.is_percent and figure.value}
-    shifts = _shifts(found)
+    shifts = shifts_of(found)
     taxes = [*options_for(found, "tax"), *_taxes_added_up(found), *none]
+    named = {figure for option in taxes for figure in option.figures if _is_named_a_tax(found, figure)}
     weighed = [
-        _weighed(Totals(*triple), rates, shifts)
+        _weighed(Totals(*triple), rates, shifts, named)
         for triple in product(options_for(found, "subtotal") + none, taxes, options_for(found, "total") + none)
     ]
     whole = sum(weight for weight, _ in weighed)
@@ -83,39 +88,59 @@ def totals_of(found: Candidates) -> tuple[Totals, dict[str, float]]:
     return max(pools[values], key=lambda pair: pair[0])[1], chances
 
 
+def _is_named_a_tax(found: Candidates, figure: Figure) -> bool:
+    sheet = found.sheet
+    labels = found.labels.beside(figure.mention)[0], found.labels.over(figure.mention)[0]
+    return any("tax" in sheet.cues(words) for words in (*labels, figure.cell.words))
+
+
 def _values(totals: Totals) -> tuple[Decimal | None, ...]:
     return totals.net, *(option.value if option.figures else None for option in (totals.tax, totals.total))
 
 
-def _shifts(found: Candidates) -> dict[Decimal, tuple[Figure, ...]]:
+def kinds_of_shift(found: Candidates, figure: Figure) -> set[str]:
+    label = found.labels.beside(figure.mention)[0] or found.labels.over(figure.mention)[0]
+    return found.sheet.cues(label) & _ADJUSTING
+
+
+def shifts_of(found: Candidates) -> dict[Decimal, Shift]:
     """What up to three labelled discounts and charges can come to."""
     labelled = {
-        figure.value: figure
+        figure.value: (figure, kinds)
         for figure in found.amounts[-150:]
-        if figure.value
-        and found.sheet.cues(found.labels.beside(figure.mention)[0] or found.labels.over(figure.mention)[0])
-        & _ADJUSTING
+        if figure.value and (kinds := kinds_of_shift(found, figure))
     }
-    shifts: dict[Decimal, tuple[Figure, ...]] = {}
+    shifts: dict[Decimal, Shift] = {}
     for count in (3, 2, 1):
         for some in combinations(list(labelled.values())[-8:], count):
-            for signs in product((1, -1), repeat=count):
-                shifts[sum((sign * one.value for sign, one in zip(signs, some, strict=True)), Decimal(0))] = some
+            for signs in product(*(_signs(kinds) for _, kinds in some)):
+                shift = tuple((sign, *entry) for sign, entry in zip(signs, some, strict=True))
+                shifts[sum((sign * figure.value for sign, figure, _ in shift), Decimal(0))] = shift
     return shifts
 
 
-def _weighed(totals: Totals, rates: set[Decimal], shifts: dict[Decimal, tuple[Figure, ...]]) -> tuple[float, Totals]:
+def _signs(kinds: set[str]) -> tuple[int, ...]:
+    return (-1,) if kinds & {"discount", "withheld"} else (1, -1)
+
+
+def _weighed(
+    totals: Totals, rates: set[Decimal], shifts: dict[Decimal, Shift], named: set[Figure]
+) -> tuple[float, Totals]:
     subtotal, tax, total = totals[:3]
     odds, net = subtotal.odds * tax.odds * total.odds, total.value - tax.value
     is_added_up = len(tax.figures) > 1
     if not total.figures or (tax.value and tax.value >= net):
         return odds * CONTRADICTS * (not is_added_up) * (0.05 if total.figures else 1), totals
     fits_a_rate = bool(tax.value) and any(is_close(tax.value, net * rate, 2) for rate in rates)
+    if not (named.issuperset(tax.figures) or fits_a_rate):  # any fee would add up as well
+        odds *= UNNAMED_TAX
     if subtotal.figures and is_close(subtotal.value, net):
         return odds * (ADDS_UP * (1 + fits_a_rate) if tax.value else UNTAXED), totals
     implied = totals._replace(is_net_implied=True)
     if subtotal.figures and (adjustments := shifts.get(net - subtotal.value)):
-        return odds * (ADDS_UP_ADJUSTED if tax.value else UNTAXED), implied._replace(adjustments=adjustments)
+        is_in_net = all(kinds & {"discount", "shipping", "delivery"} for _, _, kinds in adjustments)
+        adjusted = totals._replace(adjustments=adjustments, is_net_implied=is_in_net)
+        return odds * (ADDS_UP_ADJUSTED if tax.value else UNTAXED), adjusted
     if tax.figures and (not subtotal.figures or subtotal.value == total.value):  # prices that include the tax
         return odds * (FITS_A_RATE if fits_a_rate else CONTRADICTS if is_added_up else 1), implied
     if (

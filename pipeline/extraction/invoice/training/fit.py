@@ -118,7 +118,10 @@ def _outcomes(labelled: Sequence[tuple[ReadDocument, Row]], work: Path) -> Itera
 
 def main(store: Path, work: Path, *sets: Path) -> None:
     gc.disable()  # it would walk millions of feature lists again and again
-    labelled = [(read, row) for read, row, _ in labelled_documents(sets, store)]
+    # Real layouts count for more than written ones, which are laid out to be hard.
+    labelled = [
+        (read, row) for read, row, name in labelled_documents(sets, store) for _ in range(1 + name.startswith("real"))
+    ]
     questions = defaultdict(list)
     for read, row in labelled:
         for kind, question in questions_about(read, row):

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from rich import box, progress
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from pagemill.pipeline.record import Field, Issue, Record
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pagemill.pipeline.evaluation import Evaluation
     from pagemill.pipeline.family import TermsInForce
     from pagemill.pipeline.store.catalog import Status
+    from pagemill.pipeline.store.search import Hit
 
 # Documents' text and names are never read as Rich's markup.
 _out, _log = (Console(stderr=stderr, markup=False, emoji=False, highlight=False) for stderr in (False, True))
@@ -30,14 +32,14 @@ def _plain(text: object) -> str:
     return "".join(character if character.isprintable() else " " for character in str(text))
 
 
-def _tally(counts: Mapping[Any, int]) -> str:
+def tally(counts: Mapping[Any, int]) -> str:
     return (
         ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: -item[1]) if count)
         or "none"
     )
 
 
-def _print_table(columns: list[str], rows: list[list[object]]) -> None:
+def print_table(columns: list[str], rows: list[list[object]]) -> None:
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
         table.add_row(*map(_plain, row))
@@ -78,11 +80,12 @@ def print_summary(summary: "Summary") -> None:
     known = f" ({summary.known:,} already known)" if summary.known else ""
     rate = summary.pages.total() / max(summary.seconds, 1e-9)
     lines = [
-        f"Files: {_tally(summary.statuses)}{known}.",
-        f"Pages read: {_tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).",
+        f"Records: {tally(summary.statuses)}{known}.",
+        f"Pages read: {tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).",
     ]
+    lines += [f"Report: {summary.report}"] if summary.files > 1 else []
     lines += [f"  {name}: {cause}" for name, cause in summary.problems]
-    if more := summary.statuses["failed"] + summary.statuses["rejected"] - len(summary.problems):
+    if (more := summary.statuses["failed"] + summary.statuses["rejected"] - len(summary.problems)) > 0:
         lines.append(f"  and {more:,} more: `pagemill export records --all` gives each cause.")
     for line in lines:
         _log.print(_plain(line), soft_wrap=True)
@@ -90,9 +93,10 @@ def print_summary(summary: "Summary") -> None:
 
 def print_status(status: "Status") -> None:
     _out.print(
-        f"Documents: {_tally({**status.documents, 'unfinished': status.unfinished})}; {status.audit:,} up for audit"
+        f"Documents: {tally({**status.documents, 'unfinished': status.unfinished})}; {status.audit:,} up for audit"
+        + (f"; {status.set_aside:,} set aside, for `pagemill retry`" if status.set_aside else "")
     )
-    _out.print(f"Pages: {_tally(status.pages)}\nRoutes: {_tally(status.routes)}")
+    _out.print(f"Pages: {tally(status.pages)}\nRoutes: {tally(status.routes)}")
 
 
 def _brief(value: Any) -> str:
@@ -123,12 +127,40 @@ def print_record(record: Record) -> None:
         )
     )
     if record.fields:
-        _print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in record.fields.items()])
+        print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in record.fields.items()])
     if record.rules:
-        _print_table(
+        print_table(
             ["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in record.rules.items()]
         )
+    if record.parts:
+        _out.print(f"Parts: {' '.join(record.parts)}")
     _print_issues(record.issues)
+
+
+def print_hits(hits: list["Hit"]) -> None:
+    for hit in hits:
+        _out.print(
+            _plain(f"{hit.name}  {f'page {hit.page}' if hit.page else 'fields'}  {hit.document_id}"), style="bold"
+        )
+        passage = Text(_plain(hit.passage))
+        for start, end in hit.highlights:
+            passage.stylize("reverse", start, end)
+        _out.print(passage, end="\n\n")
+    _log.print(f"Hits: {len(hits):,}.")
+
+
+def print_plan(plan: Mapping[str, Any]) -> None:
+    def shown(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        return "never" if value is None else str(value)
+
+    groups = {"": plan} | {f"{name}: ": group for name, group in plan.items() if isinstance(group, dict)}
+    entries = [(prefix + name, value) for prefix, group in groups.items() for name, value in group.items()]
+    print_table(
+        ["Figure", "Value"],
+        [[name.replace("_", " "), shown(value)] for name, value in entries if not isinstance(value, dict)],
+    )
 
 
 def print_terms(terms: "TermsInForce") -> None:
@@ -139,7 +171,7 @@ def print_terms(terms: "TermsInForce") -> None:
     rows = [
         [*_field_row(name, term), term.name if term.status == "found" else ""] for name, term in terms.terms.items()
     ]
-    _print_table(["Term", "Status", "Value", "Page", "From"], rows)
+    print_table(["Term", "Status", "Value", "Page", "From"], rows)
     for member in terms.members:
         _out.print(_plain(f"{member.name}: {member.relation}, effective {member.effective_date or 'on no known date'}"))
     _print_issues(terms.issues)
@@ -149,7 +181,7 @@ def print_evaluation(result: "Evaluation") -> None:
     groups = {"": result.by_field, "language ": result.by_language, "route ": result.by_route}
     scores = [(prefix + name, score) for prefix, group in groups.items() for name, score in group.items()]
     scores += [("all", result.overall), ("all, accepted records", result.accepted_score)]
-    _print_table(
+    print_table(
         ["", "Precision", "Recall", "F1", "Labels"],
         [
             [name, f"{score.precision:.1f}", f"{score.recall:.1f}", f"{score.f1:.1f}", score.wanted]

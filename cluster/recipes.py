@@ -1,0 +1,58 @@
+"""Whether a stored record is what a job would make, or has to be made again."""
+
+from collections.abc import Sequence
+
+from pagemill.pipeline.extraction.provenance import RETRY, provenance_of, recipe_of
+from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.store.entries import Current, Input, Receipt, Standing
+from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.tasks import Site
+
+
+class Recipes:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._schemas: dict[str, Schema] = {}
+        self._recipes: dict[tuple[str, str], str] = {}
+
+    def schema(self, queue: Queue, key: str) -> Schema:
+        return self._schemas.get(key) or self._schemas.setdefault(key, queue.schema(key))
+
+    def recipe(self, key: str, schema: Schema, tenant: str, attachments: Sequence[Standing]) -> str:
+        if (key, tenant) not in self._recipes:
+            vendors = self._site.vendors(tenant) if schema.base in ("auto", "invoice") else None
+            self._recipes[key, tenant] = recipe_of(key, provenance_of(schema, self._site.settings), vendors)
+        read = [[other.document, sorted(other.receipts)] for other in attachments]
+        return recipe_of(self._recipes[key, tenant], read) if read else self._recipes[key, tenant]
+
+    def holds(self, receipt: Receipt) -> bool:
+        """A stored page is read again only if it failed, or if it is poor and there is now a vision tier."""
+        awaits_vision = receipt.poor and receipt.route == "ocr" and self._site.settings.vision.enabled
+        return receipt.status != "failed" and not awaits_vision
+
+
+def schema_key_for(given: Input, current: Current) -> str:
+    """A job that names no schema never takes fields away."""
+    names_none = given.schema_key == "none" or (given.schema_key == "auto" and current.schema_key != "none")
+    return current.schema_key if names_none and current.schema_key else given.schema_key
+
+
+def is_overtaken(given: Input, current: Current) -> bool:
+    """A later job has made the record. One that only read the pages does not count."""
+    return (current.input_id or 0) > given.id and current.schema_key != "none"
+
+
+def is_served(given: Input, standing: Standing, parts: Sequence[Standing], key: str, recipe: str) -> bool:
+    """`standing` has only the receipts that hold."""
+    current = standing.current
+    if is_overtaken(given, current) or any(part.current.reviewed for part in parts):
+        return True
+    if (
+        current.reviewed
+        and (current.status == "rejected" or not given.again)
+        and key in (current.schema_key, current.schema)
+    ):
+        return current.status == "rejected" or len(standing.receipts) == standing.document.page_count
+    if current.recipe in (None, RETRY) or len(standing.receipts) < standing.document.page_count:
+        return False
+    return current.recipe == recipe or (key != given.schema_key and not given.again)

@@ -1,0 +1,57 @@
+"""A driver's pools as the Ray Serve deployments of a running service."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from ray import serve
+from ray.exceptions import ActorDiedError, ActorUnavailableError
+from ray.serve.exceptions import RayServeException
+
+from pagemill.cluster.capacity import PoolSizes
+from pagemill.cluster.pools import Pool, Pools
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.tasks import Done, Failed, Site, Task
+
+APPLICATION = "pagemill"
+DEPLOYMENTS = {Pool.CPU: "extraction", Pool.OCR: "ocr"}
+
+
+class ServedPools(Pools):
+    def __init__(self, handles: dict[Pool, Any], sizes: PoolSizes) -> None:
+        super().__init__()
+        self._handles, self._sizes = handles, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}
+        self._threads = ThreadPoolExecutor(4 * (sizes.cpu.most + sizes.ocr.most))
+
+    @classmethod
+    def running(cls, site: Site, sizes: PoolSizes) -> "ServedPools":
+        try:
+            handles = {pool: serve.get_deployment_handle(name, APPLICATION) for pool, name in DEPLOYMENTS.items()}
+            theirs: Site = handles[Pool.CPU].site.remote().result()
+        except (KeyError, RayServeException) as error:
+            raise UsageError("no_service", "No pagemill service runs on that cluster.") from error
+        if (theirs.store, theirs.vendor_lists, theirs.settings.policy) != (
+            site.store,
+            site.vendor_lists,
+            site.settings.policy,
+        ):
+            raise UsageError(
+                "other_service", "The service there has another store, policy or vendor list than this job."
+            )
+        return cls(handles, sizes)
+
+    def workers(self, pool: Pool) -> int:
+        return self._sizes[pool].most
+
+    def submit(self, pool: Pool, batch: list[Task]) -> None:
+        self._threads.submit(self._call, pool, batch)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _call(self, pool: Pool, batch: list[Task]) -> None:
+        try:
+            self._finished.put((pool, self._handles[pool].run.remote(batch).result()))
+        except (ActorDiedError, ActorUnavailableError):
+            self._finished.put((pool, Done([Failed(task, "Its replica died.") for task in batch])))
+        except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
+            self._finished.put(error)

@@ -1,0 +1,51 @@
+"""Workers on other machines cannot open the driver's files, so the driver puts those in the store for them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from pagemill.cluster.pools import Pool, Pools
+from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.inputs import local_path
+from pagemill.pipeline.intake import keep
+from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.tasks import Admit, Site, Task
+
+THREADS = 8
+
+
+class Uploading(Pools):
+    def __init__(self, pools: Pools, site: Site) -> None:
+        self._pools, self._site, self._finished = pools, site, pools._finished
+        self._threads = ThreadPoolExecutor(THREADS)
+
+    def workers(self, pool: Pool) -> int:
+        return self._pools.workers(pool)
+
+    def scan_seconds(self, rates: Rates) -> float:
+        return self._pools.scan_seconds(rates)
+
+    def submit(self, pool: Pool, batch: list[Task]) -> None:
+        if any(map(_is_here, batch)):
+            self._threads.submit(self._upload, pool, batch)
+        else:
+            self._pools.submit(pool, batch)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _upload(self, pool: Pool, batch: list[Task]) -> None:
+        limits = self._site.settings.limits
+        files = Files(self._site.store, limits.outage_seconds)
+        try:
+            for index, task in enumerate(batch):
+                if isinstance(task, Admit) and _is_here(task):
+                    with suppress(UnreadableError):  # the worker cannot read it either, and rejects it
+                        batch[index] = task._replace(kept=keep(task.input, limits, files))
+            self._pools.submit(pool, batch)
+        except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
+            self._finished.put(error)
+
+
+def _is_here(task: Task) -> bool:
+    return isinstance(task, Admit) and not (task.kept or task.input.document) and local_path(task.input.uri) is not None

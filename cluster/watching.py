@@ -1,0 +1,31 @@
+"""Follow a drop folder."""
+
+import time
+from collections.abc import Callable, Iterable
+
+from pagemill.pipeline.inputs import Listed
+
+POLL_SECONDS = 2
+_UNFINISHED = (".part", ".partial", ".crdownload", ".tmp", ".filepart")
+
+
+class Watch:
+    """A file is taken once it has stayed the same from one look to the next, since it may still be being written."""
+
+    def __init__(self, listing: Callable[[], Iterable[Listed]]) -> None:
+        self._listing, self._next_look = listing, 0.0
+        self._seen: set[Listed] = set()
+        self._taken: set[Listed] = set()
+
+    def settled(self) -> list[Listed]:
+        if (started := time.monotonic()) < self._next_look:
+            return []
+        present = {
+            listed
+            for listed in self._listing()
+            if not listed.uri.endswith(_UNFINISHED) and not listed.stamp.startswith("0 ")
+        }
+        new = sorted((present & self._seen) - self._taken)
+        self._seen, self._taken = present, present & self._seen
+        self._next_look = time.monotonic() + max(POLL_SECONDS, 10 * (time.monotonic() - started))
+        return new

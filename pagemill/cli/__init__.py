@@ -1,0 +1,27 @@
+"""The command line. Each command imports what it needs, so that none waits for the others' libraries."""
+
+import os
+import sys
+
+import typer
+
+from pagemill.cli import clusters, ingesting, keeping, results, serving
+from pagemill.pipeline.errors import PagemillError, UsageError
+
+app = typer.Typer(
+    help="Turn contracts and invoices, native or scanned, into typed records whose values point at their evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, and so documents' text
+)
+for module in (ingesting, results, serving, clusters, keeping):
+    app.add_typer(module.app)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the workers
+    try:
+        app(prog_name="pagemill")
+    except (PagemillError, OSError) as error:
+        typer.echo(f"pagemill: {error}", err=True)
+        sys.exit(2 if isinstance(error, UsageError | FileNotFoundError) else 1)

@@ -1,0 +1,42 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import pagemill
+
+if TYPE_CHECKING:
+    from pagemill.pipeline.settings import Settings
+
+StorePath = Annotated[
+    str, Option("--store", envvar="PAGEMILL_STORE", help="The store: a folder, or s3://bucket/prefix.")
+]
+Tenant = Annotated[str, Option(help="Whose documents. Tenants share a store and see nothing of each other.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Passwords = Annotated[list[str] | None, Option("--password", help="For encrypted PDFs. May be given several times.")]
+SchemaName = Annotated[
+    str, Option("--schema", help="auto, contract, invoice, none, or a YAML file of your own fields and rules.")
+]
+SettingsFile = Annotated[Path | None, Option("--settings", help="A YAML file of limits, models and policy.")]
+CatalogUrl = Annotated[
+    str | None, Option("--catalog", help="A PostgreSQL URL, for a new store that is not to use SQLite.")
+]
+VendorsFile = Annotated[
+    Path | None, Option("--vendors", help="Your vendors, as CSV or xlsx, to check invoices against.")
+]
+Address = Annotated[str | None, Option(help="Join this Ray cluster instead of starting one.")]
+Cores = Annotated[int | None, Option(min=1, help="Size the pools for this many cores, on a cluster that scales up.")]
+Gpus = Annotated[int | None, Option(min=0, help="And for this many GPUs.")]
+Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Instead of standard output.")]
+
+
+def settings_from(
+    path: Path | None, passwords: list[str] | None = None, catalog: str | None = None, vendors: Path | None = None
+) -> "Settings":
+    from pydantic import SecretStr
+
+    given = {"catalog": catalog and SecretStr(catalog), "vendors": vendors}
+    settings = pagemill.Settings.load(path).with_passwords(passwords or ())
+    return settings.model_copy(update={name: value for name, value in given.items() if value})

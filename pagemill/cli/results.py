@@ -1,0 +1,143 @@
+"""Commands that read a store."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+import typer
+from typer import Argument, Option
+
+import pagemill
+from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, settings_from
+from pagemill.pipeline.errors import UsageError
+
+app = typer.Typer()
+
+
+def _opened_for_export(path: Path | None) -> AbstractContextManager[BinaryIO]:
+    from pagemill.pipeline.store.blobs import whole_or_absent
+
+    if path is None:
+        return nullcontext(sys.stdout.buffer)
+    is_pipe_or_device = path.exists() and not path.is_file()
+    return path.open("wb") if is_pipe_or_device else whole_or_absent(path.resolve())
+
+
+@app.command()
+def export(
+    what: Literal["records", "pages", "line-items", "labels", "decisions"],
+    store: StorePath,
+    everything: Annotated[bool, Option("--all", help="Every record, not only the accepted ones.")] = False,
+    format: Annotated[Literal["jsonl", "parquet", "csv", "xlsx"], Option(case_sensitive=False)] = "jsonl",
+    output: Output = None,
+    tenant: Tenant = "default",
+) -> None:
+    """Write records, pages or line items, or reviewers' labels and decisions."""
+    opened = pagemill.Store(store, tenant)
+    if format in ("parquet", "xlsx") and output is None and sys.stdout.isatty():
+        raise UsageError("bad_export", f"{format} is not text. Give a file with -o.")
+    with _opened_for_export(output) as file:
+        count = opened.export(what, file, format=format, everything=everything)
+    is_filtered = not everything and what in ("records", "line-items")
+    held = is_filtered and sum(number for state, number in opened.status().documents.items() if state != "accepted")
+    typer.echo(f"Exported {count:,} {what}." + (f" {held:,} not accepted: --all adds them." if held else ""), err=True)
+
+
+@app.command()
+def status(store: StorePath, as_json: AsJson = False, tenant: Tenant = "default") -> None:
+    """Count the store's documents and pages."""
+    from pagemill.cli import console
+
+    counts = pagemill.Store(store, tenant).status()
+    console.print_json(counts._asdict()) if as_json else console.print_status(counts)
+
+
+@app.command()
+def show(
+    document: Annotated[str, Argument(help="An id, the start of one, or a file name.")],
+    store: StorePath,
+    as_json: AsJson = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print the document's text as Markdown.")] = False,
+    picture: Annotated[Path | None, Option(help="Draw a page, with its blocks and evidence, to this PNG file.")] = None,
+    page: Annotated[int | None, Option(min=1, help="The page for --picture or --markdown.")] = None,
+    as_of: Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="The terms in force on this day.")] = None,
+    password: Passwords = None,
+    tenant: Tenant = "default",
+) -> None:
+    """Show one document: its record, its text, a page of it, or its terms on a day."""
+    from pagemill.cli import console
+
+    opened = pagemill.Store(store, tenant, settings_from(None, password))
+    if picture:
+        opened.picture(document, page).save(picture, "PNG")
+    elif markdown or page:
+        typer.echo(opened.markdown(document, page), nl=False)
+    elif as_of:
+        terms = opened.terms(document, as_of.date())
+        console.print_json(terms) if as_json else console.print_terms(terms)
+    else:
+        record = opened.record(document)
+        console.print_json(record) if as_json else console.print_record(record)
+        if not (as_json or record.fields or record.parts):
+            typer.echo(opened.markdown(document), nl=False)
+
+
+@app.command()
+def search(
+    store: StorePath,
+    query: Annotated[
+        list[str] | None, Argument(help='Words that are all on one page; "in quotes" for a phrase.')
+    ] = None,
+    party: Annotated[str | None, Option(help="Part of a party's, vendor's or buyer's name.")] = None,
+    governing_law: str | None = None,
+    kind: Annotated[str | None, Option(help="The record's schema.")] = None,
+    status: str | None = None,
+    notice_within: Annotated[int | None, Option(min=0, help="Notice must be given in the next so many days.")] = None,
+    expires_within: Annotated[int | None, Option(min=0, help="It expires in the next so many days.")] = None,
+    limit: Annotated[int, Option(min=1)] = 20,
+    as_json: AsJson = False,
+    tenant: Tenant = "default",
+) -> None:
+    """Search page text and fields."""
+    from pagemill.cli import console
+
+    filters = {"party": party, "governing_law": governing_law, "kind": kind, "status": status}
+    hits = pagemill.Store(store, tenant).search(
+        " ".join(query or ()), limit=limit, notice_within=notice_within, expires_within=expires_within, **filters
+    )
+    console.print_json(hits) if as_json else console.print_hits(hits)
+
+
+@app.command()
+def evaluate(
+    labels: Annotated[Path, Argument(help="True values, as JSON lines, CSV or xlsx.")],
+    store: StorePath,
+    as_json: AsJson = False,
+    plot: Annotated[Path | None, Option(help="Draw error against share accepted to this PNG, SVG or PDF file.")] = None,
+    tenant: Tenant = "default",
+) -> None:
+    """Score the store's records against your own labels."""
+    from pagemill.cli import console
+    from pagemill.pipeline import evaluation
+
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UsageError("bad_plot", f"{plot} must end in .png, .svg or .pdf.")
+    result = pagemill.Store(store, tenant).evaluate(labels)
+    console.print_json(result) if as_json else console.print_evaluation(result)
+    if plot:
+        evaluation.plot(result, plot)
+
+
+@app.command()
+def report(
+    store: StorePath,
+    job: Annotated[int | None, Argument(help="The job's number. Without it, the last job.")] = None,
+    output: Output = None,
+    tenant: Tenant = "default",
+) -> None:
+    """Write a job's report, as one HTML file."""
+    html = pagemill.Store(store, tenant).report(job)
+    with _opened_for_export(output) as file:
+        file.write(html.encode())

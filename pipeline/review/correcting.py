@@ -1,0 +1,169 @@
+"""Turn a correction into a field: its value typed like any other, and its evidence found on the page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.extraction.invoice.identifiers import compact
+from pagemill.pipeline.extraction.source import Source, listed
+from pagemill.pipeline.matching import comparable
+from pagemill.pipeline.pages import Page
+from pagemill.pipeline.record import Evidence, Field, Record
+from pagemill.pipeline.review.request import Correction, Pointer
+from pagemill.pipeline.text.flow import evidence_at
+from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.typed import FINDERS, ValueType, typed_value
+from pagemill.pipeline.user_files import keyword
+
+# The keys of each list's items. The first must be there.
+_ITEM_KEYS: dict[str, dict[str, ValueType]] = {
+    "parties": {"name": "text", "role": "text"},
+    "clauses": {"type": "text"},
+    "taxes": {"amount": "money", "rate": "percent"},
+    "line_items": {
+        "line_total": "money",
+        "description": "text",
+        "quantity": "other",
+        "unit_price": "money",
+        "adjustment": "money",
+    },
+}
+_FIXED = ("obligations", "termination", "belongs_to")
+_WORDS = {"document_type": {"invoice": "invoice", "credit_note": "credit_note"}}
+_TRUTH = {"true": True, "yes": True, "signed": True, "false": False, "no": False, "draft": False}
+
+
+class Corrector:
+    def __init__(self, source: Source, record: Record) -> None:
+        self._source, self._record = source, record
+
+    def field(self, name: str, kind: ValueType, correction: Correction, pointers: Sequence[Pointer]) -> Field:
+        before = self._record.fields[name]
+        if correction.status != "found":
+            reason = "A reviewer found it unclear." if correction.status == "ambiguous" else None
+            return Field(
+                status=correction.status, candidates=before.candidates if reason else [], reason=reason, reviewed=True
+            )
+        try:
+            field = self._found(name, kind, correction.value, [self._pointed(pointer) for pointer in pointers])
+        except (ValueError, InvalidOperation) as error:
+            raise UsageError(
+                "bad_correction", f"{name}: {error if isinstance(error, ValueError) else 'it is no number'}."
+            ) from error
+        return field.model_copy(update={"confidence": 1.0, "reviewed": True})
+
+    def _found(self, name: str, kind: ValueType, given: Any, evidence: list[Evidence]) -> Field:
+        if name in _FIXED:
+            raise ValueError("it can be confirmed or marked absent, but not rewritten")
+        text = " ".join(" ".join(piece.quotation for piece in evidence).split())
+        if given in (None, "") and not text:
+            raise ValueError("give a value, or evidence to take it from")
+        given = text if given in (None, "") else given
+        if name in _ITEM_KEYS:
+            items = given if isinstance(given, list) else re.split(r"[|\n]", str(given))
+            return listed([self._item(_ITEM_KEYS[name], item, evidence) for item in items if item])
+        value = self._typed(name, kind, given)
+        before = self._record.fields[name]
+        for reading in () if evidence else (before, *before.candidates):
+            if reading.value == value and reading.evidence:
+                return Field(status="found", value=value, text=reading.text, evidence=reading.evidence)
+        evidence = evidence or self._located(kind, value, str(given))
+        printed = " ".join(piece.quotation for piece in evidence)
+        reason = None if printed else "A reviewer gave it, and it was not found in the text."
+        return Field(status="found", value=value, text=printed or None, evidence=evidence, reason=reason)
+
+    def _item(
+        self, keys: dict[str, ValueType], given: Any, evidence: list[Evidence]
+    ) -> tuple[dict[str, Any], list[Evidence]]:
+        main = next(iter(keys))
+        given = given if isinstance(given, dict) else {main: given}
+        if given.get(main) in (None, ""):
+            raise ValueError(f"each item needs its `{main}`")
+        item = {
+            key: None if given.get(key) in (None, "") else self._typed(key, kind, given[key])
+            for key, kind in keys.items()
+        }
+        own = [self._pointed(Pointer.model_validate(piece)) for piece in given.get("evidence") or ()]
+        return item, own or evidence or self._located(keys[main], item[main], str(given[main]))
+
+    def _typed(self, name: str, kind: ValueType, given: Any) -> Any:
+        if kind == "money" and isinstance(given, dict):
+            given = f"{Decimal(str(given.get('amount'))):.2f} {given.get('currency') or ''}"
+        if isinstance(given, dict | list):
+            raise ValueError("it takes one plain value")
+        text = " ".join(str(given).replace("\0", " ").split())
+        if name == "signed" or name in _WORDS:
+            allowed = _TRUTH if name == "signed" else _WORDS[name]
+            if keyword(text) not in allowed:
+                raise ValueError(f"it is one of {', '.join(allowed)}")
+            return allowed[keyword(text)]
+        if name == "currency" and not re.fullmatch("[A-Za-z]{3}", text):
+            raise ValueError("it is a code of three letters, such as EUR")
+        if name == "quantity":
+            return f"{Decimal(text.replace(',', '.')).quantize(Decimal('1e-6')).normalize():f}"
+        value: Any = compact(text) if name in ("iban", "currency") else self._read(text, kind)
+        if kind == "money":
+            before = self._record.value(name)
+            currency = value["currency"] if re.search(r"[^\d\s.,'$-]", text) else None
+            usual = self._record.value("currency") or (before.get("currency") if isinstance(before, dict) else None)
+            return value | {"currency": currency or usual or value["currency"]}
+        return value
+
+    def _read(self, text: str, kind: ValueType) -> Any:
+        """Words that were selected on the page are in the document's language."""
+        try:
+            return typed_value(text, kind)
+        except ValueError:
+            readings = [
+                one for mention in FINDERS[kind](Prose(text, self._source.prose.lexicon)) for one in mention.readings
+            ]
+            if len(readings) != 1:
+                raise
+            return readings[0]
+
+    def _located(self, kind: ValueType, value: Any, typed: str) -> list[Evidence]:
+        """Handwriting, say, is in no page's text. Its evidence is then the first page, with no quotation."""
+        source, wanted = self._source, comparable(kind, value)
+        for mention in FINDERS[kind](source.prose) if kind in FINDERS else ():
+            if any(comparable(kind, reading) == wanted for reading in mention.readings):
+                return source.evidence(range(mention.first, mention.stop))
+        figure = r"[.,' ]?".join(value["amount"].replace(".", "").lstrip("-")) if kind == "money" else None
+        for piece in self._matches(rf"(?<![\d.,]){figure}(?!\d)" if figure else _spaced(typed), source.pages):
+            return [piece]
+        page = source.pages[0]
+        whole = {"page": page.number, "span_id": f"{page.number}:0-0", "bbox": (0, 0, page.width, page.height)}
+        return [
+            Evidence(document_id=source.document.document_id, version=source.document.version, quotation="", **whole)
+        ]
+
+    def _pointed(self, pointer: Pointer) -> Evidence:
+        span = re.fullmatch(r"(\d+):(\d+)-(\d+)", pointer.span_id or "")
+        number = pointer.page or (int(span[1]) if span else None)
+        pages = [page for page in self._source.pages if number in (None, page.number)]
+        if not pages:
+            raise ValueError(f"the document has no page {number}")
+        page, found = pages[0], None
+        if span and (text := page.text[int(span[2]) : int(span[3])]).strip() and pointer.quotation in (None, text):
+            found = evidence_at(self._source.document, page, int(span[2]), int(span[2]) + len(text))
+        elif pointer.quotation and pointer.quotation.strip():
+            found = next(self._matches(_spaced(pointer.quotation), pages), None)
+        elif pointer.bbox and number:
+            centres = (page.words.boxes[:, :2] + page.words.boxes[:, 2:]) / 2
+            spans = page.words.spans[np.all((centres >= pointer.bbox[:2]) & (centres <= pointer.bbox[2:]), axis=1)]
+            found = evidence_at(self._source.document, page, int(spans.min()), int(spans.max())) if len(spans) else None
+        if found is None:
+            raise ValueError("its evidence does not stand on that page")
+        return found
+
+    def _matches(self, pattern: str, pages: Sequence[Page]) -> Iterator[Evidence]:
+        for page in pages:
+            if match := re.search(pattern, page.text, re.IGNORECASE):
+                yield evidence_at(self._source.document, page, *match.span())
+
+
+def _spaced(text: str) -> str:
+    return r"\s+".join(map(re.escape, text.split()))

@@ -1,0 +1,64 @@
+"""Access tokens. Only a hash of each is kept."""
+
+import hashlib
+import secrets
+from datetime import UTC, datetime
+from typing import Literal, get_args
+
+from sqlalchemy import Engine, select
+
+from pagemill.pipeline.errors import NotFoundError
+from pagemill.pipeline.record import Frozen
+from pagemill.pipeline.store.database import writing
+from pagemill.pipeline.store.tables import tokens
+
+Role = Literal["reader", "submitter", "reviewer", "admin"]  # each may do all that those before it may
+
+
+class Token(Frozen):
+    token_id: str
+    tenant: str
+    role: Role
+    name: str
+    created_at: datetime
+    revoked_at: datetime | None = None
+
+    def may(self, role: Role) -> bool:
+        return get_args(Role).index(self.role) >= get_args(Role).index(role)
+
+
+def _digest(secret: str) -> str:
+    """A secret is 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_token(engine: Engine, tenant: str, role: Role, name: str = "") -> str:
+    token = Token(token_id=secrets.token_hex(4), tenant=tenant, role=role, name=name, created_at=datetime.now(UTC))
+    secret = f"pm_{token.token_id}_{secrets.token_hex(32)}"
+    with writing(engine) as connection:
+        connection.execute(tokens.insert(), dict(token) | {"digest": _digest(secret)})
+    return secret
+
+
+def token_for(engine: Engine, secret: str) -> Token | None:
+    with engine.connect() as connection:
+        row = connection.execute(select(tokens).filter_by(digest=_digest(secret), revoked_at=None)).first()
+    return Token(**row._asdict()) if row else None
+
+
+def list_tokens(engine: Engine, **where: str) -> list[Token]:
+    with engine.connect() as connection:
+        return [
+            Token(**row._asdict())
+            for row in connection.execute(select(tokens).filter_by(**where).order_by(tokens.c.created_at))
+        ]
+
+
+def revoke_token(engine: Engine, token: str, **where: str) -> None:
+    """By its id, or by the whole token."""
+    token_id = token.removeprefix("pm_").partition("_")[0]
+    with writing(engine) as connection:
+        if not connection.execute(
+            tokens.update().filter_by(token_id=token_id, **where).values(revoked_at=datetime.now(UTC))
+        ).rowcount:
+            raise NotFoundError("no_token", "There is no such token.")
