@@ -18,7 +18,7 @@ from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.intake import placeholder
 from pagemill.pipeline.pages import Page
 from pagemill.pipeline.reading.documents import CONTAINERS
-from pagemill.pipeline.record import Field, Issue, Record, RecordStatus
+from pagemill.pipeline.record import Field, Issue, Link, Record, RecordStatus
 from pagemill.pipeline.store.decisions import lessons_of
 from pagemill.pipeline.store.entries import Input, Published, Standing
 from pagemill.pipeline.store.history import history_of
@@ -93,7 +93,11 @@ class Clerk:
         if is_served(given, standing, parts, key, recipe):
             self.queue.end([given])
             return Ended(
-                given, document, self.ledger.statuses(standing), was_known=True, queued=self._refresh_agreements(given)
+                given,
+                document,
+                self.ledger.statuses(standing),
+                was_known=True,
+                queued=self._refresh_agreements(given, given.links),
             )
         fields = self.ledger.record(document).fields if current.revision and schema.has_fields else {}
         corrected = {name: field for name, field in fields.items() if field.reviewed}
@@ -122,10 +126,10 @@ class Clerk:
             published.append(self._publish_checked(given, part, before, latest=is_latest, **made))
         self.queue.end([given])
         cause = Record.model_validate_json(own.body).issues[0].message if own.status == "failed" else None
-        has_amendments = opened.schema.has_fields and any(
-            link.relation == "amends" for link in ledger.links(own.document)
-        )
-        queued = self._refresh_agreements(given)
+        links = ledger.links(own.document)
+        has_amendments = opened.schema.has_fields and any(link.relation == "amends" for link in links)
+        upward = [Link(relation=one.relation, document_id=one.target_id) for one in links if not given.again]
+        queued = self._refresh_agreements(given, upward)
         return Ended(given, own.document, published[bool(parts) :], cause, False, queued, has_amendments)
 
     def set_aside(self, given: Input, cause: str) -> Ended:
@@ -201,16 +205,16 @@ class Clerk:
             if one and one.current.revision and one.document.format not in CONTAINERS
         ]
 
-    def _refresh_agreements(self, given: Input) -> int:
+    def _refresh_agreements(self, given: Input, links: Sequence[Link]) -> int:
         """An agreement's values may stand in its new attachment."""
-        targets = (self.ledger.latest(link.document_id) for link in given.links if link.relation == "attached_to")
+        targets = (self.ledger.latest(link.document_id) for link in links if link.relation == "attached_to")
         again = [
             (
                 Input(0, given.job_id, target.document.document_id, given.tenant, "none", target.document, again=True),
                 str(given.id),
             )
             for target in targets
-            if target and target.document.page_count and target.document != given.document
+            if target and target.document.page_count and target.document.key != (given.document and given.document.key)
         ]
         if again:
             self.queue.schema_key(Schema("none"))

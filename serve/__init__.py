@@ -1,1 +1,1 @@
-"""Reserved for the HTTP service. It holds nothing yet."""
+"""The service: the models on Ray Serve, the HTTP API, and the review page."""

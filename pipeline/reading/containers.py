@@ -2,7 +2,6 @@
 
 import email
 import email.policy
-import html
 import io
 import mimetypes
 import zipfile
@@ -15,11 +14,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import pymupdf
-
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.litter import is_litter
-from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, format_of
+from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, format_of, typeset
 
 LARGEST_LOGO = 40_000  # bytes of a picture that a mail's text shows, below which it is decoration
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
@@ -146,9 +143,7 @@ def _outlook(path: Path) -> Iterator[Entry]:
 
 
 def _printed(body: str, is_html: bool) -> Entry:
-    """A mail with no attachment may itself be the invoice. MuPDF fetches nothing that it refers to."""
+    """A mail with no attachment may itself be the invoice."""
     if not body.strip():
         raise ValueError("it has neither attachments nor text")
-    page = body if is_html else f'<div style="white-space: pre-wrap">{html.escape(body)}</div>'
-    with pymupdf.open(stream=page.encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10) as laid_out:
-        return _held("message.pdf", laid_out.convert_to_pdf())
+    return _held("message.pdf", typeset(body, is_html))

@@ -1,5 +1,6 @@
 """Open a file as a document with pages, or say why it cannot be."""
 
+import html
 import re
 import zipfile
 from collections.abc import Sequence
@@ -118,3 +119,10 @@ def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
     return OpenDocument(
         path, kind, document, has_labels, document.is_pdf and document.is_repaired and _is_cut_short(path)
     )
+
+
+def typeset(text: str, is_html: bool = False) -> bytes:
+    """As a PDF, so that evidence has a page. MuPDF fetches nothing that the HTML refers to."""
+    page = text if is_html else f'<div style="white-space: pre-wrap">{html.escape(text)}</div>'
+    with pymupdf.open(stream=page.encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10) as laid_out:
+        return laid_out.convert_to_pdf()

@@ -12,7 +12,15 @@ from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.compose import Layout, lay_out
 from pagemill.pipeline.pages import Page, Route
 from pagemill.pipeline.reading import pictures, routing
-from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, Format, OpenDocument, format_of, open_document
+from pagemill.pipeline.reading.documents import (
+    CONTAINERS,
+    Allowance,
+    Format,
+    OpenDocument,
+    format_of,
+    open_document,
+    typeset,
+)
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 
@@ -64,6 +72,9 @@ class Reader:
                 if b"CrossIndustry" in xml[:LARGEST_XML]:
                     return xml[:LARGEST_XML]
         return None
+
+    def typeset(self, text: str) -> bytes:
+        return typeset(text)
 
     def as_pdf(self, path: Path) -> bytes:
         return self._document(path).pages.convert_to_pdf()

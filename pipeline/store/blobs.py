@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from typing import Protocol
 
 from pagemill.pipeline import s3
 
-CACHE_BYTES = 4 * 1024**3
+CACHE_BYTES, MOST_COPIES = 4 * 1024**3, 500
 
 
 class Blobs(Protocol):
@@ -76,6 +77,7 @@ class Bucket:
 
     def __init__(self, uri: str) -> None:
         self._uri, self._copies = uri.rstrip("/"), dict[str, tuple[Path, int]]()
+        self._lock = threading.Lock()
 
     def exists(self, name: str) -> bool:
         try:
@@ -105,15 +107,15 @@ class Bucket:
     def delete(self, prefix: str) -> None:
         for uri, _ in list(s3.listing(f"{self._uri}/{prefix}")):
             s3.filesystem().rm_file(uri)
-        for name in [name for name in self._copies if name.startswith(prefix)]:
-            self._copies.pop(name)[0].unlink()
+        with self._lock:
+            for name in [name for name in self._copies if name.startswith(prefix)]:
+                self._copies.pop(name)[0].unlink()
 
     def _remember(self, name: str, copy: Path) -> None:
-        while self._copies and (
-            len(self._copies) > 500 or sum(size for _, size in self._copies.values()) > CACHE_BYTES
-        ):
-            self._copies.pop(next(iter(self._copies)))[0].unlink()
-        self._copies[name] = copy, copy.stat().st_size
+        with self._lock:
+            while len(self._copies) > MOST_COPIES or sum(size for _, size in self._copies.values()) > CACHE_BYTES:
+                self._copies.pop(next(iter(self._copies)))[0].unlink()
+            self._copies[name] = copy, copy.stat().st_size
 
     @cached_property
     def _folder(self) -> TemporaryDirectory[str]:

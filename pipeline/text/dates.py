@@ -109,9 +109,10 @@ def _numeric_spans(prose: Prose) -> Iterator[tuple[range, re.Match[str]]]:
         if len(word) <= 10 and word[0].isdigit():
             if match := _NUMERIC.fullmatch(word):
                 yield range(index, index + 1), match
-            elif len(word) < 6 and (spaced := _SPACED.match(prose.text, prose.starts[index])):
-                if match := _NUMERIC.fullmatch(spaced[0].replace(" ", "")):
-                    yield range(index, prose.index_at(spaced.end() - 1) + 1), match
+                continue
+            spaced = _SPACED.match(prose.text, prose.starts[index]) if len(word) < 6 else None
+            if spaced and (match := _NUMERIC.fullmatch(spaced[0].replace(" ", ""))):
+                yield range(index, prose.index_at(spaced.end() - 1) + 1), match
 
 
 def _numeric(prose: Prose, spelt_out: set[object], month_first: bool | None) -> Iterator[Mention]:

@@ -7,7 +7,7 @@ from examples import make
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.extraction import extractor, gate
-from pagemill.pipeline.extraction.schemas import CONTRACT_FIELDS, load_schema
+from pagemill.pipeline.extraction.schemas import BUILT_IN, load_schema
 from pagemill.pipeline.pages import Page
 from pagemill.pipeline.settings import Policy, Settings
 from tests.documents import LAW, PREAMBLE, SENTENCES, codes, from_text, read_document, record_of, values, words, write
@@ -52,7 +52,7 @@ def test_a_contract_gives_each_field_typed(supply):
     ]
     assert (found["obligations"][0]["who"], found["obligations"][0]["by_when"]) == ("Supplier", "P10D")
     assert "anti_assignment" in [clause["type"] for clause in found["clauses"]]
-    assert list(supply[1].fields) == list(CONTRACT_FIELDS)
+    assert list(supply[1].fields) == list(BUILT_IN["contract"])
     assert supply[1].status == "accepted"
 
 

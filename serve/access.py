@@ -1,0 +1,103 @@
+"""Who may do what. The guard asks every request for a token before its body is read, and each route names a role."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request, Security
+from fastapi.responses import JSONResponse
+from fastapi.security import HTTPBearer
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.tokens import Role, Token, token_for
+from pagemill.serve.service import Service
+
+OPEN = ("/", "/health", "/docs", "/openapi.json")  # none of them holds any data
+LARGEST_JSON = 2 * 1024**2
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+
+
+def problem(status: int, code: str, message: str, **headers: str) -> JSONResponse:
+    return JSONResponse(
+        {"code": code, "message": message}, status, {name.replace("_", "-"): value for name, value in headers.items()}
+    )
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers, path, received = (
+            Headers(scope=scope),
+            scope["path"].removeprefix(scope.get("root_path", "").rstrip("/")),
+            0,
+        )
+        is_form = headers.get("content-type", "").startswith("multipart/") and path.startswith(
+            ("/documents", "/models/ocr")
+        )
+        most = LARGEST_JSON + is_form * self._service.settings.limits.file_bytes
+        too_large = f"The request is larger than {most:,} bytes."
+
+        async def counted() -> Message:
+            nonlocal received
+            received += len((message := await receive()).get("body", b""))
+            if received > most:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        answer = self._app
+        if path not in OPEN and not path.startswith("/page/"):
+            scheme, _, secret = headers.get("authorization", "").partition(" ")
+            scope["token"] = scheme.lower() == "bearer" and await run_in_threadpool(
+                token_for, self._service.storage.engine, secret.strip()
+            )
+            if "\0" in path or b"%00" in scope["query_string"]:
+                answer = problem(400, "bad_request", "The URL holds a NUL character.")
+            elif int(headers.get("content-length", 0)) > most:
+                answer = problem(413, "too_large", too_large)
+            if not scope["token"]:
+                answer = problem(
+                    401, "no_token", "Send a valid token as `Authorization: Bearer TOKEN`.", WWW_Authenticate="Bearer"
+                )
+        return await answer(scope, counted, with_headers)
+
+
+class Caller(Catalog):
+    """The catalog as one token's tenant sees it."""
+
+    def __init__(self, service: Service, token: Token) -> None:
+        super().__init__(service.storage, token.tenant)
+        self.service, self.token = service, token
+
+
+def _with_role(role: Role) -> Callable[..., Any]:
+    async def caller(
+        request: Request, _: Annotated[Any, Security(HTTPBearer(auto_error=False), scopes=[role])]
+    ) -> Caller:
+        if not request.scope["token"].may(role):
+            raise PagemillError("forbidden", f"This needs the {role} role.")
+        return Caller(request.app.state.service, request.scope["token"])
+
+    return caller
+
+
+Reader = Annotated[Caller, Depends(_with_role("reader"))]
+Submitter = Annotated[Caller, Depends(_with_role("submitter"))]
+Reviewer = Annotated[Caller, Depends(_with_role("reviewer"))]
+Admin = Annotated[Caller, Depends(_with_role("admin"))]

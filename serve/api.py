@@ -1,0 +1,105 @@
+"""The FastAPI application."""
+
+import logging
+import time
+import traceback
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from jinja2 import Environment
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from pagemill.pipeline.errors import ConflictError, NotFoundError, PagemillError, UnreadableError, UsageError
+from pagemill.serve.access import Guard, problem
+from pagemill.serve.metrics import Metrics
+from pagemill.serve.routes import admin, documents, models, review
+from pagemill.serve.service import Service
+
+PAGE = Path(__file__).with_name("page")
+RETRY_SECONDS = 10
+_BY_CODE = {"forbidden": 403, "too_large": 413, "queue_full": 429}
+_BY_KIND = {NotFoundError: 404, ConflictError: 409, UsageError: 422, UnreadableError: 422}
+
+
+def create_app(service: Service) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        service.dispatcher.start()
+        yield
+        service.dispatcher.stop()
+        service.pictures.reader.close()
+
+    # FastAPI's own docs page loads its script from a CDN.
+    app = FastAPI(title="pagemill", version=version("pagemill"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.state.service, app.state.metrics = service, Metrics(service)
+    app.add_middleware(Guard, service=service)
+    app.add_middleware(Observer, metrics=app.state.metrics)
+    for kind in (PagemillError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _as_problem)
+    for module in (documents, review, models, admin):
+        app.include_router(module.router)
+    app.mount("/page", StaticFiles(directory=PAGE))
+
+    @app.get("/health", tags=["service"])
+    async def health(response: Response) -> dict[str, str]:
+        """200 once the service can take work. It needs no token."""
+        response.status_code = 200 if service.dispatcher.is_working else 503
+        return {"status": "ok" if service.dispatcher.is_working else "restarting"}
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(PAGE / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> Response:
+        template = Environment(autoescape=True).from_string(PAGE.with_name("docs.html").read_text(encoding="utf-8"))
+        return HTMLResponse(template.render(app.openapi()))
+
+    return app
+
+
+def _as_problem(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return problem(error.status_code, "too_large" if error.status_code == 413 else "bad_request", str(error.detail))
+    if isinstance(error, RequestValidationError | ValidationError):
+        return problem(
+            422, "bad_request", "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
+        )
+    assert isinstance(error, PagemillError)
+    status = _BY_CODE.get(error.code) or _BY_KIND.get(type(error), 503)
+    return problem(
+        status, error.code, error.message, **{"Retry_After": str(RETRY_SECONDS)} if status in (429, 503) else {}
+    )
+
+
+class Observer:
+    """Times each request. Of an unforeseen error it logs the place but not the message, which may quote a document."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        try:
+            await self._app(scope, receive, send)
+        except Exception as error:  # noqa: BLE001 - see above
+            logging.getLogger("pagemill").error(
+                "%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+            )
+            await problem(500, "internal_error", "The request failed. The service's log says where.")(
+                scope, receive, send
+            )
+        self._metrics.requests.labels(getattr(scope.get("route"), "name", None) or "other").observe(
+            time.perf_counter() - started
+        )
+        return None

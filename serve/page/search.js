@@ -1,0 +1,26 @@
+import { api } from "./api.js";
+import { badge, fill, h } from "./dom.js";
+
+function marked({ passage, highlights }) {
+  const letters = [...passage];
+  const edges = [0, ...highlights.flat(), letters.length];
+  const pieces = edges.slice(1).map((end, index) => letters.slice(edges[index], end).join(""));
+  return pieces.map((piece, index) => (index % 2 ? h("mark", piece) : piece));
+}
+
+export function search(root) {
+  const results = h("div");
+  const input = (name, label, more) => h("input", { name, label, placeholder: label, ...more });
+  const words = input("q", "Words, or “a phrase”", { type: "search", className: "grow" });
+  const filters = [input("party", "Party or vendor"), input("governing_law", "Governing law"), input("notice_within", "Notice due within … days", { type: "number", min: 0 })];
+  const form = h("form.filters", words, h("button.primary", "Search"), h(".filters", filters));
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const hits = await api(`search?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+    const cards = hits.map((hit) =>
+      h("section.card.hit", h("h3", h("a", { href: `#record/${hit.document_id}/${hit.page ?? ""}` }, hit.name), badge(hit.status), h("span.quiet", hit.page ? `page ${hit.page}` : "fields")), h("p", marked(hit))));
+    fill(results, cards.length ? cards : h("p.quiet", "Nothing matches."));
+  };
+  fill(root, h("main.narrow", h("h1", "Search"), form, results));
+  words.focus();
+}

@@ -1,0 +1,56 @@
+"""Pages and crops as JPEG. Users' files are parsed in a child process here too."""
+
+import io
+import threading
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+
+from pagemill.pipeline.document import Document
+from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.pages import Box
+from pagemill.pipeline.reading.reader import Reader
+from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.worker import isolated_reader
+
+DPI = 144
+KEPT_PAGES = 12
+CROP = (340, 70)  # points, at least, so that the label and the lines around a value show
+_MARKER = (250, 204, 21, 90)
+
+
+class Pictures:
+    def __init__(self, files: Files, settings: Settings) -> None:
+        self._files, self.reader, self._lock = files, isolated_reader(settings), threading.Lock()
+        self._drawn = lru_cache(KEPT_PAGES)(self._draw)
+
+    def page(self, document: Document, number: int) -> bytes:
+        with self._lock:
+            image, _ = self._drawn(document, number)
+        return _jpeg(image)
+
+    def crop(self, document: Document, number: int, box: Box) -> bytes:
+        with self._lock:
+            image, scale = self._drawn(document, number)
+        left, top, right, bottom = (edge * scale for edge in box)
+        if not (0 <= left < right and 0 <= top < bottom and left < image.width and top < image.height):
+            raise UsageError("bad_box", "The box does not lie on the page.")
+        beside, above = (
+            max(10 * scale, (least * scale - side) / 2)
+            for least, side in zip(CROP, (right - left, bottom - top), strict=True)
+        )
+        shift = max(0, right + beside - image.width)  # at the right margin, the label to the left matters more
+        x, y = round(max(0, left - beside - shift)), round(max(0, top - above))
+        part = image.crop((x, y, round(min(image.width, right + beside)), round(min(image.height, bottom + above))))
+        ImageDraw.Draw(part, "RGBA").rectangle((left - x - 2, top - y - 1, right - x + 2, bottom - y + 1), _MARKER)
+        return _jpeg(part)
+
+    def _draw(self, document: Document, number: int) -> tuple[Image.Image, float]:
+        pixels, scale = self.reader.call(Reader.draw, self._files.paged(document), number, DPI)
+        return Image.fromarray(pixels), scale
+
+
+def _jpeg(image: Image.Image) -> bytes:
+    image.save(file := io.BytesIO(), "JPEG", quality=88)
+    return file.getvalue()

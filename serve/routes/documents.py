@@ -1,0 +1,238 @@
+"""Upload documents, and read their records, pages and pictures."""
+
+import json
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from sqlalchemy import func, select
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+
+from pagemill.pipeline.document import Document, ReadDocument
+from pagemill.pipeline.errors import NotFoundError, UsageError
+from pagemill.pipeline.export import page_row
+from pagemill.pipeline.record import Frozen, Record, RecordStatus
+from pagemill.pipeline.store import removal, search
+from pagemill.pipeline.store.decisions import decision_log
+from pagemill.pipeline.store.tables import documents
+from pagemill.serve.access import Admin, Caller, Reader, Submitter
+from pagemill.serve.uploads import Accepted, Sent, Upload, accept
+
+router = APIRouter(tags=["documents"])
+Limit = Annotated[int, Query(ge=1, le=1000)]
+_FORM = Upload.model_json_schema() | {"$defs": {}}
+_FORM["properties"] |= {"file": {"type": "string", "format": "binary"}, "metadata": {"type": "object"}}
+_UPLOAD: dict[str, Any] = {
+    "status_code": 202,
+    "responses": {429: {"description": "The queue is full. See Retry-After."}},
+    "openapi_extra": {
+        "requestBody": {"content": {kind: {"schema": _FORM} for kind in ("multipart/form-data", "application/json")}}
+    },
+}
+_JPEG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/jpeg": {}}}}}
+
+
+class Listed(Frozen):
+    document_id: str
+    version: int
+    name: str
+    status: RecordStatus
+    kind: str | None
+    page_count: int
+    first_page: int
+    parent_id: str | None
+    amount: float | None
+    currency: str | None
+    received_at: datetime
+
+
+class History(Frozen):
+    revisions: list[Record]
+    decisions: list[dict[str, Any]]
+
+
+async def _upload(caller: Caller, request: Request, version_of: str | None = None, **fixed: str) -> Accepted:
+    """One route takes both a form and JSON, which FastAPI cannot declare."""
+    async with request.form(max_files=101) as form:
+        sent = [(key, value) for key, value in form.multi_items() if isinstance(value, UploadFile)]
+        texts = {key: value for key, value in form.items() if isinstance(value, str) and value}
+        if len(ids := [value for value in form.getlist("attachments") if isinstance(value, str)]) > 1:
+            texts["attachments"] = ",".join(ids)
+        try:
+            is_json = request.headers.get("content-type", "").startswith("application/json")
+            upload = Upload.model_validate(json.loads(await request.body()) if is_json else texts).model_copy(
+                update=fixed
+            )
+        except ValidationError as error:
+            raise RequestValidationError(error.errors()) from error
+        except ValueError as error:
+            raise UsageError("bad_request", "The body is not JSON.") from error
+        files, attached = (
+            [Sent.of(one.filename, one.file) for key, one in sent if key == wanted]
+            for wanted in ("file", "attachments")
+        )
+        if len(files) > 1 or len(files) + len(attached) < len(sent):
+            raise UsageError("bad_upload", "Send one `file`, and any others as `attachments`.")
+        return await run_in_threadpool(
+            accept, caller.service, caller, upload, next(iter(files), None), attached, version_of
+        )
+
+
+@router.post("/documents", **_UPLOAD)
+async def upload(caller: Submitter, request: Request) -> Accepted:
+    """Upload a document. It is durable before the answer, and a repeated `request_id` gets the first answer."""
+    return await _upload(caller, request)
+
+
+@router.post("/documents/{document_id}/versions", **_UPLOAD)
+async def upload_version(caller: Submitter, document_id: str, request: Request) -> Accepted:
+    """Upload a new version. The older ones keep their records."""
+    await run_in_threadpool(caller.version, document_id)
+    return await _upload(caller, request, document_id)
+
+
+@router.post("/documents/{document_id}/attachments", **_UPLOAD)
+async def upload_attachment(caller: Submitter, document_id: str, request: Request) -> Accepted:
+    """Upload an exhibit. The agreement then gets a new revision, which keeps any corrections."""
+    await run_in_threadpool(caller.version, document_id)
+    return await _upload(caller, request, attached_to=document_id)
+
+
+def _listed(caller: Caller, *conditions: Any, limit: int | None = None, offset: int = 0) -> list[Listed]:
+    named = {"status": func.coalesce(documents.c.status, "processing"), "kind": documents.c.schema}
+    query = select(*((named[name] if name in named else documents.c[name]).label(name) for name in Listed.model_fields))
+    query = query.where(caller.mine, *conditions).order_by(documents.c.received_at.desc(), documents.c.document_id)
+    with caller.engine.connect() as connection:
+        return [Listed(**row._asdict()) for row in connection.execute(query.limit(limit).offset(offset))]
+
+
+@router.get("/documents")
+def list_documents(
+    caller: Reader,
+    status: RecordStatus | None = None,
+    limit: Limit = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> list[Listed]:
+    """The newest first."""
+    wanted = [func.coalesce(documents.c.status, "processing") == status] if status else []
+    return _listed(caller, documents.c.latest, *wanted, limit=limit, offset=offset)
+
+
+@router.get("/documents/{document_id}/versions")
+def list_versions(caller: Reader, document_id: str) -> list[Listed]:
+    """The newest first."""
+    return _listed(caller, documents.c.document_id == caller.version(document_id).document_id)
+
+
+@router.get("/documents/{document_id}/attachments")
+def list_attachments(caller: Reader, document_id: str) -> list[Record]:
+    """The records of its exhibits and amendments."""
+    return list(caller.linked_to(caller.version(document_id).document_id))
+
+
+@router.get("/documents/{document_id}")
+def get_latest_record(caller: Reader, document_id: str) -> Record:
+    """The record of the newest version."""
+    return _record(caller, caller.version(document_id))
+
+
+@router.get("/documents/{document_id}/extractions/{version}")
+def get_record(caller: Reader, document_id: str, version: int) -> Record:
+    """The record. Its status is `processing` until it exists."""
+    return _record(caller, caller.version(document_id, version))
+
+
+def _record(caller: Caller, document: Document) -> Record:
+    try:
+        return caller.record(document)
+    except NotFoundError:
+        identity = {name: getattr(document, name) for name in ("document_id", "version", "name", "sha256")}
+        return Record(**identity, revision=0, schema="none", status="processing")
+
+
+@router.get("/documents/{document_id}/history")
+def get_history(caller: Reader, document_id: str) -> History:
+    """Every revision of every version, and every decision."""
+    revisions = [
+        record
+        for document in caller.versions(caller.version(document_id).document_id)
+        for record in caller.history(document)
+    ]
+    return History(revisions=revisions, decisions=list(decision_log(caller, document_id=document_id)))
+
+
+@router.get("/documents/{document_id}/pages")
+def list_pages(
+    caller: Reader,
+    document_id: str,
+    version: int | None = None,
+    limit: Limit = 100,
+    offset: Annotated[int, Query(ge=0)] = 0,
+) -> list[dict[str, Any]]:
+    """Pages with their text, blocks, tables and word boxes."""
+    document = caller.version(document_id, version)
+    return _rows(caller.read(document, document.page_numbers[offset : offset + limit]))
+
+
+@router.get("/documents/{document_id}/pages/{page}")
+def get_page(caller: Reader, document_id: str, page: int, version: int | None = None) -> dict[str, Any]:
+    """One page with its text, blocks, tables and word boxes."""
+    for row in _rows(caller.read(caller.version(document_id, version), [page])):
+        return row
+    raise NotFoundError("no_page", "There is no such page, or it has not been read yet.")
+
+
+def _rows(read: ReadDocument) -> list[dict[str, Any]]:
+    return [page_row(read.document, page) for page in read.pages]
+
+
+def _with_page(caller: Caller, document_id: str, version: int | None, page: int) -> Document:
+    if page not in (document := caller.version(document_id, version)).page_numbers:
+        raise NotFoundError("no_page", "There is no such page.")
+    return document
+
+
+@router.get("/documents/{document_id}/pages/{page}/image", **_JPEG)
+def get_image(caller: Reader, document_id: str, page: int, version: int | None = None) -> Response:
+    """The page as a picture."""
+    return Response(
+        caller.service.pictures.page(_with_page(caller, document_id, version, page), page), media_type="image/jpeg"
+    )
+
+
+@router.get("/documents/{document_id}/pages/{page}/crop", **_JPEG)
+def get_crop(
+    caller: Reader,
+    document_id: str,
+    page: int,
+    bbox: Annotated[
+        str, Query(pattern=r"^-?\d{1,6}(\.\d+)?(,-?\d{1,6}(\.\d+)?){3}$", description="left,top,right,bottom")
+    ],
+    version: int | None = None,
+) -> Response:
+    """A piece of evidence, marked, with what stands around it."""
+    left, top, right, bottom = (max(0.0, float(edge)) for edge in bbox.split(","))
+    picture = caller.service.pictures.crop(
+        _with_page(caller, document_id, version, page), page, (left, top, right, bottom)
+    )
+    return Response(picture, media_type="image/jpeg")
+
+
+@router.delete("/documents/{document_id}", status_code=204)
+def delete_document(caller: Admin, document_id: str) -> None:
+    """Delete every version for good: originals, pages, records and search entries."""
+    removal.delete(caller, document_id)
+
+
+class Search(search.Filters):
+    q: str = ""
+    limit: Limit = 20
+
+
+@router.get("/search")
+def find(caller: Reader, asked: Annotated[Search, Query()]) -> list[search.Hit]:
+    """Search page text and fields."""
+    return search.search(caller, asked.q, asked, asked.limit)
