@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 import pymupdf
 
+from examples.billing import Invoice
+
 HERE = Path(__file__).parent
 STYLE = """<style>@page {margin: 62pt} body {line-height: 1.3} h1 {font-size: 15pt; text-align: center}
 h2 {font-size: 11.5pt; margin-bottom: 0} td, th {padding: 3pt 22pt 3pt 0; text-align: left}</style>"""
@@ -115,10 +117,14 @@ def main() -> None:
         "contracts/nda-scanned.pdf": scanned(typeset(NDA)),
         "contracts/wartungsvertrag.pdf": typeset(GERMAN),
         "contracts/prestation-scanned.pdf": scanned(typeset(FRENCH)),
+        "invoices/thornbury.pdf": Invoice(1).pdf(),
+        "invoices/lindner-scanned.pdf": scanned(Invoice(2, "de", 1).pdf()),
+        "invoices/valmont-misprinted.pdf": Invoice(3, "fr", 2, misprints={"total": "12480.00"}).pdf(),
         "amendments/amendment-1.pdf": typeset(amendment(1, "January 1, 2026", raised)),
         "amendments/amendment-2.pdf": typeset(amendment(2, "October 1, 2026", extended)),
     }
     for name, document in documents.items():
+        (HERE / name).parent.mkdir(exist_ok=True)
         document.subset_fonts()
         document.save(HERE / name, garbage=4, deflate=True, no_new_id=True)
 

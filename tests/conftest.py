@@ -8,6 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests.servers import postgres_server
+
 # Ray reads these on import. They keep the tests' own clusters on the loopback interface, and silent.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 
@@ -26,6 +28,12 @@ def command():
         return subprocess.run(line, capture_output=True, text=True, timeout=300, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as server:
+        yield server
 
 
 @pytest.fixture

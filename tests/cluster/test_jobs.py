@@ -9,8 +9,10 @@ import pymupdf
 import pytest
 
 from examples import make
-from pagemill import Settings, Store, UsageError, ingest
-from pagemill.cluster import driver
+from pagemill import Settings, Store, UsageError, ingest, reextract
+from pagemill.cluster import driver, job, watching
+from pagemill.cluster.capacity import Machines
+from pagemill.cluster.pools import InProcess
 from pagemill.pipeline import worker
 from pagemill.pipeline.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
@@ -210,3 +212,83 @@ def test_a_file_that_was_cut_short_is_never_accepted(tmp_path, store, kind):
     (record,) = records(store)
     assert record.status != "accepted"
     assert "blank" not in [line.status for line in record.coverage.pages]
+
+
+def test_a_job_on_the_torch_runtime_gives_the_same_text_and_values(tmp_path):
+    scans = sorted((EXAMPLES / "contracts").glob("*-scanned.pdf"))
+    for runtime in ("onnx", "torch"):
+        ingest(scans, tmp_path / runtime, settings=Settings(ocr_runtime=runtime))
+
+    for one, other in zip(records(tmp_path / "onnx"), records(tmp_path / "torch"), strict=True):
+        assert (one.status, one.value("agreement_date"), one.value("term")) == (
+            other.status,
+            other.value("agreement_date"),
+            other.value("term"),
+        )
+    words = [
+        {word for page in Store(tmp_path / runtime).pages() for word in page["text"].split()}
+        for runtime in ("onnx", "torch")
+    ]
+    assert len(words[0] ^ words[1]) < 0.02 * len(words[0])
+
+
+def test_reextraction_reads_no_page_and_revises_only_what_a_new_schema_changes(store):
+    ingest(SUPPLY, store)
+    unchanged, changed = reextract(store), reextract(store, schema=EXAMPLES / "vendor-review.yaml", kind="contract")
+
+    (record,) = records(store)
+    assert (unchanged.known, changed.known, changed.pages.total()) == (1, 0, 0)
+    assert (record.revision, len(record.sources), bool(record.rules)) == (2, 1, True)
+
+
+def test_a_job_that_is_taken_up_again_does_not_overwrite_a_later_one(store):
+    def stop(summary):
+        if summary.pages:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ingest(SUPPLY, store, schema="contract", on_progress=stop)
+    ingest(SUPPLY, store, schema=EXAMPLES / "vendor-review.yaml")
+    (later,) = records(store)
+
+    assert ingest(SUPPLY, store, schema="contract").known == 1
+    assert records(store) == [later]
+
+
+def test_a_watched_folder_takes_each_file_once_it_has_stopped_changing(tmp_path, store, monkeypatch):
+    monkeypatch.setattr(watching, "POLL_SECONDS", 0)
+    monkeypatch.setattr(job, "_pools_for", lambda mix, worker, *_: (InProcess(worker), Machines(1)))
+    monkeypatch.setattr(driver, "PULSE_SECONDS", 0.05)
+    (drop := tmp_path / "drop").mkdir()
+    content = SUPPLY.read_bytes()
+    sizes = iter([100, 2000, len(content)])
+
+    def write_slowly(summary):
+        if size := next(sizes, None):
+            (drop / "a.pdf").write_bytes(content[:size])
+        if summary.statuses:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ingest(drop, store, watch=True, on_progress=write_slowly)
+
+    assert [(record.name, record.status) for record in records(store)] == [("a.pdf", "accepted")]
+
+
+def test_deleting_leaves_no_trace_in_any_file_of_the_store(tmp_path, store):
+    secret = saved(from_text(PREAMBLE.replace("Harbourline", "Zyzzyvaquux") + LAW), tmp_path / "zyzzyvaquux.pdf")
+    ingest([secret, SUPPLY], store)
+    assert Store(store).search("zyzzyvaquux")
+
+    assert Store(store).delete(secret.name) == 1
+    assert [record.name for record in records(store)] == [SUPPLY.name]
+    assert (len(list(store.glob("originals/*/*"))), len(list(store.glob("pages/*/*")))) == (1, 1)
+    assert not [file for file in store.rglob("*") if file.is_file() and b"yzzyvaquux" in file.read_bytes()]
+
+
+def test_retention_deletes_only_what_is_older(store):
+    ingest(SUPPLY, store)
+    ingest(SUPPLY, store, tenant="other")
+
+    assert (Store(store).expire(1), Store(store).expire(0)) == (0, 1)
+    assert (records(store), len(records(store, tenant="other"))) == ([], 1)

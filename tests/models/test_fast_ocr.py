@@ -133,3 +133,14 @@ def test_careful_weights_come_from_a_folder(tmp_path):
 def test_the_fast_tier_loads_without_the_pipelines_libraries():
     absent = "import sys; sys.modules.update(dict.fromkeys(['ray', 'pymupdf', 'pydantic', 'pyarrow', 'torch']))"
     subprocess.run([sys.executable, "-c", f"{absent}; from pagemill.models.ocr.fast import *; FastOcr()"], check=True)
+
+
+def test_the_torch_runtime_reads_pages_in_shared_strips_as_onnx_runtime_reads_them_alone(ocr):
+    pictures = [scan_of(page_with(SENTENCES[count:]), skew=count) for count in range(3)] + [
+        np.full((300, 300), 250, np.uint8)
+    ]
+
+    for together, picture in zip(FastOcr("torch").read_many(pictures), pictures, strict=True):
+        alone = ocr.read(picture)
+        assert texts(together) == texts(alone)
+        assert np.allclose(*(sorted(read.line[:4] for read in lines) for lines in (together, alone)), atol=8)

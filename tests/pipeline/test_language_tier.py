@@ -7,6 +7,8 @@ from examples import make
 from pagemill import Settings, Store, ingest
 from pagemill.models.language.local import LocalModel
 from pagemill.pipeline.extraction.language_tier import Judgement
+from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.extraction.schemas import load_schema
 from pagemill.pipeline.settings import LanguageModel
 from tests.documents import EXAMPLES, read_document, record_of, values
 
@@ -127,3 +129,24 @@ def test_a_real_small_model_can_give_the_true_value_or_none(supply, schema):
 
     assert field.value in (COVER, None)
     assert "could not be loaded" not in (field.reason or "")
+
+
+def test_a_real_model_answers_a_batch_with_each_requests_own_schema():
+    schemas = [{"enum": [word]} for word in ("first", "a much longer second answer")]
+    answers = LocalModel(SMALL_MODEL, 30, 120).complete_all(
+        [([{"role": "user", "content": "Hi " * n}], one) for n, one in enumerate(schemas, 1)]
+    )
+
+    assert list(map(json.loads, answers)) == ["first", "a much longer second answer"]
+
+
+def test_a_tenants_corrections_are_shown_to_the_model_as_examples(chat_server, supply, schema):
+    chat_server.answer = lambda request: json.dumps({"quotation": "", "answer": "unknown"})
+    settings = Settings(language_model={"enabled": True, "url": chat_server.url, "retries": 0})
+    names = load_schema(schema, settings.policy).own
+    record_of(supply, schema, settings, lessons=[Lesson(name, "as a reviewer quoted it") for name in names])
+
+    assert any(
+        json.loads(one["messages"][1]["content"]).get("examples") == ["as a reviewer quoted it"]
+        for one in chat_server.requests
+    )

@@ -82,7 +82,7 @@ def test_own_fields_work_without_the_contract_schema(yaml):
     [
         ("fields: {a: {type: cash, near: x}}", "fields.a.type"),
         ("fields: {a: {type: money, naer: x}}", "naer"),
-        ("fields: {term: {type: money, near: x}}", "already a contract field"),
+        ("fields: {term: {type: money, near: x}}", "already a field of the contract"),
         ("rules: {r: {field: trem, present: true}}", "no field 'trem'"),
         ("rules: {r: {field: term, at_least: 60}}", "is no duration"),
         ("rules: {r: {field: title, at_least: a}}", "no order"),

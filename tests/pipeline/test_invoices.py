@@ -1,0 +1,176 @@
+"""Reading one invoice, and the checks on it."""
+
+from decimal import Decimal
+from random import Random
+
+import openpyxl
+import pytest
+from babel.numbers import format_decimal
+
+from examples.billing import Invoice
+from pagemill import Settings, UsageError
+from pagemill.pipeline.extraction.invoice.figures import number_of
+from pagemill.pipeline.extraction.invoice.vendors import read_vendors
+from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, read_document, record_of, values
+
+VENDORS = read_vendors(EXAMPLES / "vendors.csv")
+XML = """<rsm:CrossIndustryInvoice xmlns:rsm="urn:rsm" xmlns="urn:ram">
+<rsm:ExchangedDocument><ID>{number}</ID><TypeCode>380</TypeCode></rsm:ExchangedDocument>
+<PayeePartyCreditorFinancialAccount><IBANID>{iban}</IBANID></PayeePartyCreditorFinancialAccount>
+<GrandTotalAmount>{total}</GrandTotalAmount></rsm:CrossIndustryInvoice>"""
+
+
+def read(invoice, schema="auto", **options):
+    return record_of(invoice.pdf(), schema, **options)
+
+
+@pytest.mark.parametrize("layout", range(3))
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es"])
+def test_an_invoice_is_read_in_each_language_and_layout_with_evidence(language, layout):
+    invoice = Invoice(7 + layout, language, layout)
+    document = read_document(invoice.pdf())
+    record = record_of(document, "auto")
+    found = values(record)
+
+    assert (record.schema_name, record.languages, record.status) == ("invoice", [language], "accepted")
+    assert [found[name] for name in ("vendor_name", "invoice_number", "invoice_date")] == [
+        invoice.vendor,
+        invoice.number,
+        str(invoice.day),
+    ]
+    assert [found[name] for name in ("subtotal", "tax", "total")] == [
+        {"amount": str(amount), "currency": invoice.currency}
+        for amount in (invoice.subtotal, invoice.tax, invoice.total)
+    ]
+    assert [
+        (item["description"], int(item["quantity"]), Decimal(item["unit_price"]["amount"]))
+        for item in found["line_items"]
+    ] == invoice.lines
+    assert [tax["rate"] for tax in found["taxes"]] == [str(invoice.rate)]
+    assert all(
+        piece.quotation in document.pages[0].text for field in record.fields.values() for piece in field.evidence
+    )
+
+
+def test_lines_go_on_across_pages_and_the_invoice_stays_whole():
+    record = read(Invoice(1, "de", line_count=50))
+
+    assert (record.status, record.coverage.page_count, len(record.value("line_items"))) == ("accepted", 3, 50)
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es"])
+def test_a_credit_note_is_told_from_an_invoice(language):
+    assert read(Invoice(1, language, is_credit=True)).value("document_type") == "credit_note"
+
+
+def test_auto_tells_contracts_from_invoices_and_sends_the_rest_to_triage():
+    letter = record_of(
+        "Dear Ms Ortega,\n\nThank you for your visit on 3 May 2026. We look forward to the next.", "auto"
+    )
+
+    assert record_of(PREAMBLE + LAW, "auto").schema_name == "contract"
+    assert (letter.schema_name, letter.status, codes(letter)) == ("none", "needs_review", ["unknown_document_type"])
+
+
+def test_terms_that_are_attached_stay_with_their_invoice():
+    document = Invoice(1).pdf()
+    document.insert_pdf(from_text("TERMS AND CONDITIONS\n\n" + (PREAMBLE + LAW) * 3))
+
+    record = record_of(document, "auto")
+    assert (record.schema_name, record.parts, record.value("invoice_number")) == ("invoice", [], "2026-4101")
+
+
+@pytest.mark.parametrize(
+    ("misprint", "code"),
+    [
+        ({"total": "9999.99"}, "totals_mismatch"),
+        ({"line": "777.77"}, "line_mismatch"),
+        ({"line": "777.77"}, "lines_mismatch"),
+        ({"due_date": "2026-01-20"}, "due_before_issue"),
+        ({"iban": "GB83 WEST 1234 5698 7654 32"}, "iban_invalid"),
+    ],
+)
+def test_what_does_not_add_up_goes_to_review(misprint, code):
+    record = read(Invoice(1, misprints=misprint))
+
+    assert record.status == "needs_review"
+    assert code in codes(record)
+
+
+def test_a_tax_rate_that_the_country_does_not_have_goes_to_review():
+    invoice = Invoice(1, "de")
+    invoice.rate, invoice.tax = 25, (invoice.subtotal / 4).quantize(Decimal("0.01"))
+    invoice.total = invoice.subtotal + invoice.tax
+
+    assert codes(read(invoice)) == ["tax_rate_unknown"]
+
+
+@pytest.mark.parametrize(("limit", "is_held"), [("100", True), ("100,000.00 GBP", False), ("100000 EUR", True)])
+def test_an_amount_above_the_users_limit_always_gets_a_review(limit, is_held):
+    assert codes(read(Invoice(1), settings=Settings(policy={"review_above": limit}))) == ["over_limit"] * is_held
+
+
+@pytest.mark.parametrize(
+    ("invoice", "wanted"),
+    [
+        (Invoice(1), []),
+        (Invoice(1, "es"), ["unknown_vendor"]),
+        (Invoice(1, misprints={"iban": "GB29 NWBK 6016 1331 9268 19"}), ["iban_changed"]),
+        (
+            Invoice(1, "de", misprints={"vendor_name": "Thornbury Office Supplies Ltd"}),
+            ["iban_changed", "unusual_currency"],
+        ),
+    ],
+)
+def test_an_invoice_is_held_against_the_vendor_list(invoice, wanted):
+    assert codes(read(invoice, vendors=VENDORS)) == wanted
+
+
+def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):
+    rows = [line.split(",") for line in (EXAMPLES / "vendors.csv").read_text().splitlines()]
+    rows = [["Kreditoren 2026"], [], ["LIEFERANT", "Iban ", "Währung"], *rows[1:2], ["", "", ""], *rows[2:]]
+    (tmp_path / "a.csv").write_text("\r\n".join(";".join(row).replace("EUR", "€") for row in rows), "utf-8-sig")
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+
+    assert read_vendors(tmp_path / "a.csv") == read_vendors(tmp_path / "a.xlsx") == VENDORS
+    (tmp_path / "a.csv").write_text("name,iban\nAcme,DE00370400440532013000")
+    with pytest.raises(UsageError, match="row 2: the check digits"):
+        read_vendors(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("change", "field"),
+    [
+        ({}, None),
+        ({"total": "1.00"}, "total"),
+        ({"total": "SUBTOTAL"}, "total"),
+        ({"iban": "GB29NWBK60161331926819"}, "iban"),
+        ({"number": "X-1"}, "invoice_number"),
+    ],
+)
+def test_embedded_xml_that_differs_from_the_page_goes_to_review_and_the_page_stands(change, field):
+    invoice = Invoice(1)
+    stated = {"number": invoice.number, "total": invoice.total, "iban": "GB82WEST12345698765432"} | change
+    xml = XML.format(**stated).replace("SUBTOTAL", str(invoice.subtotal)).encode()
+    record = read(invoice, embedded_xml=lambda: xml)
+
+    assert [(issue.code, issue.field) for issue in record.issues] == [("embedded_differs", field)] * bool(field)
+    assert record.value("total")["amount"] == str(invoice.total)
+
+
+@pytest.mark.parametrize("xml", [b"<CrossIndustryInvoice", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'])
+def test_embedded_xml_that_is_broken_or_expands_is_not_read(xml):
+    assert codes(read(Invoice(1), embedded_xml=lambda: xml)) == ["embedded_unreadable"]
+
+
+def test_figures_are_read_back_from_any_locales_spelling():
+    random = Random(1)
+    for _ in range(500):
+        amount, locale = (
+            Decimal(random.randint(1, 10 ** random.randint(1, 11))) / 100,
+            random.choice(["en_US", "de_DE", "fr_FR", "es_ES"]),
+        )
+        assert number_of(format_decimal(amount, "#,##0.00", locale).replace("\u202f", " "), None) == amount

@@ -1,0 +1,131 @@
+"""Real servers for the tests, each on the loopback interface."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+import requests
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return result
+
+
+def answers(url):
+    with suppress(requests.RequestException):
+        return requests.get(url, timeout=5).ok
+
+
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        for member in [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+class Postgres:
+    """It refuses to run as root."""
+
+    def __init__(self, folder):
+        found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+        assert found, "These tests need PostgreSQL's server programs."
+        self._programs, self._folder, self.port = Path(found).resolve().parent, folder, free_port()
+        self._user = "nobody" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(folder, self._user)
+        self._run("initdb", "--username=test", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
+
+    def start(self):
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        self._run("pg_ctl", "start", "--wait", "--log", f"{self._folder}/log", "--options", options)
+
+    def stop(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+
+    def new_database(self):
+        import psycopg
+
+        name, url = f"test_{time.monotonic_ns()}", f"postgresql://test:hunter2@127.0.0.1:{self.port}"
+        with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{url}/{name}"
+
+    def _run(self, program, *arguments):
+        line = [self._programs / program, "--pgdata", self._folder, *arguments]
+        subprocess.run(line, user=self._user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+
+
+@contextmanager
+def postgres_server():
+    with TemporaryDirectory() as folder:
+        (server := Postgres(folder)).start()
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+# moto forgets everything when it stops, so it stays up and is made to fail while a file exists.
+_S3 = """
+import logging, os, sys
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import run_simple
+from werkzeug.wrappers import Response
+logging.disable()
+moto = DomainDispatcherApplication(create_backend_app)
+def app(environ, start):
+    return (Response(status=503) if os.path.exists(sys.argv[2]) else moto)(environ, start)
+run_simple("127.0.0.1", int(sys.argv[1]), app, threaded=True)
+"""
+
+
+@contextmanager
+def s3_server(outage_flag):
+    port = free_port()
+    process = subprocess.Popen([sys.executable, "-c", _S3, str(port), outage_flag])
+    try:
+        until(lambda: answers(f"http://127.0.0.1:{port}"))
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        kill_tree(process)
+
+
+class RunningService:
+    """`pagemill serve`, as a user starts it."""
+
+    def __init__(self, store, log, *options):
+        self._arguments, self.log, self.port = ["--store", store, *options], log, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        line = [sys.executable, "-m", "pagemill", "serve", "--port", str(self.port), *map(str, self._arguments)]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(line, stdout=log, stderr=log)
+        until(lambda: self.process.poll() is not None or answers(f"{self.url}/health"), 240)
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def stop(self):
+        self.process.send_signal(signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(30)
+        kill_tree(self.process)
