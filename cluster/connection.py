@@ -13,17 +13,14 @@ from pagemill.pipeline.reading.isolation import ONE_THREAD
 
 CONNECT_SECONDS = 10
 OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and receipts pass through it
-_QUIET_AND_PRIVATE = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_BACKEND_LOG_LEVEL": "fatal",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system, this keeps a local Ray on the loopback interface
-}
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
+_PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on any system, this keeps a local Ray on the loopback interface
 
 
 @contextmanager
 def connected(address: str | None) -> Iterator[Machines]:
     """Yields what the cluster has. A Ray that the caller has already started is used, and left running."""
-    local = _QUIET_AND_PRIVATE | ONE_THREAD if address is None else {"RAY_USAGE_STATS_ENABLED": "0"}
+    local = _QUIET | _PRIVATE | ONE_THREAD if address is None else _QUIET
     added = {name: value for name, value in local.items() if name not in os.environ}
     os.environ.update(added)
     import ray
@@ -40,6 +37,18 @@ def connected(address: str | None) -> Iterator[Machines]:
             ray.shutdown()
         for name in added:
             del os.environ[name]
+
+
+@contextmanager
+def requested(machines: Machines) -> Iterator[None]:
+    """Ask the autoscaler for these machines, until the job is over."""
+    from ray.autoscaler.sdk import request_resources
+
+    request_resources(num_cpus=int(machines.cores), bundles=[{"GPU": 1}] * int(machines.gpus))
+    try:
+        yield
+    finally:
+        request_resources(num_cpus=0)
 
 
 def _start(address: str | None) -> None:

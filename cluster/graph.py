@@ -10,8 +10,8 @@ pass through them: workers read originals from the store and write their pages t
 import os
 import pickle
 import threading
+from collections.abc import Callable
 from functools import partial
-from itertools import count
 from typing import Any
 
 import pyarrow as pa
@@ -21,14 +21,14 @@ from ray.data.block import BlockMetadata
 
 from pagemill.cluster.capacity import CPUS_AN_ACTOR, PoolSize, PoolSizes
 from pagemill.cluster.feed import Feed, as_block, drain
-from pagemill.cluster.pools import Pool, Pools
+from pagemill.cluster.pools import Pool
 from pagemill.pipeline import s3
 from pagemill.pipeline.errors import PagemillError
-from pagemill.pipeline.settings import Rates
 from pagemill.pipeline.tasks import Done, Failed, Site, Task
 from pagemill.pipeline.worker import Worker
 
 MOST_STARTS = 2
+Outcome = tuple[int, Done] | Exception
 
 
 class FeedSource(ray.data.Datasource):
@@ -55,39 +55,39 @@ class PoolActor:
         if not self._sees_store:
             raise PagemillError("store_not_shared", "A worker cannot see the store. Mount it on every node, or use S3.")
         batch_id, batch = pickle.loads(block["batch"][0].as_py())
-        if ray.get(self._feed.start.remote(batch_id)) > MOST_STARTS:
-            return as_block(pickle.dumps(Done([Failed(task, "Its worker died, again and again.") for task in batch])))
-        return as_block(pickle.dumps(self._worker.run(batch)))
+        is_deadly = ray.get(self._feed.start.remote(batch_id)) > MOST_STARTS
+        done = (
+            Done([Failed(task, "Its worker keeps dying.") for task in batch]) if is_deadly else self._worker.run(batch)
+        )
+        return as_block(pickle.dumps((batch_id, done)))
 
 
-class RayPools(Pools):
-    def __init__(self, site: Site, sizes: PoolSizes) -> None:
-        super().__init__()
-        self._site, self._sizes, self._ids = site, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}, count()
+class Graph:
+    """Both pools at one size. `deliver` gets each batch's number and results, or the error that ended a pool."""
+
+    def __init__(self, site: Site, sizes: PoolSizes, is_shared: bool, deliver: Callable[[Outcome], None]) -> None:
+        self._site, self.sizes, self._is_shared = site, {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}, is_shared
+        self._deliver: Callable[[Outcome], None] = deliver
         # The feed and its readers stay beside the driver, so losing a worker node loses no task.
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         self._beside_driver: dict[str, Any] = {"num_cpus": 0, "label_selector": here}
         self._feed: Any = ray.remote(Feed).options(**self._beside_driver).remote()
         self._streams: dict[Pool, threading.Thread] = {}
-        for pool, size in self._sizes.items():
+        for pool, size in self.sizes.items():
             if size.initial:
                 self._start(pool, size)
 
-    def workers(self, pool: Pool) -> int:
-        return self._sizes[pool].most
-
-    def scan_seconds(self, rates: Rates) -> float:
-        return rates.gpu_feeding if self._sizes[Pool.OCR].gpus else rates.ocr
-
-    def submit(self, pool: Pool, batch: list[Task]) -> None:
+    def submit(self, pool: Pool, batch_id: int, batch: list[Task]) -> None:
         if pool not in self._streams:
-            self._start(pool, self._sizes[pool]._replace(initial=1))
-        self._feed.put.remote(pool.value, pickle.dumps((next(self._ids), batch)))
+            self._start(pool, self.sizes[pool]._replace(initial=1))
+        self._feed.put.remote(pool.value, pickle.dumps((batch_id, batch)))
 
-    def close(self) -> None:
-        for pool in self._streams:
+    def close(self, gently: bool) -> None:
+        """Without its feed a dataset fails, and gives its actors up."""
+        self._deliver = lambda outcome: None
+        for pool in self._streams if gently else ():
             self._feed.put.remote(pool.value, None)
-        for stream in self._streams.values():
+        for stream in self._streams.values() if gently else ():
             stream.join(timeout=5)
         ray.kill(self._feed)
 
@@ -100,22 +100,26 @@ class RayPools(Pools):
         results = batches.map_batches(
             PoolActor,
             fn_constructor_args=[self._site, self._feed],
+            batch_size=1,
             batch_format="pyarrow",
             num_cpus=CPUS_AN_ACTOR,
             num_gpus=size.gpus,
             compute=ray.data.ActorPoolStrategy(
-                min_size=size.initial, max_size=size.most, max_tasks_in_flight_per_actor=2
+                min_size=1 if self._is_shared else size.initial,  # idle actors make way for other jobs
+                initial_size=size.initial,
+                max_size=size.most,
+                max_tasks_in_flight_per_actor=2,
             ),
         )
         results.set_name(f"pagemill_{pool.value}_pool")
-        self._streams[pool] = threading.Thread(target=self._collect, args=[pool, results], daemon=True)
+        self._streams[pool] = threading.Thread(target=self._collect, args=[results], daemon=True)
         self._streams[pool].start()
 
-    def _collect(self, pool: Pool, results: ray.data.Dataset) -> None:
+    def _collect(self, results: ray.data.Dataset) -> None:
         try:
             for bundle in results.iter_internal_ref_bundles():
                 for block in ray.get(list(bundle.block_refs)):
                     for batch in block["batch"].to_pylist() if block.num_rows else ():
-                        self._finished.put((pool, pickle.loads(batch)))
+                        self._deliver(pickle.loads(batch))
         except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
-            self._finished.put(error)
+            self._deliver(error)

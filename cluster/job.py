@@ -1,13 +1,15 @@
 """Run one job from start to end."""
 
+import math
 import time
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from pagemill.cluster.capacity import Machines, Mix, size_pools
-from pagemill.cluster.connection import connected
+from pagemill.cluster.connection import connected, requested
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import InProcess, Pools
 from pagemill.cluster.progress import Summary
@@ -26,7 +28,7 @@ SAVING_SECONDS = 30
 class Placement(NamedTuple):
     """A `bulk` job always runs on Ray, and any other when it is large enough to repay starting it.
 
-    `cores` and `gpus` ask an autoscaling cluster for more than it has now. `served` uses a running service's models.
+    It uses at most `cores` and `gpus`, and asks a cluster that scales for them. `served` uses a service's models.
     """
 
     address: str | None = None
@@ -102,9 +104,13 @@ def _pools_for(mix: Mix, worker: Worker, placement: Placement, stack: ExitStack)
 
         pools: Pools = stack.enter_context(closing(ServedPools.running(site, size_pools(machines, mix, rates))))
     else:
-        from pagemill.cluster.graph import RayPools
+        from pagemill.cluster.elastic import RayPools
 
-        pools = stack.enter_context(closing(RayPools(site, size_pools(machines, mix, rates))))
+        most = Machines(placement.cores or math.inf, math.inf if placement.gpus is None else placement.gpus)
+        if placement.address and (placement.cores or placement.gpus):
+            stack.enter_context(requested(machines))
+        size = partial(size_pools, mix=mix, rates=rates)
+        pools = stack.enter_context(closing(RayPools(site, size, most, is_shared=bool(placement.address))))
     if placement.address and s3.is_uri(site.store):
         from pagemill.cluster.uploading import Uploading
 

@@ -9,7 +9,7 @@ from pagemill.pipeline.inputs import local_path
 from pagemill.pipeline.intake import keep
 from pagemill.pipeline.settings import Rates
 from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.tasks import Admit, Site, Task
+from pagemill.pipeline.tasks import Admit, Done, Site, Task
 
 THREADS = 8
 
@@ -30,6 +30,9 @@ class Uploading(Pools):
             self._threads.submit(self._upload, pool, batch)
         else:
             self._pools.submit(pool, batch)
+
+    def take(self, seconds: float) -> list[tuple[Pool, Done]]:
+        return self._pools.take(seconds)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -27,8 +27,8 @@ VendorsFile = Annotated[
     Path | None, Option("--vendors", help="Your vendors, as CSV or xlsx, to check invoices against.")
 ]
 Address = Annotated[str | None, Option(help="Join this Ray cluster instead of starting one.")]
-Cores = Annotated[int | None, Option(min=1, help="Size the pools for this many cores, on a cluster that scales up.")]
-Gpus = Annotated[int | None, Option(min=0, help="And for this many GPUs.")]
+Cores = Annotated[int | None, Option(min=1, help="Use this many cores, and ask a cluster that scales for them.")]
+Gpus = Annotated[int | None, Option(min=0, help="And this many GPUs.")]
 Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Instead of standard output.")]
 
 

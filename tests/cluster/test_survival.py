@@ -55,6 +55,7 @@ def nodes(bucket):
         yield SimpleNamespace(
             cluster=cluster, doomed=doomed, address=cluster.address, dashboard=f"http://127.0.0.1:{port}"
         )
+        ray.shutdown()
         cluster.shutdown()
 
 
@@ -125,7 +126,7 @@ def test_the_ocr_pool_takes_shares_of_the_gpu_and_local_files_reach_remote_worke
 
 
 def test_after_every_kind_of_failure_the_records_equal_those_of_an_undisturbed_run(nodes, bucket, postgres, command):
-    options = ["s3://deals/in/", "--gpus", "0", "--catalog"]
+    options = ["s3://deals/in/", "--cores", "2", "--gpus", "0", "--catalog"]
     calm = command(
         "submit", *options, postgres.new_database(), "--store", "s3://deals/calm", "--address", nodes.dashboard
     )

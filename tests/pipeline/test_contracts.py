@@ -281,7 +281,8 @@ def test_a_document_without_text_has_a_record_too():
 
 def test_a_fault_in_extraction_costs_one_record(monkeypatch):
     monkeypatch.setattr(extractor, "ContractReader", None)
-    record = extractor.Extractor(load_schema("contract", Policy()), Settings(), None).record(read_document(PREAMBLE))
+    given = read_document(PREAMBLE), load_schema("contract", Policy()), extractor.Context()
+    ((_, record, _),) = extractor.Extractor(Settings(), None).records(*given)
 
     assert (record.status, codes(record), record.coverage.page_count) == ("failed", ["extraction_failed"], 1)
 

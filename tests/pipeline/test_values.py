@@ -45,6 +45,8 @@ def test_any_amount_in_a_locales_spelling_reads_back(locale):
         amount = Decimal(random.randrange(1, 10 ** random.randint(3, 12))).scaleb(-2)
         pattern = random.choice(["¤#,##0.00", "#,##0.00 ¤", "¤¤ #,##0.00", "0.00¤"])
         text = " ".join(f"x {format_currency(amount, 'EUR', pattern, locale)} y".split())
+        if locale == "de_CH":  # Babel takes its apostrophe for a quotation mark, and drops all but one
+            text = f"x {format_currency(amount, 'EUR', pattern, 'en_US').replace(',', '’')} y".replace("\xa0", " ")
         assert sums(text, locale[:2]) == [[f"{amount} EUR"]], text
 
 

@@ -30,7 +30,14 @@ def document_type_of(sheet: Sheet, rankers: Shelf, total: Field, is_negative: bo
         if len(sheet.pages) == 1 or not sheet.cells
         else Sheet(ReadDocument(sheet.document, [sheet.cells[0].page]))
     )
-    credit = max(kind_of(first, rankers).credit, 0.99 * is_negative)
+    headings = [
+        cell for cell in first.cells if len(cell.words) < 9 and first.cues(cell.words[:3]) & {"invoice", "credit"}
+    ]
+    heading = max(headings, key=lambda cell: (round(cell.size), -cell.row), default=None)
+    is_headed_so = (
+        heading is not None and "credit" in first.cues(heading.words) and heading.top < heading.page.height / 2
+    )
+    credit = max(kind_of(first, rankers).credit, 0.99 * is_negative, 0.95 * is_headed_so)
     cue, value = ("credit", "credit_note") if credit > 0.5 else ("invoice", "invoice")
     titles = [cell for cell in first.cells if cue in first.cues(cell.words)]
     title = max(titles, key=lambda cell: (len(cell.words) < 14, cell.size), default=None)

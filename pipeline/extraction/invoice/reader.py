@@ -99,7 +99,7 @@ class InvoiceReader:
         def fit(one: Mention | None, other: Mention | None) -> float:
             if not (one and other):
                 return 1
-            return 0.02 if one == other or max(map(str, other.readings)) < min(map(str, one.readings)) else 1
+            return 0.02 if one == other else 0.25 if max(map(str, other.readings)) < min(map(str, one.readings)) else 1
 
         def given(ranked: list[Any], others: list[Any], fits: Callable[[Any, Any], float]) -> list[Weighed]:
             whole = sum(odds for odds, _ in others)
