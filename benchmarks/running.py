@@ -1,30 +1,67 @@
-"""Time a whole `pagemill ingest`, and score an export."""
+"""Time a whole command, note its peak memory, and score an export."""
 
-import argparse
 import json
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import psutil
+
+LOOK_SECONDS = 1
 
 
-def arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("sets", type=Path, nargs="+", help="folders with files/ and labels.jsonl")
-    parser.add_argument("--scorer", type=Path, required=True, help="the path of score.py")
-    return parser.parse_args()
+class Run(NamedTuple):
+    """Peak memory is in MB: the command's own process, and the largest worker with its reader."""
+
+    seconds: float
+    own_memory: float = 0
+    worker_memory: float = 0
 
 
-def timed_ingest(sets: Sequence[Path], store: Path, schema: str) -> float:
-    """Seconds for the whole command, start-up included."""
-    started = time.perf_counter()
-    inputs = [str(folder / "files") for folder in sets]
-    done = subprocess.run([sys.executable, "-m", "pagemill", "ingest", *inputs, "--store", store, "--schema", schema])
-    if not (store.exists() and done.returncode in (0, 1)):
-        raise SystemExit("pagemill ingest failed")
-    return time.perf_counter() - started
+class Figure(NamedTuple):
+    """One line of the report. `peer` names the figure that its rate is compared with."""
+
+    name: str
+    units: float
+    run: Run
+    peer: str | None = None
+    note: str = ""
+
+
+def timed(*line: object) -> Run:
+    """`line` are Python's arguments."""
+    started, peaks, families = time.perf_counter(), dict[int, float](), dict[int, list[int]]()
+    process = psutil.Popen([sys.executable, *map(str, line)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while not _has_ended(process):
+        with suppress(psutil.Error):
+            for member in [process, *process.children(recursive=True)]:
+                status = Path(f"/proc/{member.pid}/status").read_text()
+                peaks[member.pid] = int(status.partition("VmHWM:")[2].split("kB")[0] or 0) / 1024
+                if "reading.isolation" in " ".join(member.cmdline()):
+                    families[member.pid] = [member.pid, member.ppid()]
+    if process.returncode not in (0, 1):
+        raise SystemExit(f"This failed: {line}")
+    workers = [sum(peaks.get(pid, 0) for pid in family) for family in families.values()]
+    return Run(time.perf_counter() - started, peaks.get(process.pid, 0), max(workers, default=0))
+
+
+def _has_ended(process: psutil.Popen) -> bool:
+    with suppress(psutil.TimeoutExpired):
+        process.wait(LOOK_SECONDS)
+        return True
+    return False
+
+
+def ingested(inputs: Sequence[Path], store: Path, schema: str) -> Run:
+    return timed("-m", "pagemill", "ingest", *inputs, "--store", store, "--schema", schema)
+
+
+def p95(seconds: Sequence[float]) -> Run:
+    return Run(sorted(seconds)[int(0.95 * (len(seconds) - 1) + 0.5)])
 
 
 def score(scorer: Path, folder: Path, export: Path) -> dict[str, Any]:

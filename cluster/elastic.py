@@ -30,6 +30,7 @@ class RayPools(Pools):
         self._site, self._size, self._most, self._is_shared = site, size, most, is_shared
         self._ids, self._lock = count(), threading.Lock()
         self._out: dict[int, tuple[Pool, list[Task]]] = {}
+        self._looked = time.monotonic()
         self._build(self._present())
 
     def workers(self, pool: Pool) -> int:
@@ -70,7 +71,7 @@ class RayPools(Pools):
 
     def _build(self, machines: Machines) -> None:
         self._graph = Graph(self._site, self._size(machines), self._is_shared, self._deliver)
-        self._built_for, self._built, self._looked = machines, time.monotonic(), time.monotonic()
+        self._built_for, self._built = machines, time.monotonic()
         for batch_id, (pool, batch) in list(self._out.items()):
             self._graph.submit(pool, batch_id, batch)
 

@@ -66,7 +66,8 @@ def field_types(records: Iterable[Record]) -> dict[str, ValueType]:
     """Of the fields that these records can be scored on."""
     specs = [*BUILT_IN.values(), *(schema_of(record).own for record in records)]
     types: dict[str, ValueType] = {name: spec.type for fields in specs for name, spec in fields.items()}
-    return types | dict.fromkeys(EITHER, "date") | {LINE_COUNT: "other"}
+    types.update(dict.fromkeys(EITHER, "date"), line_count="other")
+    return types
 
 
 def _answers(record: Record | None, name: str) -> list[JsonValue]:

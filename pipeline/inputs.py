@@ -68,13 +68,13 @@ def _walk(path: Path, closed: frozenset[Path]) -> Iterator[Path]:
 
 def _objects(given: str, store: str) -> Iterator[Listed]:
     """`given` is an object, a prefix that ends at a slash, or a pattern, in which `*` crosses slashes."""
-    folder = given.rstrip("/") + "/"
+    folder, failures = given.rstrip("/") + "/", (FileNotFoundError, PermissionError) + s3.setup_errors()
     try:
         for uri, tag in s3.listing(re.split(r"[*?\[]", given)[0]):
             is_meant = uri == given or uri.startswith(folder) or fnmatchcase(uri, given.replace("**/", "*"))
             if is_meant and not (uri.startswith(f"{store}/") or any(map(is_litter, uri.split("/")))):
                 yield Listed(uri, tag)
-    except (FileNotFoundError, PermissionError, *s3.setup_errors()) as error:
+    except failures as error:
         raise UsageError("no_input", f"{given} cannot be listed: {error}") from error
 
 

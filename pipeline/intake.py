@@ -59,7 +59,7 @@ def _members(
                 if problem:
                     raise problem
                 document = files.keep_original(
-                    own.tenant, name_in(own.uri), partial(path.open, "rb"), limits.file_bytes
+                    own.tenant, name_in(own.uri), partial(opened, path.as_uri(), limits.file_bytes), limits.file_bytes
                 )
                 members.append(Admitted(own, document))
             except UnreadableError as rejection:

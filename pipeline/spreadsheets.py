@@ -53,7 +53,7 @@ def record_row(record: Record, specs: Specs) -> Row:
         row[f"{name}_status"] = field.status
         if isinstance(field.value, list):
             items = [{key: value for key, value in item.items() if key != "evidence"} for item in record.value(name)]
-            names = [item.get("name") or item.get("type") for item in items]
+            names = [str(item.get("name") or item.get("type") or "") for item in items]
             row[name] = " | ".join(dict.fromkeys(names)) if all(names) else json.dumps(items, ensure_ascii=False)
         else:
             is_date = name in specs and specs[name].type == "date" and field.value

@@ -1,6 +1,7 @@
 """What the routes work with."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from pagemill.cluster.pools import Pools
@@ -28,5 +29,5 @@ class Service:
 
 
 def schemas_of(site: Site) -> dict[str, Schema]:
-    named = ["auto", "contract", "invoice", "none", *site.settings.service.schemas]
+    named: list[str | Path] = ["auto", "contract", "invoice", "none", *site.settings.service.schemas]
     return {schema.name.lower(): schema for schema in (load_schema(one, site.settings.policy) for one in named)}

@@ -41,7 +41,9 @@ def export(
     with _opened_for_export(output) as file:
         count = opened.export(what, file, format=format, everything=everything)
     is_filtered = not everything and what in ("records", "line-items")
-    held = is_filtered and sum(number for state, number in opened.status().documents.items() if state != "accepted")
+    held = (
+        sum(number for state, number in opened.status().documents.items() if state != "accepted") if is_filtered else 0
+    )
     typer.echo(f"Exported {count:,} {what}." + (f" {held:,} not accepted: --all adds them." if held else ""), err=True)
 
 

@@ -54,6 +54,7 @@ def met_passing_failure(record: Record) -> bool:
 def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **content: Any) -> Record:
     """What every record has, whatever became of its document: its identity and its manifest."""
     document, numbers = read.document, read.document.page_numbers
+    content.setdefault("provenance", {"schema": schema.definition} if schema.name != schema.base else {})
     return Record(
         document_id=document.document_id,
         version=document.version,
@@ -64,5 +65,5 @@ def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **cont
         schema="none" if schema.name == "auto" else schema.name,
         status=status,
         coverage=Coverage(page_count=len(read.pages), pages=[PageCoverage(**page.coverage()) for page in read.pages]),
-        **{"provenance": {"schema": schema.definition} if schema.name != schema.base else {}} | content,
+        **content,
     )

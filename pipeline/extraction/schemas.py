@@ -70,7 +70,7 @@ class Schema(NamedTuple):
         """As JSON, for the store to keep."""
         if self.name == self.base:
             return {"name": self.name}
-        written = SchemaFile(name=self.name, extends=self.base, fields=self.own, rules=self.rules)
+        written = SchemaFile(name=self.name, fields=self.own, rules=self.rules)
         return {"extends": self.base} | written.model_dump(mode="json", exclude_defaults=True)
 
     @property

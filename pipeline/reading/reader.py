@@ -93,7 +93,7 @@ class Reader:
 
     def read_ahead(self, pages: list[tuple[Path, int]]) -> None:
         """Put pages through the fast tier together, and keep its lines for `read_scan`."""
-        self._ahead, shown = {}, []
+        self._ahead, shown = {}, list[tuple[tuple[Path, int], pictures.Picture]]()
         for path, number in pages:
             page = self._page(path, number)
             picture = self._unread_part(page, text_layer_of(page))

@@ -12,7 +12,7 @@ from pagemill.pipeline.extraction.invoice.identifiers import compact
 from pagemill.pipeline.extraction.source import Source, listed
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.pages import Page
-from pagemill.pipeline.record import Evidence, Field, Record
+from pagemill.pipeline.record import Candidate, Evidence, Field, Record
 from pagemill.pipeline.review.request import Correction, Pointer
 from pagemill.pipeline.text.flow import evidence_at
 from pagemill.pipeline.text.prose import Prose
@@ -68,7 +68,8 @@ class Corrector:
             return listed([self._item(_ITEM_KEYS[name], item, evidence) for item in items if item])
         value = self._typed(name, kind, given)
         before = self._record.fields[name]
-        for reading in () if evidence else (before, *before.candidates):
+        known: list[Field | Candidate] = [before, *before.candidates]
+        for reading in () if evidence else known:
             if reading.value == value and reading.evidence:
                 return Field(status="found", value=value, text=reading.text, evidence=reading.evidence)
         evidence = evidence or self._located(kind, value, str(given))
@@ -135,7 +136,11 @@ class Corrector:
         for piece in self._matches(rf"(?<![\d.,]){figure}(?!\d)" if figure else _spaced(typed), source.pages):
             return [piece]
         page = source.pages[0]
-        whole = {"page": page.number, "span_id": f"{page.number}:0-0", "bbox": (0, 0, page.width, page.height)}
+        whole: dict[str, Any] = {
+            "page": page.number,
+            "span_id": f"{page.number}:0-0",
+            "bbox": (0, 0, page.width, page.height),
+        }
         return [
             Evidence(document_id=source.document.document_id, version=source.document.version, quotation="", **whole)
         ]

@@ -135,7 +135,7 @@ class Catalog:
             for rows in connection.execute(query.execution_options(yield_per=BATCH)).partitions():
                 sources = _grouped(connection, arrivals.c.file_key, [row.file_key for row in rows])
                 linked = _grouped(connection, links.c.document_id, [row.document_id for row in rows])
-                for key, file_key, first, revision, body in rows:
+                for key, file_key, first, revision, body in map(tuple, rows):
                     own = [(row.relation, row.target_id) for row in linked[key]] + [("duplicate_of", first)] * bool(
                         first
                     )

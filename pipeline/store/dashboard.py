@@ -68,7 +68,7 @@ def dashboard(catalog: Catalog, prices: Prices, rates: Rates) -> Dashboard:
             .where(catalog.mine, LISTED, column.vendor.is_not(None))
             .group_by(column.vendor)
         ).all()
-    kinds = [Kind(**dict(zip(Kind.model_fields, row, strict=True))) for row in rows]
+    kinds = [Kind.model_validate(dict(zip(Kind.model_fields, row, strict=True))) for row in rows]
     routes = defaultdict(int, catalog.status().routes)
     core_seconds = sum(routes.values()) * (rates.native + rates.extraction) + routes["ocr"] * (
         rates.ocr + rates.careful

@@ -42,7 +42,7 @@ class Facets(NamedTuple):
         parties = value("parties") if isinstance(value("parties"), list) else []
         names = filter(None, [*(party["name"] for party in parties), value("vendor_name"), value("buyer_name")])
         stakes = [record.fields[name] for name in ("total", "contract_value") if name in record.fields]
-        readings = [own.value for field in stakes for own in (field, *field.candidates)]
+        readings = [field.value for field in stakes] + [one.value for field in stakes for one in field.candidates]
         sums = [(float(abs(Decimal(str(one["amount"])))), one["currency"]) for one in readings if isinstance(one, dict)]
         amount, currency = max(sums, key=lambda pair: pair[0], default=(None, None))
         return cls(

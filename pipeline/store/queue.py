@@ -101,12 +101,11 @@ class Queue:
 
     def _inputs(self, query: Any, **values: int) -> list[Input]:
         return [
-            Input(
-                *row[:5],
-                Document(*row[6:]) if row.document_id else None,
-                row.details["metadata"],
-                tuple(Link(**link) for link in row.details["links"]),
-                row.details["again"],
+            Input(*row[:5])._replace(
+                document=Document(*row[6:]) if row.document_id else None,
+                metadata=row.details["metadata"],
+                links=tuple(Link(**link) for link in row.details["links"]),
+                again=row.details["again"],
             )
             for row in self._run(query, values)
         ]

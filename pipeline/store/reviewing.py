@@ -53,7 +53,9 @@ class ReviewQueue(Frozen):
 def review_queue(catalog: Catalog, urgency: Urgency, most: int) -> ReviewQueue:
     """By band, and within one by money at stake and then by deadline."""
     column, now, allowed = documents.c, datetime.now(UTC), timedelta(hours=urgency.hours)
-    soon = column.deadline.between(*(str(date.today() + timedelta(days)) for days in (-LONG_PAST, urgency.days)))
+    soon = column.deadline.between(
+        str(date.today() - timedelta(LONG_PAST)), str(date.today() + timedelta(urgency.days))
+    )
     band = case((column.audit, 2), (column.reviewed, 3), ((column.amount >= urgency.amount) | soon, 0), else_=1)
     waiting = catalog.mine & column.latest & ((column.status == "needs_review") | column.audit)
     shown = column["document_id", "version", "revision", "name", "amount", "currency", "deadline", "published_at"]
@@ -65,7 +67,9 @@ def review_queue(catalog: Catalog, urgency: Urgency, most: int) -> ReviewQueue:
         rows = connection.execute(query).all()
     limits = [row.published_at + allowed if row.band == 0 else None for row in rows]
     items = [
-        Waiting(**row._asdict() | {"band": BANDS[row.band], "review_by": limit, "is_late": bool(limit and limit < now)})
+        Waiting.model_validate(
+            row._asdict() | {"band": BANDS[row.band], "review_by": limit, "is_late": bool(limit and limit < now)}
+        )
         for row, limit in zip(rows, limits, strict=True)
     ]
     return ReviewQueue(count=count, late=late, items=items)

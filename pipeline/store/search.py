@@ -95,7 +95,10 @@ def search(catalog: Catalog, query: str, filters: Filters, most: int) -> list[Hi
     # A record's values mostly repeat its pages, so they are a hit only when no page of it is.
     on_pages = {row.document_id for row in rows if row.page != FIELDS_PAGE}
     rows = sorted((row for row in rows if row.page != FIELDS_PAGE or row.document_id not in on_pages), key=weight)
-    return [Hit(**row._asdict() | {"page": row.page or None}, **_passage(row.text, phrases)) for row in rows[:most]]
+    return [
+        Hit.model_validate(row._asdict() | {"page": row.page or None} | _passage(row.text, phrases))
+        for row in rows[:most]
+    ]
 
 
 def _matches(phrases: Sequence[list[str]], on_postgres: bool) -> Any:

@@ -23,7 +23,7 @@ from pagemill.serve.uploads import Accepted, Sent, Upload, accept
 
 router = APIRouter(tags=["documents"])
 Limit = Annotated[int, Query(ge=1, le=1000)]
-_FORM = Upload.model_json_schema() | {"$defs": {}}
+_FORM: dict[str, Any] = Upload.model_json_schema() | {"$defs": {}}
 _FORM["properties"] |= {"file": {"type": "string", "format": "binary"}, "metadata": {"type": "object"}}
 _UPLOAD: dict[str, Any] = {
     "status_code": 202,

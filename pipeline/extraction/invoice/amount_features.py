@@ -35,15 +35,9 @@ def arithmetic_roles(figures: Sequence[Figure]) -> dict[Decimal, set[str]]:
 
 def looks_like_money(figure: Figure) -> bool:
     is_alone = len(figure.cell.words) - (figure.stop - figure.first) <= 1
-    return not figure.is_percent and (
-        figure.has_currency
-        or figure.decimals == 2
-        or (
-            is_alone
-            and figure.value < 10**8
-            and (figure.decimals or figure.value < 1000 or not figure.cell.text.isdigit())
-        )
-    )
+    is_no_code = bool(figure.decimals) or figure.value < 1000 or not figure.cell.text.isdigit()
+    is_bare_sum = is_alone and figure.value < 10**8 and is_no_code
+    return not figure.is_percent and (figure.has_currency or figure.decimals == 2 or is_bare_sum)
 
 
 def _looks(figure: Figure, has_cents: bool) -> list[str]:

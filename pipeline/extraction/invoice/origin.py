@@ -42,7 +42,7 @@ def _country_signs() -> Phrasebook:
 
 @cache
 def _codes() -> frozenset[str]:
-    in_use = (get_territory_currencies(code) for code in Locale("en").territories)
+    in_use = (get_territory_currencies(str(code)) for code in Locale("en").territories)
     return frozenset(code for codes in in_use for code in codes) - {"ALL", "TOP", "CUP", "GEL"}  # also words
 
 
@@ -113,13 +113,13 @@ def _currency(sheet: Sheet, named: list[Mention], votes: Counter[str]) -> Field:
         weights[code] += weight
         best[code] = max(best.get(code, (0, mention)), (weight, mention), key=lambda pair: pair[0])
     if dollars := weights.pop(DOLLAR, 0):
-        code = _which_dollar(sheet, weights, votes)
-        if code is None and dollars >= max(weights.values(), default=0):
+        meant = _which_dollar(sheet, weights, votes)
+        if meant is None and dollars >= max(weights.values(), default=0):
             reason = "The invoice does not show which dollar or peso it means."
             return ambiguous([], reason, sheet.quoted(best[DOLLAR][1]))
-        if code:
-            weights[code] += dollars
-            best.setdefault(code, best[DOLLAR])
+        if meant:
+            weights[meant] += dollars
+            best.setdefault(meant, best[DOLLAR])
     if not +weights:
         return not_found()
     code, weight = weights.most_common(1)[0]

@@ -30,8 +30,8 @@ RIVAL = 0.97
 SAME: dict[str, Callable[[Mention], Hashable]] = {
     "names": lambda mention: name_key(str(mention.value)),
     "codes": lambda mention: compact(str(mention.value)),
-    "dates": lambda mention: mention.readings,
-    "amounts": lambda mention: mention.readings,
+    "dates": lambda mention: str(mention.readings),
+    "amounts": lambda mention: str(mention.readings),
 }
 
 

@@ -57,7 +57,7 @@ def read_vendors(path: Path) -> Vendors:
         cells = {keyword(column): cell for column, cell in row.items()}
         # A column of names beats one of numbers that is merely headed "Vendor".
         names = sorted((key for key in _NAMES if key in cells), key=lambda key: "name" not in key)
-        listed = defaultdict(set)
+        listed = defaultdict[str, set[str]](set)
         for column, cell in cells.items():
             for kind in (kind for kind, pattern in _COLUMNS.items() if pattern.search(fold(column))):
                 listed[kind] |= {part.strip() for part in re.split(r"[,;|\n]", cell) if re.search(r"[^\s-]", part)}

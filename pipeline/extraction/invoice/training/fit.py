@@ -80,7 +80,7 @@ def _line_amounts(found: Candidates, row: Row) -> set[int] | None:
 
 
 def questions_about(read: ReadDocument, row: Row) -> Iterator[tuple[str, Question]]:
-    source, is_invoice = row.get("layout", row["file"]), "total" in row.get("fields", {})
+    source, is_invoice = str(row.get("layout", row["file"])), "total" in row.get("fields", {})
     for page in read.pages[: 4 if is_invoice else 1]:
         if (alone := Sheet(read._replace(pages=[page]))).cells:
             is_first = is_invoice and page is read.pages[0]

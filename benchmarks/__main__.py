@@ -1,0 +1,84 @@
+"""Time each feature through each interface, beside the peers: `python -m benchmarks SHARED WORK [GROUP...]`.
+
+It prints a table, and writes figures.json and chart.png to WORK. Groups that are not run keep their last figures.
+"""
+
+import argparse
+import json
+import shutil
+from pathlib import Path
+
+from matplotlib.figure import Figure as Chart
+
+from benchmarks import bulk, driver, records, service
+from benchmarks.corpus import Corpus
+from benchmarks.running import Figure, Run
+
+_ALL = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.growth, bulk.predictions
+GROUPS = {
+    group.__name__: group for group in (*_ALL, driver.driver, service.service, records.contracts, records.invoices)
+}
+CHARTED = {
+    "Native pages a second": [bulk.BARE, "native, pages only", "native, contract records", bulk.LLM],
+    "Scanned pages a second": [
+        "office scans, pages only",
+        "office scans, contract records",
+        "Tesseract, office",
+        "stock RapidOCR, office",
+    ],
+}
+
+
+def _rate(figure: Figure) -> float:
+    return figure.units / figure.run.seconds
+
+
+def _line(figure: Figure, known: dict[str, Figure]) -> str:
+    ratio = (
+        f"{_rate(figure) / _rate(known[figure.peer]):.3g} times {figure.peer}"
+        if figure.peer in known and figure.peer
+        else ""
+    )
+    memory = f"{figure.run.own_memory:.0f} / {figure.run.worker_memory:.0f}" if figure.run.own_memory else ""
+    return f"| {figure.name} | {figure.units:,.0f} | {figure.run.seconds:.3f} | {_rate(figure):,.2f} | {ratio} | {memory} | {figure.note} |"
+
+
+def _draw(known: dict[str, Figure], path: Path) -> None:
+    chart = Chart(figsize=(10, 2.4), layout="constrained")
+    for axes, (title, names) in zip(chart.subplots(1, 2), CHARTED.items(), strict=True):
+        shown = [known[name] for name in reversed(names) if name in known]
+        labels = [
+            f"pagemill,{one.name.partition(',')[2]}"
+            if one.name.endswith(("only", "records"))
+            else one.name.partition(",")[0]
+            for one in shown
+        ]
+        colours = ["#2f55d4" if label.startswith("pagemill") else "#aab2bf" for label in labels]
+        axes.bar_label(axes.barh(labels, list(map(_rate, shown)), color=colours), fmt="%.3g", padding=3)
+        axes.set(title=title, xticks=[], xmargin=0.15, frame_on=False)
+    chart.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="the folder with data/ and tools/")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(GROUPS)}")
+    options = parser.parse_args()
+    corpus, saved = Corpus(options.shared.resolve(), options.work.resolve()), options.work / "figures.json"
+    known = {
+        name: Figure(name, units, Run(*run), *rest)
+        for name, units, run, *rest in json.loads(saved.read_text() if saved.exists() else "[]")
+    }
+    print("| What | Pages | Seconds | A second | Ratio | MB: command / worker | |\n|---|--:|--:|--:|---|--:|---|")
+    for name in options.groups or GROUPS:
+        for figure in GROUPS[name](corpus):
+            known[figure.name] = figure
+            print(_line(figure, known), flush=True)
+            saved.write_text(json.dumps(list(known.values())))
+        shutil.rmtree(corpus.work / "stores", ignore_errors=True)
+    _draw(known, corpus.work / "chart.png")
+
+
+if __name__ == "__main__":
+    main()

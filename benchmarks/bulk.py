@@ -1,0 +1,136 @@
+"""Whole jobs from the command line and from Python, beside the peers."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import pagemill
+from benchmarks.corpus import Corpus, page_count
+from benchmarks.running import Figure, Run, ingested, score, timed
+from benchmarks.sets import rows_of, write_rows
+
+BARE, LLM = "bare PyMuPDF", "PyMuPDF4LLM"
+
+
+def _peer(corpus: Corpus, name: str, *inputs: Path) -> Run:
+    return timed("-m", "benchmarks.peers", name, corpus.work / f"{name}.jsonl", *inputs)
+
+
+def native(corpus: Corpus) -> Iterator[Figure]:
+    folder, sample, store = corpus.native(15_000), corpus.native(300), corpus.new_store()
+    pages = page_count(folder)
+    yield Figure(BARE, pages, _peer(corpus, "bare", folder))
+    yield Figure(LLM, page_count(sample), _peer(corpus, "pymupdf4llm", sample))
+    yield Figure("native, pages only", pages, ingested([folder], store, "none"), BARE)
+    yield Figure("native, contract records", pages, ingested([folder], corpus.new_store(), "contract"), LLM)
+    yield Figure(
+        "re-extraction", pages, timed("-m", "pagemill", "reextract", "--store", store, "--schema", "contract"), LLM
+    )
+    for what, format in (("records", "jsonl"), ("records", "xlsx"), ("pages", "parquet")):
+        line = "export", what, "--all", "--store", store, "--format", format, "-o", corpus.work / "export"
+        yield Figure(f"export {what} as {format}", pages, timed("-m", "pagemill", *line))
+
+
+def shapes(corpus: Corpus) -> Iterator[Figure]:
+    for name, path in (("one 2,000-page file", corpus.one_file(2000)), ("1,000 one-page files", corpus.one_page_files(1000)),
+                       ("10,000 one-page files", corpus.one_page_files(10_000)), ("1,000 invoices", corpus.invoices(1000))):  # fmt: skip
+        yield Figure(name, page_count(path), ingested([path], corpus.new_store(), "auto"))
+
+
+def small(corpus: Corpus) -> Iterator[Figure]:
+    def median(runs: Iterator[Run]) -> Run:
+        return Run(statistics.median(run.seconds for run in runs))
+
+    def in_python(path: Path) -> Run:
+        started = time.perf_counter()
+        pagemill.ingest(path, corpus.new_store())
+        return Run(time.perf_counter() - started)
+
+    yield Figure("--help", 1, median(timed("-m", "pagemill", "--help") for _ in range(5)))
+    one_page = [corpus.one_file(1)] * 3, [corpus.one_file(1, scanned=True)] * 3
+    for name, paths in zip(
+        ("one native page", "one scanned page", "a 10-page contract"),
+        (*one_page, corpus.ten_page_contracts()[:7]),
+        strict=True,
+    ):
+        yield Figure(
+            f"{name}, cold command",
+            page_count(paths[0]),
+            median(ingested([path], corpus.new_store(), "auto") for path in paths),
+        )
+        yield Figure(f"{name}, Python", page_count(paths[0]), median(map(in_python, paths)))
+
+
+def growth(corpus: Corpus) -> Iterator[Figure]:
+    for pages in (10_000, 100_000):
+        folder = corpus.native(pages)
+        yield Figure(f"{pages:,} native pages", page_count(folder), ingested([folder], corpus.new_store(), "none"))
+
+
+def _read_scans(corpus: Corpus, name: str, sets: list[Path]) -> Iterator[Figure]:
+    folders, store, peer = [folder / "files" for folder in sets], corpus.new_store(), f"Tesseract, {name}"
+    pages, export = page_count(*folders), corpus.work / "pages.jsonl"
+
+    def scores(export: Path) -> str:
+        return "; ".join(
+            f"{one.name} " + " / ".join(map(str, score(corpus.scorer, one, export).values())) for one in sets
+        )
+
+    yield Figure(peer, pages, _peer(corpus, "tesseract", *folders), note=scores(corpus.work / "tesseract.jsonl"))
+    run = ingested(folders, store, "none")
+    write_rows(export, read := [page | {"words": None} for page in pagemill.Store(store).pages()])
+    lines, escalated = ([page["signals"].get(key, 0) for page in read] for key in ("lines", "escalated_lines"))
+    note = f"escalated {sum(escalated) / sum(lines):.1%} of lines, on {sum(map(bool, escalated)) / pages:.0%} of pages"
+    poor = sum(page["quality"] == "poor" for page in read) / pages
+    yield Figure(f"{name} scans, pages only", pages, run, peer, f"{scores(export)}; {note}; {poor:.0%} poor")
+
+
+def office(corpus: Corpus) -> Iterator[Figure]:
+    sets, store = corpus.scans("office"), corpus.new_store()
+    folders = [folder / "files" for folder in sets]
+    yield from _read_scans(corpus, "office", sets)
+    run = ingested(folders, store, "contract")
+    with (export := corpus.work / "records.jsonl").open("wb") as file:
+        pagemill.Store(store).export("records", file, everything=True)
+    yield Figure(
+        "office scans, contract records",
+        page_count(*folders),
+        run,
+        "Tesseract, office",
+        str(score(corpus.scorer, sets[0], export)),
+    )
+    few = sorted((row for row in rows_of(sets[0] / "labels.jsonl") if len(row["pages"]) == 3), key=str)[:2]
+    paths = [folders[0] / row["file"] for row in few]
+    yield Figure("stock RapidOCR, office", page_count(*paths), _peer(corpus, "rapidocr", *paths), "Tesseract, office")
+
+
+def worn(corpus: Corpus) -> Iterator[Figure]:
+    for name, sets in (
+        ("bilevel", corpus.scans("bilevel")),
+        ("poor", corpus.scans("poor")),
+        ("faxed", [corpus.forms()]),
+    ):
+        yield from _read_scans(corpus, name, sets)
+
+
+def predictions(corpus: Corpus) -> Iterator[Figure]:
+    """`plan` measures on a sample of the files, and predicts the job on all of them."""
+    scans = [folder / "files" for folder in corpus.scans("office")]
+    for name, inputs in (
+        ("native", [corpus.native(15_000)]),
+        ("scanned", scans),
+        ("mixed", [corpus.native(10_000), scans[0]]),
+    ):
+        line = [sys.executable, "-m", "pagemill", "plan", "--json", *(f"--sample={path}" for path in inputs)]
+        predicted = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)["job"]["seconds"]
+        run = ingested(inputs, corpus.new_store(), "auto")
+        yield Figure(
+            f"{name} job",
+            page_count(*inputs),
+            run,
+            note=f"predicted {predicted:.0f} s, {predicted / run.seconds - 1:+.0%}",
+        )

@@ -1,0 +1,55 @@
+"""Score whole records on documents that were kept out of training, and check every manifest and quotation."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pymupdf
+
+import pagemill
+from benchmarks.corpus import Corpus
+from benchmarks.running import Figure, ingested, score
+
+
+def _evidence_in(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict) and "quotation" in value:
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _evidence_in(inner)
+
+
+def _audit(store: pagemill.Store, folder: Path) -> Counter[str]:
+    counts = Counter({"pages in no manifest": sum(len(pymupdf.open(path)) for path in folder.iterdir())})
+    for record in store.records(everything=True):
+        texts = {page["page"]: page["text"] for page in store.pages(record.document_id)}
+        counts["pages"] += len(record.coverage.pages)
+        counts["pages in no manifest"] -= len(record.coverage.pages) * len(record.sources)
+        for piece in _evidence_in(record.model_dump()):
+            counts["quotations"] += 1
+            counts["quotations not on their page"] += piece["quotation"] not in texts[piece["page"]]
+    return counts
+
+
+def scored(corpus: Corpus, folder: Path, schema: str) -> Figure:
+    run = ingested([folder / "files"], store := corpus.new_store(), schema)
+    with (export := corpus.work / "records.jsonl").open("wb") as file:
+        pagemill.Store(store).export("records", file, everything=True)
+    counts = _audit(pagemill.Store(store), folder / "files")
+    return Figure(
+        f"records: {folder.name}", counts["pages"], run, note=f"{score(corpus.scorer, folder, export)} {dict(counts)}"
+    )
+
+
+def contracts(corpus: Corpus) -> Iterator[Figure]:
+    return (scored(corpus, corpus.held_out(name), "contract") for name in ("nda", "cuad", "de", "fr", "es", "french"))
+
+
+def invoices(corpus: Corpus) -> Iterator[Figure]:
+    folders = [
+        *map(corpus.held_out_invoices, ("real", "real-scanned")),
+        corpus.data / "invoices",
+        corpus.data / "e-invoices",
+    ]
+    return (scored(corpus, folder, "auto") for folder in folders)

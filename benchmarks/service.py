@@ -1,0 +1,98 @@
+"""A warm `pagemill serve`, over HTTP and in a browser. Its store holds 100,000 pages."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import requests
+
+from benchmarks.corpus import Corpus
+from benchmarks.driver import filled
+from benchmarks.running import Figure, Run, p95, timed
+from examples.billing import Invoice
+from pagemill import Settings
+from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.store.tokens import create_token
+from tests.servers import RunningService
+
+QUERIES = (
+    'the agreement;confidential information;"governing law";indemnify;termination notice days;zyzzyva;delaware;royalty'
+)
+
+
+def _seconds(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+class Client(requests.Session):
+    def __init__(self, url: str, store: Path, tenant: str) -> None:
+        super().__init__()
+        self.url, self.token = url, create_token(open_storage(store, Settings(), False).engine, tenant, "admin")
+        self.headers["Authorization"] = f"Bearer {self.token}"
+
+    def record_of(self, content: bytes) -> None:
+        path = "/documents/{document_id}/extractions/{version}".format(
+            **self.post(f"{self.url}/documents", files={"file": content}).json()
+        )
+        started = time.perf_counter()
+        while self.get(self.url + path).json()["status"] == "processing":
+            time.sleep(0.02 + (time.perf_counter() - started) / 50)
+
+    def search(self, **asked: Any) -> None:
+        self.get(f"{self.url}/search", params=asked).raise_for_status()
+
+
+def _next_items(client: Client) -> list[float]:
+    """From the key that accepts one record until the next one's crops are drawn."""
+    from playwright.sync_api import sync_playwright
+
+    for seed in range(41):
+        client.record_of(Invoice(seed, misprints={"total": f"{9000 + seed}.00"}).pdf().tobytes())
+    shown = """async () => {
+        const before = document.querySelector('.field'), started = performance.now();
+        dispatchEvent(Object.defineProperty(new KeyboardEvent('keydown', {key: 'a'}), 'target', {value: document.body}));
+        while (before.isConnected || ![...document.querySelectorAll('.field img')].every(one => one.naturalWidth))
+            await new Promise(requestAnimationFrame);
+        return (performance.now() - started) / 1000 }"""
+    with sync_playwright() as driver:
+        tab, seconds = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
+        tab.goto(client.url)
+        tab.get_by_label("Token").fill(f"{client.token}")
+        tab.keyboard.press("Enter")
+        tab.wait_for_selector(".field img")
+        for _ in range(40):
+            tab.wait_for_timeout(700)  # no person is quicker
+            seconds.append(tab.evaluate(shown))
+        return seconds
+
+
+def service(corpus: Corpus) -> Iterator[Figure]:
+    filled(corpus, store := corpus.new_store(), 100_000, 10)
+    contracts, scan = corpus.ten_page_contracts(), corpus.one_file(100, scanned=True)
+    running = RunningService(store, corpus.work / "service.log").start()
+    try:
+        client = Client(running.url, store, "default")
+        contents = [contracts[number % len(contracts)].read_bytes() + f"\n%{number}\n".encode() for number in range(63)]
+        yield Figure(
+            "HTTP: 10-page contract to record, p95",
+            10,
+            p95([_seconds(partial(client.record_of, one)) for one in contents][3:]),
+        )
+        yield Figure("HTTP: 100-page scan to record", 100, Run(_seconds(partial(client.record_of, scan.read_bytes()))))
+        asked = [
+            {"q": query} | more for query in QUERIES.split(";") for more in ({}, {"kind": "contract"}, {"party": "inc"})
+        ] * 4
+        yield Figure(
+            "HTTP: search of 100,000 pages, p95", 1, p95([_seconds(partial(client.search, **one)) for one in asked])
+        )
+        yield Figure(
+            "command: search of 100,000 pages", 1, timed("-m", "pagemill", "search", "indemnify", "--store", store)
+        )
+        yield Figure("page: next review item, p95", 1, p95(_next_items(Client(running.url, store, "reviewing"))))
+    finally:
+        running.stop()
