@@ -40,7 +40,8 @@ def _line(figure: Figure, known: dict[str, Figure]) -> str:
         else ""
     )
     memory = f"{figure.run.own_memory:.0f} / {figure.run.worker_memory:.0f}" if figure.run.own_memory else ""
-    return f"| {figure.name} | {figure.units:,.0f} | {figure.run.seconds:.3f} | {_rate(figure):,.2f} | {ratio} | {memory} | {figure.note} |"
+    cells = figure.name, f"{figure.units:,.0f}", f"{figure.run.seconds:.3f}", f"{_rate(figure):,.2f}", ratio, memory
+    return f"| {' | '.join(cells)} | {figure.note} |"
 
 
 def _draw(known: dict[str, Figure], path: Path) -> None:

@@ -36,8 +36,13 @@ def native(corpus: Corpus) -> Iterator[Figure]:
 
 
 def shapes(corpus: Corpus) -> Iterator[Figure]:
-    for name, path in (("one 2,000-page file", corpus.one_file(2000)), ("1,000 one-page files", corpus.one_page_files(1000)),
-                       ("10,000 one-page files", corpus.one_page_files(10_000)), ("1,000 invoices", corpus.invoices(1000))):  # fmt: skip
+    inputs = {
+        "one 2,000-page file": corpus.one_file(2000),
+        "1,000 one-page files": corpus.one_page_files(1000),
+        "10,000 one-page files": corpus.one_page_files(10_000),
+        "1,000 invoices": corpus.invoices(1000),
+    }
+    for name, path in inputs.items():
         yield Figure(name, page_count(path), ingested([path], corpus.new_store(), "auto"))
 
 
@@ -82,7 +87,7 @@ def _read_scans(corpus: Corpus, name: str, sets: list[Path]) -> Iterator[Figure]
 
     yield Figure(peer, pages, _peer(corpus, "tesseract", *folders), note=scores(corpus.work / "tesseract.jsonl"))
     run = ingested(folders, store, "none")
-    write_rows(export, read := [page | {"words": None} for page in pagemill.Store(store).pages()])
+    write_rows(export, read := [dict(page, words=[]) for page in pagemill.Store(store).pages()])
     lines, escalated = ([page["signals"].get(key, 0) for page in read] for key in ("lines", "escalated_lines"))
     note = f"escalated {sum(escalated) / sum(lines):.1%} of lines, on {sum(map(bool, escalated)) / pages:.0%} of pages"
     poor = sum(page["quality"] == "poor" for page in read) / pages

@@ -55,7 +55,7 @@ def _next_items(client: Client) -> list[float]:
         client.record_of(Invoice(seed, misprints={"total": f"{9000 + seed}.00"}).pdf().tobytes())
     shown = """async () => {
         const before = document.querySelector('.field'), started = performance.now();
-        dispatchEvent(Object.defineProperty(new KeyboardEvent('keydown', {key: 'a'}), 'target', {value: document.body}));
+        document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', bubbles: true}));
         while (before.isConnected || ![...document.querySelectorAll('.field img')].every(one => one.naturalWidth))
             await new Promise(requestAnimationFrame);
         return (performance.now() - started) / 1000 }"""
