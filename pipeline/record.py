@@ -1,5 +1,6 @@
 """The record: what pagemill says about one document. docs/records.md describes it for users."""
 
+import json
 from datetime import datetime
 from typing import Any, Literal, Self
 
@@ -168,3 +169,7 @@ class Record(Frozen):
     def held(self, *issues: Issue) -> "Record":
         status = "needs_review" if self.status == "accepted" else self.status
         return self.model_copy(update={"status": status, "audit": False, "issues": [*self.issues, *issues]})
+
+
+if __name__ == "__main__":
+    print(json.dumps(Record.model_json_schema(mode="serialization"), indent=1))

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import jsonschema
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
@@ -147,3 +148,17 @@ def test_unclear_labels_are_refused_with_the_row_and_the_cause(filled, tmp_path,
 
     with pytest.raises(UsageError, match=cause):
         Store(filled).evaluate(tmp_path / "labels.csv")
+
+
+def test_the_published_json_schema_is_current_and_fits_every_record(command, filled):
+    published = json.loads((EXAMPLES.parent / "docs" / "record.schema.json").read_text())
+
+    assert published == Record.model_json_schema(mode="serialization")
+    for record in lines(command("export", "records", "--store", filled, "--all")):
+        jsonschema.validate(record, published)
+
+
+def test_search_finds_a_document_that_is_in_triage(command, filled):
+    (hit,) = json.loads(command("search", "no", "contract", "note", "--store", filled, "--json").stdout)
+
+    assert (hit["status"], hit["page"], hit["passage"]) == ("needs_review", 1, "A note that is no contract.")

@@ -1,7 +1,8 @@
-"""Lay out the invoice sets: `python -m pagemill.pipeline.extraction.invoice.training.sets DATA OUT`.
+"""Lay out the invoice sets: `python -m pagemill.pipeline.extraction.invoice.training.sets DATA OUT [CONTRACTS]`.
 
 Each is `files/` and `labels.jsonl`. Real layouts are parted into OUT/train and OUT/test. The model-written
-invoices are printed by Chromium. Every native training invoice is also worn into a scan.
+invoices are printed by Chromium. Every native training invoice is also worn into a scan. CONTRACTS holds
+labelled sets whose first pages show what is no invoice.
 """
 
 import json
@@ -69,8 +70,12 @@ def _add(folder: Path, row: Row, content: bytes) -> None:
         labels.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
-def main(data: Path, out: Path) -> None:
+def main(data: Path, out: Path, contracts: Path | None = None) -> None:
     out.mkdir()
+    for folder in sorted(contracts.iterdir()) if contracts else ():
+        for path in sorted((folder / "files").glob("*.pdf"))[:25]:
+            (document := pymupdf.open(path)).select([0])
+            _add(out / "train" / "contracts", {"file": path.name}, document.tobytes(garbage=3))
     random = Random(1)
     for name, documents in (("real", _real(data)), ("written", _written())):
         for row, content in documents:

@@ -1,0 +1,24 @@
+"""The least that a receiver of `pagemill post` must do: `python examples/book.py`, then post to the URL it prints."""
+
+from typing import Annotated, Any
+
+import uvicorn
+from fastapi import FastAPI, Header, HTTPException
+
+app, booked = FastAPI(), dict[str, Any]()
+
+
+@app.post("/invoices", status_code=201)
+def book(record: dict[str, Any], idempotency_key: Annotated[str, Header()]) -> None:
+    booked.setdefault(idempotency_key, record["fields"])
+
+
+@app.get("/invoices/{key}")
+def look_up(key: str) -> None:
+    if key not in booked:
+        raise HTTPException(404)
+
+
+if __name__ == "__main__":
+    print("http://127.0.0.1:8001/invoices")
+    uvicorn.run(app, port=8001)
