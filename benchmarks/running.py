@@ -37,7 +37,7 @@ def timed(*line: object) -> Run:
     started, peaks, families = time.perf_counter(), dict[int, float](), dict[int, list[int]]()
     process = psutil.Popen([sys.executable, *map(str, line)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while not _has_ended(process):
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             for member in [process, *process.children(recursive=True)]:
                 status = Path(f"/proc/{member.pid}/status").read_text()
                 peaks[member.pid] = int(status.partition("VmHWM:")[2].split("kB")[0] or 0) / 1024

@@ -6,7 +6,7 @@ from collections import deque
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.pipeline.tasks import Admit, Extract, Read, Task
 
-LONGEST_BATCH = 0.6  # seconds; Ray's cost for each batch is then about 1%
+LONGEST_BATCH = 1.0  # seconds; Ray's cost for each batch is then about 1%
 SHORTEST_BATCH = 0.08
 BATCHES_A_WORKER = 3  # one running, and enough behind it that no worker waits for the driver
 

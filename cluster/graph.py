@@ -24,10 +24,12 @@ from pagemill.cluster.feed import Feed, as_block, drain
 from pagemill.cluster.pools import Pool
 from pagemill.pipeline import s3
 from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.reading.isolation import collect_seldom
 from pagemill.pipeline.tasks import Done, Failed, Site, Task
 from pagemill.pipeline.worker import Worker
 
 MOST_STARTS = 2
+SPARE_TASKS = 8  # for OCR, which cost less in the CPU pool than a pool of their own would to start
 Outcome = tuple[int, Done] | Exception
 
 
@@ -49,6 +51,7 @@ class FeedSource(ray.data.Datasource):
 class PoolActor:
     def __init__(self, site: Site, feed: Any) -> None:
         self._worker, self._feed = Worker(site), feed
+        collect_seldom()
         self._sees_store = s3.is_uri(site.store) or os.path.isdir(site.store)
 
     def __call__(self, block: pa.Table) -> pa.Table:
@@ -72,13 +75,16 @@ class Graph:
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         self._beside_driver: dict[str, Any] = {"num_cpus": 0, "label_selector": here}
         self._feed: Any = ray.remote(Feed).options(**self._beside_driver).remote()
+        self._spare_tasks = SPARE_TASKS
         self._streams: dict[Pool, threading.Thread] = {}
         for pool, size in self.sizes.items():
             if size.initial:
                 self._start(pool, size)
 
     def submit(self, pool: Pool, batch_id: int, batch: list[Task]) -> None:
-        if pool not in self._streams:
+        if pool not in self._streams and self._spare_tasks >= len(batch):
+            pool, self._spare_tasks = Pool.CPU, self._spare_tasks - len(batch)
+        elif pool not in self._streams:
             self._start(pool, self.sizes[pool]._replace(initial=1))
         self._feed.put.remote(pool.value, pickle.dumps((batch_id, batch)))
 

@@ -84,7 +84,7 @@ class Rates(Strict):
     """Seconds of one core, for a page unless it says otherwise. `pagemill plan --sample` measures your own."""
 
     intake: NonNegativeFloat = 0.005  # for a file
-    native: PositiveFloat = 0.0052
+    native: PositiveFloat = 0.0055
     ocr: PositiveFloat = 0.25
     careful: NonNegativeFloat = 0.03  # for a scanned page, on average
     vision: NonNegativeFloat = 0

@@ -13,6 +13,7 @@ from pagemill.cluster.pools import Pool
 from pagemill.cluster.served import DEPLOYMENTS
 from pagemill.models.language.protocol import CallError, Messages
 from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.reading.isolation import collect_seldom
 from pagemill.pipeline.settings import LanguageModel
 from pagemill.pipeline.tasks import Done, Site, Task
 from pagemill.serve.hosting import Host
@@ -50,6 +51,7 @@ class Replica(_OneAtATime):
         super().__init__()
         self._host = Host(site, ServedModel(language_model) if language_model else None)
         self._host.warm_up(reads_scans=pool is Pool.OCR)
+        collect_seldom()
 
     def site(self) -> Site:
         return self._host.site

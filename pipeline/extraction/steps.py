@@ -1,6 +1,7 @@
 """Counts and words, made coarse enough to be a ranker's features."""
 
 from bisect import bisect_left
+from functools import lru_cache
 
 _STEPS = (1, 2, 3, 5, 8, 12, 20, 35, 60, 100, 170, 300, 600, 1500)
 
@@ -9,5 +10,6 @@ def step(count: int) -> int:
     return bisect_left(_STEPS, count)
 
 
+@lru_cache(50_000)
 def plain(word: str) -> str:
     return "0" if word[:1].isdigit() else word[:9]

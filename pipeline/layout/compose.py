@@ -136,7 +136,7 @@ def written(drafts: list[Draft], tokens: Tokens) -> Layout:
         start, lines = offset, []
         firsts.append(len(order))
         for line in block.lines:
-            cells = [" ".join([tokens.texts[word] for word in cell]) for cell in line]
+            cells = [" ".join(map(tokens.texts.__getitem__, cell)) for cell in line]
             for cell, text in zip(line, cells, strict=True):
                 order += cell
                 cell_starts.append(offset)

@@ -41,6 +41,9 @@ class Gutter(NamedTuple):
 def regions_of(rows: list[Row], rules: Rules, depth: int = 0) -> Iterator[Region]:
     done = index = 0
     while index < len(rows):
+        if len(rows[index].segments) == 1:
+            index += 1
+            continue
         gutters = [_follow(rows, index, gap, done) for gap in _gaps(rows[index])]
         gutters.sort(key=lambda gutter: -len(gutter.parted))
         columns = next((g for g in gutters if depth < DEEPEST_NESTING and _parts_columns(rows, g, rules)), None)
@@ -62,8 +65,6 @@ def regions_of(rows: list[Row], rules: Rules, depth: int = 0) -> Iterator[Region
 
 
 def _gaps(row: Row) -> list[tuple[float, float]]:
-    if len(row.segments) == 1:
-        return []
     return [
         (before.right, after.left)
         for before, after in pairwise(row.segments)

@@ -56,6 +56,8 @@ class Row:
 
     @property
     def words(self) -> list[int]:
+        if len(self.segments) == 1:
+            return self.segments[0].words
         return [word for segment in self.segments for word in segment.words]
 
 
@@ -81,7 +83,7 @@ def segments_of(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> list[Segment
     for x, rule_top, _, rule_bottom in rules.down[:200].tolist():
         breaks |= (right[:-1] - 1 < x) & (x < left[1:] + 1) & (rule_top < middle) & (middle < rule_bottom)
     starts = np.concatenate([[0], np.flatnonzero(breaks) + 1])
-    counts = np.diff(starts, append=len(boxes))
+    counts = np.append(starts[1:], len(boxes)) - starts
     bold = (tokens.marks & Mark.BOLD.value).astype(bool)
     means = (np.add.reduceat(np.column_stack([top, bottom, sizes, bold]), starts) / counts[:, None]).tolist()
     edges = zip(np.minimum.reduceat(left, starts).tolist(), np.maximum.reduceat(right, starts).tolist(), strict=True)

@@ -1,5 +1,6 @@
 """Run the reader in a child process with a deadline, so a page that hangs or crashes it costs that page only."""
 
+import gc
 import os
 import pickle
 import signal
@@ -89,9 +90,16 @@ class Isolated(Generic[Host]):
             raise PagemillError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
 
 
+def collect_seldom() -> None:
+    """For a process of our own. The collector would otherwise keep walking every library and every word of a page."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     host = connection.recv()()
+    collect_seldom()
     connection.send(True)
     while True:
         method, args, kwargs, seconds = connection.recv()

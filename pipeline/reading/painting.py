@@ -10,9 +10,12 @@ from pagemill.pipeline.layout.tokens import covered_shares
 
 _FLAGS = pymupdf.TEXT_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
-_TEXT, _SHAPE = 0, 3
+_TEXT, _PICTURE, _SHAPE = 0, 1, 3
 TOO_SMALL_TO_SEE = 1.5  # points
 FEW_WORDS = 30
+
+# This is more than half of the time to list words, and our boxes get their height from the font size anyway.
+pymupdf.TOOLS.unset_quad_corrections(True)
 
 
 class Runs(NamedTuple):
@@ -60,7 +63,9 @@ def _span_shade(span: dict[str, Any]) -> float:
 
 
 def painting_of(page: pymupdf.Page) -> Painting:
-    text_page = page.get_textpage(flags=_FLAGS)
+    text_page = page.get_textpage(flags=_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
+    if shows_pictures := _has_picture_block(text_page):
+        text_page = page.get_textpage(flags=_FLAGS)  # or else listing its blocks would encode each picture
     runs: list[tuple[float, ...]] = []
     odd_spans, shapes = [], []
     continued = False
@@ -78,7 +83,7 @@ def painting_of(page: pymupdf.Page) -> Painting:
             if not main["text"].strip():
                 continue
             shade = _span_shade(main)
-            for span in spans:
+            for span in spans if len(spans) > 1 else ():
                 if span is not main and (own := _span_shade(span)) != shade and span["text"].strip():
                     odd_spans.append((len(runs), *span["bbox"], own))
             across, down = line["dir"]
@@ -90,8 +95,10 @@ def painting_of(page: pymupdf.Page) -> Painting:
     left, top, right, bottom, texts, blocks, lines, _ = zip(*words, strict=True) if words else [()] * 8
     run_table, shape_table = np.array(runs).reshape(-1, 10), np.array(shapes).reshape(-1, 9)
     boxes = np.array([left, top, right, bottom], float).T
-    # Listing pictures runs the page again, so it is skipped where there is text and the page names none.
-    has_pictures = len(words) < FEW_WORDS or not page.parent.is_pdf or page.first_annot or page.get_images()
+    # MuPDF takes a colour gradient for a picture too, which on a page of text it is not.
+    has_pictures = shows_pictures and (
+        len(words) < FEW_WORDS or not page.parent.is_pdf or page.first_annot or page.get_images()
+    )
     return Painting(
         list(texts),
         boxes,
@@ -103,9 +110,17 @@ def painting_of(page: pymupdf.Page) -> Painting:
     )
 
 
+def _has_picture_block(text_page: pymupdf.TextPage) -> bool:
+    block = text_page.this.m_internal.first_block
+    while block and block.type != _PICTURE:
+        block = block.next
+    return bool(block)
+
+
 def _runs_of_words(boxes: np.ndarray, keys: np.ndarray, run_boxes: np.ndarray) -> np.ndarray:
     """MuPDF numbers lines differently for words than for spans, and each list leaves out some that the other has."""
-    _, firsts, line_of_word = np.unique(keys, return_index=True, return_inverse=True)
+    opens_line = keys != np.concatenate([[-1], keys[:-1]])
+    firsts, line_of_word = np.flatnonzero(opens_line), np.cumsum(opens_line) - 1
     if len(firsts) == len(run_boxes):
         return line_of_word
     run, runs = -1, []

@@ -1,4 +1,4 @@
-"""Everything that parses a user's file. It runs in a child process (see `isolation.py`), one page to a call."""
+"""Everything that parses a user's file. It runs in a child process (see `isolation.py`)."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -88,6 +88,9 @@ class Reader:
         layer = text_layer_of(page)
         return None if routing.reason_for_ocr(layer.signals) else self._native(page, layer)
 
+    def read_natives(self, path: Path, numbers: tuple[int, ...]) -> dict[int, Page | None]:
+        return {number: self.read_native(path, number) for number in numbers}
+
     def batches_pages(self) -> bool:
         return self._scans.fast.batches_pages
 
@@ -120,7 +123,7 @@ class Reader:
             )
 
         angle, rules = (scan.angle, scan.rules) if added > len(own.texts) else (layer.angle, layer.rules)
-        layout = lay_out(tokens, rules, page.rect.width, page.rect.height, angle)
+        layout = lay_out(tokens, rules, *_size(page), angle)
         signals = scan.signals._replace(table_misfit=layout.table_misfit)
         quality, shortfall = routing.grade(layer.signals, signals, added)
         measured = {name: round(float(value), 3) for name, value in signals._asdict().items()}
@@ -151,7 +154,7 @@ class Reader:
         return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True)
 
     def _native(self, page: pymupdf.Page, layer: TextLayer) -> Page:
-        layout = lay_out(layer.tokens, layer.rules, page.rect.width, page.rect.height, layer.angle)
+        layout = lay_out(layer.tokens, layer.rules, *_size(page), layer.angle)
         read = self._finished(page, layout, "native", "text_layer", layer.angle)
         if read.text:
             return read
@@ -161,6 +164,7 @@ class Reader:
 
     def _finished(self, page: pymupdf.Page, layout: Layout, route: Route, reason: str, angle: float) -> Page:
         damage, has_labels = self._damage(), self._open is not None and self._open.has_labels
+        width, height = _size(page)
         return Page(
             page.number + 1,
             "read",
@@ -169,8 +173,8 @@ class Reader:
             quality="poor" if damage else "good",
             label=(page.get_label() if has_labels else None) or layout.label,
             detail=damage,
-            width=page.rect.width,
-            height=page.rect.height,
+            width=width,
+            height=height,
             angle=round(angle, 2),
             text=layout.text,
             words=layout.words,
@@ -225,3 +229,8 @@ class Reader:
         from pagemill.models.ocr.vision import VisionOcr
 
         return VisionOcr(self._options.vision_url, self._options.vision_seconds)
+
+
+def _size(page: pymupdf.Page) -> tuple[float, float]:
+    sheet = page.rect
+    return sheet.width, sheet.height

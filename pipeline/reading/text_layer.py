@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
@@ -15,6 +15,7 @@ from pagemill.pipeline.reading.routing import Signals
 from pagemill.pipeline.reading.visibility import sight_of
 
 THICKEST_RULE = 3.0  # points
+MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
 _ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | {0xAD: "-"}
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
 _NEEDS_TIDYING = re.compile("[\u200b-\u200d\u2060\ufeff\xad\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern)
@@ -37,12 +38,12 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     shapes = painting.shapes
     sides = shapes.boxes[:, 2:] - shapes.boxes[:, :2]
     inked = shapes.shades < 245
-    sheet = np.array([tuple(page.rect * page.derotation_matrix)])
-    pictures = np.array([picture["bbox"] for picture in painting.pictures]).reshape(-1, 4)
+    thin = (sides.min(axis=1) <= THICKEST_RULE) & (sides.max(axis=1) > 4)
+    is_only_ruled = inked.sum() <= MOST_BARE_RULES and (sides[inked, 1] <= THICKEST_RULE).all()
     signals = Signals(
-        picture_cover=min(1.0, float(covered_shares(sheet, pictures).sum())),
+        picture_cover=_cover(page, painting.pictures) if painting.pictures else 0,
         outlines=int((shapes.filled & shapes.curved & (sides.min(axis=1) > 1) & (sides[:, 1] < 150)).sum()),
-        shapes=int(inked.sum()),
+        shapes=0 if is_only_ruled else int(inked.sum()),
     )
     if not painting.texts:
         return TextLayer(NO_TOKENS, 0, np.empty((0, 4)), signals, painting)
@@ -50,13 +51,11 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     tokens = _tokens(painting)
     sight = sight_of(page, painting, tokens.boxes)
     texts, garbled = _tidied(tokens, ~sight.hidden)
-    thin = (sides.min(axis=1) <= THICKEST_RULE) & (sides.max(axis=1) > 4)
     strokes = np.vstack([shapes.boxes[inked & thin], _edges(shapes.boxes[inked & ~thin & ~shapes.curved])])
     marks = tokens.marks | _marks(page, tokens, sight.shades, shapes.boxes[inked & thin])
     tokens = tokens._replace(texts=texts, marks=marks)
     usable = ~(sight.hidden | sight.unsure | garbled | _doubles(tokens, ~sight.hidden & ~sight.unsure))
-    tokens = tokens.where(usable & np.fromiter(map(bool, texts), bool, len(texts)))
-    tokens = _rejoined(tokens)
+    tokens = _rejoined(tokens.where(usable if all(texts) else usable & np.fromiter(map(bool, texts), bool, len(texts))))
     if page.rotation:
         boxes, strokes = (transformed(boxes, page.rotation_matrix) for boxes in (tokens.boxes, strokes))
         tokens = tokens._replace(boxes=boxes, angles=tokens.angles + page.rotation)
@@ -68,6 +67,11 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
         garbled_words=int(garbled.sum()),
     )
     return TextLayer(tokens, angle, level_boxes(strokes, angle), signals, painting)
+
+
+def _cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
+    sheet = np.array([tuple(page.rect * page.derotation_matrix)])
+    return min(1.0, float(covered_shares(sheet, np.array([picture["bbox"] for picture in pictures])).sum()))
 
 
 def _tokens(painting: Painting) -> Tokens:

@@ -31,6 +31,8 @@ def sight_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> Sight
     large = shapes.filled & ((shapes.boxes[:, 2:] - shapes.boxes[:, :2]).min(axis=1) > 4)
     paper = (shapes.shades > 250) & (shapes.order < painting.runs.order.min())
     fills = large & ~paper
+    if not (fills.any() or len(pictures) or (shades > PALE).any()):
+        return Sight(shades, hidden, np.zeros(len(boxes), bool))
     on_something = ~hidden & _overlaps(boxes, np.vstack([shapes.boxes[fills], pictures]))
     painted_over = np.zeros(len(boxes), bool)
     if on_something.any():

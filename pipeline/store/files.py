@@ -66,15 +66,17 @@ class Files:
         self._try(self._blobs.write, _name("pages", piece), page_files.encode(pages).to_pybytes())
         return piece
 
-    def read_pages(self, document: Document, pieces: Mapping[int, str]) -> ReadDocument:
+    def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool = False) -> ReadDocument:
         """`pieces` names the piece that holds each page."""
+        decode = page_files.decode_text if text_only else page_files.decode
         pages = [
             page
             for piece in set(pieces.values())
-            for page in page_files.decode(self._try(self._blobs.read, _name("pages", piece)))
+            for page in decode(self._try(self._blobs.read, _name("pages", piece)))
             if pieces.get(page.number) == piece
         ]
-        return ReadDocument(document, linked(sorted(pages, key=lambda page: page.number)))
+        pages.sort(key=lambda page: page.number)
+        return ReadDocument(document, pages if text_only else linked(pages))
 
     def write_report(self, job_id: int, html: str) -> str:
         self._try(self._blobs.write, name := f"reports/job-{job_id}.html", html.encode())

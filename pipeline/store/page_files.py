@@ -41,6 +41,13 @@ def encode(pages: Sequence[Page]) -> pa.Buffer:
     return sink.getvalue()
 
 
+def decode_text(parquet: bytes) -> list[Page]:
+    """Without words and blocks, which is all that a manifest and search need."""
+    names = [name for name in _PAGE_COLUMNS.names if name != "blocks"]
+    rows = pq.ParquetFile(pa.BufferReader(parquet)).read(names, use_threads=False).to_pylist()
+    return [Page(**row | {"signals": dict(row["signals"])}) for row in rows]
+
+
 def decode(parquet: bytes) -> list[Page]:
     table = pq.ParquetFile(pa.BufferReader(parquet)).read(use_threads=False)
     word_columns = []
