@@ -98,6 +98,7 @@ def line_features(sheet: Sheet, grid: Grid, figure: Figure, ignored: frozenset[i
     after = sum(other.first > figure.first for other in money)
     is_product = grid.factors(figure) is not None
     summing = sorted(sheet.cues(sheet.row_words(row)) & _SUMMING)
+    is_counted = len(in_row) > 1 and in_row[0].cell is sheet.rows[row][0] and not in_row[0].decimals
     is_indented = bool(text) and texts[0].left > 0.35 * cell.page.width
     return [
         "bias",
@@ -119,5 +120,9 @@ def line_features(sheet: Sheet, grid: Grid, figure: Figure, ignored: frozenset[i
         f"sum of those above {figure in grid.sums}",
         f"right {min(4, int(5 * sheet.edges(figure.mention)[1] / grid.width))}",
         f"bold {cell.bold}",
+        f"kin {grid.kinship(figure)} {is_product}",
+        f"kin {grid.kinship(figure)} closed {min(closings, 1)} {bool(summing)}",
+        f"follows a sum {grid.follows_a_sum(row)} {is_product}",
+        f"opens with a count {is_counted}",
         f"before header {header is None and bool(grid.headers)}",
     ]

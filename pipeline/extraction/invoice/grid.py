@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cached_property
 from itertools import permutations
 
 from pagemill.pipeline.extraction.invoice.figures import Figure
@@ -34,7 +35,31 @@ class Grid:
         self.sums: set[Figure] = set()
         self.summed: set[Figure] = set()
         self._add_up_columns()
+        self._sum_rows = sorted(figure.cell.row for figure in self.sums if figure.cell.row in self._closings)
         self.column_sums = {figure.value for figure in self.sums}
+
+    @cached_property
+    def _products(self) -> list[Figure]:
+        """The last figure of each row that is a quantity times a price."""
+        last = {figure.cell.row: figure for figure in self.figures if not figure.is_percent and self.factors(figure)}
+        return list(last.values())
+
+    def kinship(self, figure: Figure) -> tuple[bool, bool, bool] | None:
+        """Beside the nearest other row with a product: in its column, with as many figures, and with one below too."""
+        row = figure.cell.row
+        index = bisect_left(self._products, row, key=lambda other: other.cell.row)
+        near = [other for other in self._products[max(0, index - 1) : index + 2] if other.cell.row != row]
+        if not near:
+            return None
+        kin = min(near, key=lambda other: abs(other.cell.row - row))
+        (left, right), (kin_left, kin_right) = self._sheet.edges(figure.mention), self._sheet.edges(kin.mention)
+        is_as_full = abs(len(self._sheet.rows[row]) - len(self._sheet.rows[kin.cell.row])) <= 1
+        return min(right, kin_right) > max(left, kin_left), is_as_full, near[-1].cell.row > row
+
+    def follows_a_sum(self, row: int) -> bool:
+        """Whether the lines above it, since the last header, have already been added up."""
+        header = self.header_over(row) or 0
+        return bisect_left(self._sum_rows, row) > bisect_left(self._sum_rows, header)
 
     def figures_in(self, row: int) -> list[Figure]:
         return self._rows.get(row, [])

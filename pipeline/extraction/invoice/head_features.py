@@ -148,6 +148,7 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
     for name, key in zip(names, keys, strict=True):
         above, distance = _roles_above(sheet, sheet.cell_at(name.first))
         roles[key] |= {*(above if distance <= 2 else ()), *(sheet.cues(labels.beside(name)[0][-4:]) & _ROLES)}
+    named_roles = set().union(*roles.values()) & {"buyer", "seller"}
 
     listed = []
     for name, key, own_forms in zip(names, keys, forms, strict=True):
@@ -194,6 +195,9 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
                 f"part of a firm {any(key in firm for firm in others)} {any(firm in key for firm in others)}",
                 f"two lines {is_two_lines} {is_firm} {_kind_of_line(sheet, under) if is_two_lines else ''}",
                 f"words {step(len(words))}",
+                f"says {sorted(sheet.cues(labels.beside(name)[0][-3:]) & _ROLES)} {name.first > cell.words.start}",
+                f"said to be {sorted(roles[key])}",
+                f"others said to be {sorted(named_roles - roles[key])} {bool(roles[key])}",
                 f"letters {step(len(key))}",
                 f"bank {'bank' in sheet.cues(range(name.first - 3, name.stop + 3))}",
                 f"all cues {all(sheet.cues(range(index, index + 1)) for index in range(name.first, name.stop))}",

@@ -16,6 +16,7 @@ from pagemill.pipeline.extraction.invoice.sheet import Cell
 DOUBTS = 14  # the cheapest changes that are tried together
 MOST_CHANGES = 4
 ADDS_UP = 7.0  # in log odds: what lines that come to a printed sum are worth
+ROUNDED = 1.5  # and what they lose if they miss it by a cent or two
 LONGEST_DESCRIPTION = 6  # rows
 
 
@@ -44,15 +45,17 @@ def line_amounts(found: Candidates, sums: Collection[Decimal]) -> list[Figure]:
     chosen = {row: options[0][1] for row, options in rows.items()}
     changes = sorted(_changes(rows), key=lambda change: change.cost)[:DOUBTS]
     whole = sum((figure.signed for figure in chosen.values() if figure), Decimal(0))
-    trials = [some for count in range(MOST_CHANGES + 1) for some in combinations(changes, count)]
-    for some in sorted(trials, key=lambda some: sum(change.cost for change in some)):
-        if sum(change.cost for change in some) > ADDS_UP:
-            break
-        total = abs(whole + sum(change.shift for change in some))
-        touched = [row for change in some for row in change.rows]
+    cheap = [change for change in changes if change.cost < ADDS_UP] if whole not in sums else []
+    trials = (some for count in range(MOST_CHANGES + 1) for some in combinations(cheap, count))
+    fits: list[tuple[float, tuple[_Change, ...]]] = [(ADDS_UP, ())]
+    for some in trials:
+        total, touched = (
+            abs(whole + sum(change.shift for change in some)),
+            [row for change in some for row in change.rows],
+        )
         if total and len(set(touched)) == len(touched) and any(is_close(total, wanted, 2) for wanted in sums):
-            chosen |= {row: figure for change in some for row, figure in change.rows.items()}
-            break
+            fits.append((sum(change.cost for change in some) + ROUNDED * (total not in sums), some))
+    chosen |= {row: figure for change in min(fits, key=lambda fit: fit[0])[1] for row, figure in change.rows.items()}
     return [figure for figure in chosen.values() if figure]
 
 

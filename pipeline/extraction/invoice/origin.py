@@ -104,11 +104,7 @@ def _currency(sheet: Sheet, named: list[Mention], votes: Counter[str]) -> Field:
             or prose.word(mention.stop + (prose.word(mention.stop) == "."))[:1].isdigit()
         )
         weight = 1 + 2 * is_priced + 4 * bool(cues & {"total", "due"}) + 6 * ("currency" in cues)
-        if (
-            mention.stop - mention.first == 1
-            and prose.words[mention.first].isalpha()
-            and len(prose.words[mention.first]) < 3
-        ):
+        if len(printed := prose.printed(mention.first, mention.stop)) < 3 and printed.isalpha() and code != "INR":
             weight = (weight - 1) // 2
         weights[code] += weight
         best[code] = max(best.get(code, (0, mention)), (weight, mention), key=lambda pair: pair[0])

@@ -17,15 +17,12 @@ _ADJUSTING = frozenset({"discount", "shipping", "charge", "withheld", "delivery"
 Shift = tuple[tuple[int, Figure, set[str]], ...]  # figures, each with its sign and the cues of its label
 
 
-class Option(NamedTuple):
+class Option:
     """One printed figure, several that are added up, or none."""
 
-    odds: float
-    figures: tuple[Figure, ...] = ()
-
-    @property
-    def value(self) -> Decimal:
-        return sum((figure.value for figure in self.figures), Decimal(0))
+    def __init__(self, odds: float, figures: tuple[Figure, ...] = ()) -> None:
+        self.odds, self.figures = odds, figures
+        self.value = sum((figure.value for figure in figures), Decimal(0))
 
 
 class Totals(NamedTuple):
@@ -70,11 +67,16 @@ def totals_of(found: Candidates) -> tuple[Totals, dict[str, float]]:
     none = [Option(1)]
     rates = {figure.value / 100 for figure in found.grid.figures if figure.is_percent and figure.value}
     shifts = shifts_of(found)
-    taxes = [*options_for(found, "tax"), *_taxes_added_up(found), *none]
+    total = options_for(found, "total")
+    added_up = sorted(_taxes_added_up(found), key=lambda option: -option.odds)
+    # Several taxes are worth trying as one only where they lead from some printed figure to a total, or are likely.
+    printed = {figure.value for figure in found.amounts}
+    leading = [tax for tax in added_up[3:] if any(one.value - tax.value in printed for one in total)]
+    taxes = [*options_for(found, "tax"), *added_up[:3], *leading, *none]
     named = {figure for option in taxes for figure in option.figures if _is_named_a_tax(found, figure)}
     weighed = [
         _weighed(Totals(*triple), rates, shifts, named)
-        for triple in product(options_for(found, "subtotal") + none, taxes, options_for(found, "total") + none)
+        for triple in product(options_for(found, "subtotal") + none, taxes, total + none)
     ]
     whole = sum(weight for weight, _ in weighed)
     pools: dict[tuple[Decimal | None, ...], list[tuple[float, Totals]]] = defaultdict(list)
