@@ -1,5 +1,6 @@
 """`pagemill serve`: start Ray and the models, and answer HTTP from this process."""
 
+import logging
 import shlex
 import signal
 import socket
@@ -30,6 +31,7 @@ def run(store: str, settings: Settings, host: str, port: int, address: str | Non
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         storage = open_storage(store, settings, create=True)
         say("Loading the models…")
+        logging.getLogger("ray.serve").setLevel(logging.ERROR)
         # Serve's own proxy would be one more hop, on every node.
         serve.start(proxy_location="Disabled", logging_config={"log_level": "ERROR"})
         serve.run(models(site, machines), name=APPLICATION, route_prefix=None)

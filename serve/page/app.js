@@ -10,7 +10,7 @@ const VIEWS = { review, documents, search, dashboard, record };
 let me, leaving;
 
 function signIn() {
-  const input = h("input", { type: "password", label: "Token", placeholder: "pm_…", required: true });
+  const input = h("input", { type: "password", label: "Token", placeholder: "pm_…", autocomplete: "current-password", required: true });
   const onsubmit = (event) => (event.preventDefault(), (session.token = input.value.trim()), show());
   const hint = h("p.quiet", "No token yet? Run ", h("code", "pagemill token create --role admin --store STORE"));
   header.hidden = true;

@@ -17,7 +17,7 @@ export async function documents(root, { me, parts, signal }) {
     const older = found.length === PAGE_SIZE && h("p", h("a", { href: `#documents/${offset + PAGE_SIZE}` }, "Older"));
     fill(list, rows.length ? h(".card", table(["Name", "Status", "Kind", "Pages", "Amount", "Received"], rows)) : h("p.quiet", "No documents yet."), older);
     clearTimeout(timer);
-    if (!signal.aborted && found.some((one) => ["processing"].includes(one.status))) timer = setTimeout(refresh, 700);
+    if (!signal.aborted && found.some((one) => one.status === "processing")) timer = setTimeout(refresh, 700);
   }
 
   async function upload(files) {

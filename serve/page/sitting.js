@@ -138,7 +138,7 @@ export class Sitting {
     const [piece] = said?.evidence?.[0]?.bbox ? said.evidence : evidenceOf(field);
     const image = piece && h("img", { alt: piece.quotation });
     if (image) crop(piece).then((url) => (image.src = url));
-    const reasons = [...this.record.issues.filter((issue) => issue.blocking && issue.field === name).map((issue) => issue.message)];
+    const reasons = this.record.issues.filter((issue) => issue.blocking && issue.field === name).map((issue) => issue.message.replace(`${name}: `, ""));
     return h(isCurrent ? "section.card.field.current" : "section.card.field", { onclick: () => isCurrent || this.go(index) },
       h("div",
         h("h3", title(name), outcome || (field.confidence != null && h("span.quiet", `${Math.round(100 * field.confidence)}% sure`))),

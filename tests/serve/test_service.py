@@ -11,9 +11,11 @@ from playwright.sync_api import expect, sync_playwright
 from examples import make
 from examples.billing import Invoice
 from pagemill import Store
+from pagemill.models.language.endpoint import Endpoint
 from tests.documents import PREAMBLE, from_text, page_with, saved
 from tests.servers import RunningService, kill_tree, until
 
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 HOSTILE = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=30_000)
 
@@ -171,3 +173,26 @@ def test_every_upload_of_a_burst_that_got_a_202_ends_as_one_record_though_the_se
     assert sorted((one.document_id, one.revision, len(one.sources)) for one in store.records()) == sorted(
         (one, 1, 1) for one in accepted.values()
     )
+
+
+def test_the_service_hosts_a_language_model_for_its_own_uploads_and_for_other_jobs(service, command, tmp_path):
+    service.stop()  # two at once would be slow on two cores
+    (tmp_path / "own.yaml").write_text(
+        "extends: none\nfields: {cover: {type: money, description: the insurance cover}}"
+    )
+    settings = f"language_model: {{enabled: true, model: {SMALL_MODEL}, answer_tokens: 60, retries: 0}}"
+    (tmp_path / "settings.yaml").write_text(f"{settings}\nservice: {{schemas: {tmp_path / 'own.yaml'}}}")
+    token = command("token", "create", "--role", "admin", "--store", tmp_path / "store").stdout.strip()
+    hosting = RunningService(tmp_path / "store", tmp_path / "log", "--settings", tmp_path / "settings.yaml").start()
+    try:
+        endpoint = Endpoint(f"{hosting.url}/models", "any", token, 20, 120)
+        assert endpoint.complete([{"role": "user", "content": "Hello"}], {"enum": ["yes"]}) == '"yes"'
+        asked = {"text": "The insurance cover is $5,000.00.", "document_family": "own"}
+        record = requests.post(
+            f"{hosting.url}/models/extraction", headers={"Authorization": f"Bearer {token}"}, json=asked
+        ).json()
+    finally:
+        hosting.stop()
+
+    assert record["provenance"]["models"]["language_model"] == SMALL_MODEL
+    assert record["status"] != "failed" and "none is configured" not in str(record)

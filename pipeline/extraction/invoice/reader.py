@@ -51,8 +51,8 @@ class InvoiceReader:
     def stated(self) -> Fields:
         fields = {name: self._choice(name).field for name, kind in KINDS.items() if kind == "codes"}
         fields |= self._dates() | self._names() | self._amounts()
-        fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self.is_negative)
         fields = {name: calibrated(self.found.rankers, name, field) for name, field in fields.items()}
+        fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self.is_negative)
         taxes = [
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)

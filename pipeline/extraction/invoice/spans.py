@@ -13,6 +13,7 @@ _SEPARATORS = frozenset("•·|●∙*:;■▪◦»©")
 _EDGE_MARKS = frozenset(".,:;#()[]<>-°º\"'*|")
 _LABEL_ENDS = frozenset(":#°º")
 _NAME_LEADS = frozenset({"buyer", "seller", "payee", "to", "invoice", "closing", "made_with"})
+_SUM_OF_MONEY = re.compile(r"\d{1,3}([., ]\d{3})*[.,]\d\d")
 _WEB_ADDRESS = re.compile(r"@|www\.|://")
 
 
@@ -58,7 +59,13 @@ def codes_on(sheet: Sheet) -> list[Mention]:
                     found[span] = Mention(*span, (prose.printed(*span),))
                 if texts[end][-1] in ",;:":
                     break
-    return [mention for mention in found.values() if len(str(mention.value)) <= 40]
+    return [code for code in found.values() if _may_be_code(sheet, code)]
+
+
+def _may_be_code(sheet: Sheet, code: Mention) -> bool:
+    text = str(code.value)
+    is_label = text.isalpha() and bool(sheet.cues(range(code.first, code.stop)))
+    return len(text) <= 40 and not (is_label or _SUM_OF_MONEY.fullmatch(text))
 
 
 def names_on(sheet: Sheet) -> list[Mention]:

@@ -15,7 +15,7 @@ from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.layout.patterns import PAGE_NUMBER_IN_TEXT
 from pagemill.pipeline.pages import Page
 
-SURE_NUMBER = 1.5  # odds
+SURE_NUMBER, SURE_DATE = 1.5, 0.5  # odds
 COPY = 0.85  # of two pages' words in common
 _CLOSING = frozenset({"total", "due", "gross", "balance"})
 _MONEY = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]")
@@ -35,6 +35,7 @@ class _Signs(NamedTuple):
     codes: frozenset[str]
     words: frozenset[str]
     has_total: bool
+    is_headed: bool  # with a date of its own, and no sum carried over
 
 
 def _has_total(sheet: Sheet) -> bool:
@@ -46,18 +47,20 @@ def _has_total(sheet: Sheet) -> bool:
 
 def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
     sheet = Sheet(read._replace(pages=[page]))
-    opening, number, codes = kind_of(sheet, rankers).opening, None, frozenset[str]()
+    opening, number, codes, is_dated = kind_of(sheet, rankers).opening, None, frozenset[str](), False
     if opening > 0.02:
         found = Candidates(sheet, rankers)
         ranked = pooled(
             zip(found.odds("invoice_number"), found.mentions["codes"], strict=True),
             lambda code: compact(str(code.value)),
         )
+        is_dated = max(found.odds("invoice_date"), default=0) > SURE_DATE
         codes = frozenset(compact(str(code.value)) for odds, code in ranked if odds > 0.05)
         number = next((compact(str(code.value)) for odds, code in ranked[:1] if odds > SURE_NUMBER), None)
     label = match["label"] if (match := PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)) else page.label
     counted = int(label) if label and re.fullmatch(r"\d{1,3}", label) else None
-    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words), _has_total(sheet))
+    is_headed = is_dated and "carried" not in sheet.cues(range(min(60, len(sheet.prose.words))))
+    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words), _has_total(sheet), is_headed)
 
 
 def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
@@ -70,10 +73,11 @@ def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
     # Pages that are numbered through a whole batch say nothing against a new invoice number.
     if (page.counted or 0) > 1 and not (is_renumbered and first.number and page.opening > 0.3):
         return 0
-    odds = page.opening / (1.001 - page.opening) * (8 if is_renumbered else 0.15 if first.number else 0.5)
+    odds = page.opening / (1.01 - page.opening) * (8 if is_renumbered else 0.15 if first.number else 0.5)
     odds *= 4 if page.counted == 1 and before.counted else 1
-    odds *= 1 if first.has_total else 0.1
-    return odds / (1 + odds)
+    odds *= (1 if first.has_total else 0.1) * (1 if page.is_headed else 0.05)
+    # An invoice that has not come to a total is not cut short, though a person may have to look.
+    return min(odds / (1 + odds), 1 if first.has_total or page.counted == 1 else 0.45)
 
 
 def invoices_in(read: ReadDocument, rankers: Shelf = INVOICES) -> list[Stretch]:

@@ -61,6 +61,9 @@ def read_vendors(path: Path) -> Vendors:
         for column, cell in cells.items():
             for kind in (kind for kind, pattern in _COLUMNS.items() if pattern.search(fold(column))):
                 listed[kind] |= {part.strip() for part in re.split(r"[,;|\n]", cell) if re.search(r"[^\s-]", part)}
+        listed["ibans"] |= {cell for cell in cells.values() if is_valid_iban(compact(cell))}  # whatever its heading
+        if not any(map(name_key, cells.values())):
+            continue  # a ruled line
         if not names:
             raise UsageError("bad_file", f"{path}, row {number}: it names no vendor.")
         vendor = vendors.setdefault(vendor_key(cells[names[0]]), Vendor(cells[names[0]], set(), set(), set()))

@@ -50,7 +50,7 @@ def _real(data: Path) -> Iterator[tuple[Row, bytes]]:
 
 def scanned(pdf: bytes, random: Random) -> bytes:
     with pymupdf.open(stream=pdf) as native, pymupdf.open() as scan:
-        dpi, quality = random.choice([120, 150, 200]), random.randint(40, 85)
+        dpi, quality = random.choice([100, 120, 150, 200]), random.randint(40, 85)
         for page in native:
             pixmap = page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY)
             pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
