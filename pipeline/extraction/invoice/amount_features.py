@@ -70,6 +70,8 @@ def total_features(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[F
                 *_looks(figure, grid.has_cents),
                 *(f"role {role}" for role in roles.get(figure.value, ["none"])),
                 *(f"column sum {own}" for own in [figure.value in grid.column_sums]),
+                f"summed {figure in grid.summed} sum {figure in grid.sums} {min(len(in_row), 3)}",
+                f"part of a larger {_is_part(figure, roles)}",
                 f"larger {step(larger + 1)}",
                 f"share {sum(share > bound for bound in (0.03, 0.22, 0.6, 0.99))}",
                 f"repeats {step(counts[figure.value])}",
@@ -82,6 +84,12 @@ def total_features(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[F
             ]
         )
     return listed
+
+
+def _is_part(figure: Figure, roles: dict[Decimal, set[str]]) -> bool:
+    """Whether it and another sum of net and tax come to a printed figure, as two tax rates' own totals do."""
+    sums = [value for value, own in roles.items() if own & {"sum rated", "sum plausible"}]
+    return figure.value in sums and any(figure.value + other in sums for other in sums if other != figure.value)
 
 
 _SUMMING = frozenset("total sub net gross tax due balance paid discount shipping withheld carried".split())

@@ -11,8 +11,11 @@ from defusedxml import DefusedXmlException, ElementTree
 from pagemill.pipeline.extraction.invoice.candidates import KINDS
 from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
 from pagemill.pipeline.extraction.invoice.reader import Fields, InvoiceReader
+from pagemill.pipeline.extraction.invoice.vendors import vendor_key
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Field, Issue
+from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.words import words_of
 
 SURE = 0.8  # a reading of the page above this is not given up for another that the page also shows
 _CREDIT_NOTES = frozenset({"81", "83", "261", "262", "381", "396", "502", "503", "532"})
@@ -75,6 +78,8 @@ def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields,
             fields[name] = field.model_copy(update={"confidence": 1.0})
         elif _may_yield(name, field) and (printed := _printed(reader, name, values[0])):
             fields[name] = printed
+        elif KINDS.get(name) == "names" and vendor_key(str(field.value)) == vendor_key(values[0]):
+            fields[name] = _printed(reader, name, values[0]) or field  # one of the two leaves the legal form out
         elif name not in _OPTIONAL and field.status != "not_found":
             shown = field.text or field.value or "something else"
             message = f"{name}: the embedded XML says {values[0]}, but the page says {shown}."
@@ -114,4 +119,6 @@ def _printed(reader: InvoiceReader, name: str, stated: Any) -> Field | None:
             return reader.field_at(mention._replace(readings=(reader.money(stated),)), 1.0)
         if same := [reading for reading in mention.readings if comparable(name, reading) == comparable(name, stated)]:
             return reader.field_at(mention._replace(readings=(same[0],)), 1.0)
+        if KINDS[name] == "names" and str(mention.value).startswith(f"{stated} "):
+            return reader.field_at(Mention(mention.first, mention.first + len(words_of(stated)), (stated,)), 1.0)
     return None

@@ -13,6 +13,7 @@ from pagemill.pipeline.text.prose import Mention, Prose
 # Groups are of three digits, or of two as in India. OCR mixes up the marks, so only their places count.
 _NUMBER = re.compile(r"(?P<whole>0|[1-9]\d{0,11}|[1-9]\d{0,2}(?:[.,' ]\d{2,3})*[.,' ]\d{3})(?:[.,](?P<part>\d{1,6}))?")
 _CENTS = re.compile(r"\d([.,])\d\d$")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _MINUS = ("-", "−")
 
 
@@ -53,7 +54,9 @@ def number_of(text: str, decimal_mark: str | None) -> Decimal | None:
 def figures_on(sheet: Sheet, dates: Sequence[Mention], currency_signs: frozenset[int]) -> list[Figure]:
     prose = sheet.prose
     marks = Counter(match[1] for word in prose.words if (match := _CENTS.search(word)) and _NUMBER.fullmatch(word))
-    decimal_mark = marks.most_common(1)[0][0] if marks else None
+    # One stray "600.00" must not turn an invoice in whole pesos, 60.690, into one with three decimals.
+    grouped = Counter(word[-4] for word in prose.words if _THOUSANDS.fullmatch(word))
+    decimal_mark = next((mark for mark, count in marks.most_common(1) if 2 * count > grouped[mark]), None)
     dated = {index for date in dates for index in range(date.first, date.stop)}
     figures = []
     for words in _spans(prose):

@@ -39,7 +39,7 @@ class Grid:
         self.column_sums = {figure.value for figure in self.sums}
 
     @cached_property
-    def _products(self) -> list[Figure]:
+    def products(self) -> list[Figure]:
         """The last figure of each row that is a quantity times a price."""
         last = {figure.cell.row: figure for figure in self.figures if not figure.is_percent and self.factors(figure)}
         return list(last.values())
@@ -47,8 +47,8 @@ class Grid:
     def kinship(self, figure: Figure) -> tuple[bool, bool, bool] | None:
         """Beside the nearest other row with a product: in its column, with as many figures, and with one below too."""
         row = figure.cell.row
-        index = bisect_left(self._products, row, key=lambda other: other.cell.row)
-        near = [other for other in self._products[max(0, index - 1) : index + 2] if other.cell.row != row]
+        index = bisect_left(self.products, row, key=lambda other: other.cell.row)
+        near = [other for other in self.products[max(0, index - 1) : index + 2] if other.cell.row != row]
         if not near:
             return None
         kin = min(near, key=lambda other: abs(other.cell.row - row))

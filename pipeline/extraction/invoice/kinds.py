@@ -39,7 +39,8 @@ def kind_of(page: Sheet, rankers: Shelf) -> PageKind:
     if heading := _heading(page):
         cues = page.cues(heading.words)
         is_other = "other_kind" in cues and heading.size > 1.15 * page.usual_size
-        is_other &= not cues & {"invoice", "credit"} or "forma" in heading.text.lower()
+        is_numbered = any({"invoice", "number"} <= page.cues(cell.words) for cell in page.cells[:25])
+        is_other &= not (cues & {"invoice", "credit"} or is_numbered) or "forma" in heading.text.lower()
         return PageKind(min(opening, OTHER_KIND) if is_other else opening, max(credit, 0.95 * ("credit" in cues)))
     return PageKind(opening, credit)
 

@@ -17,6 +17,7 @@ DOUBTS = 14  # the cheapest changes that are tried together
 MOST_CHANGES = 4
 ADDS_UP = 7.0  # in log odds: what lines that come to a printed sum are worth
 ROUNDED = 1.5  # and what they lose if they miss it by a cent or two
+SURE_LINE = 5  # odds
 LONGEST_DESCRIPTION = 6  # rows
 
 
@@ -35,11 +36,13 @@ class _Change(NamedTuple):
     shift: Decimal
 
 
-def line_amounts(found: Candidates, sums: Collection[Decimal]) -> list[Figure]:
-    """`sums` are what the lines could come to."""
+def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collection[int]) -> list[Figure]:
+    """`sums` are what the lines could come to, and `closing` the rows of the totals."""
     rows: dict[int, list[tuple[float, Figure | None]]] = defaultdict(lambda: [(0.0, None)])
     for odds, figure in zip(found.odds("line_total"), found.amounts, strict=True):
-        rows[figure.cell.row].append((log(odds), figure))
+        row = figure.cell.row
+        is_a_total = row in closing or (not figure.value and row > min(closing, default=row))
+        rows[row].append((log(odds) - ADDS_UP * (is_a_total and odds < SURE_LINE), figure))
     for options in rows.values():
         options.sort(key=lambda option: -option[0])
     chosen = {row: options[0][1] for row, options in rows.items()}

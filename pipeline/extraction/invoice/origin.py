@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from babel import Locale
-from babel.numbers import get_territory_currencies
+from babel.numbers import get_territory_currencies, list_currencies
 
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.source import ambiguous, not_found
@@ -40,8 +40,12 @@ def _country_signs() -> Phrasebook:
     )
 
 
+_all_codes = cache(list_currencies)
+
+
 @cache
 def _codes() -> frozenset[str]:
+    """Of the currencies that are in use today."""
     in_use = (get_territory_currencies(str(code)) for code in Locale("en").territories)
     return frozenset(code for codes in in_use for code in codes) - {"ALL", "TOP", "CUP", "GEL"}  # also words
 
@@ -88,10 +92,10 @@ def _currency_mentions(sheet: Sheet) -> list[Mention]:
         ):
             found[hit.first] = Mention(hit.first, hit.stop, (hit.meaning,))
     for index, word in enumerate(prose.words):
-        if len(word) == 3 and index not in found and prose.printed(index, index + 1) in _codes():
+        if len(word) == 3 and index not in found and (code := prose.printed(index, index + 1)) in _all_codes():
             is_priced = any(re.search(r"\d[.,]\d{2,3}$", prose.word(index + side)) for side in (-1, 1))
-            if is_priced or "currency" in sheet.cues(range(index - 4, index)):
-                found[index] = Mention(index, index + 1, (word.upper(),))
+            if (is_priced and code in _codes()) or "currency" in sheet.cues(range(index - 4, index)):
+                found[index] = Mention(index, index + 1, (code,))
     return list(found.values())
 
 

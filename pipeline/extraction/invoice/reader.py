@@ -57,7 +57,8 @@ class InvoiceReader:
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)
         ]
-        amounts = line_amounts(self.found, self._sums())
+        closing = {figure.cell.row for option in self.totals[:3] for figure in option.figures}
+        amounts = line_amounts(self.found, self._sums(), closing)
         fields |= self._shifts(abs(sum((amount.signed for amount in amounts), Decimal(0))))
         lines = self.line_items(amounts)
         return fields | {

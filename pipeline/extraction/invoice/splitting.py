@@ -56,7 +56,14 @@ def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
         )
         is_dated = max(found.odds("invoice_date"), default=0) > SURE_DATE
         codes = frozenset(compact(str(code.value)) for odds, code in ranked if odds > 0.05)
-        number = next((compact(str(code.value)) for odds, code in ranked[:1] if odds > SURE_NUMBER), None)
+        number = next(
+            (
+                compact(str(code.value))
+                for odds, code in ranked[:1]
+                if odds > SURE_NUMBER and not str(code.value).isalpha()
+            ),
+            None,
+        )
     label = match["label"] if (match := PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)) else page.label
     counted = int(label) if label and re.fullmatch(r"\d{1,3}", label) else None
     is_headed = is_dated and "carried" not in sheet.cues(range(min(60, len(sheet.prose.words))))
@@ -93,12 +100,19 @@ def invoices_in(read: ReadDocument, rankers: Shelf = INVOICES) -> list[Stretch]:
 
 
 def _openings(read: ReadDocument, rankers: Shelf) -> Iterator[tuple[int, float]]:
+    signs = {page.number: _signs_of(read, page, rankers) for page in read.pages}
+    # "Page 3" of an invoice that began two pages ago says that the page between belongs to it too.
+    inner = {
+        between
+        for number, own in signs.items()
+        if own.number and (start := number + 1 - (own.counted or 1)) in signs and signs[start].number == own.number
+        for between in range(start + 1, number + 1)
+    }
     first = before = None
-    for page in read.pages:
-        signs = _signs_of(read, page, rankers)
+    for number, own in signs.items():
         if first and before:
-            yield page.number, (chance := _chance_of_new(first, before, signs))
-            first = signs if chance > 0.5 else first._replace(has_total=first.has_total or signs.has_total)
-        elif signs.opening > 0.2 or signs.number:
-            first = signs
-        before = signs
+            yield number, (chance := 0 if number in inner else _chance_of_new(first, before, own))
+            first = own if chance > 0.5 else first._replace(has_total=first.has_total or own.has_total)
+        elif own.opening > 0.2 or own.number:
+            first = own
+        before = own

@@ -67,6 +67,10 @@ def _tax_parts(found: Candidates, tax: Decimal) -> list[int] | None:
 
 def _line_amounts(found: Candidates, row: Row) -> set[int] | None:
     """Each labelled amount's last place in the first row that has it, unless some are not on the page."""
+    if not row.get("line_totals"):  # only a count: the rows with a product are the lines, if there are that many
+        products = set(found.grid.products)
+        is_all = row["fields"].get("line_count") == [len(products)]
+        return {index for index, figure in enumerate(found.amounts) if figure in products} if is_all else None
     by_row = [list(own) for _, own in groupby(enumerate(found.amounts), lambda pair: pair[1].cell.row)]
     first_header = min(found.grid.headers, default=0)
     for start in (first_header, 0):
@@ -94,7 +98,7 @@ def questions_about(read: ReadDocument, row: Row) -> Iterator[tuple[str, Questio
     for kind in set(KINDS.values()):
         right = {name: _right(found, name, row) for name in KINDS if KINDS[name] == kind}
         yield kind, Question(source, found.features(kind), right)
-    if row.get("line_totals") and (lines := _line_amounts(found, row)):
+    if lines := _line_amounts(found, row):
         features = found.features("lines")
         for _, own in groupby(range(len(features)), lambda index: found.amounts[index].cell.row):
             indexes = list(own)
@@ -120,7 +124,9 @@ def main(store: Path, work: Path, *sets: Path) -> None:
     gc.disable()  # it would walk millions of feature lists again and again
     # Real layouts count for more than written ones, which are laid out to be hard.
     labelled = [
-        (read, row) for read, row, name in labelled_documents(sets, store) for _ in range(1 + name.startswith("real"))
+        (read, row)
+        for read, row, name in labelled_documents(sets, store)
+        for _ in range(1 + 2 * name.startswith("real"))
     ]
     questions = defaultdict(list)
     for read, row in labelled:
