@@ -11,7 +11,7 @@ from pathlib import Path
 import pagemill
 from benchmarks.corpus import Corpus, page_count
 from benchmarks.running import Figure, Run, ingested, score, timed
-from benchmarks.sets import rows_of, write_rows
+from benchmarks.sets import Row, rows_of, write_rows
 
 BARE, LLM = "bare PyMuPDF", "PyMuPDF4LLM"
 
@@ -87,7 +87,8 @@ def _read_scans(corpus: Corpus, name: str, sets: list[Path]) -> Iterator[Figure]
 
     yield Figure(peer, pages, _peer(corpus, "tesseract", *folders), note=scores(corpus.work / "tesseract.jsonl"))
     run = ingested(folders, store, "none")
-    write_rows(export, read := [dict(page, words=[]) for page in pagemill.Store(store).pages()])
+    read: list[Row] = [page | {"words": None} for page in pagemill.Store(store).pages()]
+    write_rows(export, read)
     lines, escalated = ([page["signals"].get(key, 0) for page in read] for key in ("lines", "escalated_lines"))
     note = f"escalated {sum(escalated) / sum(lines):.1%} of lines, on {sum(map(bool, escalated)) / pages:.0%} of pages"
     poor = sum(page["quality"] == "poor" for page in read) / pages

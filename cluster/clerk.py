@@ -163,7 +163,7 @@ class Clerk:
             if rejection:
                 self._reject(own, member, rejection)
             else:
-                kept.append((own._replace(document=member.document), container.file_key))
+                kept.append((own._replace(uri=parts[-1], document=member.document), str(given.id)))
         if parts:
             self.queue.add(kept)
             self.queue.end([given])

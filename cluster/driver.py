@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeVar
 
 from pagemill.cluster.backlog import Backlog
+from pagemill.cluster.capacity import WITHOUT_FIELDS
 from pagemill.cluster.clerk import Clerk, Ended, Opened
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.cluster.progress import Summary
@@ -83,9 +84,8 @@ class Driver:
     def _write(self, results: list[Result]) -> list[tuple[Result | None, Outcome]]:
         with writing(self._storage.engine) as connection:
             clerk = Clerk(connection, self._site, self._recipes)
-            return [(None, clerk.open(given)) for given in self._stored] + [
-                (result, self._note(clerk, result)) for result in results
-            ]
+            opened: list[tuple[Result | None, Outcome]] = [(None, clerk.open(given)) for given in self._stored]
+            return opened + [(result, self._note(clerk, result)) for result in results]
 
     def _note(self, clerk: Clerk, result: Result) -> Outcome:
         match result:
@@ -192,7 +192,9 @@ class Driver:
         main, *others = map(_stored, [standing._replace(receipts=tuple(entry.receipts.values())), *attachments])
         # Values read from a scan get a second reading, and the OCR pool has the models for that.
         rereads = schema.has_fields and any(receipt.route != "native" for receipt in entry.receipts.values())
-        seconds = self._rates.intake + self._rates.extraction * document.page_count * (1 if schema.has_fields else 0.2)
+        seconds = self._rates.intake + self._rates.extraction * document.page_count * (
+            1 if schema.has_fields else WITHOUT_FIELDS
+        )
         entry.tasks += 1
         self._backlogs[Pool.OCR if rereads else Pool.CPU].add(
             Extract(main, given.tenant, schema, tuple(others), corrected, lessons, is_indexed),

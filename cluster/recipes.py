@@ -47,12 +47,10 @@ def is_served(given: Input, standing: Standing, parts: Sequence[Standing], key: 
     current = standing.current
     if is_overtaken(given, current) or any(part.current.reviewed for part in parts):
         return True
-    if (
-        current.reviewed
-        and (current.status == "rejected" or not given.again)
-        and key in (current.schema_key, current.schema)
-    ):
-        return current.status == "rejected" or len(standing.receipts) == standing.document.page_count
+    if current.reviewed and current.status == "rejected":
+        return True
+    if current.reviewed and not given.again and key in (current.schema_key, current.schema):
+        return len(standing.receipts) == standing.document.page_count
     if current.recipe in (None, RETRY) or len(standing.receipts) < standing.document.page_count:
         return False
     return current.recipe == recipe or (key != given.schema_key and not given.again)

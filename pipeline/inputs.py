@@ -16,6 +16,8 @@ from pagemill.pipeline.errors import UnreadableError, UsageError
 from pagemill.pipeline.litter import is_litter
 from pagemill.pipeline.store.files import check_size
 
+LONGEST_NAME = 255
+
 
 class Listed(NamedTuple):
     """`stamp` changes when the file does."""
@@ -84,7 +86,7 @@ def local_path(uri: str) -> Path | None:
 
 def name_in(uri: str) -> str:
     name = uri.rpartition("/")[2]
-    return name if s3.is_uri(uri) and "!/" not in uri else unquote(name).replace("\0", "")
+    return name if s3.is_uri(uri) and "!/" not in uri else unquote(name).replace("\0", "")[-LONGEST_NAME:]
 
 
 def opened(uri: str, most_bytes: int) -> BinaryIO:

@@ -10,7 +10,7 @@ from pagemill.cluster.pools import Pools
 from pagemill.cluster.progress import Summary
 from pagemill.pipeline.errors import PagemillError
 from pagemill.pipeline.store.database import Storage, writing
-from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.store.queue import SERVICE, Queue
 from pagemill.pipeline.store.removal import expire
 from pagemill.pipeline.tasks import Site
 
@@ -25,7 +25,7 @@ class Dispatcher:
     def __init__(self, site: Site, storage: Storage, new_pools: Callable[[], Pools]) -> None:
         self._site, self._storage, self._new_pools = site, storage, new_pools
         with writing(storage.engine) as connection:
-            self.job_id = Queue(connection).job("", "service")
+            self.job_id = Queue(connection).job("", SERVICE)
         self.summary, self._pools, self._stopping = Summary(self.job_id), new_pools(), threading.Event()
         self.is_working = True
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.document import Document
+from pagemill.pipeline.extraction.invoice import schema as invoice
 from pagemill.pipeline.extraction.invoice.history import duplicate_key
 from pagemill.pipeline.extraction.invoice.vendors import vendor_key
 from pagemill.pipeline.matching import comparable
@@ -37,9 +38,12 @@ class Facets(NamedTuple):
 
     @classmethod
     def of(cls, record: Record) -> "Facets":
-        value = record.value
-        is_invoice = "invoice_number" in record.fields and "line_items" in record.fields
-        parties = value("parties") if isinstance(value("parties"), list) else []
+        def value(name: str) -> str | None:
+            """A user's own field may have one of these names, and any type."""
+            return found if isinstance(found := record.value(name), str) else None
+
+        is_invoice = invoice.FIELDS.keys() <= record.fields.keys()
+        parties = record.value("parties") if isinstance(record.value("parties"), list) else []
         names = filter(None, [*(party["name"] for party in parties), value("vendor_name"), value("buyer_name")])
         stakes = [record.fields[name] for name in ("total", "contract_value") if name in record.fields]
         readings = [field.value for field in stakes] + [one.value for field in stakes for one in field.candidates]
@@ -47,13 +51,13 @@ class Facets(NamedTuple):
         amount, currency = max(sums, key=lambda pair: pair[0], default=(None, None))
         return cls(
             " ".join(map(name_key, names)) or None,
-            value("governing_law") and comparable("governing_law", value("governing_law")),
+            (law := value("governing_law")) and comparable("governing_law", law),
             value("notice_deadline"),
             value("expiration_date"),
             value("due_date") or value("notice_deadline") or value("expiration_date"),
             amount,
             str(currency) if currency else None,
-            vendor_key(value("vendor_name")) if is_invoice and value("vendor_name") else None,
+            vendor_key(vendor) if is_invoice and (vendor := value("vendor_name")) else None,
             duplicate_key(record.fields) if is_invoice else None,
         )
 

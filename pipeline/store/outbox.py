@@ -78,8 +78,10 @@ class Outbox:
 
     def _rows(self, *conditions: Any) -> list[Any]:
         """One that was never sent drops out when its record is no longer accepted."""
-        accepted = select(documents.c.document_id).where(self._catalog.mine, LISTED, *_BOOKABLE)
-        is_live = outbox.c.state.in_([UNKNOWN, BOOKED]) | outbox.c.document_id.in_(accepted)
+        accepted = select(documents.c.version).where(
+            documents.c.document_id == outbox.c.document_id, LISTED, *_BOOKABLE
+        )
+        is_live = outbox.c.state.in_([UNKNOWN, BOOKED]) | accepted.exists()
         with self._catalog.engine.connect() as connection:
             return list(
                 connection.execute(select(outbox).where(outbox.c.tenant == self._catalog.tenant, is_live, *conditions))
@@ -120,13 +122,8 @@ class Outbox:
             status = self._call(
                 "POST", self._webhook.url, headers, to_json(record.model_dump() | {"idempotency_key": row.key})
             )
-            if (
-                status
-                and status < HTTPStatus.INTERNAL_SERVER_ERROR
-                and status not in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT)
-            ):
-                is_final = status < HTTPStatus.MULTIPLE_CHOICES or status >= HTTPStatus.BAD_REQUEST
-                self._note(row, BOOKED if status < 300 else REFUSED if is_final else UNKNOWN, answer=str(status))
+            if state := _state_after(status):
+                self._note(row, state, answer=str(status))
 
     def _call(self, method: str, url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) -> int | None:
         try:
@@ -135,7 +132,7 @@ class Outbox:
                 method, url, headers=sent, data=body, timeout=self._webhook.seconds, allow_redirects=False
             ).status_code
         except requests.RequestException:
-            self._silences += method == "GET" or self._silences < MOST_SILENCES - 1
+            self._silences += 1
             return None
         self._silences = 0
         return status
@@ -147,6 +144,13 @@ class Outbox:
                     outbox.update().where(outbox.c.key == row.key, *conditions).values(state=state, **columns)
                 ).rowcount
             )
+
+
+def _state_after(status: int | None) -> str | None:
+    """None if the answer to a post leaves open whether it was booked."""
+    if status is None or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT):
+        return None
+    return {2: BOOKED, 4: REFUSED}.get(status // 100)
 
 
 def _key(record: Record) -> str:

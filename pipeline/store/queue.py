@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -16,6 +16,8 @@ from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.tables import documents, inputs, jobs, schemas
 
 WAITING, DONE, SET_ASIDE = "waiting", "done", "set_aside"
+SERVICE = "service"  # the signature of its standing job
+SILENCE = timedelta(minutes=15)
 SAME_VERSION = (inputs.c.document_id == documents.c.document_id) & (inputs.c.version == documents.c.version)
 _INPUTS = select(*inputs.c["id", "job_id", "uri", "tenant", "schema_key", "details"], *documents.c[*Document._fields])
 _INPUTS = _INPUTS.select_from(inputs.outerjoin(documents, SAME_VERSION)).order_by(inputs.c.id)
@@ -31,12 +33,27 @@ class Queue:
     def job(self, tenant: str, signature: str) -> int:
         """The unfinished job that the same call began, or else a new one."""
         unfinished = select(jobs.c.id).where(jobs.c.signature == signature, jobs.c.finished_at.is_(None))
-        new = jobs.insert().values(tenant=tenant, signature=signature, started_at=datetime.now(UTC))
-        return self._connection.scalar(unfinished) or self._run(new.returning(jobs.c.id)).scalar_one()
+        now = datetime.now(UTC)
+        new = jobs.insert().values(tenant=tenant, signature=signature, started_at=now, seen_at=now).returning(jobs.c.id)
+        job_id = self._connection.scalar(unfinished) or self._run(new).scalar_one()
+        self._run(jobs.update().filter_by(id=job_id).values(seen_at=now))
+        return job_id
 
     def note_figures(self, job_id: int, figures: Mapping[str, Any], finished: bool) -> None:
-        ending = {"finished_at": datetime.now(UTC)} if finished else {}
-        self._run(jobs.update().filter_by(id=job_id).values(figures=figures, **ending))
+        now = datetime.now(UTC)
+        self._run(
+            jobs.update()
+            .filter_by(id=job_id)
+            .values(figures=figures, seen_at=now, finished_at=now if finished else None)
+        )
+
+    def is_at_work_on(self, document_ids: Sequence[str]) -> bool:
+        """A job that was stopped and left does not count. The service always comes back."""
+        is_alive = (jobs.c.signature == SERVICE) | (jobs.c.seen_at > datetime.now(UTC) - SILENCE)
+        waiting = (
+            select(inputs.c.id).join(jobs, jobs.c.id == inputs.c.job_id).where(inputs.c.state == WAITING, is_alive)
+        )
+        return bool(self._connection.scalar(waiting.where(inputs.c.document_id.in_(document_ids)).limit(1)))
 
     def schema_key(self, schema: Schema) -> str:
         key = schema.name if schema.name == schema.base else f"{schema.name} {recipe_of(schema.definition)}"

@@ -9,7 +9,7 @@ from pagemill.pipeline.errors import ConflictError, UsageError
 from pagemill.pipeline.store import tables
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage, is_postgres, writing
-from pagemill.pipeline.store.queue import WAITING
+from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, passage_text, passages
 
 
@@ -37,12 +37,10 @@ def _delete_all(storage: Storage, ids: Iterable[str], must: bool) -> int:
     for document_id in ids:
         with writing(storage.engine) as connection:
             family = _family(connection, document_id)
-            if not connection.scalar(
-                select(inputs.c.id).where(inputs.c.document_id.in_(family), inputs.c.state == WAITING).limit(1)
-            ):
+            if not Queue(connection).is_at_work_on(family):
                 count += _delete(connection, storage, family)
             elif must:
-                raise ConflictError("in_progress", "A job is still at work on it. Let that finish first.")
+                raise ConflictError("in_progress", "A job was at work on it in the last 15 minutes. Let that finish.")
     if count and not is_postgres(storage.engine):
         with writing(storage.engine) as connection:  # until it is merged, the index still holds the words
             connection.exec_driver_sql("PRAGMA secure_delete = ON")

@@ -101,7 +101,7 @@ schemas = _table("schemas", "key", {"key": String, "definition": JSON}, {})
 jobs = _table(
     "jobs",
     "id",
-    {"id": Serial, "tenant": String, "signature": String, "started_at": Moment},
+    {"id": Serial, "tenant": String, "signature": String, "started_at": Moment, "seen_at": Moment},
     {"finished_at": Moment, "figures": JSON},
     by_signature="signature",
 )

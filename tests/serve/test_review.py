@@ -145,6 +145,13 @@ def test_a_correction_that_makes_a_duplicate_is_caught(user):
     assert user.review(revised, decision="reject").json()["status"] == "rejected"
 
 
+def test_no_job_takes_back_a_reviewers_rejection(api, user):
+    record = user.review(user.upload(from_text(PREAMBLE + LAW)), decision="reject").json()
+    reextract(api.folder / "store", tenant=user.tenant, schema="invoice")
+
+    assert user.get(f"/documents/{record['document_id']}") == record
+
+
 def test_the_queue_goes_by_money_and_its_top_band_shows_when_it_is_late(api, user):
     for seed, total in enumerate(["5000.00", "90000.00", "7000.00"]):
         user.upload(misprinted(seed, total), name=total)

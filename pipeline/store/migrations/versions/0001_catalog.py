@@ -97,7 +97,7 @@ def upgrade() -> None:
     _create(
         "jobs",
         "id",
-        "id:serial tenant signature started_at:moment finished_at:moment? figures:json?",
+        "id:serial tenant signature started_at:moment seen_at:moment finished_at:moment? figures:json?",
         by_signature="signature",
     )
     _create(
