@@ -74,7 +74,7 @@ class Corpus:
         def make(folder: Path) -> None:
             folder.mkdir()
             for number, (source, index) in enumerate(islice(self._native_pages(), files)):
-                (single := pymupdf.open()).insert_pdf(source, index, index, links=False)
+                (single := pymupdf.open()).insert_pdf(source, from_page=index, to_page=index, links=False)
                 single.save(folder / f"{number}.pdf")
 
         return self._made(f"single-{files}", make)
