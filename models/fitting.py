@@ -1,7 +1,7 @@
 """Fit rankers.
 
-Each is a softmax over a question's candidates and "none", trained to put its weight on any right candidate.
-Cross-validation then sets each output's temperature, so that its chances hold on documents it has not seen.
+Each is trained to put its weight on any right candidate. Cross-validation then sets each output's temperature, so
+that its chances hold on documents it has not seen.
 """
 
 import json
@@ -12,92 +12,63 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import optimize
 
 from pagemill.models import ranker
+from pagemill.models.training_set import Question, TrainingSet
 
 FOLDS = 4
+BATCHES = 24
+FAINTEST = 0.03  # a feature with no larger weight is not shipped
 WORD_FEATURE = "w"  # the names of features that quote a word begin with this
 
 
-class Question(NamedTuple):
-    """`right` gives each labelled output's right candidates: none for "no such value", None if it was not proposed."""
-
-    source: str
-    candidates: list[list[str]]
-    right: dict[str, list[int] | None]
-
-
 class Recipe(NamedTuple):
-    penalty: float
-    word_penalty: float
-    fewest_sources: int
-    steps: int = 150
-    folds: int = FOLDS
-    wordless: float = 0.3
+    """`wordless` is the share of batches that hide their words, so that what English teaches serves other languages."""
+
+    fewest_sources: int = 2
+    hidden: int = 24
+    epochs: int = 24
+    rate: float = 0.02
+    decay: float = 0.3
+    damping: float = 0.05  # Adam's epsilon: a large one keeps a feature that is seen once from leaping
+    dropout: float = 0.4
+    wordless: float = 0.2
 
 
-class Problem:
-    """Questions as arrays: a row for each candidate, a column for each output."""
-
-    def __init__(self, questions: Sequence[Question], features: Sequence[str], outputs: Sequence[str]) -> None:
-        column = {feature: index for index, feature in enumerate(features)}
-        rows = [
-            list({column[f] for f in found if f in column}) for question in questions for found in question.candidates
-        ]
-        pointers = np.cumsum([0, *map(len, rows)])
-        indexes = np.fromiter((index for row in rows for index in row), np.int32)
-        self.rows = sparse.csr_array((np.ones(len(indexes), np.float32), indexes, pointers), (len(rows), len(features)))
-        self.sizes = np.array([len(question.candidates) for question in questions])
-        self.firsts = np.cumsum(self.sizes) - self.sizes
-        self.right = np.zeros((len(rows), len(outputs)), np.float32)
-        self.labelled = np.zeros((len(questions), len(outputs)), np.float32)
-        for number, question in enumerate(questions):
-            for output, right in question.right.items():
-                if right is not None:
-                    self.labelled[number, outputs.index(output)] = 1
-                    self.right[self.firsts[number] + np.array(right, int), outputs.index(output)] = 1
-        self.none_is_right = np.add.reduceat(self.right, self.firsts) == 0
-
-    def loss(self, scores: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each output, and its gradient with respect to the scores."""
-        odds = np.exp(scores.clip(-30, 30))
-        total = np.add.reduceat(odds, self.firsts) + 1
-        right = np.add.reduceat(odds * self.right, self.firsts) + self.none_is_right
-        pull = np.repeat(weight / total, self.sizes, 0) - self.right * np.repeat(weight / right, self.sizes, 0)
-        return (weight * np.log(total / right)).sum(axis=0, dtype=float), odds * pull
+LINEAR = Recipe(hidden=0, rate=0.1, decay=0.03, damping=0.5, dropout=0)
 
 
-def _solve(problem: Problem, weight: np.ndarray, is_word: np.ndarray, recipe: Recipe) -> np.ndarray:
-    """Each question is also asked without its words, so that what is learnt from English serves other languages."""
-    shape = len(is_word), weight.shape[1]
-    penalty = np.where(is_word, recipe.word_penalty, recipe.penalty)[:, None]
-    # Rare features move as fast as common ones, which saves most of the steps.
-    scale = (1 / np.sqrt(1 + np.sqrt(problem.rows.sum(axis=0))))[:, None]
-    views = [(problem.rows, 1.0)]
-    if recipe.wordless:
-        views.append((sparse.csr_array(problem.rows.multiply(~is_word)), recipe.wordless))
-        views[1][0].eliminate_zeros()
+def _train(examples: TrainingSet, is_word: np.ndarray, recipe: Recipe) -> ranker.Layers:
+    """By AdamW, with a random share of the features dropped from each candidate."""
+    random, outputs = np.random.default_rng(1), examples.right.shape[1]
+    first = np.zeros((len(is_word), outputs + recipe.hidden), np.float32)
+    first[~is_word, outputs:] = random.normal(0, 0.02, first[~is_word, outputs:].shape)
+    second = random.normal(0, 0.1, (recipe.hidden, outputs)).astype(np.float32)
+    layers = ranker.Layers(first, second, np.full(outputs, -4, np.float32))
+    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
+    lots = random.permutation(len(examples.sizes)) % BATCHES
+    batches = [examples.where(lots == lot) for lot in np.unique(lots)]
+    order = np.concatenate([random.permutation(len(batches)) for _ in range(recipe.epochs)])
+    for step, batch in enumerate(map(batches.__getitem__, order), 1):
+        rows = batch.rows.copy()
+        rows.data *= (random.random(rows.nnz, np.float32) >= recipe.dropout) / np.float32(1 - recipe.dropout)
+        if random.random() < recipe.wordless:
+            rows.data *= ~is_word[rows.indices]
+        rows.eliminate_zeros()
+        sums = rows @ first
+        slope, hidden = batch.loss(layers.scores(sums))[1], sums[:, outputs:].clip(0)
+        gradients = rows.T @ np.hstack([slope, slope @ second.T * (hidden > 0)]), hidden.T @ slope, slope.sum(axis=0)
+        rate = recipe.rate * min(1, step / 20) * (1.02 - step / len(order))
+        for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            layer -= rate * (recipe.decay * layer + mean / (np.sqrt(square) + recipe.damping))
+    return layers
 
-    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(shape) * scale
-        total, gradient = float((penalty * weights**2).sum() / 2), penalty * weights
-        for rows, share in views:
-            loss, slope = problem.loss(rows @ weights.astype(np.float32), weight * share)
-            total, gradient = total + loss.sum(), gradient + rows.T @ slope
-        return total, (gradient * scale).ravel()
 
-    options = {"maxiter": recipe.steps, "maxcor": 6}
-    return (
-        optimize.minimize(objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(
-            shape
-        )
-        * scale
-    )
-
-
-def fold_of(source: str, folds: int = FOLDS) -> int:
-    return zlib.crc32(source.encode()[::-1]) % folds
+def fold_of(source: str) -> int:
+    return zlib.crc32(source.encode()[::-1]) % FOLDS
 
 
 def fold_shelf(work: Path, fold: int) -> ranker.Shelf:
@@ -114,29 +85,26 @@ def fit(name: str, asked: Iterable[Question], recipe: Recipe, shelf: ranker.Shel
     counts = Counter(feature for found in by_source.values() for feature in found)
     features = sorted(feature for feature, count in counts.items() if count >= recipe.fewest_sources)
     outputs = sorted({output for question in questions for output in question.right})
-    problem, is_word = Problem(questions, features, outputs), np.array([f.startswith(WORD_FEATURE) for f in features])
+    examples = TrainingSet.of(questions, features, outputs)
+    is_word = np.array([feature.startswith(WORD_FEATURE) for feature in features])
 
-    folds = np.array([fold_of(question.source, recipe.folds) for question in questions])
-    unseen, partial = np.zeros_like(problem.right), []
-    for fold in range(recipe.folds):
-        partial.append(_solve(problem, problem.labelled * (folds != fold)[:, None], is_word, recipe))
-        own = np.repeat(folds == fold, problem.sizes)
-        unseen[own] = (problem.rows @ partial[-1])[own]
-    temperatures = np.linspace(0.6, 1.6, 11, dtype=np.float32)
-    losses = np.array([problem.loss(unseen * temperature, problem.labelled)[0] for temperature in temperatures])
+    folds = np.array([fold_of(question.source) for question in questions])
+    trained = [_train(examples.where(folds != fold), is_word, recipe) for fold in range(FOLDS)]
+    unseen = np.zeros_like(examples.right)
+    for fold, layers in enumerate(trained):
+        own = np.repeat(folds == fold, examples.sizes)
+        unseen[own] = layers.scores(examples.rows[own] @ layers.first)
+    temperatures = np.linspace(0.5, 1.5, 21, dtype=np.float32)
+    losses = np.array([examples.loss(unseen * temperature)[0] for temperature in temperatures])
     best = temperatures[losses.argmin(axis=0)]
-    print(
-        name,
-        *(f"{output} {loss:.1f}" for output, loss in zip(outputs, losses.min(axis=0), strict=True)),
-        sep="\n  loss ",
-    )
+    print(f"{name}: loss {losses.min(axis=0).sum():.1f}")
 
-    for fold, weights in enumerate(partial):
-        fold_shelf(work, fold).folder.mkdir(parents=True, exist_ok=True)
-        ranker.save(fold_shelf(work, fold).folder / f"{name}.npz", features, outputs, weights * best)
-    weights = _solve(problem, problem.labelled, is_word, recipe) * best
-    kept = np.abs(weights).max(axis=1) > 0.02
-    ranker.save(shelf.folder / f"{name}.npz", np.array(features)[kept].tolist(), outputs, weights[kept].round(2))
+    shelves = [*(fold_shelf(work, fold) for fold in range(FOLDS)), shelf]
+    for place, (first, second, bias) in zip(shelves, [*trained, _train(examples, is_word, recipe)], strict=True):
+        first[:, : len(outputs)] *= best
+        kept = np.abs(first).max(axis=1) > FAINTEST
+        layers = ranker.Layers(first[kept].round(2), second * best, bias * best)
+        ranker.save(place.folder / f"{name}.npz", np.array(features)[kept].tolist(), outputs, layers)
 
 
 def calibration_of(chances: Sequence[float], right: Sequence[bool]) -> list[float]:

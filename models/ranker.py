@@ -7,35 +7,50 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 
+class Layers(NamedTuple):
+    """A feature's row of `first` has its weight for each output, and then for each hidden unit."""
+
+    first: np.ndarray
+    second: np.ndarray
+    bias: np.ndarray
+
+    def scores(self, sums: np.ndarray) -> np.ndarray:
+        """`sums` has, for each candidate, the sum of its features' rows."""
+        outputs = len(self.bias)
+        return sums[:, :outputs] + sums[:, outputs:].clip(0) @ self.second + self.bias
+
+
 class Ranker:
-    def __init__(self, features: Sequence[str], outputs: Sequence[str], weights: np.ndarray) -> None:
-        self.outputs = list(outputs)
+    def __init__(self, features: Sequence[str], outputs: Sequence[str], layers: Layers) -> None:
+        self.outputs, self._layers = list(outputs), layers
         self._rows = {feature: row for row, feature in enumerate(features, 1)}
-        self._weights = np.vstack([np.zeros(len(outputs), np.float32), weights])
+        self._weights = np.pad(layers.first, ((1, 0), (0, 0))).astype(np.float32)  # for a candidate with no feature
 
     def odds(self, candidates: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
         """A candidate is the names of its features."""
-        scores = np.zeros((len(candidates), len(self.outputs)))
-        for start in range(0, len(candidates), 512):
-            rows = [[0, *filter(None, map(self._rows.get, features))] for features in candidates[start : start + 512]]
+        sums = np.zeros((len(candidates), self._weights.shape[1]))
+        for start in range(0, len(candidates), 128):
+            rows = [[0, *filter(None, map(self._rows.get, features))] for features in candidates[start : start + 128]]
             firsts = np.cumsum([0, *map(len, rows[:-1])])
-            scores[start : start + 512] = np.add.reduceat(self._weights[np.fromiter(chain(*rows), np.intp)], firsts)
-        return dict(zip(self.outputs, np.exp(scores.clip(-40, 40)).T, strict=True))
+            sums[start : start + 128] = np.add.reduceat(self._weights[np.fromiter(chain(*rows), np.intp)], firsts)
+        return dict(zip(self.outputs, np.exp(self._layers.scores(sums).clip(-40, 40)).T, strict=True))
 
 
-def save(path: Path, features: Sequence[str], outputs: Sequence[str], weights: np.ndarray) -> None:
-    names = np.frombuffer("\n".join(features).encode(), np.uint8)
-    np.savez_compressed(path, features=names, outputs=outputs, weights=weights.astype(np.float16))
+def save(path: Path, features: Sequence[str], outputs: Sequence[str], layers: Layers) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    names, (first, second, bias) = np.frombuffer("\n".join(features).encode(), np.uint8), layers
+    np.savez_compressed(path, features=names, outputs=outputs, first=first.astype(np.float16), second=second, bias=bias)
 
 
 def load(path: Path) -> Ranker:
     with np.load(path) as stored:
         features = stored["features"].tobytes().decode().split("\n")
-        return Ranker(features, stored["outputs"].tolist(), stored["weights"])
+        return Ranker(features, stored["outputs"].tolist(), Layers(*map(stored.get, Layers._fields)))
 
 
 def logit(chance: float) -> float:

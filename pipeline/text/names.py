@@ -11,6 +11,7 @@ LONGEST_NAME = 18
 MOST_LEGAL_FORMS = 40
 _INNER_MARKS = frozenset("&-'/+!¢")
 _ABBREVIATED = frozenset(["inc", "corp", "co", "ltd", "ltda", "pty", "jr", "sr"])  # their full stop is part of the name
+_SEQUELS = frozenset({"called", "represented", "other_side"})  # concepts that follow a name, and are never in one
 _SAME_FORM = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "and": "", "the": ""}
 
 
@@ -35,6 +36,7 @@ class _NameFinder:
             if prose.is_capitalised(hit.first) or hit.stop - hit.first > 1 or len(prose.words[hit.first]) > 2
         ]
         self._form_starts, self._form_stops = {hit.first for hit in forms}, {hit.stop for hit in forms}
+        self._sequels = {hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning in _SEQUELS}
         self._in_form = {index for hit in forms for index in range(hit.first, hit.stop)}
 
     def names(self) -> Iterator[Mention]:
@@ -84,12 +86,9 @@ class _NameFinder:
             )
         if word[0].isdigit():
             return self._is_name_word(index + 1) or self._leads_to_form(index, 4)
-        is_english = self._lexicon.codes[0] == "en"
-        if index in self._in_form or (word in self._glue and len(word) > 1):
-            # "SARL Martin" and "LA REDOUTE" open with words that no English name does.
-            opens = (index in self._form_starts and len(word) < 5) or word in self._lexicon.articles
-            if is_english or not opens or not self._is_name_word(index + 1):
-                return len(word) <= 2 and index in self._form_starts and not self._is_name_word(index - 1)
+        is_little = index in self._in_form or (word in self._glue and len(word) > 1)
+        if is_little and not self._opens_like_a_firm(index):
+            return len(word) <= 2 and index in self._form_starts and not self._is_name_word(index - 1)
         if gap != " " or not self._is_name_word(index - 1) or index in self._form_stops:
             return True
         before = self._words[index - 1]
@@ -99,11 +98,24 @@ class _NameFinder:
             or any(hit.stop == index for hit in prose.hits(index - 4, index))
         )
 
+    def _opens_like_a_firm(self, index: int) -> bool:
+        """ "SCI des Remparts", "LA REDOUTE" and "Empresa Nacional" open with words that no English name does."""
+        word, lexicon = self._words[index], self._lexicon
+        opens = (index in self._form_starts and len(word) < 5) or word in lexicon.articles
+        following = index + 1 + (self._prose.word(index + 1) in lexicon.name_joiners)
+        return (
+            lexicon.codes[0] != "en"
+            and (opens or "firm" in self._prose.concepts(index, index + 1))
+            and (self._is_name_word(index + 1) or self._is_name_word(following))
+        )
+
     def _stops(self, first: int) -> Iterator[int]:
         prose = self._prose
         small_words = 2 if first < PREAMBLE_WORDS and self._lexicon.codes[0] != "en" else 0  # "Communauté de communes"
         for index in range(first, min(first + LONGEST_NAME, prose.paragraph(prose.paragraph_of(first)).stop)):
             word = self._words[index]
+            if index > first and index in self._sequels:
+                return
             attached = word.isalnum() and not prose.gap_before(index)  # "Amazon.com"
             if (
                 index == first
@@ -111,7 +123,7 @@ class _NameFinder:
                 or attached
                 or (self._is_name_word(index) and word not in self._glue)
             ):
-                if self._may_end(index) and (index > first or (len(word) > 2 and word.isalpha())):
+                if self._may_end(index) and (index > first or self._may_stand_alone(index)):
                     yield index + 1
             elif word.isalpha() and word not in self._glue and (small_words or self._leads_to_form(index, 3)):
                 small_words = max(0, small_words - 1)
@@ -119,6 +131,10 @@ class _NameFinder:
                 return
             if "\t" in prose.gap_before(index + 1):
                 return
+
+    def _may_stand_alone(self, index: int) -> bool:
+        word = self._words[index]
+        return word.isalpha() and len(word) > 2 - self._prose.printed(index, index + 1).isupper()
 
     def _may_end(self, index: int) -> bool:
         prose, after = self._prose, index + 1
@@ -145,6 +161,8 @@ class _NameFinder:
             return ")" in self._words[index : index + 6] and '"' not in self._words[index : index + 4]
         if word == ")":
             return "(" in self._words[first:index]
+        if word in self._glue and prose.is_capitalised(index) and self._lexicon.codes[0] != "en":
+            return True  # "Association Les Tilleuls"
         return (
             word in _INNER_MARKS
             or word in self._lexicon.name_joiners

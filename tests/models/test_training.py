@@ -3,13 +3,14 @@ import pytest
 import torch
 
 from examples.make import scan_of
-from pagemill.models.fitting import Question, Recipe, fit
+from pagemill.models.fitting import Recipe, fit
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.networks import Conv, Recogniser
 from pagemill.models.ocr.runtime import WEIGHTS, Network
 from pagemill.models.ocr.training.muon import Muon
 from pagemill.models.ranker import Shelf
+from pagemill.models.training_set import Question
 from tests.documents import page_with
 
 
@@ -53,7 +54,7 @@ def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_pat
     cued, plain, shelf = ["bias", "cue"], ["bias"], Shelf(tmp_path)
     questions = [Question(f"a{n}", [plain, cued], {"law": [1]}) for n in range(20)]
     questions += [Question(f"b{n}", [plain], {"law": []}) for n in range(20)]
-    fit("places", questions, Recipe(0.5, 0.5, 2), shelf, tmp_path)
+    fit("places", questions, Recipe(dropout=0), shelf, tmp_path)
 
     low, high = shelf["places"].odds([plain, [*cued, "never seen"]])["law"]
     assert low < 0.2 < 5 < high

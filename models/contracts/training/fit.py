@@ -5,16 +5,17 @@ import pickle
 import sys
 from pathlib import Path
 
-from pagemill.models.fitting import Question, Recipe, fit
+from pagemill.models.fitting import LINEAR, Recipe, fit
 from pagemill.models.ranker import CONTRACTS
+from pagemill.models.training_set import Question
 
 RECIPES = {
-    "dates": Recipe(3, 0.8, 2, steps=80),
-    "durations": Recipe(1.8, 0.6, 2, steps=80),
-    "amounts": Recipe(1.2, 1, 2),
-    "places": Recipe(0.5, 0.5, 2),
-    "names": Recipe(2.5, 1, 3, steps=80),
-    "clauses": Recipe(0.3, 0.3, 6, steps=50, folds=2, wordless=0),  # labelled in English only
+    "dates": Recipe(),
+    "durations": Recipe(dropout=0.5),
+    "amounts": Recipe(),
+    "places": LINEAR._replace(epochs=60, dropout=0.2),
+    "names": Recipe(fewest_sources=4, hidden=32, dropout=0.45),
+    "clauses": LINEAR._replace(fewest_sources=6, wordless=0),  # labelled in English only
 }
 
 

@@ -1,18 +1,48 @@
 """Describe each possible name to the ranker of parties."""
 
+import re
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 
+from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.extraction.contract.features import neighbours_of, place_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import plain, step
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention, Prose
 
+_PERSON = re.compile(r"(I\.?|X){1,3}X(,X\.?)?")
+
 
 def name_features(source: Source) -> list[list[str]]:
     names = _Names(source)
     return [list(dict.fromkeys(names.describe(index))) for index in range(len(source.mentions("names")))]
+
+
+def genre_of(prose: Prose) -> list[str]:
+    """Signs of how many sides a document has, and of what kind."""
+    opening = [hit.meaning for hit in prose.hits(0, 800)]
+    signs = {
+        "standard": "standard_terms" in prose.concepts(0, 40),
+        "staff": opening.count("individual") > 4,
+        "letter": "salutation" in prose.concepts(0, 250),
+        "between": "between" in prose.concepts(0, 120),
+        "represented": opening.count("represented") > 1,
+        "offer": opening.count("standard_terms") > 2,
+    }
+    return [f"{sign} {is_seen}" for sign, is_seen in signs.items()]
+
+
+def kind_of_name(prose: Prose, mention: Mention) -> str:
+    first, stop, _ = mention
+    if any(hit.stop >= stop - 1 for hit in prose.lexicon.legal_forms.find(prose.words, first + 1, stop)):
+        return "firm"
+    lead = prose.concepts(first - 2, first + 1)
+    if kind := next((kind for kind in ("person", "body", "firm") if kind in lead), None):
+        return kind
+    return (
+        "person" if _PERSON.fullmatch(_shape(prose, first, stop)) and not is_known(prose.words[stop - 1]) else "other"
+    )
 
 
 def _shape(prose: Prose, first: int, stop: int) -> str:
@@ -37,6 +67,9 @@ class _Names:
         self._forms = [list(prose.lexicon.legal_forms.find(prose.words, m.first + 1, m.stop)) for m in mentions]
         named = list(zip(self._keys, mentions, self._forms, strict=True))
         self._counts, self._uses = Counter(self._keys), Counter(prose.words)
+        self._places = defaultdict(list)
+        for index, key in enumerate(self._keys):
+            self._places[key].append(index)
         self._first_seen = {key: mention for key, mention, _ in reversed(named)}
         self._late = {key for key, mention, _ in named if mention.first > len(prose.words) / 2}
         self._firm_ranks = {key: rank for rank, key in enumerate(dict.fromkeys(key for key, _, own in named if own))}
@@ -44,6 +77,7 @@ class _Names:
         self._longest_from = {mention.first: mention.stop for mention in mentions}
         self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
         self._betweens = [hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning == "between"]
+        self._is_standard = "standard_terms" in prose.concepts(0, 40)
         self._is_about_staff = sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
         # A word that the document also writes in small letters is an ordinary word, not a name.
         self._ordinary = set(prose.text.replace(",", " ").replace(".", " ").split())
@@ -56,6 +90,8 @@ class _Names:
         following = prose.words[stop : min(stop + 40, prose.paragraph(prose.paragraph_of(first)).stop)]
         bracket = following.index("(") if "(" in following else None
         standing = [*self._standing(mention, key, words), f"bracket {bracket and step(bracket + 1) // 2}"]
+        kind = kind_of_name(prose, mention)
+        ahead, behind = self._nearest_concepts(mention)
         brand = max(0 if word in self._ordinary else self._uses[word] for word in words[:2])
         share = step(5000 * self._uses[words[0]] // len(prose.words)) // 2
         return [
@@ -63,6 +99,11 @@ class _Names:
             *neighbours_of(prose, mention),
             *standing,
             *(f"{feature} {is_firm}" for feature in standing),
+            *(f"{feature} {kind} {self._is_standard}" for feature in standing),
+            *(f"led by {concept} {kind}" for concept in ahead or ["nothing"]),
+            *(f"followed by {concept} {kind}" for concept in behind or ["nothing"]),
+            *(f"amid {one} {other}" for one in ahead for other in behind),
+            *(f"mention {min(self._places[key].index(index), 3)} of {step(self._counts[key])} {kind}",),
             *self._look(mention, words, is_firm),
             *self._company(mention),
             f"form {is_firm} {any(hit.stop < stop - 2 for hit in forms)}",
@@ -72,6 +113,16 @@ class _Names:
             *(f"w after {plain(word)}" for word in following[:8]),
             *(f"w called {word}" for word in ([] if bracket is None else following[bracket + 1 : bracket + 5])),
         ]
+
+    def _nearest_concepts(self, mention: Mention) -> tuple[list[str], list[str]]:
+        """Those that end last before the name, and those that begin first after it."""
+        before = [hit for hit in self._prose.hits(mention.first - 9, mention.first) if hit.stop <= mention.first]
+        after = self._prose.hits(mention.stop, mention.stop + 6)
+        last = max((hit.stop for hit in before), default=0)
+        return (
+            [hit.meaning for hit in before if hit.stop == last],
+            [hit.meaning for hit in after if hit.first == after[0].first],
+        )
 
     def _standing(self, mention: Mention, key: str, words: list[str]) -> list[str]:
         """These mean different things for firms and for people, so each is also paired with which it is."""
@@ -105,10 +156,14 @@ class _Names:
             f"lines {len(prose.text[slice(*prose.offsets(first, stop))].splitlines())}",
             f"place {place and place.stop - place.first >= len(words)}",
             f"month {any(word in lexicon.months for word in words)}",
+            f"dictionary {''.join('w' if is_known(word) else '-' for word in words[:4])} {is_firm}",
             f"w first {words[0]}",
             f"w last {words[-1]}",
             *(f"w in {word}" for word in words),
             *(f"in {concept}" for concept in prose.concepts(first, stop)),
+            *(f"inside {concept}" for concept in prose.concepts(first + 1, stop)),
+            *(f"opens {concept}" for concept in prose.concepts(first, first + 1)),
+            *(f"holds {mark} {is_firm}" for mark in {",", "(", "-", "."}.intersection(prose.words[first : stop - 3])),
         ]
 
     def _company(self, mention: Mention) -> list[str]:

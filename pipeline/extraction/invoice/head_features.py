@@ -1,9 +1,10 @@
 """Features of an invoice's dates, codes and names, and of a page as a whole."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.extraction.invoice.features import Labels, described, placed, shape, size_of
 from pagemill.pipeline.extraction.invoice.identifiers import compact
 from pagemill.pipeline.extraction.invoice.sheet import Cell, Sheet
@@ -18,6 +19,9 @@ _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
 _NEGATIVE_TOTAL = re.compile(r"(?i)(?:total|summe|gesamt)[^\n]{0,40}[\t ]-[$€£ ]?\d")
 _DATED = re.compile(r"\b(19|20)\d\d\b|\d[./-]\d\d?[./-]\d\d")
 _TAX_NUMBER = re.compile(r"[A-Z]{1,2} ?\d{8,11}\b")
+_TELLING = re.compile(
+    r"(domain|headline|foot|contact near|tax number near) True|(first line|largest) 0$|elsewhere .*|over street$"
+)
 _ROLES = frozenset({"buyer", "seller", "payee", "delivery", "to"})
 _TITLES = frozenset({"invoice", "credit", "other_kind"})
 
@@ -195,6 +199,7 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
                 f"part of a firm {any(key in firm for firm in others)} {any(firm in key for firm in others)}",
                 f"two lines {is_two_lines} {is_firm} {_kind_of_line(sheet, under) if is_two_lines else ''}",
                 f"words {step(len(words))}",
+                f"dictionary {''.join('w' if is_known(word) else '-' for word in words[:3])} {is_firm}",
                 f"says {sorted(sheet.cues(labels.beside(name)[0][-3:]) & _ROLES)} {name.first > cell.words.start}",
                 f"said to be {sorted(roles[key])}",
                 f"others said to be {sorted(named_roles - roles[key])} {bool(roles[key])}",
@@ -214,6 +219,20 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
                 f"honorific {prose.words[name.first] in prose.lexicon.honorifics}",
             ]
         )
+    return _with_kin(listed, keys, firms)
+
+
+def _with_kin(listed: list[list[str]], keys: Sequence[str], firms: Sequence[str]) -> list[list[str]]:
+    """Each name also gets what is telling about its other places on the sheet, and about the other firms."""
+    telling = defaultdict(set)
+    for features, key in zip(listed, keys, strict=True):
+        telling[key] |= {match[0] for feature in features if (match := _TELLING.match(feature))}
+    for features, key in zip(listed, keys, strict=True):
+        kin = [firm for firm in firms if len(key) > 3 and (firm in key or key in firm)]
+        features += {f"kin {feature}" for other in (key, *kin) for feature in telling[other]}
+        features += {
+            f"rival {feature} {key in firms}" for firm in firms[:6] if firm not in kin for feature in telling[firm]
+        }
     return listed
 
 

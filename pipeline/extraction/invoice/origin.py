@@ -12,12 +12,16 @@ from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.source import ambiguous, not_found
 from pagemill.pipeline.languages import common, languages, phrases
 from pagemill.pipeline.record import Field
-from pagemill.pipeline.text.prose import Mention
-from pagemill.pipeline.text.words import Phrasebook
+from pagemill.pipeline.text.lexicon import lexicon_for
+from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.words import Hit, Phrasebook
 
 DOLLAR = "$"
 _ZIP_CODE = re.compile(r"[a-z],? (?!DE |FR |ES |AT |CH )[A-Z]{2},? \d{5}(?:-\d{4})?(?![ -]?\w)")
+_CANADIAN_POSTCODE = re.compile(r"\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b")
 _VAT_PREFIX = re.compile(r"\b([A-Z]{2}) ?[A-Z]?\d[\d ]{7,}")
+_LETTER_SIGN = re.compile(r"[A-Za-z]{1,2}(?:/\.?)?")
+_FIGURE, _SUM = re.compile(r"\.?\s?\d"), re.compile(r"\s?\d[\d ,]*[.,]\d\d\b(?![./-]\d)")
 _WRITTEN_WITH_DOLLAR = frozenset("USD CAD AUD NZD SGD HKD MXN ARS COP CLP UYU DOP".split())
 
 
@@ -53,7 +57,7 @@ def _codes() -> frozenset[str]:
 def origin_of(sheet: Sheet) -> Origin:
     text = sheet.prose.text
     votes = Counter(hit.meaning for hit in _country_signs().longest(sheet.prose.words))
-    votes.update({"US": len(_ZIP_CODE.findall(text))})
+    votes.update({"US": len(_ZIP_CODE.findall(text)), "CA": len(_CANADIAN_POSTCODE.findall(text))})
     votes.update(code for code in _VAT_PREFIX.findall(text) if code in countries())
     country = next((code for code, _ in (+votes).most_common(1)), None)
     named = _currency_mentions(sheet)
@@ -72,31 +76,27 @@ def _month_first(sheet: Sheet, country: str | None, currency: object) -> bool | 
 
 def _currency_mentions(sheet: Sheet) -> list[Mention]:
     prose, found = sheet.prose, {}
+    own = {hit[:2]: hit for hit in lexicon_for(sheet.languages[:1]).currencies.longest(prose.words)}
     for hit in prose.lexicon.currencies.longest(prose.words):
-        word = prose.words[hit.first]
-        leads_figure = (
-            prose.is_capitalised(hit.first) and prose.word(hit.stop + (prose.word(hit.stop) == "."))[:1].isdigit()
-        )
-        # "Q", "L" and "Bs" are currencies only in their own language, and only before a figure.
-        is_letter = len(word) < 3 and word.isalpha() and hit.stop - hit.first == 1 and word not in ("dm", "rs")
-        is_word = (
-            word.isalpha()
-            and word.upper() == hit.meaning
-            and not prose.printed(hit.first, hit.stop).isupper()
-            and word != "eur"
-        )
-        if (
-            sheet.is_one_cell(hit.first, hit.stop)
-            and not is_word
-            and (not is_letter or (leads_figure and sheet.languages == ("es",)))
-        ):
-            found[hit.first] = Mention(hit.first, hit.stop, (hit.meaning,))
+        if sheet.is_one_cell(hit.first, hit.stop) and _is_meant_as_currency(prose, hit, hit[:2] in own):
+            found[hit.first] = Mention(hit.first, hit.stop, (own.get(hit[:2], hit).meaning,))
     for index, word in enumerate(prose.words):
         if len(word) == 3 and index not in found and (code := prose.printed(index, index + 1)) in _all_codes():
             is_priced = any(re.search(r"\d[.,]\d{2,3}$", prose.word(index + side)) for side in (-1, 1))
             if (is_priced and code in _codes()) or "currency" in sheet.cues(range(index - 4, index)):
                 found[index] = Mention(index, index + 1, (code,))
     return list(found.values())
+
+
+def _is_meant_as_currency(prose: Prose, hit: Hit, is_of_its_language: bool) -> bool:
+    word, printed = prose.words[hit.first], prose.printed(hit.first, hit.stop)
+    # "R", "Bs" and "S/" are currencies only in their own language, and only before a sum. "S/Pedido" is none.
+    if _LETTER_SIGN.fullmatch(printed) and word not in ("dm", "rs"):
+        leads_sum = (_SUM if word == "r" else _FIGURE).match(prose.text, prose.offsets(hit.first, hit.stop)[1])
+        ends_heading = "/" in printed and not prose.word(hit.stop).isalpha()
+        return is_of_its_language and printed[0].isupper() and bool(leads_sum or ends_heading)
+    is_ordinary_word = word.isalpha() and word.upper() == hit.meaning and not printed.isupper()
+    return word == "eur" or not is_ordinary_word
 
 
 def _currency(sheet: Sheet, named: list[Mention], votes: Counter[str]) -> Field:

@@ -1,6 +1,8 @@
-"""Calibrate each decision: `python -m pagemill.pipeline.extraction.contract.training.calibrate SETS STORE WORK`.
+"""Fit the second ranker of parties, and calibrate each decision.
 
-Each training document is read by the rankers of the fold that left it out.
+`python -m pagemill.pipeline.extraction.contract.training.calibrate SETS STORE WORK`
+
+For both, each training document is read by the rankers of the fold that left it out.
 """
 
 import sys
@@ -8,13 +10,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pagemill.models.fitting import FOLDS, calibrate, fold_of, fold_shelf
+from pagemill.models.fitting import FOLDS, LINEAR, calibrate, fit, fold_of, fold_shelf
 from pagemill.models.ranker import CONTRACTS, Shelf
+from pagemill.models.training_set import Question
 from pagemill.pipeline.extraction.contract.parties import parties_of
 from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking
 from pagemill.pipeline.extraction.contract.training.labelled import Labels, labelled_contracts
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.names import name_key
+
+PARTIES = LINEAR._replace(fewest_sources=3, rate=0.03, decay=1, wordless=0)
 
 
 def _decisions(labels: Labels, rankers: Shelf) -> Iterator[tuple[str, Field, bool]]:
@@ -33,6 +38,13 @@ def _decisions(labels: Labels, rankers: Shelf) -> Iterator[tuple[str, Field, boo
 
 def main(sets: Path, store: Path, work: Path) -> None:
     folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
+    questions = (
+        Question(labels.filer, [features], right)
+        for labels in labelled_contracts(sets, store)
+        if "parties" in labels.row["fields"]
+        for features, right in labels.shortlisted(folds[fold_of(labels.filer)])
+    )
+    fit("parties", questions, PARTIES, CONTRACTS, work)
     outcomes = (
         (f"{name} {field.status}", field.confidence, is_right)
         for labels in labelled_contracts(sets, store)

@@ -6,12 +6,15 @@ The public sets label fewer fields than the schema has, so some labels are worke
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rapidfuzz import fuzz
 
+from pagemill.models.ranker import Shelf
 from pagemill.pipeline.extraction.contract.ranking import KINDS
+from pagemill.pipeline.extraction.contract.shortlist import Party, party_features, shortlist_of
 from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.matching import comparable
@@ -122,12 +125,27 @@ class Labels:
         grouped = defaultdict(list)
         for index, mention in enumerate(self.source.mentions("names")):
             grouped[name_key(str(mention.value))].append(index)
-        wanted = {name_key(name) for name in self._fields["parties"]}
-        missed = wanted - set(grouped)
         for key, indexes in grouped.items():
-            # A label that spells a name otherwise than the page says nothing about the page's spelling.
-            if key in wanted or not any(fuzz.ratio(key, other) > 70 for other in missed):
-                yield indexes, {"parties": list(range(len(indexes))) if key in wanted else []}
+            if (is_party := self.is_party(key)) is not None:
+                yield indexes, {"parties": list(range(len(indexes))) * is_party}
+
+    def shortlisted(self, rankers: Shelf) -> Iterator[tuple[list[str], Right]]:
+        """One question for each name on the shortlist, as if those before it were rightly decided."""
+        shortlist, taken = shortlist_of(self.source, rankers), list[Party]()
+        for party in shortlist:
+            if (is_party := self.is_party(party.key)) is not None and not any(map(party.overlaps, taken)):
+                yield party_features(self.source, party, taken, shortlist), {"party": [0] * is_party}
+            taken += [party] * (is_party is not False)
+
+    def is_party(self, key: str) -> bool | None:
+        """A label that spells a name otherwise than the page says nothing about the page's spelling."""
+        wanted, missed = self._party_keys
+        return key in wanted or (None if any(fuzz.ratio(key, other) > 70 for other in missed) else False)
+
+    @cached_property
+    def _party_keys(self) -> tuple[set[str], set[str]]:
+        wanted = set(map(name_key, self._fields["parties"]))
+        return wanted, wanted - {name_key(str(mention.value)) for mention in self.source.mentions("names")}
 
     def clauses(self) -> Right:
         sentences = [_words(self._prose.printed(sentence.start, sentence.stop)) for sentence in self._prose.sentences]

@@ -12,8 +12,9 @@ from itertools import combinations, groupby
 from pathlib import Path
 from typing import Any
 
-from pagemill.models.fitting import FOLDS, Question, Recipe, calibrate, fit, fold_of, fold_shelf
+from pagemill.models.fitting import FOLDS, Recipe, calibrate, fit, fold_of, fold_shelf
 from pagemill.models.ranker import INVOICES
+from pagemill.models.training_set import Question
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
 from pagemill.pipeline.extraction.invoice.head_features import page_features
@@ -23,14 +24,7 @@ from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.matching import comparable
 
 Row = dict[str, Any]
-RECIPES = {
-    "names": Recipe(1.5, 2, 2, steps=60),
-    "codes": Recipe(0.7, 1, 2, steps=60),
-    "dates": Recipe(0.7, 1, 2),
-    "amounts": Recipe(1, 1.5, 2, steps=60),
-    "lines": Recipe(1.5, 3, 3, steps=60),
-    "pages": Recipe(0.5, 1.5, 2),
-}
+RECIPES = dict.fromkeys(["names", "codes", "dates", "amounts", "lines", "pages"], Recipe(dropout=0.3))
 
 
 def _key(name: str, value: Any) -> str:

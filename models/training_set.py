@@ -1,0 +1,53 @@
+"""A ranker's training questions, as arrays, and the loss on them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+
+class Question(NamedTuple):
+    """`right` gives each labelled output's right candidates: none for "no such value", None if it was not proposed."""
+
+    source: str
+    candidates: list[list[str]]
+    right: dict[str, list[int] | None]
+
+
+class TrainingSet(NamedTuple):
+    """`rows` and `right` have a row for each candidate; `sizes` and `labelled` have one for each question."""
+
+    rows: sparse.csr_array
+    right: np.ndarray
+    sizes: np.ndarray
+    labelled: np.ndarray
+
+    @classmethod
+    def of(cls, questions: Sequence[Question], features: Sequence[str], outputs: Sequence[str]) -> "TrainingSet":
+        column = {feature: index for index, feature in enumerate(features)}
+        found = [sorted({column[f] for f in own if f in column}) for one in questions for own in one.candidates]
+        indexes = np.fromiter((index for row in found for index in row), np.int32)
+        pointers = np.cumsum([0, *map(len, found)])
+        rows = sparse.csr_array((np.ones(len(indexes), np.float32), indexes, pointers), (len(found), len(features)))
+        sizes = np.array([len(question.candidates) for question in questions])
+        right, labelled = (np.zeros((len(own), len(outputs)), np.float32) for own in (found, questions))
+        for number, (question, first) in enumerate(zip(questions, np.cumsum(sizes) - sizes, strict=True)):
+            for output, places in question.right.items():
+                if places is not None:
+                    labelled[number, outputs.index(output)] = 1
+                    right[first + np.array(places, int), outputs.index(output)] = 1
+        return cls(rows, right, sizes, labelled)
+
+    def where(self, questions: np.ndarray) -> "TrainingSet":
+        own = np.repeat(questions, self.sizes)
+        return TrainingSet(self.rows[own], self.right[own], self.sizes[questions], self.labelled[questions])
+
+    def loss(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of a softmax over each question's candidates and "none", for each output; and its gradient by score."""
+        firsts, odds = np.cumsum(self.sizes) - self.sizes, np.exp(scores.clip(-30, 30))
+        total = np.add.reduceat(odds, firsts) + 1
+        right = np.add.reduceat(odds * self.right, firsts) + (np.add.reduceat(self.right, firsts) == 0)
+        away, towards = (np.repeat(self.labelled / share, self.sizes, 0) for share in (total, right))
+        loss = (self.labelled * np.log(total / right)).sum(axis=0, dtype=float)
+        return loss, odds * (away - self.right * towards)
