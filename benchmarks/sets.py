@@ -51,9 +51,15 @@ def _write_set(folder: Path, rows: list[Row], source: Path) -> None:
     write_rows(folder / "labels.jsonl", rows)
 
 
+def _checked(public: list[Row], corrections: Path) -> list[Row]:
+    """Each row with the fields that were checked against its pages. `public` keeps the set's own."""
+    checked = {row["file"]: row for row in rows_of(corrections)} if corrections.exists() else {}
+    return [row | checked.get(row["file"], {}) | {"public": row["fields"]} for row in public]
+
+
 def main(data: Path, out: Path) -> None:
     for name in ("nda", "cuad", "french"):
-        rows = rows_of(data / name / "labels.jsonl")
+        rows = _checked(rows_of(data / name / "labels.jsonl"), TRAINING / "checked" / f"{name}.jsonl")
         for side in ("train", "test"):
             own = [row for row in rows if is_held_out(row["file"]) == (side == "test")]
             _write_set(out / side / name, own, data / name / "files")
