@@ -4,15 +4,13 @@ Each is trained to put its weight on any right candidate. Cross-validation then 
 that its chances hold on documents it has not seen.
 """
 
-import json
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
 from pagemill.models import ranker
 from pagemill.models.training_set import Question, TrainingSet
@@ -105,22 +103,3 @@ def fit(name: str, asked: Iterable[Question], recipe: Recipe, shelf: ranker.Shel
         kept = np.abs(first).max(axis=1) > FAINTEST
         layers = ranker.Layers(first[kept].round(2), second * best, bias * best)
         ranker.save(place.folder / f"{name}.npz", np.array(features)[kept].tolist(), outputs, layers)
-
-
-def calibration_of(chances: Sequence[float], right: Sequence[bool]) -> list[float]:
-    """Platt's slope and intercept, held near (1, 0) where there are few decisions to go by."""
-    logits, signs = np.array([ranker.logit(chance) for chance in chances]), np.where(right, 1, -1)
-
-    def loss(line: np.ndarray) -> float:
-        return np.logaddexp(0, -signs * (line[0] * logits + line[1])).sum() + 4 * (line[0] - 1) ** 2 + line[1] ** 2
-
-    return optimize.minimize(loss, [1, 0]).x.round(3).tolist()
-
-
-def calibrate(shelf: ranker.Shelf, outcomes: Iterable[tuple[str, float, bool]]) -> None:
-    """Each outcome is a decision, the chance that it was given, and whether it was right."""
-    grouped = defaultdict(list)
-    for decision, chance, is_right in outcomes:
-        grouped[decision].append((chance, is_right))
-    lines = {decision: calibration_of(*zip(*pairs, strict=True)) for decision, pairs in sorted(grouped.items())}
-    shelf.calibration_file.write_text(json.dumps(lines) + "\n")

@@ -1,8 +1,6 @@
 """A ranker gives each candidate a weight for each of its outputs, beside "none of them", which weighs 1."""
 
 import hashlib
-import json
-import math
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -10,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+from pagemill.models.calibration import Calibration
 
 
 class Layers(NamedTuple):
@@ -53,11 +53,6 @@ def load(path: Path) -> Ranker:
         return Ranker(features, stored["outputs"].tolist(), Layers(*map(stored.get, Layers._fields)))
 
 
-def logit(chance: float) -> float:
-    chance = min(max(chance, 1e-4), 1 - 1e-4)
-    return math.log(chance / (1 - chance))
-
-
 class Shelf(dict[str, Ranker]):
     """The rankers in one folder, each loaded when it is first asked for, and their calibration."""
 
@@ -67,18 +62,14 @@ class Shelf(dict[str, Ranker]):
     def __missing__(self, name: str) -> Ranker:
         return self.setdefault(name, load(self.folder / f"{name}.npz"))
 
-    def calibrated(self, decision: str, chance: float) -> float:
-        """How often a decision, such as "term found", was right on unseen documents when it was given this chance."""
-        slope, intercept = self._calibration.get(decision, (1, 0))
-        return round(1 / (1 + math.exp(-slope * logit(chance) - intercept)), 3)
+    @cached_property
+    def calibration(self) -> Calibration:
+        """A cross-validation fold has none, and leaves each chance as it is."""
+        return Calibration.load(self.calibration_file) if self.calibration_file.exists() else Calibration({}, {})
 
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(self.folder.glob("*.*")))).hexdigest()[:12]
-
-    @cached_property
-    def _calibration(self) -> dict[str, list[float]]:
-        return json.loads(self.calibration_file.read_bytes()) if self.calibration_file.exists() else {}
 
 
 CONTRACTS, INVOICES = (Shelf(Path(__file__).parent / kind / "weights") for kind in ("contracts", "invoices"))

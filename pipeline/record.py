@@ -1,6 +1,7 @@
 """The record: what pagemill says about one document. docs/records.md describes it for users."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal, Self
 
@@ -76,6 +77,11 @@ class Issue(Frozen):
     field: str | None = None
     message: str
     blocking: bool = True
+
+
+def issues_for(fields: Iterable[str], code: str, message: str) -> list[Issue]:
+    """One for each field, since a reviewer is shown just the fields that an issue names."""
+    return [Issue(code=code, field=name, message=message) for name in fields]
 
 
 class Source(Frozen):

@@ -29,6 +29,10 @@ PREAMBLE = (
 LAW = "\n\nThis Agreement is governed by the laws of the State of New York."
 
 
+# For tests of what follows from acceptance: the default gate holds nearly every contract.
+LENIENT = Settings(policy={"max_error": 1})
+
+
 def page_with(lines=SENTENCES, size=11, **options):
     """A new document's one page, with a line of text every 22 points."""
     page = pymupdf.open().new_page()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagemill.models.ranker import Shelf
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
-from pagemill.pipeline.record import Field
+from pagemill.pipeline.record import Candidate, Field
 from pagemill.pipeline.text.prose import Mention
 
 Weighed = tuple[float, Mention]
@@ -44,7 +44,17 @@ def chosen(source: Source, ranked: list[Weighed], least: float = BENEFIT_OF_DOUB
     return Choice(source.field(best, odds / total), best)
 
 
-def calibrated(shelf: Shelf, name: str, field: Field) -> Field:
+def calibrated(shelf: Shelf, name: str, field: Field, signs: Iterable[str] = ()) -> Field:
+    """With its measured confidence. A value that is too often wrong at that confidence is only a candidate."""
     if field.confidence is None:
         return field
-    return field.model_copy(update={"confidence": shelf.calibrated(f"{name} {field.status}", field.confidence)})
+    decision = f"{name} {field.status}"
+    confidence = shelf.calibration.confidence(decision, field.confidence, signs)
+    if confidence < shelf.calibration.floors.get(decision, 0):
+        return unconfirmed(field)
+    return field.model_copy(update={"confidence": confidence})
+
+
+def unconfirmed(field: Field) -> Field:
+    candidate = Candidate(value=field.value, text=field.text, evidence=field.evidence)
+    return ambiguous([candidate], "This is the likeliest value, but such readings are often wrong.")

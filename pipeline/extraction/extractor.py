@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from pagemill.models.calibration import PRECISION
 from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.extraction import gate, second_opinion
+from pagemill.pipeline.extraction.choosing import unconfirmed
 from pagemill.pipeline.extraction.classify import kind_of_document
 from pagemill.pipeline.extraction.contract.reader import ContractReader
 from pagemill.pipeline.extraction.invoice.embedded import compared
@@ -30,7 +32,7 @@ from pagemill.pipeline.text.lexicon import OTHER
 NO_MODEL = "It needs a language model, and none is configured."
 _UNREAD = Field(status="processing_failed", reason="It was not found, but some pages were not read well.")
 _OTHER_LANGUAGE = Issue(
-    code="unsupported_language",
+    code=gate.UNSUPPORTED_LANGUAGE,
     message="Much of the text is in a language other than English, German, French or Spanish.",
 )
 _UNKNOWN_KIND = Issue(
@@ -122,7 +124,7 @@ class Extractor:
         issues += [_OTHER_LANGUAGE] * (OTHER in source.languages)
         for other in context.attachments:
             issues += gate.coverage_issues(other, f"{other.document.name}: ")
-        all_read = not any(issue.code.startswith(("page_", "attachment_")) for issue in issues)
+        all_read = gate.all_pages_read(issues)
 
         contract = ContractReader(dossier) if schema.base == "contract" else None
         fields = contract.stated() if contract else dict(stated)
@@ -137,8 +139,12 @@ class Extractor:
         fields = {
             name: self._verified(field, schema.fields[name].type if name in critical else None, dossier)
             for name, field in fields.items()
-        } | dict(context.corrected)
-        fields = contract.with_derived(fields) | dict(context.corrected) if contract else fields
+        }
+        for name in schema.own.keys() - critical:
+            if fields[name].status == "found" and (fields[name].confidence or 0) < PRECISION:
+                fields[name] = unconfirmed(fields[name])
+        fields |= context.corrected
+        fields = contract.completed(fields) | dict(context.corrected) if contract else fields
         # What was not found may stand on a page that we could not read.
         fields = {
             name: _UNREAD
@@ -152,7 +158,7 @@ class Extractor:
             content["sections"], absent = dossier.account(fields)
             issues += contract.issues if contract else ()
             issues += [issue for issue in absent if not any(issue.message == other.message for other in issues)]
-        rules, found, error = Validator(schema, policy, context.vendors).findings(fields, judged, all_read)
+        rules, found, error = Validator(schema, policy, context.vendors).findings(fields, judged, issues)
         return Made(
             source.document, self._record(source, schema, issues + found, rules=rules, error_estimate=error, **content)
         )
@@ -182,9 +188,10 @@ class Extractor:
             return field
         if critical_type in second_opinion.REREAD_TYPES:
             return second_opinion.confirmed(field, critical_type, sources, self._read_again)
-        if (legibility := second_opinion.legibility(field, sources)) == 1:
+        if field.confidence is None:
             return field
-        return field.model_copy(update={"confidence": round((field.confidence or 1) * legibility, 3)})
+        confidence = field.confidence * second_opinion.legibility(field, sources)
+        return field.model_copy(update={"confidence": round(confidence, 4)})
 
     @cached_property
     def _language_tier(self) -> LanguageTier | None:

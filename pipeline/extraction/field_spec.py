@@ -19,7 +19,7 @@ class FieldSpec(Strict):
     description: str = ""
     near: Phrases = ()
     required: bool = False
-    critical: bool = False
+    critical: bool = True
 
     @model_validator(mode="after")
     def _can_be_found(self) -> Self:

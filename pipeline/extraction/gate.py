@@ -1,7 +1,7 @@
 """Decide whether a record may go out without a person's eyes."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
 from pagemill.pipeline.document import ReadDocument
@@ -10,6 +10,10 @@ from pagemill.pipeline.record import Field, Issue, RecordStatus, Verdict
 from pagemill.pipeline.settings import Policy
 
 EXTRACTION_FAILED = "extraction_failed"
+LOW_CONFIDENCE = "low_confidence"
+UNSUPPORTED_LANGUAGE = "unsupported_language"
+UNSETTLED = ("ambiguous", "processing_failed")
+UNMEASURED = 0.5  # the confidence of a field that came with none
 
 
 def coverage_issues(read: ReadDocument, prefix: str = "") -> Iterator[Issue]:
@@ -22,21 +26,42 @@ def coverage_issues(read: ReadDocument, prefix: str = "") -> Iterator[Issue]:
         yield Issue(code="attachment_unreadable", message=f"{prefix}The file could not be opened.")
 
 
+def all_pages_read(issues: Iterable[Issue]) -> bool:
+    return not any(issue.code.startswith(("page_", "attachment_")) for issue in issues)
+
+
+def _confidence(field: Field) -> float:
+    if field.reviewed:
+        return 1
+    if field.status in UNSETTLED:
+        return 0
+    return UNMEASURED if field.confidence is None else field.confidence
+
+
+def _confidences(fields: dict[str, Field], critical: Sequence[str]) -> dict[str, float]:
+    """Each critical field's chance of being right. A derived one's is that given its critical parts."""
+    confidences = {}
+    for name in critical:
+        parts = prod(_confidence(fields[part]) for part in fields[name].derived_from if part in critical)
+        confidences[name] = min(1, _confidence(fields[name]) / parts) if parts else 1
+    return confidences
+
+
 def error_estimate(fields: dict[str, Field], critical: Sequence[str]) -> float:
-    """The chance that any critical field is wrong. A derived value adds no doubt beyond that of its parts."""
-    own = [fields[name] for name in critical if not set(fields[name].derived_from) & set(critical)]
-    sure = [0 if field.status in ("ambiguous", "processing_failed") else field.confidence for field in own]
-    return round(1 - prod(chance for chance in sure if chance is not None), 3)
+    """The chance that any critical field is wrong."""
+    return _error(_confidences(fields, critical).values())
+
+
+def _error(confidences: Iterable[float]) -> float:
+    return round(1 - prod(confidences), 3)
 
 
 def policy_issues(
     fields: dict[str, Field], rules: dict[str, Verdict], schema: Schema, policy: Policy
 ) -> Iterator[Issue]:
-    critical, unsettled = schema.critical(policy), False
-    for name in critical:
+    for name in schema.critical(policy):
         field = fields[name]
-        if field.status in ("ambiguous", "processing_failed"):
-            unsettled = True
+        if field.status in UNSETTLED:
             yield Issue(code=f"field_{field.status}", field=name, message=f"{name}: {field.reason}")
         elif field.status == "not_found" and name in schema.required(policy):
             yield Issue(code="required_field_missing", field=name, message=f"{name} is required, and was not found.")
@@ -44,11 +69,24 @@ def policy_issues(
         if verdict.answer != "true" and schema.rules[name].review:
             message = f"The rule {name} is {verdict.answer}: {verdict.reason}"
             yield Issue(code=f"rule_{verdict.answer}", field=schema.rules[name].field, message=message)
-    if not unsettled and (error := error_estimate(fields, critical)) > (limit := schema.max_error(policy)):
-        weakest = min(critical, key=lambda name: 1 if fields[name].derived_from else fields[name].confidence or 1)
-        message = f"A critical field is wrong with a chance of {error:.0%}, over the limit of {limit:.0%}."
-        message += f" The least sure is {weakest}."
-        yield Issue(code="low_confidence", field=weakest, message=message)
+
+
+def doubtful_fields(fields: dict[str, Field], unshown: Sequence[str], limit: float) -> Iterator[Issue]:
+    """The least sure of the critical fields that no issue names yet, until the rest are together within the limit."""
+    confidences = _confidences(fields, unshown)
+    for name in sorted(confidences, key=confidences.__getitem__):
+        if _error(confidences.values()) <= limit:
+            return
+        doubt = 1 - confidences.pop(name)
+        claim = "may be wrong" if fields[name].status == "found" else "was not found, but may be there"
+        yield Issue(code=LOW_CONFIDENCE, field=name, message=f"{name} {claim}: the chance is {doubt:.1%}.")
+
+
+def unvouched_fields(fields: dict[str, Field], unshown: Sequence[str]) -> Iterator[Issue]:
+    """Confidences were measured on documents that were read whole and well, and say nothing about any other."""
+    for name in unshown:
+        if not fields[name].reviewed:
+            yield Issue(code=LOW_CONFIDENCE, field=name, message=f"{name} may be wrong: some text could not be read.")
 
 
 def status_of(read: ReadDocument, issues: Sequence[Issue]) -> RecordStatus:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from pagemill.pipeline.extraction.schemas import Rule, Schema
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Evidence, Field, Verdict
-from pagemill.pipeline.text.durations import days_in
+from pagemill.pipeline.text.durations import counts_working_days, days_in
 from pagemill.pipeline.text.typed import ValueType, typed_value
 
 
@@ -51,8 +51,10 @@ def _compares(rule: Rule, name: str, value: JsonValue, kind: ValueType) -> bool 
 
 
 def _is_at_most(low: Any, high: Any, kind: ValueType) -> bool | None:
-    """None when it depends: on an exchange rate, a formula, or which months are meant."""
+    """None when it depends: on an exchange rate, a formula, or which months or working days are meant."""
     if kind == "duration":
+        if counts_working_days(low) or counts_working_days(high):
+            return True if low == high else None
         (shortest, longest), (least, most) = days_in(low), days_in(high)
         return True if longest <= least or (shortest, longest) == (least, most) else False if shortest > most else None
     if kind == "money":

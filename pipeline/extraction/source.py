@@ -12,7 +12,7 @@ from pagemill.pipeline.pages import Page
 from pagemill.pipeline.record import Candidate, Evidence, Field
 from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
-from pagemill.pipeline.text.durations import durations_in
+from pagemill.pipeline.text.durations import counts_working_days, durations_in
 from pagemill.pipeline.text.flow import Flow, Paragraph
 from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
 from pagemill.pipeline.text.names import names_in
@@ -27,6 +27,7 @@ FINDERS: dict[Kind, Callable[[Prose], list[Mention]]] = {
     "places": places_of_law_in,
     "names": names_in,
 }
+EVEN = 0.5  # the chance that a reader gives when it has none of its own, for calibration to start from
 WORDS_BEFORE, WORDS_AFTER = 9, 4  # of its sentence that a value's quotation takes in
 
 
@@ -84,6 +85,8 @@ class Source:
         readings = self.candidates(mention)
         if len(readings) > 1:
             return ambiguous(readings, f"“{readings[0].text}” can be read in more than one way.")
+        if counts_working_days(mention.value):
+            return ambiguous(readings, "It is counted in working days, which are no fixed length of time.")
         return Field(status="found", confidence=confidence, **dict(readings[0]))
 
 

@@ -1,5 +1,6 @@
 """Everything that follows from a record's fields alone. It runs after extraction, and again after a correction."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction import gate
@@ -23,17 +24,28 @@ class Validator(NamedTuple):
     policy: Policy
     vendors: Vendors | None = None
 
-    def findings(self, fields: dict[str, Field], judged: dict[str, Verdict], all_read: bool) -> Findings:
-        """`judged` holds the answers to the rules that are questions for a language model."""
-        schema, policy, issues = self.schema, self.policy, list[Issue]()
-        if schema.base == "contract":
-            issues += contract_issues(fields)
-        elif schema.base == "invoice":
-            issues += invoice_issues(fields, policy.review_above)
-            issues += vendor_issues(fields, self.vendors) if self.vendors else ()
+    def findings(self, fields: dict[str, Field], judged: dict[str, Verdict], earlier: Sequence[Issue]) -> Findings:
+        """`judged` answers the rules that are questions for a language model. `earlier` are the reading's issues."""
+        schema, all_read = self.schema, gate.all_pages_read(earlier)
         rules = {
             name: judged[name] if rule.question else verdict_of(rule, fields, schema, all_read)
             for name, rule in schema.rules.items()
         }
-        issues += gate.policy_issues(fields, rules, schema, policy)
-        return Findings(rules, issues, gate.error_estimate(fields, schema.critical(policy)))
+        issues = [*self._checks(fields), *gate.policy_issues(fields, rules, schema, self.policy)]
+
+        critical = schema.critical(self.policy)
+        shown = {issue.field for issue in issues if issue.blocking}
+        unshown = [name for name in critical if name not in shown]
+        if all_read and not any(issue.code == gate.UNSUPPORTED_LANGUAGE for issue in earlier):
+            issues += gate.doubtful_fields(fields, unshown, schema.max_error(self.policy))
+        else:
+            issues += gate.unvouched_fields(fields, unshown)
+        return Findings(rules, issues, gate.error_estimate(fields, critical))
+
+    def _checks(self, fields: dict[str, Field]) -> Iterator[Issue]:
+        if self.schema.base == "contract":
+            yield from contract_issues(fields)
+        elif self.schema.base == "invoice":
+            yield from invoice_issues(fields, self.policy.review_above)
+            if self.vendors:
+                yield from vendor_issues(fields, self.vendors)

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.extraction.contract.derived import shifted_field, start_name
+from pagemill.pipeline.extraction.contract.derived import renewal_as_long_as, shifted_field, start_name
+from pagemill.pipeline.extraction.gate import LOW_CONFIDENCE
 from pagemill.pipeline.extraction.invoice.candidates import KINDS
 from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
@@ -24,7 +25,6 @@ _ASKED = {
     "request_attachment": "attachment_requested",
     "keep_in_review": "kept_in_review",
 }
-DOUBT = 0.9
 
 
 def corrected_fields(
@@ -46,6 +46,8 @@ def corrected_fields(
             for name, field in fields.items()
         }
     if validator.schema.base == "contract" and request.corrections:
+        if fields["renewal_term"].derived_from and "term" in request.corrections:
+            fields["renewal_term"] = renewal_as_long_as(fields["term"], fields["renewal_term"].evidence[:1])
         if fields["expiration_date"].derived_from:
             fields["expiration_date"] = shifted_field(fields, start_name(fields), "term")
         if fields["notice_deadline"].derived_from or {"expiration_date", "renewal_notice"} & request.corrections.keys():
@@ -69,9 +71,8 @@ def revised(
 
     Accepting overrules the issues that the reviewer was shown, but not one that their corrections have raised.
     """
-    all_read = not any(issue.code.startswith(("page_", "attachment_")) for issue in record.issues)
-    before, after = (validator.findings(own, record.rules, all_read) for own in (record.fields, fields))
-    redone = {issue.code for issue in before.issues} | {*_ASKED.values(), "duplicate", "layout_changed"}
+    before, after = (validator.findings(own, record.rules, record.issues) for own in (record.fields, fields))
+    redone = {issue.code for issue in before.issues} | {*_ASKED.values(), LOW_CONFIDENCE, "duplicate", "layout_changed"}
     issues = [issue for issue in record.issues if issue.code not in redone] + after.issues + history
     seen = {(issue.code, issue.message): issue.blocking for issue in record.issues}
 
@@ -82,7 +83,7 @@ def revised(
         if issue.code in ("page_failed", "extraction_failed") or not issue.blocking:
             return issue.blocking
         return seen.get((issue.code, issue.message), True) and not (
-            is_accepted and (is_seen or issue.code == "low_confidence")
+            is_accepted and (is_seen or issue.code == LOW_CONFIDENCE)
         )
 
     issues = [issue.model_copy(update={"blocking": stands(issue)}) for issue in issues]
@@ -108,14 +109,10 @@ def revised(
 
 
 def flagged(record: Record, critical: list[str]) -> list[str]:
-    """The fields that a reviewer should look at. An audit looks at every critical one."""
-    codes = {issue.code for issue in record.issues if issue.blocking}
+    """The fields that a reviewer is shown: those that an issue names, and in an audit every critical one."""
     named = {issue.field for issue in record.issues if issue.blocking}
-    named |= {"subtotal", "tax"} if "totals_mismatch" in codes else set()
-    if record.audit or "page_poor" in codes:
-        named |= set(critical)
-    elif codes & {"low_confidence", *_ABOUT_A_FIELD}:
-        named |= {name for name in critical if (record.fields[name].confidence or 1) < DOUBT}
+    if record.audit:
+        named.update(critical)
     return [name for name in record.fields if name in named]
 
 

@@ -1,4 +1,7 @@
-"""Lengths of time, and arithmetic with them."""
+"""Lengths of time, and arithmetic with them.
+
+ISO 8601 has no working days, and they need a calendar. They read as "30 working days", which `is_duration` refuses.
+"""
 
 import re
 from datetime import date
@@ -9,6 +12,7 @@ from pagemill.pipeline.text.numbers import number_at, parts_of, value_of
 from pagemill.pipeline.text.prose import Mention, Prose
 
 _ISO = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?")
+_WORKING_DAYS = re.compile(r"\d+ working days")
 _FRACTION = re.compile(r"(\d{1,2})[.,](5|25|75)0?")
 _COMPOUND = re.compile(r"(\w+?)(jahrig|monatig|wochig|tagig)\w*")  # "dreimonatige"
 _NET_DAYS = ("7", "10", "14", "15", "20", "30", "45", "60", "75", "90", "120")  # "net 30"
@@ -66,6 +70,9 @@ def _counted(prose: Prose, index: int, unit: str) -> Mention | None:
         and prose.word(index + 1) in lexicon.date_fillers
     ):
         return None
+    if unit == "D" and (working := next(lexicon.working_days.find(prose.words, number.first, index + 2), None)):
+        readings = tuple(f"{value} working days" for value in number.values)
+        return Mention(number.first, max(index + 1, working.stop), readings)
     return Mention(number.first, index + 1, tuple(f"P{value}{unit}" for value in number.values))
 
 
@@ -83,8 +90,8 @@ def _compound(prose: Prose, index: int) -> Mention | None:
     return Mention(index, index + 1, (f"P{value_of(parts)}{next(prose.lexicon.units.find([match[2]])).meaning}",))
 
 
-def counts_working_days(prose: Prose, mention: Mention) -> bool:
-    return any(prose.lexicon.working_days.find(prose.words, mention.first, mention.stop + 1))
+def counts_working_days(value: object) -> bool:
+    return isinstance(value, str) and bool(_WORKING_DAYS.fullmatch(value))
 
 
 def is_duration(text: str) -> bool:

@@ -38,7 +38,7 @@ class Lexicon:
             for name in phrases(names)
         }
         self.cardinals, self.ordinals = (
-            {fold(word): value for file in self._files for word, value in file[key].items()}
+            {fold(word): value for file in self._files for words, value in file[key].items() for word in phrases(words)}
             for key in ("numbers", "ordinals")
         )
         self.number_joiners, self.date_fillers = self._set("number_joiners"), self._set("date_fillers")

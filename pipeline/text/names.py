@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from pagemill.pipeline.text.prose import Mention, Prose
-from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.text.words import Hit, fold
 
 PREAMBLE_WORDS, OPENING_WORDS, CLOSING_WORDS = 250, 650, 350
 LONGEST_NAME = 18
 MOST_LEGAL_FORMS = 40
 _INNER_MARKS = frozenset("&-'/+!¢")
 _ABBREVIATED = frozenset(["inc", "corp", "co", "ltd", "ltda", "pty", "jr", "sr"])  # their full stop is part of the name
-_SEQUELS = frozenset({"called", "represented", "other_side"})  # concepts that follow a name, and are never in one
+_SEQUELS = frozenset({"called", "represented", "other_side", "trade_name"})  # these follow a name, and are never in one
 _SAME_FORM = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "and": "", "the": ""}
 
 
@@ -37,6 +37,7 @@ class _NameFinder:
         ]
         self._form_starts, self._form_stops = {hit.first for hit in forms}, {hit.stop for hit in forms}
         self._sequels = {hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning in _SEQUELS}
+        self._trade_names = {index for hit in prose.hits(0, len(prose.words)) for index in self._trade_name_after(hit)}
         self._in_form = {index for hit in forms for index in range(hit.first, hit.stop)}
 
     def names(self) -> Iterator[Mention]:
@@ -46,6 +47,20 @@ class _NameFinder:
                 end = stop + (self._prose.word(stop) == "." and (last in _ABBREVIATED or len(last) == 1))
                 if any(map(str.isalpha, self._words[first:end])):
                     yield Mention(first, end, (self._prose.printed(first, end),))
+
+    def _trade_name_after(self, cue: Hit) -> range:
+        """The words of "d/b/a Sparkle Brothers", which names no further party."""
+        if cue.meaning != "trade_name":
+            return range(0)
+        stop = cue.stop
+        while self._prose.word(stop) in ('"', ".", ":"):
+            stop += 1
+        while self._is_name_word(stop) and self._words[stop] not in self._glue:
+            stop += 1
+            if "\n" in self._prose.gap_before(stop):
+                break
+        is_firm = stop in self._form_stops or stop + 1 in self._form_starts
+        return range(0) if is_firm else range(cue.first, stop)
 
     def _searched(self) -> set[int]:
         """Parties stand at the start, after a "between", at the signatures and before legal forms."""
@@ -70,6 +85,8 @@ class _NameFinder:
 
     def _may_open(self, index: int) -> bool:
         prose, word, gap = self._prose, self._words[index], self._prose.gap_before(index)
+        if index in self._trade_names:
+            return False
         if not gap and prose.word(index - 1)[0] not in "\"'([:_/":
             return False
         if not self._is_name_word(index):  # but "salesforce.com, inc." and "idealo internet GmbH"
@@ -85,6 +102,8 @@ class _NameFinder:
                 and self._leads_to_form(index, 4)
             )
         if word[0].isdigit():
+            if len(word) == 1 and prose.word(index + 1) in (".", ")"):
+                return False  # the number of an item
             return self._is_name_word(index + 1) or self._leads_to_form(index, 4)
         is_little = index in self._in_form or (word in self._glue and len(word) > 1)
         if is_little and not self._opens_like_a_firm(index):

@@ -1,8 +1,18 @@
 """Places that are named in the same breath as a law."""
 
+from pagemill.pipeline.languages import common, phrases
 from pagemill.pipeline.text.prose import Mention, Prose
 
 REACH = 30  # words
+
+
+def is_federation(place: object) -> bool:
+    return place in phrases(common()["federations"])
+
+
+def is_state(place: object) -> bool:
+    """Or a province or the like. "England and Wales" is one too."""
+    return str(place).split(" and ")[0] in phrases(common()["jurisdictions"])
 
 
 def places_of_law_in(prose: Prose) -> list[Mention]:

@@ -53,7 +53,7 @@ def test_a_contract_gives_each_field_typed(supply):
     assert (found["obligations"][0]["who"], found["obligations"][0]["by_when"]) == ("Supplier", "P10D")
     assert "anti_assignment" in [clause["type"] for clause in found["clauses"]]
     assert list(supply[1].fields) == list(BUILT_IN["contract"])
-    assert supply[1].status == "accepted"
+    assert set(codes(supply[1])) <= {"low_confidence"}
 
 
 def test_every_quotation_stands_on_its_page_and_holds_the_original_string(supply):
@@ -299,10 +299,10 @@ def test_the_policy_can_be_changed():
     read = read_document(PREAMBLE + LAW)
 
     def under(**policy):
-        return record_of(read, settings=Settings(policy=Policy(**policy)))
+        return record_of(read, settings=Settings(policy={"max_error": 1} | policy))
 
     assert under().status == "accepted"
-    assert codes(under(max_error=0.001)) == ["low_confidence"]
+    assert set(codes(under(max_error=0.001))) == {"low_confidence"}
     assert codes(under(required=["term"])) == ["required_field_missing"]
     assert under(audit_share=1).audit
 
@@ -369,5 +369,6 @@ def test_a_closing_date_that_cannot_be_read_is_not_replaced_by_another():
 def test_a_name_that_the_ocr_doubts_lowers_the_fields_confidence(scan):
     page = scan.pages[0]
     doubted = scan._replace(pages=[replace(page, words=page.words._replace(confidence=page.words.confidence * 0.6))])
+    sure, unsure = (record_of(one, read_again=second_reader(str)).fields["parties"] for one in (scan, doubted))
 
-    assert codes(record_of(doubted, read_again=second_reader(str))) == ["low_confidence"]
+    assert unsure.confidence < 0.6 * sure.confidence

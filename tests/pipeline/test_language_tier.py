@@ -24,13 +24,14 @@ def supply():
 @pytest.fixture
 def schema(tmp_path):
     (tmp_path / "own.yaml").write_text(
-        "fields: {cover: {type: money, description: the insurance cover, critical: true}}"
+        "fields: {cover: {type: money, description: the insurance cover, required: true}}"
     )
     return tmp_path / "own.yaml"
 
 
 def using(server, **options):
-    return Settings(language_model=LanguageModel(enabled=True, url=server.url, **options))
+    model = LanguageModel(enabled=True, url=server.url, **options)
+    return Settings(language_model=model, policy={"critical": ["term"]})
 
 
 def quoting(text, **more):

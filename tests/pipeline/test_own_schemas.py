@@ -4,7 +4,7 @@ from examples import make
 from pagemill import Settings, UsageError
 from pagemill.pipeline.extraction.schemas import load_schema
 from pagemill.pipeline.settings import Policy
-from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, read_document, record_of, values
+from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, read_document, record_of, values
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,8 @@ def test_a_rule_is_true_false_or_unknown_and_only_true_lets_the_record_pass(supp
 
 
 def test_a_bound_on_a_value_that_is_not_there_is_unknown(yaml):
-    record = record_of(PREAMBLE + LAW, yaml("rules: {mine: {field: renewal_notice, at_least: 60 days, review: no}}"))
+    schema = yaml("rules: {mine: {field: renewal_notice, at_least: 60 days, review: no}}")
+    record = record_of(PREAMBLE + LAW, schema, LENIENT)
 
     assert (record.rules["mine"].answer, record.status) == ("unknown", "accepted")
 

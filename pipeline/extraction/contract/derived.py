@@ -4,10 +4,12 @@ from math import prod
 
 from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
-from pagemill.pipeline.record import Field
+from pagemill.pipeline.record import Evidence, Field
 from pagemill.pipeline.text.durations import counts_working_days, shifted
 
 Fields = dict[str, Field]
+SAME_PERIOD_REACH = 14  # words from "renews"
+SAME_PERIOD_CHANCE = 0.9  # too few labelled contracts say it this way to measure one, so a person looks
 
 
 def start_name(fields: Fields) -> str:
@@ -20,21 +22,49 @@ def shifted_field(fields: Fields, day: str, duration: str, sign: int = 1) -> Fie
         return not_found()
     if unclear := [name for name in (day, duration) if fields[name].status != "found"]:
         return ambiguous([], f"It follows from {' and '.join(unclear)}, which is not settled.")
+    if counts_working_days(parts[1].value):  # as a reviewer may give it
+        return ambiguous([], f"It follows from {duration}, which is counted in working days.", parts[1].evidence)
     return Field(
         status="found",
         value=shifted(str(parts[0].value), str(parts[1].value), sign),
         evidence=parts[0].evidence + parts[1].evidence,
-        confidence=round(prod(part.confidence or 1 for part in parts), 3),
+        confidence=round(prod(part.confidence or 1 for part in parts), 4),
         derived_from=[*(parts[0].derived_from or [day]), duration],
     )
 
 
 def counts_from_start(source: Source, term: Choice) -> bool:
-    """False for "two years after the first delivery", and for working days, which need a calendar."""
+    """False for "two years after the first delivery"."""
     if term.mention is None:
         return True
     prose, stop = source.prose, term.mention.stop
     end = min(stop + 14, prose.sentence_at(stop - 1).stop)
     anchored = "after" in prose.concepts(stop, min(stop + 3, end))
     at_start = prose.concepts(stop, end) & {"start", "this_agreement"} or source.mentions("dates", range(stop, end))
-    return not counts_working_days(prose, term.mention) and (not anchored or bool(at_start))
+    return not anchored or bool(at_start)
+
+
+def same_period_sentence(source: Source) -> range | None:
+    """As in "It then renews for periods of the same length", where no length is printed."""
+    prose = source.prose
+    for hit in prose.hits(0, len(prose.words)):
+        if hit.meaning != "same_period":
+            continue
+        sentence = prose.sentence_at(hit.first)
+        nearby = range(max(sentence.start, hit.first - SAME_PERIOD_REACH), min(sentence.stop, hit.stop + 3))
+        renewals = [one.first for one in prose.hits(nearby.start, nearby.stop) if one.meaning == "renew"]
+        if renewals and not source.mentions("durations", range(renewals[0], hit.stop + 2)):
+            return sentence
+    return None
+
+
+def renewal_as_long_as(term: Field, evidence: list[Evidence]) -> Field:
+    if term.status != "found":
+        return ambiguous([], "It is as long as the term, which is not settled.", evidence)
+    return Field(
+        status="found",
+        value=term.value,
+        evidence=evidence + term.evidence,
+        confidence=round(SAME_PERIOD_CHANCE * (term.confidence or 1), 4),
+        derived_from=["term"],
+    )

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from pagemill.pipeline.extraction.source import Kind, Source
 from pagemill.pipeline.extraction.steps import plain, step
+from pagemill.pipeline.text.places import is_federation
 from pagemill.pipeline.text.prose import Mention, Prose
 
 # Concepts whose meeting in one sentence says more than each alone.
@@ -22,6 +23,7 @@ def features_of(source: Source, kind: Kind) -> list[list[str]]:
     mentions = source.mentions(kind)
     counts = Counter(str(mention.value) for mention in mentions)
     latest = max(counts, default="")
+    starts = _ways_of_starting(source.prose) if kind == "dates" else set()
     described = []
     for rank, mention in enumerate(mentions):
         sentence = source.prose.sentence_at(mention.first)
@@ -35,16 +37,26 @@ def features_of(source: Source, kind: Kind) -> list[list[str]]:
         found += [f"earlier {earlier}", f"later {later}", f"repeats {step(counts[str(mention.value)])}"]
         if kind == "dates":
             found += _among_dates(source.prose, mentions, rank, latest, len(counts))
+            found += [f"starts {start} {mention.value == mentions[0].value}" for start in starts]
         elif kind == "durations":
             found += [f"value {mention.value}", f"unit {str(mention.value)[-1]}"]
             found += [f"w own {source.prose.words[mention.stop - 1]}"]
         elif kind == "places":
-            found += [f"federation {mention.value in ('United States', 'Canada', 'Australia')} {earlier + later > 0}"]
+            found += [f"federation {is_federation(mention.value)} {earlier + later > 0}"]
         else:
             larger = sum(_size(other) > _size(mention) for other in mentions[max(0, rank - 30) : rank + 30])
             found += [f"larger {step(larger + 1)}", f"digits {len(str(int(_size(mention))))}"]
         described.append(list(dict.fromkeys(found)))
     return described
+
+
+def _ways_of_starting(prose: Prose) -> set[str]:
+    """ "The term commences on the date hereof" makes the date at the head an effective date, from far away."""
+    ways = set()
+    for hit in prose.hits(0, len(prose.words)):
+        if hit.meaning == "effective" and prose.concepts(hit.first - 14, hit.first) & {"this_agreement", "term"}:
+            ways |= prose.concepts(hit.stop, hit.stop + 7) & {"start", "own_date"}
+    return ways or {"unsaid"}
 
 
 def _among_dates(prose: Prose, dates: Sequence[Mention], rank: int, latest: str, distinct: int) -> list[str]:

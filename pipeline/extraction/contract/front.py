@@ -1,9 +1,8 @@
-"""What a contract says about itself: its title, whether it is signed, and what it amends or belongs to."""
-
-import re
+"""What a contract says about itself: whether it is signed, and what it amends or belongs to."""
 
 from pydantic import JsonValue
 
+from pagemill.pipeline.extraction.contract.title import title_words
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.flow import evidence_at
@@ -11,52 +10,7 @@ from pagemill.pipeline.text.numbers import number_at
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 
-OPENING_PARAGRAPHS = 20
-LONGEST_TITLE = 32
 FORMULA_WORDS = 30
-_FILE_NAME = re.compile(r"\w\.(?:htm|txt|pdf|docx?)\b|^EX-\d", re.IGNORECASE)
-_KINDS = {"agreement", "amendment"}
-
-
-def title_words(source: Source) -> range | None:
-    prose = source.prose
-    for number, paragraph in enumerate(source.flow.paragraphs[:OPENING_PARAGRAPHS]):
-        words = prose.paragraph(number)
-        hits = [
-            hit
-            for hit in prose.hits(words.start, min(words.stop, words.start + LONGEST_TITLE))
-            if hit.meaning in _KINDS
-        ]
-        if not hits or _FILE_NAME.search(prose.printed(words.start, hits[0].stop)):
-            continue
-        between = [hit.first for hit in prose.hits(hits[0].stop, words.stop) if hit.meaning == "between"]
-        if len(words) <= LONGEST_TITLE and (paragraph.kind == "heading" or prose.words[words.stop - 1] not in ".,:"):
-            return range(words.start, between[0] if between else words.stop)
-        # This Supply Agreement is made ...
-        first = words.start + (prose.words[words.start] in prose.lexicon.articles)
-        last = [hit.stop for hit in hits if all(_belongs_in_title(prose, index) for index in range(first, hit.stop))]
-        if last and last[-1] > first:
-            return range(first, last[-1])
-    return None
-
-
-def _belongs_in_title(prose: Prose, index: int) -> bool:
-    word = prose.words[index]
-    return (
-        prose.is_capitalised(index)
-        or word in prose.lexicon.name_joiners
-        or word in ",-/."
-        or word.isdigit()
-        or word == "to"
-    )
-
-
-def title_of(source: Source) -> Field:
-    words = title_words(source)
-    if not words:
-        return not_found()
-    title = source.prose.printed(words.start, words.stop)
-    return Field(status="found", value=title, text=title, evidence=source.evidence(words))
 
 
 def signed_of(source: Source) -> Field:

@@ -1,17 +1,16 @@
 """Describe each possible name to the ranker of parties."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 
 from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.extraction.contract.features import neighbours_of, place_of
+from pagemill.pipeline.extraction.contract.name_kinds import kind_of_name, shape_of
+from pagemill.pipeline.extraction.contract.signatories import at_signatures, in_preamble
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import plain, step
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention, Prose
-
-_PERSON = re.compile(r"(I\.?|X){1,3}X(,X\.?)?")
 
 
 def name_features(source: Source) -> list[list[str]]:
@@ -31,30 +30,6 @@ def genre_of(prose: Prose) -> list[str]:
         "offer": opening.count("standard_terms") > 2,
     }
     return [f"{sign} {is_seen}" for sign, is_seen in signs.items()]
-
-
-def kind_of_name(prose: Prose, mention: Mention) -> str:
-    first, stop, _ = mention
-    if any(hit.stop >= stop - 1 for hit in prose.lexicon.legal_forms.find(prose.words, first + 1, stop)):
-        return "firm"
-    lead = prose.concepts(first - 2, first + 1)
-    if kind := next((kind for kind in ("person", "body", "firm") if kind in lead), None):
-        return kind
-    return (
-        "person" if _PERSON.fullmatch(_shape(prose, first, stop)) and not is_known(prose.words[stop - 1]) else "other"
-    )
-
-
-def _shape(prose: Prose, first: int, stop: int) -> str:
-    """X is a capitalised word, I an initial, x any other word and 0 a number."""
-
-    def kind(index: int) -> str:
-        word = prose.words[index]
-        if not word.isalpha():
-            return "0" if word[0].isdigit() else word
-        return "x" if not prose.is_capitalised(index) else "I" if len(word) == 1 else "X"
-
-    return "".join(map(kind, range(max(0, first), min(stop, first + 8, len(prose.words)))))
 
 
 class _Names:
@@ -77,6 +52,8 @@ class _Names:
         self._longest_from = {mention.first: mention.stop for mention in mentions}
         self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
         self._betweens = [hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning == "between"]
+        self._in_preamble = {name_key(str(name.value)) for name in in_preamble(source)}
+        self._at_signatures = {name_key(str(name.value)) for name in at_signatures(source)}
         self._is_standard = "standard_terms" in prose.concepts(0, 40)
         self._is_about_staff = sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
         # A word that the document also writes in small letters is an ordinary word, not a name.
@@ -90,6 +67,7 @@ class _Names:
         following = prose.words[stop : min(stop + 40, prose.paragraph(prose.paragraph_of(first)).stop)]
         bracket = following.index("(") if "(" in following else None
         standing = [*self._standing(mention, key, words), f"bracket {bracket and step(bracket + 1) // 2}"]
+        standing.append(f"listed {key in self._in_preamble} signs {key in self._at_signatures}")
         kind = kind_of_name(prose, mention)
         ahead, behind = self._nearest_concepts(mention)
         brand = max(0 if word in self._ordinary else self._uses[word] for word in words[:2])
@@ -149,7 +127,7 @@ class _Names:
         small = sum(not prose.is_capitalised(index) and len(prose.words[index]) > 3 for index in range(first, stop))
         place = next(lexicon.places.find(prose.words, first, first + 1), None)
         return [
-            f"shape {_shape(prose, first, stop)}",
+            f"shape {shape_of(prose, first, stop)}",
             f"named in header {words[-1] in prose.words[: min(first, 40)]}",
             f"small letters {small} {is_firm}",
             f"capitals {str(mention.value).isupper()}",
@@ -173,8 +151,8 @@ class _Names:
         signs, has_office = "signed" in prose.concepts(first - 4, first), "office" in prose.concepts(stop, stop + 12)
         return [
             f"form follows {any(lexicon.legal_forms.find(prose.words, stop, stop + 2))}",
-            f"shape< {_shape(prose, first - 2, first)} {prose.gap_before(first)[:1]!r}",
-            f"shape> {prose.gap_before(stop)[:1]!r} {_shape(prose, stop, stop + 2)}",
+            f"shape< {shape_of(prose, first - 2, first)} {prose.gap_before(first)[:1]!r}",
+            f"shape> {prose.gap_before(stop)[:1]!r} {shape_of(prose, stop, stop + 2)}",
             f"signer {self._is_about_staff} {signs} {has_office}",
             f"article< {before in lexicon.articles} {before in lexicon.name_joiners}",
             f"honorific< {not lexicon.honorifics.isdisjoint(prose.words[max(0, first - 2) : first])}",

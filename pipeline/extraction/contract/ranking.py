@@ -5,8 +5,10 @@ from pagemill.pipeline.extraction.choosing import Choice, chosen, pooled
 from pagemill.pipeline.extraction.contract.features import features_of
 from pagemill.pipeline.extraction.contract.front import dates_of_the_amended
 from pagemill.pipeline.extraction.source import Kind, Source
+from pagemill.pipeline.text.places import is_federation, is_state
 from pagemill.pipeline.text.prose import Mention, Prose
 
+STATE_REACH = 16  # words
 KINDS: dict[str, Kind] = {
     "agreement_date": "dates",
     "effective_date": "dates",
@@ -38,9 +40,23 @@ class Ranking:
             if following and is_replaced(source.prose, mention, following):
                 replaced = odds
             elif mention not in self._not_its_own:
-                weighed.append((odds + replaced, mention))
+                meant = state_within(source, mention) if kind == "places" else mention
+                weighed.append((odds + replaced, meant))
                 replaced = 0
         return chosen(source, pooled(weighed))
+
+
+def state_within(source: Source, place: Mention) -> Mention:
+    """In "the laws of the United States and the State of Oregon" the country stands for the state."""
+    prose = source.prose
+    if not is_federation(place.value):
+        return place
+    for other in source.mentions("places", prose.sentence_at(place.first)):
+        earlier, later = sorted([place, other], key=lambda mention: mention.first)
+        is_near = later.first - earlier.stop <= STATE_REACH
+        if is_state(other.value) and is_near and "courts" not in prose.concepts(earlier.first - 5, later.first):
+            return other
+    return place
 
 
 def is_replaced(prose: Prose, old: Mention, new: Mention) -> bool:

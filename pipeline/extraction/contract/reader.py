@@ -1,94 +1,123 @@
 """Read every field of the contract schema."""
 
+from typing import NamedTuple
+
 from pydantic import JsonValue
 
-from pagemill.models.ranker import CONTRACTS
+from pagemill.models.ranker import CONTRACTS, Shelf
 from pagemill.pipeline.extraction.choosing import calibrated
-from pagemill.pipeline.extraction.contract import amending, front
+from pagemill.pipeline.extraction.contract import amending, derived, front
 from pagemill.pipeline.extraction.contract.clauses import Clause, clauses_of
-from pagemill.pipeline.extraction.contract.derived import Fields, counts_from_start, shifted_field, start_name
+from pagemill.pipeline.extraction.contract.derived import Fields
 from pagemill.pipeline.extraction.contract.duties import Duties
+from pagemill.pipeline.extraction.contract.omissions import with_omissions_marked
 from pagemill.pipeline.extraction.contract.parties import parties_of
 from pagemill.pipeline.extraction.contract.pointed import TOPICS, pointed_to
 from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking
+from pagemill.pipeline.extraction.contract.signatories import party_issues
+from pagemill.pipeline.extraction.contract.signs import signs_of
+from pagemill.pipeline.extraction.contract.title import title_of, title_words
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source, listed, not_found
 from pagemill.pipeline.record import Field, Issue
-from pagemill.pipeline.text.durations import counts_working_days
+
+DERIVED_END = "expiration_date derived"  # the decision that no end is printed, and that start and term give it
+
+
+class Decision(NamedTuple):
+    """A field with the reader's own confidence, and the signs that calibration weighs beside that."""
+
+    field: Field
+    signs: list[str]
 
 
 class ContractReader:
-    def __init__(self, dossier: Dossier) -> None:
-        self._dossier, self._source = dossier, dossier.main
-        ranking = Ranking(self._source)
+    def __init__(self, dossier: Dossier, rankers: Shelf = CONTRACTS) -> None:
+        self._dossier, self._source, self._rankers = dossier, dossier.main, rankers
+        ranking = Ranking(self._source, rankers)
         self._choices = {name: ranking.choose(name) for name in KINDS}
+        self._clauses = clauses_of(self._source)
         self.issues: list[Issue] = []
+        fields = self._uncalibrated()
+        signs = signs_of(self._source, fields, self._choices, self.issues)
+        self.decisions = {name: Decision(field, signs[name]) for name, field in fields.items()}
 
     def stated(self) -> Fields:
         """The values that stand in the text."""
         source = self._source
-        fields = {"title": front.title_of(source), "signed": front.signed_of(source)}
-        ranked = {"parties": parties_of(source)} | {name: choice.field for name, choice in self._choices.items()}
-        fields |= {name: calibrated(CONTRACTS, name, field) for name, field in ranked.items()}
+        fields = {name: calibrated(self._rankers, name, *decision) for name, decision in self.decisions.items()}
+        duties = Duties(source, _of_parties(fields["parties"], "name") + _of_parties(fields["parties"], "role"))
+        own_dates = {fields["agreement_date"].value, fields["effective_date"].value}
+        return fields | {
+            "signed": front.signed_of(source),
+            "belongs_to": front.belongs_to(source, own_dates),
+            "termination": duties.termination(),
+            "obligations": duties.obligations(),
+            "clauses": listed([({"type": kind}, source.evidence(words)) for _, kind, words in self._clauses]),
+        }
+
+    def completed(self, stated: Fields) -> Fields:
+        """Runs last, so that nothing is worked out from a value that a later check has put in doubt."""
+        source, fields = self._source, dict(stated)
+        # The ranker, which expects a length there, may have taken the notice for it.
+        if not fields["renewal_term"].reviewed and (sentence := derived.same_period_sentence(source)):
+            fields["renewal_term"] = derived.renewal_as_long_as(fields["term"], source.evidence(sentence))
+        if fields["expiration_date"].status == "not_found" and not fields["expiration_date"].reviewed:
+            fields["expiration_date"] = self._derived_end(fields) or fields["expiration_date"]
+        fields = with_omissions_marked(source, fields)
+        return fields | {"notice_deadline": derived.shifted_field(fields, "expiration_date", "renewal_notice", -1)}
+
+    def _uncalibrated(self) -> Fields:
+        source = self._source
+        fields = {name: choice.field for name, choice in self._choices.items()}
+        fields |= {"title": title_of(source), "parties": parties_of(source, self._rankers)}
         fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
+        self.issues += party_issues(source, _of_parties(fields["parties"], "name")) if fields["parties"].value else ()
         for name in TOPICS:
             if fields[name].status == "not_found" and (elsewhere := pointed_to(self._dossier, name)):
                 fields[name] = elsewhere[0]
                 self.issues += elsewhere[1]
-        clauses = clauses_of(source)
         if fields["liability_cap"].status == "not_found":
-            fields["liability_cap"] = _cap_formula(source, clauses)
-        fields["belongs_to"] = front.belongs_to(
-            source, {fields["agreement_date"].value, fields["effective_date"].value}
-        )
-        if front.is_amendment(source):
-            fields |= self._amended(fields)
-        duties = Duties(source, _party_names(fields["parties"].value))
-        return fields | {
-            "extension": fields.get("extension", not_found()),
-            "termination": duties.termination(),
-            "obligations": duties.obligations(),
-            "clauses": listed([({"type": kind}, source.evidence(words)) for _, kind, words in clauses]),
-        }
+            fields["liability_cap"] = _cap_formula(source, self._clauses) or fields["liability_cap"]
+        fields["extension"] = not_found()
+        return fields | self._amended(fields) if front.is_amendment(source) else fields
 
     def _amended(self, fields: Fields) -> Fields:
         open_names = [name for name in amending.TOPICS if fields[name].status == "not_found"]
         changed = {name: field for name in open_names if (field := amending.changed_value(self._source, name))}
         if extension := amending.extension_of(self._source):
-            changed |= {
-                name: not_found() for name in ("term", "renewal_term") if self._choices[name].mention == extension
-            }
+            mistaken = [name for name in ("term", "renewal_term") if self._choices[name].mention == extension]
+            changed |= dict.fromkeys(mistaken, not_found(amending.CHANCE))
             changed["extension"] = self._source.field(extension)
         return changed
 
-    def with_derived(self, fields: Fields) -> Fields:
-        """Runs last, so that nothing is worked out from a value that a later check has put in doubt."""
-        fields, notice = dict(fields), self._choices["renewal_notice"].mention
-        end = shifted_field(fields, start_name(fields), "term")
-        follows = end.status != "not_found" and counts_from_start(self._source, self._choices["term"])
-        if follows and fields["expiration_date"].status == "not_found":
-            fields["expiration_date"] = end
-        needs_calendar = notice and counts_working_days(self._source.prose, notice)
-        deadline = not_found() if needs_calendar else shifted_field(fields, "expiration_date", "renewal_notice", -1)
-        return fields | {"notice_deadline": deadline}
+    def _derived_end(self, fields: Fields) -> Field | None:
+        end = derived.shifted_field(fields, derived.start_name(fields), "term")
+        if end.status == "not_found" or not derived.counts_from_start(self._source, self._choices["term"]):
+            return None
+        unprinted, signs = self.decisions["expiration_date"]
+        if end.confidence is None or unprinted.confidence is None:
+            return end
+        follows = self._rankers.calibration.confidence(DERIVED_END, unprinted.confidence, signs)
+        return end.model_copy(update={"confidence": round(end.confidence * follows, 4)})
 
 
 def reads_like_a_contract(source: Source) -> bool:
     prose = source.prose
     concepts = [hit.meaning for hit in prose.hits(0, 3000)]
     binding = sum(concept in ("this_agreement", "must", "any_party") for concept in concepts)
-    return "agreement" in concepts and (bool(front.title_words(source)) + binding >= 2 or "between" in concepts[:40])
+    return "agreement" in concepts and (bool(title_words(source)) + binding >= 2 or "between" in concepts[:40])
 
 
-def _party_names(parties: JsonValue) -> list[str]:
-    entries = [party for party in parties if isinstance(party, dict)] if isinstance(parties, list) else []
-    return [str(party[key]) for party in entries for key in ("name", "role") if party[key]]
+def _of_parties(parties: Field, key: str) -> list[str]:
+    entries = parties.value if isinstance(parties.value, list) else []
+    return [str(party[key]) for party in entries if isinstance(party, dict) and party[key]]
 
 
-def _cap_formula(source: Source, clauses: list[Clause]) -> Field:
+def _cap_formula(source: Source, clauses: list[Clause]) -> Field | None:
     """A cap that is no sum, such as the fees of the last twelve months."""
     prose = source.prose
-    for _, kind, words in clauses:
+    for chance, kind, words in clauses:
         hits = prose.hits(words.start, words.stop) if kind == "cap_on_liability" else []
         if (cap := next((hit for hit in hits if hit.meaning == "cap"), None)) and any(
             hit.meaning == "liability" for hit in hits
@@ -96,5 +125,5 @@ def _cap_formula(source: Source, clauses: list[Clause]) -> Field:
             sentence = prose.sentence_at(cap.first)
             text = prose.printed(sentence.start, sentence.stop)
             value: JsonValue = {"amount": None, "currency": None, "formula": text}
-            return Field(status="found", value=value, text=text, evidence=source.evidence(sentence))
-    return not_found()
+            return Field(status="found", value=value, text=text, evidence=source.evidence(sentence), confidence=chance)
+    return None

@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.field_spec import built_in
 
-MAX_ERROR = 0.5
+MAX_ERROR = 0.02  # chosen by its result: see models/contracts/MODEL_CARD.md
 FIELDS = {
     "title": built_in("text", "the title of the agreement"),
     "parties": built_in("other", "the parties to the agreement", required=True),
@@ -10,7 +10,7 @@ FIELDS = {
     "effective_date": built_in("date", "the date on which the agreement takes effect", critical=True),
     "expiration_date": built_in("date", "the date on which the initial term expires", critical=True),
     "term": built_in("duration", "the length of the agreement's initial term", critical=True),
-    "renewal_term": built_in("duration", "the length of each renewal"),
+    "renewal_term": built_in("duration", "the length of each renewal", critical=True),
     "renewal_notice": built_in("duration", "the notice needed to stop a renewal", critical=True),
     "notice_deadline": built_in("date", "the last day to give notice against a renewal"),
     "signed": built_in("other", "whether it is signed or a draft"),

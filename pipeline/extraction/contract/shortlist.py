@@ -9,8 +9,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pagemill.models.ranker import Shelf, logit
-from pagemill.pipeline.extraction.contract.name_features import genre_of, kind_of_name, name_features
+from pagemill.models.calibration import logit
+from pagemill.models.ranker import Shelf
+from pagemill.pipeline.extraction.contract.name_features import genre_of, name_features
+from pagemill.pipeline.extraction.contract.name_kinds import kind_of_name
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import step
 from pagemill.pipeline.text.names import name_key

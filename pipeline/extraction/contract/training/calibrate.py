@@ -8,50 +8,48 @@ For both, each training document is read by the rankers of the fold that left it
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from pagemill.models.fitting import FOLDS, LINEAR, calibrate, fit, fold_of, fold_shelf
+from pagemill.models.calibrating import WRITTEN, Outcome, calibrate
+from pagemill.models.fitting import FOLDS, LINEAR, fit, fold_of, fold_shelf
 from pagemill.models.ranker import CONTRACTS, Shelf
 from pagemill.models.training_set import Question
-from pagemill.pipeline.extraction.contract.parties import parties_of
-from pagemill.pipeline.extraction.contract.ranking import KINDS, Ranking
+from pagemill.pipeline.extraction.contract.reader import DERIVED_END, ContractReader
+from pagemill.pipeline.extraction.contract.schema import FIELDS
 from pagemill.pipeline.extraction.contract.training.labelled import Labels, labelled_contracts
-from pagemill.pipeline.record import Field
-from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.extraction.references import Dossier
 
 PARTIES = LINEAR._replace(fewest_sources=3, rate=0.03, decay=1, wordless=0)
+UNGUARDED = [f"{name} found" for name, spec in FIELDS.items() if not (spec.required or spec.critical)]
 
 
-def _decisions(labels: Labels, rankers: Shelf) -> Iterator[tuple[str, Field, bool]]:
-    source, ranking = labels.source, Ranking(labels.source, rankers)
-    for name, right in labels.values().items():
-        field, mentions = ranking.choose(name).field, source.mentions(KINDS[name])
-        wanted = [reading for index in right or () for reading in mentions[index].readings]
-        yield name, field, right is not None and (field.value in wanted if wanted else field.value is None)
-    # A label that misspells a name, or names one that is not printed, says nothing about the reader.
-    printed, names = name_key(source.prose.text), labels.row["fields"].get("parties")
-    if names is not None and all(name_key(name) in printed for name in names):
-        field = parties_of(source, rankers)
-        parties: Any = field.value or []
-        yield "parties", field, {name_key(party["name"]) for party in parties} == set(map(name_key, names))
+def outcomes_of(labels: Labels, rankers: Shelf) -> Iterator[Outcome]:
+    reader = ContractReader(Dossier(labels.source), rankers)
+    fields = reader.completed(reader.stated())
+    for name, (stated, signs) in reader.decisions.items():
+        field, decision = fields[name], f"{name} {stated.status}"
+        if name == "expiration_date" and field.derived_from:
+            if not all(labels.judge(part, fields[part]) for part in field.derived_from):
+                continue  # the error is the part's
+            decision = DERIVED_END
+        elif field.derived_from or field.status != stated.status:
+            continue
+        is_right = labels.judge(name, field)
+        if is_right is not None and stated.confidence is not None:
+            yield Outcome(decision, stated.confidence, [*signs, WRITTEN] if labels.is_written else signs, is_right)
 
 
 def main(sets: Path, store: Path, work: Path) -> None:
     folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
+    contracts = [(labels, folds[fold_of(labels.filer)]) for labels in labelled_contracts(sets, store)]
     questions = (
         Question(labels.filer, [features], right)
-        for labels in labelled_contracts(sets, store)
+        for labels, rankers in contracts
         if "parties" in labels.row["fields"]
-        for features, right in labels.shortlisted(folds[fold_of(labels.filer)])
+        for features, right in labels.shortlisted(rankers)
     )
     fit("parties", questions, PARTIES, CONTRACTS, work)
-    outcomes = (
-        (f"{name} {field.status}", field.confidence, is_right)
-        for labels in labelled_contracts(sets, store)
-        for name, field, is_right in _decisions(labels, folds[fold_of(labels.filer)])
-        if field.confidence is not None
-    )
-    calibrate(CONTRACTS, outcomes)
+    outcomes = (outcome for labels, rankers in contracts for outcome in outcomes_of(labels, rankers))
+    calibrate(outcomes, UNGUARDED).save(CONTRACTS.calibration_file)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""Labelled documents, and which candidates their labels make right.
-
-The public sets label fewer fields than the schema has, so some labels are worked out from theirs here.
-"""
+"""Labelled documents, and which candidates their labels make right."""
 
 import re
 from collections import defaultdict
@@ -18,12 +15,14 @@ from pagemill.pipeline.extraction.contract.shortlist import Party, party_feature
 from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.matching import comparable
+from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import fold
 
 Row = dict[str, Any]
 Right = dict[str, list[int] | None]
+FORMULA = "formula"
 
 
 def _words(text: str) -> set[str]:
@@ -32,22 +31,33 @@ def _words(text: str) -> set[str]:
 
 class Labels:
     def __init__(self, source: Source, row: Row, set_name: str) -> None:
-        self.source, self._prose, self.row, self.set_name = source, source.prose, row, set_name
+        self.source, self._prose, self.row = source, source.prose, row
+        self.is_written = set_name.startswith("written")
         self.filer = row["file"].split("_")[0].lower()
         self._fields, self._quotes = row["fields"], row.get("quotes", {})
 
     def values(self) -> Right:
-        right = {name: self._matching(name, self._fields[name]) for name in KINDS if name in self._fields}
-        if (dated := self._fields.get("start_date", self._fields.get("signing_date"))) is not None:
-            right |= self._one_date_for_two(dated)
-        if self.set_name == "cuad":
-            right |= self._from_cuad(right)
-        elif self.set_name == "nda":
-            right |= {"contract_value": [], "liability_cap": [], "payment_terms": []}
-            for name, concept in (("renewal_term", "renew"), ("renewal_notice", "renew"), ("expiration_date", "end")):
-                if not self._near(name, {concept}, 25):
-                    right[name] = []
+        right = {name: self._matching(name, self._printed(name)) for name in KINDS if name in self._fields}
+        if "signing_date" in self._fields:  # all that the French scans have
+            right["agreement_date"] = self._matching("agreement_date", self._fields["signing_date"])
         return right
+
+    def _printed(self, name: str) -> list[str]:
+        """An end date that is worked out, or a cap that is a formula, is no candidate of a ranker."""
+        if name in self.row.get("derived", ()):
+            return []
+        return [value for value in self._fields[name] if value != FORMULA]
+
+    def judge(self, name: str, field: Field) -> bool | None:
+        """Whether the field is right; None if it has no label. Where no one value can be given, any answer is wrong."""
+        if name in self.row.get("unclear", ()):
+            return False
+        wanted = self._fields.get(name, self._fields.get("signing_date") if name == "agreement_date" else None)
+        if wanted is None or (field.derived_from and not wanted and "public" not in self.row):
+            return None  # only the checked public sets label what is worked out
+        values: list[Any] = field.value if isinstance(field.value, list) else [field.value]
+        given = [FORMULA if isinstance(value, dict) and FORMULA in value else value for value in values if value]
+        return {comparable(name, value) for value in given} == {comparable(name, value) for value in wanted}
 
     def _mentions(self, name: str) -> list[Mention]:
         return self.source.mentions(KINDS[name])
@@ -59,7 +69,9 @@ class Labels:
             for index, m in enumerate(self._mentions(name))
             if any(comparable(name, r) in wanted for r in m.readings)
         ]
-        quoted = [index for index in equal if index in self._quoted(name, self._quotes.get(name, []))]
+        # CUAD's quotation for the end date is the sentence that gives the term.
+        quotes = self._quotes.get(name) or self._quotes.get("expiration_date" if name == "term" else name, [])
+        quoted = sorted(set(equal).intersection(self._quoted(name, quotes)))
         return quoted or equal or (None if values else [])
 
     def _quoted(self, name: str, quotes: list[str]) -> list[int]:
@@ -71,54 +83,6 @@ class Labels:
             if any(len(words & quote) >= 0.85 * min(len(quote), max(8, len(words))) for quote in wanted):
                 found.append(index)
         return found
-
-    def _near(self, name: str, concepts: set[str], reach: int) -> list[int]:
-        return [
-            i
-            for i, m in enumerate(self._mentions(name))
-            if concepts <= self._prose.concepts(m.first - reach, m.stop + reach // 2)
-        ]
-
-    def _one_date_for_two(self, dated: list[str]) -> Right:
-        """Whether the one labelled date is the effective date, the agreement's, or both, shows in its wording."""
-        equal, effective = self._matching("agreement_date", dated), self._near("effective_date", {"effective"}, 8)
-        if not equal:
-            return {"agreement_date": equal} | (
-                {"effective_date": equal} if self.set_name == "nda" or not effective else {}
-            )
-        own = [index for index in equal if index in effective]
-        right: Right = {"effective_date": own} if own or self.set_name == "nda" or not effective else {}
-        made = self._near("agreement_date", {"made"}, 10)
-        if self.set_name != "nda" or not own or set(made) & set(equal):
-            right["agreement_date"] = equal
-        return right
-
-    def _from_cuad(self, known: Right) -> Right:
-        right: Right = {}
-        quotes = self._quotes.get("expiration_date", [])
-        if "expiration_date" in self._fields:
-            printed = set(known["expiration_date"] or []) & set(self._quoted("expiration_date", quotes))
-            right["expiration_date"] = sorted(printed)
-        # The sentence that gives the end names the term too, before any renewal or notice.
-        others = {
-            *(known.get("renewal_notice") or []),
-            *self._near("term", {"notice"}, 5),
-            *self._near("term", {"renew"}, 9),
-        }
-        if quotes or self._fields.get("expiration_date") == []:
-            right["term"] = [index for index in self._quoted("term", quotes) if index not in others][:1]
-        caps = self._quoted("liability_cap", self.row["clauses"].get("cap_on_liability", []))
-        right["liability_cap"] = [index for index in caps if index in self._near("liability_cap", {"cap"}, 25)]
-        if not self._near("contract_value", {"total"}, 12):
-            right["contract_value"] = []
-        days = [
-            index
-            for index in self._near("payment_terms", {"pay", "invoice"}, 18)
-            if str(self._mentions("term")[index].value)[-1] == "D"
-        ]
-        if days or not self._near("payment_terms", {"pay"}, 18):
-            right["payment_terms"] = days
-        return right
 
     def parties(self) -> Iterator[tuple[list[int], Right]]:
         """One question for each distinct name: is it a party?"""
