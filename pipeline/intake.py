@@ -41,19 +41,19 @@ def admit(given: Input, kept: Document | None, limits: Limits, files: Files, rea
         admitted = document._replace(format=kind, page_count=page_count)
         if kind == "docx":
             files.keep_rendition(admitted, partial(reader.call, Reader.as_pdf, original))
-        members = _members(given, original, limits, files, reader) if kind in CONTAINERS else ()
+        members = _members(given, document.name, original, limits, files, reader) if kind in CONTAINERS else ()
     except UnreadableError as rejection:
         return Admitted(given, document, rejection)
     return Admitted(given, admitted, members=members)
 
 
 def _members(
-    given: Input, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
+    given: Input, name: str, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
 ) -> tuple[Admitted, ...]:
     allowance = Allowance(limits.unpacked_bytes, limits.unpacked_files, limits.nesting)
     with TemporaryDirectory(prefix="pagemill-") as folder:
         members = []
-        for trail, path, problem in reader.call(Reader.unpack, original, Path(folder), allowance):
+        for trail, path, problem in reader.call(Reader.unpack, original, name, Path(folder), allowance):
             own = given._replace(uri="!/".join([given.uri, *map(quote, trail)]))
             try:
                 if problem:

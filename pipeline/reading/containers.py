@@ -1,4 +1,4 @@
-"""Unpack mail and archives. One allowance covers everything inside a file, however it is nested."""
+"""Unpack mail, archives and PDF portfolios. One allowance covers everything inside a file, however it is nested."""
 
 import email
 import email.policy
@@ -7,20 +7,24 @@ import mimetypes
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from pymupdf.mupdf import FzErrorBase
+
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.litter import is_litter
-from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, format_of, typeset
+from pagemill.pipeline.reading import attachments
+from pagemill.pipeline.reading.documents import CONTAINERS, Allowance, format_of, open_document
+from pagemill.pipeline.reading.typesetting import typeset
 
 LARGEST_LOGO = 40_000  # bytes of a picture that a mail's text shows, below which it is decoration
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
-_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
+_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError, FzErrorBase)
 Entry = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]
 
 
@@ -32,16 +36,16 @@ class Member(NamedTuple):
     problem: UnreadableError | None = None
 
 
-def unpack(path: Path, folder: Path, allowance: Allowance) -> list[Member]:
-    members = list(_Unpacker(folder, allowance).members(path, format_of(path), ()))
+def unpack(path: Path, name: str, folder: Path, allowance: Allowance, passwords: Sequence[str]) -> list[Member]:
+    members = list(_Unpacker(name, folder, allowance, passwords).members(path, format_of(path), ()))
     if not members:
         raise UnreadableError("empty_file", "The archive holds no files.")
     return members
 
 
 class _Unpacker:
-    def __init__(self, folder: Path, allowance: Allowance) -> None:
-        self._folder, self._allowance = folder, allowance
+    def __init__(self, name: str, folder: Path, allowance: Allowance, passwords: Sequence[str]) -> None:
+        self._name, self._folder, self._allowance, self._passwords = name, folder, allowance, passwords
         self._size = self._files = 0
 
     def members(self, path: Path, kind: str, trail: tuple[str, ...]) -> Iterator[Member]:
@@ -49,7 +53,7 @@ class _Unpacker:
             raise UnreadableError("too_deep", f"It nests mail and archives more than {self._allowance.nesting} deep.")
         seen = Counter[str]()
         try:
-            for name, opened in {"zip": _zipped, "eml": _mailed, "msg": _outlook}[kind](path):
+            for name, opened in self._entries(path, kind, trail):
                 seen[name] += 1
                 if not any(map(is_litter, name.split("/"))):
                     yield from self._member((*trail, name if seen[name] == 1 else f"{seen[name]}/{name}"), opened)
@@ -58,6 +62,12 @@ class _Unpacker:
             if not trail:
                 raise damage from error
             yield Member(trail, path, damage)
+
+    def _entries(self, path: Path, kind: str, trail: tuple[str, ...]) -> Iterator[Entry]:
+        if kind == "pdf":
+            own_name = trail[-1].rpartition("/")[2] if trail else self._name
+            return _attached(path, own_name, self._passwords)
+        return {"zip": _zipped, "eml": _mailed, "msg": _outlook}[kind](path)
 
     def _member(
         self, trail: tuple[str, ...], opened: Callable[[], AbstractContextManager[IO[bytes]]]
@@ -78,9 +88,23 @@ class _Unpacker:
             return
         try:
             kind = format_of(path)
-        except UnreadableError:
-            kind = "pdf"  # intake will say what is wrong with it
-        yield from self.members(path, kind, trail) if kind in CONTAINERS else [Member(trail, path)]
+            is_container = kind in CONTAINERS or (kind == "pdf" and self._holds_documents(path))
+        except (UnreadableError, FzErrorBase):
+            is_container = False  # intake will say what is wrong with it
+        yield from self.members(path, kind, trail) if is_container else [Member(trail, path)]
+
+    def _holds_documents(self, path: Path) -> bool:
+        with open_document(path, self._passwords).pages as document:
+            return bool(attachments.attached_documents(document))
+
+
+def _attached(path: Path, own_name: str, passwords: Sequence[str]) -> Iterator[Entry]:
+    """A PDF's own pages are a document too, unless they are only a portfolio's cover."""
+    with open_document(path, passwords).pages as document:
+        attached = attachments.attached_documents(document)
+        yield from ((attachment.name, attachment.open) for attachment in attached)
+        if not attachments.has_only_cover(document):
+            yield _held(own_name, attachments.without(document, attached))
 
 
 def _zipped(path: Path) -> Iterator[Entry]:
@@ -97,10 +121,10 @@ def _held(name: str, content: bytes) -> Entry:
 def _mailed(path: Path) -> Iterator[Entry]:
     with path.open("rb") as file:
         message = email.message_from_binary_file(file, policy=email.policy.default)
-    attachments = list(_attachments(message))
+    found = list(_attachments(message))
     body = message.get_body(("html", "plain"))
     is_html = body is not None and body.get_content_subtype() == "html"
-    yield from attachments or [_printed(str(body.get_content()) if body else "", is_html)]
+    yield from found or [_printed(str(body.get_content()) if body else "", is_html)]
 
 
 def _attachments(part: EmailMessage) -> Iterator[Entry]:
@@ -133,13 +157,13 @@ def _outlook(path: Path) -> Iterator[Entry]:
                     return tree.openstream(stream).read().decode(encoding, "replace").rstrip("\0")
             return ""
 
-        attachments = []
+        found = []
         for *folder, stream in tree.listdir():
             if stream == "__substg1.0_37010102":
                 name, content = text(folder, "3707") or text(folder, "3704"), tree.openstream([*folder, stream]).read()
                 if not _is_logo(mimetypes.guess_type(name)[0] or "", bool(text(folder, "3712")), content):
-                    attachments.append(_held(name or "attachment", content))
-        yield from attachments or [_printed(text([], "1000"), is_html=False)]
+                    found.append(_held(name or "attachment", content))
+        yield from found or [_printed(text([], "1000"), is_html=False)]
 
 
 def _printed(body: str, is_html: bool) -> Entry:

@@ -1,6 +1,5 @@
 """Open a file as a document with pages, or say why it cannot be."""
 
-import html
 import re
 import zipfile
 from collections.abc import Sequence
@@ -11,8 +10,8 @@ import pymupdf
 
 from pagemill.pipeline.errors import UnreadableError
 
-Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx", "zip", "eml", "msg"]
-CONTAINERS = ("zip", "eml", "msg")
+Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx", "zip", "eml", "msg", "portfolio"]
+CONTAINERS = ("zip", "eml", "msg", "portfolio")  # a portfolio is any PDF with documents inside it
 _SIGNATURES: dict[bytes, Format] = {
     b"II*\0": "tiff",
     b"MM\0*": "tiff",
@@ -25,8 +24,10 @@ _SIGNATURES: dict[bytes, Format] = {
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MAIL = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(rb"(?im)^(?:from|received|return-path|delivered-to|mime-version|message-id|subject):")
+_WORD_PART = re.compile(r"word/document\d*\.xml")
 TAIL_BYTES = 1024**2
 LARGEST_DOCX_TEXT = 200 * 1024**2
+LARGEST_DOCX = 500 * 1024**2
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -80,10 +81,12 @@ def _zipped_format(path: Path) -> Format | None:
             sizes = {item.filename: item.file_size for item in archive.infolist()}
     except zipfile.BadZipFile as error:
         raise UnreadableError("damaged_file", f"The ZIP or DOCX file is damaged: {error}") from error
-    if "word/document.xml" not in sizes:
+    if not any(map(_WORD_PART.fullmatch, sizes)):
         return None if sizes.keys() & {"[Content_Types].xml", "mimetype"} else "zip"
-    if sum(size for name, size in sizes.items() if name.endswith(".xml")) > LARGEST_DOCX_TEXT:
+    if sum(size for name, size in sizes.items() if name.endswith((".xml", ".rels"))) > LARGEST_DOCX_TEXT:
         raise UnreadableError("too_large", "The DOCX file's text unpacks to more than 200 MB.")
+    if sum(sizes.values()) > LARGEST_DOCX:
+        raise UnreadableError("too_large", "The DOCX file unpacks to more than 500 MB.")
     return "docx"
 
 
@@ -104,10 +107,16 @@ def _is_cut_short(path: Path) -> bool:
     return tail.rfind(b"%%EOF") <= tail.rfind(b" obj")
 
 
+def _word_document(path: Path) -> pymupdf.Document:
+    from pagemill.pipeline.reading.word.conversion import word_as_pdf  # most jobs never need its libraries
+
+    return pymupdf.open(stream=word_as_pdf(path))
+
+
 def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
     kind = format_of(path)
     try:
-        document = pymupdf.open(path, filetype=kind)
+        document = _word_document(path) if kind == "docx" else pymupdf.open(path, filetype=kind)
     except pymupdf.FileDataError as error:
         raise UnreadableError("damaged_file", f"The {kind.upper()} file is damaged: {error.__cause__}") from error
     if document.needs_pass and not any(document.authenticate(password) for password in passwords):
@@ -119,10 +128,3 @@ def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
     return OpenDocument(
         path, kind, document, has_labels, document.is_pdf and document.is_repaired and _is_cut_short(path)
     )
-
-
-def typeset(text: str, is_html: bool = False) -> bytes:
-    """As a PDF, so that evidence has a page. MuPDF fetches nothing that the HTML refers to."""
-    page = text if is_html else f'<div style="white-space: pre-wrap">{html.escape(text)}</div>'
-    with pymupdf.open(stream=page.encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10) as laid_out:
-        return laid_out.convert_to_pdf()

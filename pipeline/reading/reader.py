@@ -11,7 +11,7 @@ import pymupdf
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.compose import Layout, lay_out
 from pagemill.pipeline.pages import Page, Route
-from pagemill.pipeline.reading import pictures, routing
+from pagemill.pipeline.reading import attachments, pictures, routing
 from pagemill.pipeline.reading.documents import (
     CONTAINERS,
     Allowance,
@@ -19,10 +19,10 @@ from pagemill.pipeline.reading.documents import (
     OpenDocument,
     format_of,
     open_document,
-    typeset,
 )
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
+from pagemill.pipeline.reading.typesetting import typeset
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.models.ocr.ctc import ReadLine
@@ -30,7 +30,6 @@ if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.pipeline.reading.containers import Member
     from pagemill.pipeline.reading.scans import ScanReader
 
-LARGEST_XML = 20 * 1024**2
 _DAMAGE = ("syntax error", "cannot find", "zlib error", "cannot load", "premature end", "read error", "cannot draw")
 
 
@@ -55,29 +54,23 @@ class Reader:
         if (kind := format_of(path)) in CONTAINERS:
             return kind, 0
         document = self._document(path)
+        if attachments.attached_documents(document.pages):
+            return "portfolio", 0
         return document.format, document.pages.page_count
 
-    def unpack(self, path: Path, folder: Path, allowance: Allowance) -> list["Member"]:
+    def unpack(self, path: Path, name: str, folder: Path, allowance: Allowance) -> list["Member"]:
         from pagemill.pipeline.reading.containers import unpack
 
-        return unpack(path, folder, allowance)
+        return unpack(path, name, folder, allowance, self._options.passwords)
 
     def embedded_invoice(self, path: Path) -> bytes | None:
-        """The XML of Factur-X or ZUGFeRD, under whatever name."""
-        document = self._document(path).pages
-        for index, name in enumerate(document.embfile_names()):
-            described = document.embfile_info(index)
-            if ".xml" in f"{name} {described['filename']}".lower() and described["length"] < LARGEST_XML:
-                xml = document.embfile_get(index)
-                if b"CrossIndustry" in xml[:LARGEST_XML]:
-                    return xml[:LARGEST_XML]
-        return None
+        return attachments.embedded_invoice(self._document(path).pages)
 
     def typeset(self, text: str) -> bytes:
         return typeset(text)
 
     def as_pdf(self, path: Path) -> bytes:
-        return self._document(path).pages.convert_to_pdf()
+        return self._document(path).pages.tobytes()
 
     def needs_ocr(self, path: Path, number: int) -> bool:
         return routing.reason_for_ocr(text_layer_of(self._page(path, number)).signals) is not None

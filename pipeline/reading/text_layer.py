@@ -16,9 +16,11 @@ from pagemill.pipeline.reading.visibility import sight_of
 
 THICKEST_RULE = 3.0  # points
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
-_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | {0xAD: "-"}
+_AS_PRINTED = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
-_NEEDS_TIDYING = re.compile("[\u200b-\u200d\u2060\ufeff\xad\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern)
+_NEEDS_TIDYING = re.compile(
+    "[\u200b-\u200d\u2060\ufeff\xad\u2010\u2011\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern
+)
 _NOT_LETTERS = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz"))
 _COMMONEST_LETTERS = b"eaionrst"
 
@@ -106,7 +108,7 @@ def _tidied(tokens: Tokens, visible: np.ndarray) -> tuple[list[str], np.ndarray]
         texts = list(texts)
         for index, text in enumerate(texts):
             if _NEEDS_TIDYING.search(text):
-                text = "".join(unicodedata.normalize("NFC", text).translate(_ZERO_WIDTH).split())
+                text = "".join(unicodedata.normalize("NFC", text).translate(_AS_PRINTED).split())
                 opens_line = index == 0 or tokens.runs[index] != tokens.runs[index - 1]
                 is_symbol = opens_line or "\uf000" <= text[:1] <= "\uf0ff"
                 if is_symbol and _UNMAPPED.match(text) and not _UNMAPPED.search(text, 1):

@@ -1,0 +1,1 @@
+"""Word files become PDFs, so that their evidence has a page."""

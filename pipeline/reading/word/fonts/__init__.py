@@ -1,0 +1,36 @@
+"""Fonts for laying out Word files, so that a host needs none of its own.
+
+Carlito (see OFL.txt) has the widths of Word's Calibri, and stands in for each font that the host lacks.
+Matplotlib's DejaVu has the signs that Carlito lacks.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from xml.sax.saxutils import escape
+
+import matplotlib
+
+_CONFIGURATION = """<fontconfig>
+  <dir>{own}</dir> <dir>{signs}</dir> <dir>/usr/share/fonts</dir>
+  <cachedir prefix="xdg">fontconfig</cachedir>
+  <match><edit name="family" mode="append_last"><string>Carlito</string></edit></match>
+</fontconfig>"""
+
+
+@contextmanager
+def provided_fonts() -> Iterator[None]:
+    own, signs = Path(__file__).parent, Path(matplotlib.get_data_path(), "fonts", "ttf")
+    with NamedTemporaryFile("w", encoding="utf-8", prefix="pagemill-", suffix=".conf") as file:
+        file.write(_CONFIGURATION.format(own=escape(str(own)), signs=escape(str(signs))))
+        file.flush()
+        before = os.environ.get("FONTCONFIG_FILE")
+        os.environ["FONTCONFIG_FILE"] = file.name
+        try:
+            yield
+        finally:
+            del os.environ["FONTCONFIG_FILE"]
+            if before is not None:
+                os.environ["FONTCONFIG_FILE"] = before
