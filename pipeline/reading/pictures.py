@@ -35,12 +35,14 @@ def scanned_dpi(picture: dict[str, Any]) -> float:
     return 72 * max(picture["width"] / max(math.hypot(a, b), 1e-6), picture["height"] / max(math.hypot(c, d), 1e-6))
 
 
-def for_reading(page: pymupdf.Page, pictures: list[dict[str, Any]], is_scan: bool) -> Picture:
+def for_reading(page: pymupdf.Page, pictures: list[dict[str, Any]], is_scan: bool, has_drawn_text: bool) -> Picture:
     """The page at the resolution that it was scanned in, so that no pixel is lost or invented."""
     if not pictures or not is_scan:
         return rendered(page, DRAWING_DPI)
     largest = max(abs(pymupdf.Rect(picture["bbox"])) for picture in pictures)
     dpi = max(scanned_dpi(picture) for picture in pictures if abs(pymupdf.Rect(picture["bbox"])) > largest / 8)
+    if has_drawn_text:  # the picture may be no more than a coarse background
+        dpi = max(dpi, DRAWING_DPI)
     # Only a page of ordinary size is held to HIGHEST_DPI: a picture may claim any resolution.
     return rendered(page, min(dpi, max(HIGHEST_DPI, 72 * math.sqrt(MOST_PIXELS_UNSCALED / abs(page.rect)))))
 

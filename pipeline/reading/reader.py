@@ -20,6 +20,7 @@ from pagemill.pipeline.reading.documents import (
     format_of,
     open_document,
 )
+from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 from pagemill.pipeline.reading.typesetting import typeset
@@ -46,6 +47,7 @@ class Reader:
     def __init__(self, options: ReaderOptions) -> None:
         self._options = options
         self._open: OpenDocument | None = None
+        self._font_maps = FontMaps()
         self._ahead: dict[tuple[Path, int], tuple[pictures.Picture, list[ReadLine]]] = {}
         self._reread: tuple[tuple[Path, int], pictures.Picture] | None = None
 
@@ -73,12 +75,12 @@ class Reader:
         return self._document(path).pages.tobytes()
 
     def needs_ocr(self, path: Path, number: int) -> bool:
-        return routing.reason_for_ocr(text_layer_of(self._page(path, number)).signals) is not None
+        return routing.reason_for_ocr(self._layer(self._page(path, number)).signals) is not None
 
     def read_native(self, path: Path, number: int) -> Page | None:
         """None for a page that needs OCR."""
         page = self._page(path, number)
-        layer = text_layer_of(page)
+        layer = self._layer(page)
         return None if routing.reason_for_ocr(layer.signals) else self._native(page, layer)
 
     def read_natives(self, path: Path, numbers: tuple[int, ...]) -> dict[int, Page | None]:
@@ -92,7 +94,7 @@ class Reader:
         self._ahead, shown = {}, list[tuple[tuple[Path, int], pictures.Picture]]()
         for path, number in pages:
             page = self._page(path, number)
-            picture = self._unread_part(page, text_layer_of(page))
+            picture = self._unread_part(page, self._layer(page))
             if not self._damage() and sum(other.pixels.size for _, other in shown) < pictures.MOST_PIXELS * 4:
                 shown.append(((path, number), picture))
         read = self._scans.fast.read_many([picture.pixels for _, picture in shown])
@@ -101,7 +103,7 @@ class Reader:
     def read_scan(self, path: Path, number: int) -> tuple[Page, str | None, float]:
         """The page, the reason if it should go on to the vision tier, and the careful tier's seconds."""
         page = self._page(path, number)
-        layer = text_layer_of(page)
+        layer = self._layer(page)
         reason = routing.reason_for_ocr(layer.signals) or "scan"
         is_scan = layer.signals.is_scan
         own = layer.tokens
@@ -128,7 +130,7 @@ class Reader:
         from pagemill.pipeline.reading.vision_pages import vision_layout
 
         page = self._page(path, before.number)
-        layout = vision_layout(self._vision, self._picture(page, text_layer_of(page)), before.angle)
+        layout = vision_layout(self._vision, self._picture(page, self._layer(page)), before.angle)
         read = replace(self._finished(page, layout, "vlm", reason, before.angle), signals=before.signals)
         if layout.words.confidence.mean() < routing.POOR_CONFIDENCE:
             return replace(read, quality="poor", detail="low_confidence")
@@ -139,12 +141,15 @@ class Reader:
 
         if self._reread is None or self._reread[0] != (path, read.number):  # values tend to share a page
             page = self._page(path, read.number)
-            self._reread = (path, read.number), self._picture(page, text_layer_of(page))
+            self._reread = (path, read.number), self._picture(page, self._layer(page))
         return read_again(self._scans, self._reread[1], read, words)
 
     def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
         """In colour, for people."""
         return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True)
+
+    def _layer(self, page: pymupdf.Page) -> TextLayer:
+        return text_layer_of(page, self._font_maps)
 
     def _native(self, page: pymupdf.Page, layer: TextLayer) -> Page:
         layout = lay_out(layer.tokens, layer.rules, *_size(page), layer.angle)
@@ -192,12 +197,13 @@ class Reader:
         if (count := sum(picture["width"] * picture["height"] for picture in shown)) > limit:
             raise UnreadableError("too_many_pixels", f"The page has {count:,} pixels; the limit is {limit:,}.")
         is_scan = layer.signals.is_scan
-        bare = is_scan and not len(layer.painting.shapes.boxes) and not layer.signals.garbled_words
-        return (bare and pictures.bare_jpeg(page, shown)) or pictures.for_reading(page, shown, is_scan)
+        has_drawn_text = layer.signals.has_unread_drawn_text
+        bare = is_scan and not len(layer.painting.shapes.boxes) and not has_drawn_text
+        return (bare and pictures.bare_jpeg(page, shown)) or pictures.for_reading(page, shown, is_scan, has_drawn_text)
 
     def _document(self, path: Path) -> OpenDocument:
         if self._open is None or self._open.path != path:
-            self._open = None
+            self._open, self._font_maps = None, FontMaps()
             self._open = open_document(path, self._options.passwords)
         return self._open
 

@@ -24,12 +24,18 @@ class Signals(NamedTuple):
     covered_words: int = 0
     garbled_words: int = 0
     picture_cover: float = 0
+    picture_strips: int = 0
     outlines: int = 0
     shapes: int = 0
 
     @property
     def is_scan(self) -> bool:
         return self.picture_cover >= SCAN_COVER
+
+    @property
+    def has_unread_drawn_text(self) -> bool:
+        """Not for a scan with its old OCR layer beneath it, which has no visible words."""
+        return bool(self.garbled_words or (self.covered_words and self.words > STAMP_WORDS))
 
 
 class ScanSignals(NamedTuple):
@@ -57,7 +63,11 @@ def reason_for_ocr(signals: Signals) -> str | None:
         return "scan_with_text" if signals.words else "scan"
     if signals.covered_words:
         return "covered_text"
-    if signals.picture_cover >= PICTURE_COVER or (signals.picture_cover and not signals.words):
+    if (
+        signals.picture_cover >= PICTURE_COVER
+        or signals.picture_strips
+        or (signals.picture_cover and not signals.words)
+    ):
         return "scanned_part" if signals.words else "scan"
     if signals.outlines >= OUTLINES or (signals.shapes + signals.outlines and not signals.words):
         return "text_as_outlines"

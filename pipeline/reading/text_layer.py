@@ -10,11 +10,12 @@ import pymupdf
 from pagemill.pipeline.layout.compose import level_boxes
 from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens, covered_shares, transformed
 from pagemill.pipeline.pages import Mark
+from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.painting import Painting, painting_of
 from pagemill.pipeline.reading.routing import Signals
 from pagemill.pipeline.reading.visibility import sight_of
 
-THICKEST_RULE = 3.0  # points
+THICKEST_RULE, TALLEST_STRIKE = 3.0, 16.0  # points
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
 _AS_PRINTED = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
@@ -35,7 +36,7 @@ class TextLayer(NamedTuple):
     painting: Painting
 
 
-def text_layer_of(page: pymupdf.Page) -> TextLayer:
+def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
     painting = painting_of(page)
     shapes = painting.shapes
     sides = shapes.boxes[:, 2:] - shapes.boxes[:, :2]
@@ -44,6 +45,7 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     is_only_ruled = inked.sum() <= MOST_BARE_RULES and (sides[inked, 1] <= THICKEST_RULE).all()
     signals = Signals(
         picture_cover=_cover(page, painting.pictures) if painting.pictures else 0,
+        picture_strips=sum(map(_is_strip, painting.pictures)),
         outlines=int((shapes.filled & shapes.curved & (sides.min(axis=1) > 1) & (sides[:, 1] < 150)).sum()),
         shapes=0 if is_only_ruled else int(inked.sum()),
     )
@@ -53,8 +55,11 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     tokens = _tokens(painting)
     sight = sight_of(page, painting, tokens.boxes)
     texts, garbled = _tidied(tokens, ~sight.hidden)
+    if len(mismapped := font_maps.mismapped_boxes(page)):
+        garbled |= _in_runs_with(tokens, mismapped) & ~sight.hidden
     strokes = np.vstack([shapes.boxes[inked & thin], _edges(shapes.boxes[inked & ~thin & ~shapes.curved])])
     marks = tokens.marks | _marks(page, tokens, sight.shades, shapes.boxes[inked & thin])
+    marks[_crossed_out(tokens, shapes.boxes[inked & ~thin & ~shapes.filled])] |= np.uint8(Mark.STRUCK)
     tokens = tokens._replace(texts=texts, marks=marks)
     usable = ~(sight.hidden | sight.unsure | garbled | _doubles(tokens, ~sight.hidden & ~sight.unsure))
     tokens = _rejoined(tokens.where(usable if all(texts) else usable & np.fromiter(map(bool, texts), bool, len(texts))))
@@ -74,6 +79,12 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
 def _cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
     sheet = np.array([tuple(page.rect * page.derotation_matrix)])
     return min(1.0, float(covered_shares(sheet, np.array([picture["bbox"] for picture in pictures])).sum()))
+
+
+def _is_strip(picture: dict[str, Any]) -> bool:
+    """Shaped like a line or two of print, as a letterhead's name or a footer's bank details are, however small."""
+    box = pymupdf.Rect(picture["bbox"])
+    return box.height >= 7 and box.width >= max(100, 5 * box.height) and picture["height"] >= 10
 
 
 def _tokens(painting: Painting) -> Tokens:
@@ -118,6 +129,12 @@ def _tidied(tokens: Tokens, visible: np.ndarray) -> tuple[list[str], np.ndarray]
     return texts, garbled & visible
 
 
+def _in_runs_with(tokens: Tokens, characters: np.ndarray) -> np.ndarray:
+    """The words of each line of text that holds one of these boxes. OCR reads a whole line better than a word."""
+    holds = (covered_shares(characters, tokens.boxes) > 0.4).any(axis=0)
+    return np.isin(tokens.runs, tokens.runs[holds])
+
+
 def _edges(boxes: np.ndarray) -> np.ndarray:
     """The four sides of each rectangle: cell borders and shaded rows part a table as rules do."""
     return boxes[:, [[0, 1, 2, 1], [0, 3, 2, 3], [0, 1, 0, 3], [2, 1, 2, 3]]].reshape(-1, 4)
@@ -157,6 +174,21 @@ def _struck(tokens: Tokens, angle: float, strokes: np.ndarray) -> np.ndarray:
         if crossed.any() and (right - left)[crossed].sum() > 0.45 * (end - start):
             struck |= crossed
     return struck
+
+
+def _crossed_out(tokens: Tokens, strokes: np.ndarray) -> np.ndarray:
+    """Words under a thick, slanted or wavy stroke that fits them. A ring is taller, and a signature fits no word."""
+    crossed_out = np.zeros(len(tokens.texts), bool)
+    left, top, right, bottom = tokens.boxes.T
+    size, width = bottom - top, right - left
+    sides = strokes[:, 2:] - strokes[:, :2]
+    for start, high, end, low in strokes[(sides[:, 1] < TALLEST_STRIKE) & (sides[:, 0] > sides[:, 1])].tolist():
+        middle = (high + low) / 2
+        crossed = (top + 0.3 * size < middle) & (middle < top + 0.7 * size) & (low - high < 1.05 * size)
+        crossed &= np.minimum(right, end) - np.maximum(left, start) > 0.8 * width
+        if width[crossed].sum() > 0.6 * (end - start):
+            crossed_out |= crossed
+    return crossed_out
 
 
 def _doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
