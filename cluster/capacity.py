@@ -8,9 +8,12 @@ from pagemill.pipeline.settings import Rates
 
 # Each core has room for an actor of either pool, so whichever has work keeps it busy.
 CPUS_AN_ACTOR = 0.5
-MOST_ACTORS_A_GPU = 16  # each holds a CUDA context
+MOST_ACTORS_A_GPU = 16  # assumed, not measured: each holds a CUDA context
 STARTING_SECONDS = 2  # an actor that would get less work than this is not worth starting
 WITHOUT_FIELDS = 0.15  # of extraction's time, for a record that is only a manifest
+
+# No benchmark stands behind these defaults. pagemill has never run on a GPU or on the vision tier's weights.
+ASSUMED_RATES = ("gpu", "gpu_feeding", "vision")
 
 
 class Machines(NamedTuple):
@@ -81,7 +84,7 @@ def size_pools(machines: Machines, mix: Mix, rates: Rates) -> PoolSizes:
     )
     if not gpus:
         return PoolSizes(PoolSize(max(1, cpu), most), PoolSize(ocr, most))
-    # One core cannot keep a GPU busy, so several actors share each card.
+    # By the assumed rates one core cannot keep a GPU busy, so several actors share each card.
     sharing = min(max(1, most // gpus), MOST_ACTORS_A_GPU)
     share = math.floor(1000 / sharing) / 1000
     return PoolSizes(PoolSize(max(1, cpu), most), PoolSize(min(ocr, sharing * gpus), sharing * gpus, share))

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from pagemill.cluster.capacity import Machines, Mix
+from pagemill.cluster.capacity import ASSUMED_RATES, Machines, Mix
 from pagemill.cluster.report import machine_cost, review_cost
 from pagemill.pipeline.settings import Prices, Rates
 from pagemill.pipeline.user_files import Strict
@@ -13,6 +13,7 @@ from pagemill.pipeline.user_files import Strict
 MONTH_SECONDS = 30 * 24 * 3600
 REVIEWER_HOURS = 160  # a month
 LONG_DOCUMENT = 100  # pages
+ASSUMED = "assumed, never measured"
 
 
 class Workload(Strict):
@@ -90,6 +91,21 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
         if load.review_share < 1
         else None,
     }
+
+
+def rate_sources(rates: Rates, configured: Rates) -> dict[str, str]:
+    """Where each of `rates` comes from. They differ from the `configured` ones where a sample was measured."""
+    defaults, sources = Rates(), {}
+    for name, rate in rates:
+        if rate != getattr(configured, name):
+            sources[name] = "measured on your sample"
+        elif rate != getattr(defaults, name):
+            sources[name] = "from your settings"
+        elif name in ASSUMED_RATES:
+            sources[name] = ASSUMED
+        else:
+            sources[name] = "measured on two Arm cores"
+    return sources
 
 
 def _p95_wait(busy: float, document_seconds: float, backlog: float, served: float) -> float:

@@ -1,5 +1,6 @@
 """pagemill turns contracts and invoices into typed records in which every value points at its evidence."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from pagemill.store import Store
 
 __all__ = ["PagemillError", "Record", "Settings", "Store", "Summary", "UsageError", "ingest", "reextract", "retry"]
+
+# These libraries report to their makers unless told not to before they load. Each of our processes starts here.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `--help` is quick and `pagemill.models` loads on a host without the rest.
 _HOMES = {

@@ -14,6 +14,7 @@ from pagemill.models.ocr import ctc, lines, strips
 from pagemill.models.ocr.alphabet import fold
 from pagemill.models.ocr.ctc import ReadLine
 from pagemill.models.ocr.fast import resized
+from pagemill.models.ocr.runtime import quiet_onnxruntime
 from pagemill.models.ocr.strips import Line
 
 DEFAULT_NAME = "PP-OCRv6-small"
@@ -98,6 +99,7 @@ class CarefulOcr:
     def _configuration(self, kind: str) -> Any:
         from rapidocr import RapidOCR
 
+        quiet_onnxruntime()
         settings = RapidOCR(
             params={
                 "Global.log_level": "error",
@@ -110,5 +112,7 @@ class CarefulOcr:
         section = settings[kind.capitalize()]
         section.engine_cfg = settings.EngineConfig.onnxruntime
         section.model_root_dir = settings.Global.model_root_dir
-        section.model_path = weight_files(self._weights).get(kind)
+        # Left to find its own weights, RapidOCR downloads them if they are missing or changed.
+        bundled = Path(section.model_root_dir, f"PP-OCRv6_{kind}_small.onnx")
+        section.model_path = weight_files(self._weights).get(kind, bundled)
         return section

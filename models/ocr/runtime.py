@@ -5,6 +5,7 @@ import os
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -47,11 +48,17 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
+def quiet_onnxruntime() -> ModuleType:
+    """Importing `pagemill` turns its telemetry off. The call here is for a program that had loaded it before."""
+    import onnxruntime  # here, so that the geometry in this package serves hosts that have only torch
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 class Network:
     def __init__(self, name: str, threads: int = 1) -> None:
-        import onnxruntime  # here, so that the geometry in this package serves hosts that have only torch
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = quiet_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # no two pages have the same shape

@@ -31,16 +31,16 @@ def plan(
     reviewer_hour: Annotated[float | None, Option(help="The price of a reviewer's hour.")] = None,
     core_hour: float | None = None,
     gpu_hour: float | None = None,
-    gpu: Annotated[bool, Option("--gpu", help="Read scans on GPUs.")] = False,
+    gpu: Annotated[bool, Option("--gpu", help="Read scans on GPUs, at rates that are assumed.")] = False,
     sample: Annotated[
-        list[str] | None, Option(help="Measure rates on these files, and predict a job on them all.")
+        list[str] | None, Option(help="Measure CPU rates on these files, and predict a job on them all.")
     ] = None,
     backfill_pages: Annotated[int | None, Option(min=1, help="Predict one job of this many pages.")] = None,
     cores: Annotated[int | None, Option(min=1, help="The cores for that job, if not this machine's.")] = None,
     gpus: Annotated[int, Option(min=0, help="And its GPUs.")] = 0,
     schema: options.SchemaName = "auto",
     settings: options.SettingsFile = None,
-    write_rates: Annotated[Path | None, Option(help="Save the rates as a settings file.")] = None,
+    write_rates: Annotated[Path | None, Option(help="Save all but the assumed rates as a settings file.")] = None,
     write_cluster: Annotated[Path | None, Option(help="Write a Ray cluster file that matches.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -98,9 +98,13 @@ def plan(
             whole, rates, prices, Machines(cores or Machines.here().cores, gpus), review_share
         )
     result["rates"] = rates.model_dump()
+    result["rate_sources"] = model.rate_sources(rates, loaded.rates)
+    assumed = {name for name, source in result["rate_sources"].items() if source == model.ASSUMED}
+    if (gpu or gpus) and assumed & {"gpu", "gpu_feeding"}:
+        result["warning"] = "The GPU rates are assumed, so every figure for scans here is a guess."
     console.print_json(result) if as_json else console.print_plan(result)
     if write_rates:
-        write_rates.write_text(yaml.safe_dump({"rates": rates.model_dump()}))
+        write_rates.write_text(yaml.safe_dump({"rates": rates.model_dump(exclude=assumed)}))
     if write_cluster:
         write_cluster.write_text(cluster_file(machines))
 

@@ -13,9 +13,10 @@ from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.painting import Painting, painting_of
 from pagemill.pipeline.reading.routing import Signals
+from pagemill.pipeline.reading.strikes import crossed_out, struck
 from pagemill.pipeline.reading.visibility import sight_of
 
-THICKEST_RULE, TALLEST_STRIKE = 3.0, 16.0  # points
+THICKEST_RULE = 3.0  # points
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
 _AS_PRINTED = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
@@ -59,7 +60,8 @@ def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
         garbled |= _in_runs_with(tokens, mismapped) & ~sight.hidden
     strokes = np.vstack([shapes.boxes[inked & thin], _edges(shapes.boxes[inked & ~thin & ~shapes.curved])])
     marks = tokens.marks | _marks(page, tokens, sight.shades, shapes.boxes[inked & thin])
-    marks[_crossed_out(tokens, shapes.boxes[inked & ~thin & ~shapes.filled])] |= np.uint8(Mark.STRUCK)
+    if (pen_strokes := inked & ~thin & ~shapes.filled).any():
+        marks[crossed_out(page, tokens, shapes.boxes[pen_strokes])] |= np.uint8(Mark.STRUCK)
     tokens = tokens._replace(texts=texts, marks=marks)
     usable = ~(sight.hidden | sight.unsure | garbled | _doubles(tokens, ~sight.hidden & ~sight.unsure))
     tokens = _rejoined(tokens.where(usable if all(texts) else usable & np.fromiter(map(bool, texts), bool, len(texts))))
@@ -155,40 +157,8 @@ def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, strokes: np.n
             )
     if len(strokes):
         angle = _main_angle(tokens)
-        marks[_struck(tokens, angle, level_boxes(strokes, angle))] |= np.uint8(Mark.STRUCK)
+        marks[struck(tokens, angle, level_boxes(strokes, angle))] |= np.uint8(Mark.STRUCK)
     return marks
-
-
-def _struck(tokens: Tokens, angle: float, strokes: np.ndarray) -> np.ndarray:
-    """Words with a line through their small letters. A rule that runs on well past the words strikes nothing."""
-    left, top, right, bottom = tokens.level_boxes(angle).T
-    size = bottom - top
-    struck = np.zeros(len(size), bool)
-    low, high = top + 0.35 * size, top + 0.66 * size
-    heights = (strokes[:, 1] + strokes[:, 3]) / 2
-    ordered = np.sort(heights)
-    if not (np.searchsorted(ordered, high) > np.searchsorted(ordered, low)).any():
-        return struck
-    for y, (start, _, end, _) in zip(heights.tolist(), strokes.tolist(), strict=True):
-        crossed = (low < y) & (y < high) & (np.minimum(right, end) - np.maximum(left, start) > 0.3 * (right - left))
-        if crossed.any() and (right - left)[crossed].sum() > 0.45 * (end - start):
-            struck |= crossed
-    return struck
-
-
-def _crossed_out(tokens: Tokens, strokes: np.ndarray) -> np.ndarray:
-    """Words under a thick, slanted or wavy stroke that fits them. A ring is taller, and a signature fits no word."""
-    crossed_out = np.zeros(len(tokens.texts), bool)
-    left, top, right, bottom = tokens.boxes.T
-    size, width = bottom - top, right - left
-    sides = strokes[:, 2:] - strokes[:, :2]
-    for start, high, end, low in strokes[(sides[:, 1] < TALLEST_STRIKE) & (sides[:, 0] > sides[:, 1])].tolist():
-        middle = (high + low) / 2
-        crossed = (top + 0.3 * size < middle) & (middle < top + 0.7 * size) & (low - high < 1.05 * size)
-        crossed &= np.minimum(right, end) - np.maximum(left, start) > 0.8 * width
-        if width[crossed].sum() > 0.6 * (end - start):
-            crossed_out |= crossed
-    return crossed_out
 
 
 def _doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:

@@ -39,6 +39,17 @@ def test_too_few_workers_fall_behind_for_as_long_as_the_peak_lasts(command):
     assert plan["seconds_to_drain"] == pytest.approx(plan["backlog_pages_after_peak"] / (2.5 - 0.30864), rel=1e-3)
 
 
+def test_a_plan_says_which_rates_are_assumed_and_saves_none_of_them(command, tmp_path):
+    (settings := tmp_path / "settings.yaml").write_text("rates: {native: 0.01}")
+    plan = planned(command, "--gpu", "--settings", settings, "--write-rates", tmp_path / "rates.yaml")
+
+    sources = plan["rate_sources"]
+    assert (sources["native"], sources["ocr"]) == ("from your settings", "measured on two Arm cores")
+    assert sources["gpu"] == sources["gpu_feeding"] == "assumed, never measured"
+    assert "assumed" in plan["warning"]
+    assert "gpu" not in (tmp_path / "rates.yaml").read_text()
+
+
 def test_a_share_given_as_a_percentage_is_refused_by_name(command):
     done = command("plan", *WORKED.replace("0.4", "40").split())
 

@@ -2,6 +2,7 @@
 
 import io
 import string
+from itertools import product
 from pathlib import Path
 
 import matplotlib
@@ -19,6 +20,9 @@ MISTAKES = {
     "figures": str.maketrans(string.digits, "1234567890"),
     "two figures": str.maketrans("68", "86"),
     "one figure": str.maketrans("1", "7"),
+}
+# Only a font that has its own table of characters gives these away.
+LOOK_ALIKES = {
     "a figure as a letter": str.maketrans("5", "S"),
     "two letters": str.maketrans("RE", "KF"),
 }
@@ -62,10 +66,9 @@ def document_with(font, mistakes):
     return document
 
 
-@pytest.mark.parametrize("font", FONTS)
-@pytest.mark.parametrize("mistake", MISTAKES)
+@pytest.mark.parametrize(("font", "mistake"), [*product(FONTS, MISTAKES), *product(FONTS[:-1], LOOK_ALIKES)])
 def test_values_in_a_font_with_a_wrong_map_are_read_as_they_look(font, mistake):
-    (page,) = read(document_with(font, MISTAKES[mistake]))
+    (page,) = read(document_with(font, (MISTAKES | LOOK_ALIKES)[mistake]))
 
     assert (page.route, page.reason) == ("ocr", "broken_font_map")
     assert words(page.text) == " ".join(["Lindner Werkzeuge GmbH", *LINES])

@@ -1,5 +1,9 @@
 """The Muon optimiser: momentum, made orthogonal before each step.
 
+Muon is by Keller Jordan, Yuchen Jin, Vlado Boza, You Jiacheng, Franz Cesista, Laker Newhouse and Jeremy Bernstein
+(2024, https://github.com/KellerJordan/Muon). The method and its Newton-Schulz coefficients are theirs. The scale that
+matches AdamW's step is Moonshot's, as the documentation of `torch.optim.Muon` gives it.
+
 torch's own does this with bfloat16 `addmm`, which on Arm CPUs costs eight times the rest of a step.
 """
 

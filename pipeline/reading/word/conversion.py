@@ -1,8 +1,11 @@
 """Lay a Word file out as a PDF. dxpdf does the layout, and fetches nothing that the file links to."""
 
+import os
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import dxpdf
@@ -25,11 +28,22 @@ def word_as_pdf(path: Path) -> bytes:
     try:
         package = Package(path)
         shown = _cleaned(package)
-        with provided_fonts():
+        with provided_fonts(), _without_stderr():
             pdf = dxpdf.convert(package.zipped(), image_dpi=PICTURE_DPI)
     except _BROKEN as error:
         raise UnreadableError("damaged_file", f"The DOCX file is damaged: {error}") from error
     return _with_unplaced_text(pdf, shown)
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """dxpdf's copy of fontconfig complains of a newer one's sample files, once for each document."""
+    with open(os.devnull, "wb") as nowhere, os.fdopen(os.dup(2), "wb") as stderr:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)
 
 
 def _cleaned(package: Package) -> list[Element]:
