@@ -58,10 +58,9 @@ def document_with(font, mistakes):
     space = f"<{'0' * len(codes[0])}> <{'f' * len(codes[0])}>"
     character_map = document.get_new_xref()
     document.update_object(character_map, "<<>>")
-    document.update_stream(
-        character_map,
-        f"begincmap 1 begincodespacerange {space} endcodespacerange {len(used)} beginbfchar {pairs}endbfchar endcmap".encode(),
-    )
+    ranges = f"1 begincodespacerange {space} endcodespacerange"
+    content = f"begincmap {ranges} {len(used)} beginbfchar {pairs}endbfchar endcmap"
+    document.update_stream(character_map, content.encode())
     document.xref_set_key(xref, "ToUnicode", f"{character_map} 0 R")
     return document
 

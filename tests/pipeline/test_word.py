@@ -147,6 +147,24 @@ def test_labels_stay_over_their_values_in_merged_and_nested_tables(pages):
     assert box["Vence"][1] == pytest.approx(box["Fecha"][1])
 
 
+@pytest.mark.parametrize("widths", [(), (100, 100), (0, 0), (700, 4000)])
+def test_a_column_is_as_wide_as_its_words_whatever_the_file_says(pages, widths):
+    read = pages(table(row("Rechnungsnummer", "Datum"), row("RE-2026-001", "03.03.2026"), widths=widths))
+
+    assert text_of(read) == "Rechnungsnummer Datum RE-2026-001 03.03.2026"
+
+
+def test_text_shows_on_a_dark_cell_and_in_a_misspelt_colour(pages):
+    dark = '<w:shd w:val="clear" w:fill="000000"/>'
+    white, red = (
+        paragraph(run(text, f'<w:color w:val="{colour}"/>')) for text, colour in [("EUR", "#FFFFFF"), ("12.00", "red")]
+    )
+
+    assert (
+        text_of(pages(table(row(cell("Total", dark), cell(white, dark), red), widths=[3000] * 3))) == "Total EUR 12.00"
+    )
+
+
 def test_hyphens_and_tabs_are_kept(pages):
     number = "<w:r><w:t>Nr.</w:t><w:tab/><w:t>RE</w:t><w:noBreakHyphen/><w:t>2026\u20117</w:t></w:r>"
 

@@ -16,6 +16,7 @@ from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.reading.typesetting import typeset
 from pagemill.pipeline.reading.word.clean_copy import clean
 from pagemill.pipeline.reading.word.fonts import provided_fonts
+from pagemill.pipeline.reading.word.legibility import make_legible
 from pagemill.pipeline.reading.word.markup import W, select, switch
 from pagemill.pipeline.reading.word.package import Element, Package
 from pagemill.pipeline.reading.word.styles import Styles
@@ -60,6 +61,8 @@ def _cleaned(package: Package) -> list[Element]:
     others = package.linked(main, "header", "footer", "footnotes", "endnotes")
     for name in {main, *others.values()}:
         clean(package.xml(name), styles)
+    for name in {main, *others.values(), *package.linked(main, "styles", "numbering").values()}:
+        make_legible(package.xml(name))
     return [body, *(package.xml(others[link]) for link in _links_of_first_page(body) if link in others)]
 
 

@@ -2,9 +2,8 @@
 
 from lxml import etree
 
-from pagemill.pipeline.reading.word.package import Element
+from pagemill.pipeline.reading.word.package import NAMESPACE, Element
 
-NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 W = f"{{{NAMESPACE}}}"
 
 

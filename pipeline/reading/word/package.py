@@ -4,12 +4,15 @@ import io
 import posixpath
 import zipfile
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree
 
 from pagemill.pipeline.errors import UnreadableError
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
+NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
 
 
@@ -23,7 +26,7 @@ class Package:
 
     def xml(self, name: str) -> Element:
         if name not in self._trees:
-            root = etree.fromstring(self._parts[name], _PARSER)
+            root = etree.fromstring(self._parts[name].replace(_STRICT_NAMESPACE, NAMESPACE.encode()), _PARSER)
             if root.getroottree().docinfo.doctype:
                 raise UnreadableError("damaged_file", f"The DOCX file's {name} has a DTD, which Word does not allow.")
             self._trees[name] = root
