@@ -10,15 +10,19 @@ import pymupdf
 from pagemill.pipeline.layout.compose import level_boxes
 from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens, covered_shares, transformed
 from pagemill.pipeline.pages import Mark
+from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.painting import Painting, painting_of
 from pagemill.pipeline.reading.routing import Signals
+from pagemill.pipeline.reading.strikes import crossed_out, struck
 from pagemill.pipeline.reading.visibility import sight_of
 
 THICKEST_RULE = 3.0  # points
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
-_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | {0xAD: "-"}
+_AS_PRINTED = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
 _UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
-_NEEDS_TIDYING = re.compile("[\u200b-\u200d\u2060\ufeff\xad\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern)
+_NEEDS_TIDYING = re.compile(
+    "[\u200b-\u200d\u2060\ufeff\xad\u2010\u2011\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern
+)
 _NOT_LETTERS = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz"))
 _COMMONEST_LETTERS = b"eaionrst"
 
@@ -33,7 +37,7 @@ class TextLayer(NamedTuple):
     painting: Painting
 
 
-def text_layer_of(page: pymupdf.Page) -> TextLayer:
+def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
     painting = painting_of(page)
     shapes = painting.shapes
     sides = shapes.boxes[:, 2:] - shapes.boxes[:, :2]
@@ -42,6 +46,7 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     is_only_ruled = inked.sum() <= MOST_BARE_RULES and (sides[inked, 1] <= THICKEST_RULE).all()
     signals = Signals(
         picture_cover=_cover(page, painting.pictures) if painting.pictures else 0,
+        picture_strips=sum(map(_is_strip, painting.pictures)),
         outlines=int((shapes.filled & shapes.curved & (sides.min(axis=1) > 1) & (sides[:, 1] < 150)).sum()),
         shapes=0 if is_only_ruled else int(inked.sum()),
     )
@@ -51,8 +56,12 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
     tokens = _tokens(painting)
     sight = sight_of(page, painting, tokens.boxes)
     texts, garbled = _tidied(tokens, ~sight.hidden)
+    if len(mismapped := font_maps.mismapped_boxes(page)):
+        garbled |= _in_runs_with(tokens, mismapped) & ~sight.hidden
     strokes = np.vstack([shapes.boxes[inked & thin], _edges(shapes.boxes[inked & ~thin & ~shapes.curved])])
     marks = tokens.marks | _marks(page, tokens, sight.shades, shapes.boxes[inked & thin])
+    if (pen_strokes := inked & ~thin & ~shapes.filled).any():
+        marks[crossed_out(page, tokens, shapes.boxes[pen_strokes])] |= np.uint8(Mark.STRUCK)
     tokens = tokens._replace(texts=texts, marks=marks)
     usable = ~(sight.hidden | sight.unsure | garbled | _doubles(tokens, ~sight.hidden & ~sight.unsure))
     tokens = _rejoined(tokens.where(usable if all(texts) else usable & np.fromiter(map(bool, texts), bool, len(texts))))
@@ -72,6 +81,12 @@ def text_layer_of(page: pymupdf.Page) -> TextLayer:
 def _cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
     sheet = np.array([tuple(page.rect * page.derotation_matrix)])
     return min(1.0, float(covered_shares(sheet, np.array([picture["bbox"] for picture in pictures])).sum()))
+
+
+def _is_strip(picture: dict[str, Any]) -> bool:
+    """Shaped like a line or two of print, as a letterhead's name or a footer's bank details are, however small."""
+    box = pymupdf.Rect(picture["bbox"])
+    return box.height >= 7 and box.width >= max(100, 5 * box.height) and picture["height"] >= 10
 
 
 def _tokens(painting: Painting) -> Tokens:
@@ -106,7 +121,7 @@ def _tidied(tokens: Tokens, visible: np.ndarray) -> tuple[list[str], np.ndarray]
         texts = list(texts)
         for index, text in enumerate(texts):
             if _NEEDS_TIDYING.search(text):
-                text = "".join(unicodedata.normalize("NFC", text).translate(_ZERO_WIDTH).split())
+                text = "".join(unicodedata.normalize("NFC", text).translate(_AS_PRINTED).split())
                 opens_line = index == 0 or tokens.runs[index] != tokens.runs[index - 1]
                 is_symbol = opens_line or "\uf000" <= text[:1] <= "\uf0ff"
                 if is_symbol and _UNMAPPED.match(text) and not _UNMAPPED.search(text, 1):
@@ -114,6 +129,12 @@ def _tidied(tokens: Tokens, visible: np.ndarray) -> tuple[list[str], np.ndarray]
                 texts[index], garbled[index] = text, garbled[index] or bool(_UNMAPPED.search(text))
         garbled = np.isin(tokens.runs, tokens.runs[garbled])
     return texts, garbled & visible
+
+
+def _in_runs_with(tokens: Tokens, characters: np.ndarray) -> np.ndarray:
+    """The words of each line of text that holds one of these boxes. OCR reads a whole line better than a word."""
+    holds = (covered_shares(characters, tokens.boxes) > 0.4).any(axis=0)
+    return np.isin(tokens.runs, tokens.runs[holds])
 
 
 def _edges(boxes: np.ndarray) -> np.ndarray:
@@ -136,25 +157,8 @@ def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, strokes: np.n
             )
     if len(strokes):
         angle = _main_angle(tokens)
-        marks[_struck(tokens, angle, level_boxes(strokes, angle))] |= np.uint8(Mark.STRUCK)
+        marks[struck(tokens, angle, level_boxes(strokes, angle))] |= np.uint8(Mark.STRUCK)
     return marks
-
-
-def _struck(tokens: Tokens, angle: float, strokes: np.ndarray) -> np.ndarray:
-    """Words with a line through their small letters. A rule that runs on well past the words strikes nothing."""
-    left, top, right, bottom = tokens.level_boxes(angle).T
-    size = bottom - top
-    struck = np.zeros(len(size), bool)
-    low, high = top + 0.35 * size, top + 0.66 * size
-    heights = (strokes[:, 1] + strokes[:, 3]) / 2
-    ordered = np.sort(heights)
-    if not (np.searchsorted(ordered, high) > np.searchsorted(ordered, low)).any():
-        return struck
-    for y, (start, _, end, _) in zip(heights.tolist(), strokes.tolist(), strict=True):
-        crossed = (low < y) & (y < high) & (np.minimum(right, end) - np.maximum(left, start) > 0.3 * (right - left))
-        if crossed.any() and (right - left)[crossed].sum() > 0.45 * (end - start):
-            struck |= crossed
-    return struck
 
 
 def _doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
