@@ -20,15 +20,19 @@ from pagemill.pipeline.pages import Page
 from pagemill.pipeline.reading.documents import CONTAINERS
 from pagemill.pipeline.record import Field, Issue, Link, Record, RecordStatus
 from pagemill.pipeline.store.decisions import lessons_of
-from pagemill.pipeline.store.entries import Input, Published, Standing
+from pagemill.pipeline.store.entries import Input, Published, Receipt, Standing
 from pagemill.pipeline.store.history import history_of
 from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.store.queue import SET_ASIDE, Queue
-from pagemill.pipeline.tasks import Admitted, Extracted, Site
+from pagemill.pipeline.tasks import Admit, Admitted, Extracted, Site
 
 
 class Opened(NamedTuple):
-    """A document that needs work. `standing` has only the receipts that hold."""
+    """A document that needs work. `standing` has only the receipts that hold.
+
+    If it `replaces_pages`, the catalog names the old pages until the new record is published, so that the evidence of
+    the current record always fits the current pages.
+    """
 
     input: Input
     standing: Standing
@@ -38,6 +42,8 @@ class Opened(NamedTuple):
     attachments: Sequence[Standing]
     corrected: Mapping[str, Field]
     lessons: Sequence[Lesson]
+    cuts: tuple[int, ...]
+    replaces_pages: bool
 
 
 class Ended(NamedTuple):
@@ -60,6 +66,8 @@ class Clerk:
 
     def admit(self, admitted: Admitted) -> Opened | Ended:
         given, document, rejection, members = admitted
+        if rejection and given.document and given.document.page_count:
+            return self._open(given, None)  # it no longer opens, say for want of its password: its pages must do
         standing = self._arrive(given, document)
         if document.format and document.format != standing.document.format:
             standing = standing._replace(
@@ -70,51 +78,60 @@ class Clerk:
         if document.format in CONTAINERS:
             return self._unpack(given, standing, members)
         if not rejection:
-            return self.open(given)
+            return self._open(given, document.page_count)
         if is_new := standing.current.status in (None, "rejected", "failed") and not standing.current.reviewed:
             self._reject(given, standing, rejection)
         self.queue.end([given])
         statuses: list[RecordStatus] = ["rejected"] if is_new else self.ledger.statuses(standing)
         return Ended(given, standing.document, statuses, rejection.message if is_new else None, not is_new)
 
-    def open(self, given: Input) -> Opened | Ended:
-        """`given` is a document in the store, whose pages are counted."""
+    def open(self, given: Input) -> Opened | Ended | Admit:
+        """`given` is a document in the store. If its pages are stale, the installed reader must count them first."""
         assert given.document
-        standing = self.ledger.standing(given.document)
-        assert standing
-        current, document = standing.current, standing.document
-        receipts = self.ledger.with_receipts(standing).receipts
-        standing = standing._replace(receipts=tuple(filter(self._recipes.holds, receipts)))
+        standing = self.ledger.with_receipts(self._standing(given.document))
+        lacks_rendition = standing.document.format == "docx" and not standing.receipts
+        return Admit(given) if lacks_rendition or self._needs_new_pages(standing) else self._open(given, None)
+
+    def _open(self, given: Input, page_count: int | None) -> Opened | Ended:
+        """Stale pages are read again only with a `page_count` from the installed reader."""
+        assert given.document
+        stored = self.ledger.with_receipts(self._standing(given.document))
+        current, document = stored.current, stored.document
+        replaces_pages = page_count is not None and self._needs_new_pages(stored)
+        if page_count and (replaces_pages or not stored.receipts) and page_count != document.page_count:
+            document, replaces_pages = document._replace(page_count=page_count), True
+        standing = Standing(document, current, self._kept_receipts(stored, replaces_pages))
         key = schema_key_for(given, current)
         schema = self._recipes.schema(self.queue, key)
         attachments = self._attachments(document) if schema.has_fields else []
         recipe = self._recipes.recipe(key, schema, given.tenant, attachments)
-        parts = self.ledger.parts(document) if current.status == "split" else []
-        if is_served(given, standing, parts, key, recipe):
+        cuts = self._settled_cuts(standing)
+        if is_served(given, standing, key, recipe) or (cuts and schema.base not in ("auto", "invoice")):
             self.queue.end([given])
-            return Ended(
-                given,
-                document,
-                self.ledger.statuses(standing),
-                was_known=True,
-                queued=self._refresh_agreements(given, given.links),
-            )
+            queued = self._refresh_agreements(given, given.links)
+            return Ended(given, stored.document, self.ledger.statuses(standing), was_known=True, queued=queued)
+        if cuts and schema.base == "auto":
+            schema = Schema("invoice", "invoice")
         fields = self.ledger.record(document).fields if current.revision and schema.has_fields else {}
         corrected = {name: field for name, field in fields.items() if field.reviewed}
         lessons = self._lessons(given.tenant) if schema.has_fields else ()
-        return Opened(given, standing, key, schema, recipe, attachments, corrected, lessons)
+        return Opened(given, standing, key, schema, recipe, attachments, corrected, lessons, cuts, replaces_pages)
 
-    def publish(self, opened: Opened, extracted: Extracted) -> Opened | Ended:
+    def publish(self, opened: Opened, extracted: Extracted, receipts: list[Receipt]) -> Opened | Ended | Admit:
+        """`receipts` are of the pages that the records were made from."""
         given, (own, *parts), ledger = opened.input, extracted.records, self.ledger
-        standing = ledger.standing(own.document)
-        assert standing
+        standing = self._standing(own.document)
         current = standing.current
-        former = ledger.parts(own.document) if current.status == "split" else []
-        is_reviewed = current.reviewed and current.revision != opened.standing.current.revision
-        is_settled = is_overtaken(given, current) or any(part.current.reviewed for part in former)
-        if is_reviewed or is_settled or schema_key_for(given, current) != opened.schema_key:
-            return self.open(given)  # a later job or a reviewer has been at it meanwhile
-        is_latest = ledger.make_latest(own.document) if former or parts or own.document.version > 1 else None
+        if self._is_outdated(opened, standing):
+            return self.open(given)
+        if opened.cuts and not parts:  # its failed record would hide the reviewed part
+            return self.set_aside(given, Record.model_validate_json(own.body).issues[0].message)
+        if opened.replaces_pages:
+            ledger.replace_pages(own.document, receipts)
+        is_latest: bool | None = True
+        if not opened.cuts:
+            is_split = parts or current.status == "split"
+            is_latest = ledger.make_latest(own.document) if is_split or own.document.version > 1 else None
         made = {
             "input_id": given.id,
             "schema_key": opened.schema_key,
@@ -123,13 +140,17 @@ class Clerk:
         published = [self._publish_checked(given, own, standing, **made)]
         for part in parts:
             before = ledger.standing(part.document) or ledger.add(part.document, given.tenant)
-            published.append(self._publish_checked(given, part, before, latest=is_latest, **made))
+            if before.current.reviewed and before.current.status:
+                published.append(before.current.status)
+            else:
+                published.append(self._publish_checked(given, part, before, latest=is_latest, **made))
         self.queue.end([given])
         cause = Record.model_validate_json(own.body).issues[0].message if own.status == "failed" else None
         links = ledger.links(own.document)
         has_amendments = opened.schema.has_fields and any(link.relation == "amends" for link in links)
         upward = [Link(relation=one.relation, document_id=one.target_id) for one in links if not given.again]
-        queued = self._refresh_agreements(given, upward)
+        has_new_pages = not current.revision or set(receipts) != set(opened.standing.receipts)
+        queued = self._refresh_agreements(given, upward if has_new_pages else given.links)
         return Ended(given, own.document, published[bool(parts) :], cause, False, queued, has_amendments)
 
     def set_aside(self, given: Input, cause: str) -> Ended:
@@ -145,6 +166,40 @@ class Clerk:
         statuses: list[RecordStatus] = ["failed"] * self.queue.is_waiting(given)  # it may have several such tasks
         self.queue.end([given], SET_ASIDE, cause)
         return Ended(given, document, statuses, message if statuses else None)
+
+    def _standing(self, document: Document) -> Standing:
+        standing = self.ledger.standing(document)
+        assert standing
+        return standing
+
+    def _needs_new_pages(self, standing: Standing) -> bool:
+        """Pages that a reviewer has worked on stay as they are, since their evidence is offsets into that text."""
+        is_stale = any(map(self._recipes.is_stale, standing.receipts))
+        return is_stale and not self.ledger.has_reviewed_pages(standing.document)
+
+    def _kept_receipts(self, stored: Standing, replaces_pages: bool) -> tuple[Receipt, ...]:
+        fresh = [receipt for receipt in stored.receipts if not self._recipes.is_stale(receipt)]
+        if stored.document.format == "docx" and len(fresh) < len(stored.receipts):
+            return () if replaces_pages else stored.receipts  # pages of two renditions do not fit together
+        return tuple(filter(self._recipes.holds, fresh if replaces_pages else stored.receipts))
+
+    def _settled_cuts(self, standing: Standing) -> tuple[int, ...]:
+        """Once a part is reviewed, its file is never cut elsewhere."""
+        parts = self.ledger.parts(standing.document) if standing.current.status == "split" else []
+        if not any(part.current.reviewed for part in parts):
+            return ()
+        return tuple(sorted(part.document.first_page for part in parts))
+
+    def _is_outdated(self, opened: Opened, standing: Standing) -> bool:
+        """A later job or a reviewer has been at the document since it was opened."""
+        given, current = opened.input, standing.current
+        return (
+            bool(current.reviewed and current.revision != opened.standing.current.revision)
+            or (opened.replaces_pages and self.ledger.has_reviewed_pages(standing.document))
+            or self._settled_cuts(standing) != opened.cuts
+            or is_overtaken(given, current)
+            or schema_key_for(given, current) != opened.schema_key
+        )
 
     def _arrive(self, given: Input, document: Document, container: Document | None = None) -> Standing:
         known = self.ledger.standing(given.document) if given.document and not container else None

@@ -40,7 +40,7 @@ MOST_ATTEMPTS = 3
 PULSE_SECONDS = 1
 
 Answer = TypeVar("Answer")
-Outcome = Opened | Ended | PagesRead | Failed | None
+Outcome = Opened | Ended | Admit | PagesRead | Failed | None
 
 
 @dataclass
@@ -92,10 +92,12 @@ class Driver:
             case Admitted():
                 return clerk.admit(result)
             case PagesRead(document, receipts):
-                clerk.ledger.tick_off(document, receipts)
+                if not self._open[document.key].opened.replaces_pages:
+                    clerk.ledger.tick_off(document, receipts)
                 return result
             case Extracted([own, *_]):
-                return clerk.publish(self._open[own.document.key].opened, result)
+                entry = self._open[own.document.key]
+                return clerk.publish(entry.opened, result, list(entry.receipts.values()))
             case Failed(task, cause):
                 given = task.input if isinstance(task, Admit) else self._open[_document_of(task).key].opened.input
                 clerk.queue.count_failure(given, cause)
@@ -116,7 +118,10 @@ class Driver:
                 return
             case Ended():
                 self._end(outcome)
-        self._settle(result, is_closed=isinstance(outcome, Opened | Ended))
+            case Admit():
+                self._summary.admitted -= 1  # it is counted when it comes back
+                self._admit(outcome)
+        self._settle(result, is_closed=isinstance(outcome, Opened | Ended | Admit))
         if isinstance(outcome, Opened):
             self._begin(outcome)
 
@@ -156,11 +161,14 @@ class Driver:
                 self._stored.append(given)
                 self._summary.admitted += 1
             else:
-                self._admitting += 1
-                cpu.add(Admit(given), self._rates.intake)
+                self._admit(Admit(given))
         for backlog in self._backlogs.values():
             backlog.dispatch()
         return bool(self._stored) or any(backlog.running for backlog in self._backlogs.values())
+
+    def _admit(self, task: Admit) -> None:
+        self._admitting += 1
+        self._backlogs[Pool.CPU].add(task, self._rates.intake)
 
     def _waiting(self, most: int) -> list[Input]:
         with self._storage.engine.connect() as connection:
@@ -180,13 +188,15 @@ class Driver:
 
     def _read(self, pool: Pool, document: Document, numbers: list[int]) -> None:
         seconds = self._pools.scan_seconds(self._rates) if pool is Pool.OCR else self._rates.native
+        entry = self._open[document.key]
         for start in range(0, len(numbers), RANGE_PAGES[pool]):
             pages = tuple(numbers[start : start + RANGE_PAGES[pool]])
-            self._open[document.key].tasks += 1
-            self._backlogs[pool].add(Read(document, pages, ocr=pool is Pool.OCR), seconds * len(pages))
+            entry.tasks += 1
+            task = Read(document, pages, ocr=pool is Pool.OCR, tenant=entry.opened.input.tenant)
+            self._backlogs[pool].add(task, seconds * len(pages))
 
     def _extract(self, entry: OpenDocument) -> None:
-        given, standing, _, schema, _, attachments, corrected, lessons = entry.opened
+        given, standing, _, schema, _, attachments, corrected, lessons, cuts, _ = entry.opened
         document, current = standing.document, standing.current
         is_indexed = len(standing.receipts) == document.page_count and current.status in ("accepted", "needs_review")
         main, *others = map(_stored, [standing._replace(receipts=tuple(entry.receipts.values())), *attachments])
@@ -197,7 +207,7 @@ class Driver:
         )
         entry.tasks += 1
         self._backlogs[Pool.OCR if rereads else Pool.CPU].add(
-            Extract(main, given.tenant, schema, tuple(others), corrected, lessons, is_indexed),
+            Extract(main, given.tenant, schema, tuple(others), corrected, lessons, is_indexed, cuts),
             seconds + rereads * self._rates.ocr,
         )
 

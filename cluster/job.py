@@ -13,12 +13,16 @@ from pagemill.cluster.connection import connected, requested
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import InProcess, Pools
 from pagemill.cluster.progress import Summary
+from pagemill.cluster.recipes import Recipes
 from pagemill.cluster.report import figures_of, report_of
 from pagemill.cluster.survey import FILES, survey
 from pagemill.pipeline import s3
+from pagemill.pipeline.document import Document
 from pagemill.pipeline.store.database import Storage, writing
 from pagemill.pipeline.store.entries import Input
+from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.tasks import Site
 from pagemill.pipeline.worker import Worker
 
 QUEUED_AT_ONCE = 2_000
@@ -60,7 +64,7 @@ def run_job(
         summary.files, summary.statuses, sample = queue.count(job_id), queue.ended(job_id), queue.spread(job_id, FILES)
         has_fields = any(queue.schema(key).has_fields for key in {given.schema_key for given in sample})
     summary.statuses.pop("split", None)
-    mix = _mix_of(sample, summary.files, worker)._replace(has_fields=has_fields)
+    mix = _mix_of(sample, summary.files, worker, storage)._replace(has_fields=has_fields)
     with ExitStack() as stack:
         pools, machines = _pools_for(mix, worker, placement, stack)
         saved = time.monotonic()
@@ -84,18 +88,27 @@ def run_job(
     return summary
 
 
-def _mix_of(sample: list[Input], files: int, worker: Worker) -> Mix:
-    stored = [given.document.page_count for given in sample if given.document and given.document.page_count]
+def _mix_of(sample: list[Input], files: int, worker: Worker, storage: Storage) -> Mix:
+    stored = [given.document for given in sample if given.document and given.document.page_count]
     if len(stored) > len(sample) / 2:
-        return Mix(files, files * sum(stored) / len(stored), 0)
+        pages = sum(document.page_count for document in stored)
+        return Mix(files, files * pages / len(stored), _stale_scans(stored, worker.site, storage) / pages)
     return survey([given.uri for given in sample if not given.document], files, worker.reader)
+
+
+def _stale_scans(stored: list[Document], site: Site, storage: Storage) -> int:
+    """How many of their pages will go through OCR again."""
+    with storage.engine.connect() as connection:
+        ledger = Ledger(connection)
+        receipts = [receipt for document in stored for receipt in ledger.receipts(document)]
+    return sum(receipt.route != "native" for receipt in filter(Recipes(site).is_stale, receipts))
 
 
 def _pools_for(mix: Mix, worker: Worker, placement: Placement, stack: ExitStack) -> tuple[Pools, Machines]:
     site, rates = worker.site, worker.site.settings.rates
     if not (placement.address or placement.bulk or mix.is_worth_a_cluster(rates, Machines.here())):
         return InProcess(worker), Machines(1)
-    worker.reader.close()
+    worker.readers.close()
     present = stack.enter_context(connected(placement.address))
     machines = Machines(placement.cores or present.cores, present.gpus if placement.gpus is None else placement.gpus)
     # Ray reads its settings from the environment on import.

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from pagemill.pipeline import fingerprints
 from pagemill.pipeline.extraction.provenance import RETRY, provenance_of, recipe_of
 from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.store.entries import Current, Input, Receipt, Standing
+from pagemill.pipeline.store.files import reader_of
 from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.tasks import Site
 
@@ -21,12 +23,19 @@ class Recipes:
     def recipe(self, key: str, schema: Schema, tenant: str, attachments: Sequence[Standing]) -> str:
         if (key, tenant) not in self._recipes:
             vendors = self._site.vendors(tenant) if schema.base in ("auto", "invoice") else None
-            self._recipes[key, tenant] = recipe_of(key, provenance_of(schema, self._site.settings), vendors)
+            settings = self._site.settings
+            made_by = provenance_of(schema, settings), fingerprints.scan_reader(settings.careful_weights)
+            self._recipes[key, tenant] = recipe_of(key, made_by, vendors)
         read = [[other.document, sorted(other.receipts)] for other in attachments]
         return recipe_of(self._recipes[key, tenant], read) if read else self._recipes[key, tenant]
 
+    def is_stale(self, receipt: Receipt) -> bool:
+        """The page was read by another reader than the installed one. New OCR weights leave a native page fresh."""
+        installed = fingerprints.text_reader(), fingerprints.scan_reader(self._site.settings.careful_weights)
+        return reader_of(receipt.piece) not in installed
+
     def holds(self, receipt: Receipt) -> bool:
-        """A stored page is read again only if it failed, or if it is poor and there is now a vision tier."""
+        """The same reader reads a page again only if it failed, or if it is poor and there is now a vision tier."""
         awaits_vision = receipt.poor and receipt.route == "ocr" and self._site.settings.vision.enabled
         return receipt.status != "failed" and not awaits_vision
 
@@ -42,12 +51,10 @@ def is_overtaken(given: Input, current: Current) -> bool:
     return (current.input_id or 0) > given.id and current.schema_key != "none"
 
 
-def is_served(given: Input, standing: Standing, parts: Sequence[Standing], key: str, recipe: str) -> bool:
+def is_served(given: Input, standing: Standing, key: str, recipe: str) -> bool:
     """`standing` has only the receipts that hold."""
     current = standing.current
-    if is_overtaken(given, current) or any(part.current.reviewed for part in parts):
-        return True
-    if current.reviewed and current.status == "rejected":
+    if is_overtaken(given, current) or (current.reviewed and current.status == "rejected"):
         return True
     if current.reviewed and not given.again and key in (current.schema_key, current.schema):
         return len(standing.receipts) == standing.document.page_count

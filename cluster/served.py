@@ -16,6 +16,10 @@ APPLICATION = "pagemill"
 DEPLOYMENTS = {Pool.CPU: "extraction", Pool.OCR: "ocr"}
 
 
+def _terms(site: Site, tenant: str) -> tuple[object, ...]:
+    return site.store, site.vendors(tenant), site.settings.policy, site.settings.careful_weights
+
+
 class ServedPools(Pools):
     def __init__(self, handles: dict[Pool, Any], sizes: PoolSizes) -> None:
         super().__init__()
@@ -29,14 +33,12 @@ class ServedPools(Pools):
             theirs: Site = handles[Pool.CPU].site.remote().result()
         except (KeyError, RayServeException) as error:
             raise UsageError("no_service", "No pagemill service runs on that cluster.") from error
-        if (theirs.store, theirs.vendor_lists, theirs.settings.policy) != (
-            site.store,
-            site.vendor_lists,
-            site.settings.policy,
-        ):
+        if _terms(theirs, site.tenant) != _terms(site, site.tenant):
             raise UsageError(
-                "other_service", "The service there has another store, policy or vendor list than this job."
+                "other_service", "The service there has another store, policy, vendor list or OCR than this job."
             )
+        if not set(site.settings.tenant(site.tenant).passwords) <= set(theirs.settings.tenant(site.tenant).passwords):
+            raise UsageError("other_service", f"The service there lacks these passwords for the tenant {site.tenant}.")
         return cls(handles, sizes)
 
     def workers(self, pool: Pool) -> int:

@@ -10,7 +10,9 @@ app, booked = FastAPI(), dict[str, Any]()
 
 @app.post("/invoices", status_code=201)
 def book(record: dict[str, Any], idempotency_key: Annotated[str, Header()]) -> None:
-    booked.setdefault(idempotency_key, record["fields"])
+    # The amounts in `fields` have no sign. These two are negative where the vendor owes the money.
+    entry = {"amount": record["amount_to_book"], "to_pay": record["amount_to_pay"], "fields": record["fields"]}
+    booked.setdefault(idempotency_key, entry)
 
 
 @app.get("/invoices/{key}")

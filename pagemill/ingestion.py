@@ -35,8 +35,9 @@ def _launch(
 ) -> Iterator[Launch]:
     settings.check_installed()
     with ExitStack() as stack:
-        worker = Worker(Site.of(location_of(store), settings))  # its reader starts while the store opens
-        stack.callback(worker.reader.close)
+        site = Site.of(location_of(store), settings.for_tenant(tenant), tenant)
+        worker = Worker(site)  # its reader starts while the store opens
+        stack.callback(worker.readers.close)
         storage = open_storage(store, settings, create)
         stack.callback(storage.engine.dispose)
         yield Launch(worker, storage, tenant, on_progress)
@@ -89,7 +90,7 @@ def reextract(
     settings: Settings | None = None,
     on_progress: OnProgress = _ignore,
 ) -> Summary:
-    """Make records anew from the stored pages, where the schema, the models or the settings have changed.
+    """Make records anew where the schema, the reader or the settings have changed. It needs no input file.
 
     `kind` limits it to the records that now have that schema. With `auto`, each document keeps its schema.
     """

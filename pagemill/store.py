@@ -28,7 +28,7 @@ class Store:
     """One tenant's documents in a store. A `document` is named by its id, the start of its id, or its file name."""
 
     def __init__(self, path: str | Path, tenant: str = "default", settings: Settings | None = None) -> None:
-        self._settings = settings or Settings.load()
+        self._settings = (settings or Settings.load()).for_tenant(tenant)
         self._catalog = Catalog(open_storage(path, self._settings, create=False, pooled=False), tenant)
 
     def status(self) -> Status:
@@ -67,13 +67,14 @@ class Store:
     def picture(self, document: str, page: int | None = None) -> "Image":
         """A page, or else the first, with its blocks, their order and the evidence."""
         from pagemill.pipeline import drawing
+        from pagemill.pipeline.readers import isolated_reader
         from pagemill.pipeline.reading.reader import Reader
-        from pagemill.pipeline.worker import isolated_reader
 
         found = self._catalog.find(document)
-        read, reader = self._page(found, page or found.first_page), isolated_reader(self._settings)
+        read = self._page(found, page or found.first_page)
+        reader = isolated_reader(self._settings, self._catalog.tenant)
         try:
-            pixels, scale = reader.call(Reader.draw, self._catalog.storage.files.paged(found), read.number, drawing.DPI)
+            pixels, scale = reader.call(Reader.draw, self._catalog.paged(found, read.number), read.number, drawing.DPI)
         finally:
             reader.close()
         return drawing.annotated(pixels, scale, read, self._catalog.record(found))

@@ -1,6 +1,7 @@
 """Records and pages as JSON lines or Parquet."""
 
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -9,11 +10,14 @@ import pyarrow.parquet as pq
 from pydantic_core import to_json
 
 from pagemill.pipeline.document import Document
+from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.pages import Mark, Page
 from pagemill.pipeline.record import Record
 
 Row = dict[str, Any]
 ROW_GROUP = 500
+SIGNED_AMOUNTS = ("subtotal", "tax", "total", "amount_due")
+DECIMALS = 6
 
 
 def _struct(text: str = "", **others: Any) -> pa.DataType:
@@ -49,6 +53,9 @@ RECORD_COLUMNS = pa.schema(
         rules=pa.map_(pa.string(), _struct("answer reason", evidence=_EVIDENCE)),
         issues=pa.list_(_struct("code field message", blocking=pa.bool_())),
         sections=_struct(used=_TEXTS, left_out=_TEXTS, failed=_TEXTS, unresolved=_TEXTS),
+        direction=pa.string(),
+        currency=pa.string(),
+        **dict.fromkeys(SIGNED_AMOUNTS, pa.decimal128(38, DECIMALS)),
     )
 )
 PAGE_COLUMNS = pa.schema(
@@ -106,7 +113,16 @@ def record_row(record: Record) -> Row:
     for holder, key in holders:
         if not isinstance(holder[key], str | None):
             holder[key] = to_json(holder[key]).decode()
-    return row
+    return row | _signed_amounts(record)
+
+
+def _signed_amounts(record: Record) -> Row:
+    """An invoice's amounts as columns that can be summed."""
+    if not (direction := direction_of(record)):
+        return {}
+    values = signed_values(record)
+    amounts = {name: round(Decimal(values[name]["amount"]), DECIMALS) for name in SIGNED_AMOUNTS if values[name]}
+    return {"direction": direction, "currency": values["currency"], **amounts}
 
 
 def write_jsonl(rows: Iterable[Row | Record], file: BinaryIO) -> int:

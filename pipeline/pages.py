@@ -64,7 +64,10 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """Boxes are in points from the top left of the page as a viewer shows it. Its text runs at `angle` degrees."""
+    """Boxes are in points from the top left of the page as a viewer shows it. Its text runs at `angle` degrees.
+
+    `reader` is the fingerprint of what read a stored page. It is None for one that has just been read.
+    """
 
     number: int
     status: PageStatus
@@ -80,6 +83,7 @@ class Page:
     words: Words = field(default_factory=Words)
     blocks: tuple[Block, ...] = ()
     signals: dict[str, float] = field(default_factory=dict)
+    reader: str | None = None
 
     def cells(self, table: Block) -> list[list[str]]:
         return [row.split("\t") for row in self.text[table.start : table.end].split("\n")]

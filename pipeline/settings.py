@@ -11,6 +11,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.user_files import Listed, Strict, load_yaml, validated
 
+DEFAULT_TENANT = "default"
+
 
 def _amount(text: str) -> str:
     from pagemill.pipeline.text.typed import typed_value
@@ -101,6 +103,7 @@ class Tenant(Strict):
     name: str
     upload_from: Listed[str] = ()
     vendors: Path | None = None
+    passwords: tuple[SecretStr, ...] = ()
 
 
 class Service(Strict):
@@ -135,8 +138,21 @@ class Settings(BaseSettings):
         return load_yaml(path, cls) if path else validated(cls, {}, "The PAGEMILL_ environment variables")
 
     def tenant(self, name: str) -> Tenant:
-        own = next((tenant for tenant in self.tenants if tenant.name == name), Tenant(name=name))
-        return own.model_copy(update={"vendors": own.vendors or self.vendors})
+        """The top-level `vendors` and `passwords` are the default tenant's, unless `for_tenant` gave them away."""
+        return self._with_top_level(name) if name == DEFAULT_TENANT else self._listed(name)
+
+    def for_tenant(self, name: str) -> "Settings":
+        """For a command that runs for one tenant. Nothing of any other tenant is left in them."""
+        return self.model_copy(update={"tenants": (self._with_top_level(name),), "vendors": None, "passwords": ()})
+
+    def _listed(self, name: str) -> Tenant:
+        return next((tenant for tenant in self.tenants if tenant.name == name), None) or Tenant(name=name)
+
+    def _with_top_level(self, name: str) -> Tenant:
+        own = self._listed(name)
+        return own.model_copy(
+            update={"vendors": own.vendors or self.vendors, "passwords": own.passwords + self.passwords}
+        )
 
     def with_passwords(self, passwords: Iterable[str]) -> "Settings":
         return self.model_copy(update={"passwords": (*self.passwords, *map(SecretStr, passwords))})

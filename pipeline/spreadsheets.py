@@ -1,4 +1,7 @@
-"""Records as CSV and xlsx: a row for each record, and a row for each item of its lists."""
+"""Records as CSV and xlsx: a row for each record, and a row for each item of its lists.
+
+Amounts have their sign here, so that the sum of a column is right.
+"""
 
 import csv
 import io
@@ -11,6 +14,7 @@ from typing import Any, BinaryIO
 
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.extraction.field_spec import FieldSpec
+from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.record import Record
 
 Row = dict[str, Any]
@@ -34,30 +38,31 @@ def record_columns(specs: Specs) -> list[str]:
     columns = [*_IDENTITY, "schema", "status", "pages", "issues"]
     for name, spec in specs.items():
         columns += [name, *[f"{name}_currency"] * (spec.type == "money" and name not in ("subtotal", "tax"))]
-    return list(dict.fromkeys([*columns, *(f"{name}_status" for name in specs)]))
+    columns += [f"{name}_status" for name in specs]
+    if "document_type" in specs:
+        columns.append("direction")
+    return list(dict.fromkeys(columns))
 
 
 def item_columns(name: str) -> list[str]:
-    return [
-        *_IDENTITY,
-        *["vendor_name", "invoice_number"] * (name in ("line_items", "taxes")),
-        *ITEM_COLUMNS[name],
-        "page",
-    ]
+    if name in ("line_items", "taxes"):
+        return [*_IDENTITY, "vendor_name", "invoice_number", *ITEM_COLUMNS[name], "page", "direction"]
+    return [*_IDENTITY, *ITEM_COLUMNS[name], "page"]
 
 
 def record_row(record: Record, specs: Specs) -> Row:
     numbers = [line.page for line in record.coverage.pages]
-    row: Row = {}
+    row: Row = {"direction": direction_of(record)}
+    values = signed_values(record)
     for name, field in record.fields.items():
         row[f"{name}_status"] = field.status
         if isinstance(field.value, list):
-            items = [{key: value for key, value in item.items() if key != "evidence"} for item in record.value(name)]
+            items = [{key: value for key, value in item.items() if key != "evidence"} for item in values[name]]
             names = [str(item.get("name") or item.get("type") or "") for item in items]
             row[name] = " | ".join(dict.fromkeys(names)) if all(names) else json.dumps(items, ensure_ascii=False)
         else:
             is_date = name in specs and specs[name].type == "date" and field.value
-            row[name] = date.fromisoformat(str(field.value)) if is_date else _plain(field.value)
+            row[name] = date.fromisoformat(str(field.value)) if is_date else _plain(values[name])
             row[f"{name}_currency"] = field.value.get("currency") if isinstance(field.value, dict) else None
     own = {
         "schema": record.schema_name,
@@ -70,7 +75,7 @@ def record_row(record: Record, specs: Specs) -> Row:
 
 
 def item_rows(record: Record, name: str) -> Iterator[Row]:
-    items = record.value(name)
+    items = signed_values(record).get(name)
     for item in items if isinstance(items, list) else ():
         evidence = item["evidence"]
         row = {
@@ -80,7 +85,8 @@ def item_rows(record: Record, name: str) -> Iterator[Row]:
         }
         row |= {"party": item.get("name"), "quotation": " ".join(piece["quotation"] for piece in evidence)}
         row |= {key: record.value(key) for key in ("vendor_name", "invoice_number", "currency")}
-        yield row | _identity(record) | {"page": evidence[0]["page"] if evidence else None}
+        row |= {"page": evidence[0]["page"] if evidence else None, "direction": direction_of(record)}
+        yield row | _identity(record)
 
 
 def _identity(record: Record) -> Row:

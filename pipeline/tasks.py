@@ -9,22 +9,26 @@ from pagemill.pipeline.extraction.invoice.vendors import Vendors, read_vendors
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.record import Field
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.settings import DEFAULT_TENANT, Settings
 from pagemill.pipeline.store.entries import Input, Published, Receipt
 
 
 class Site(NamedTuple):
-    """All that a worker is told, since it may share no disk with the driver. It never talks to the catalog."""
+    """All that a worker is told, since it may share no disk with the driver. It never talks to the catalog.
+
+    `tenant` is the one that a job runs for. In the service, each task names its own.
+    """
 
     store: str
     settings: Settings
     vendor_lists: Mapping[str, Vendors] = {}
+    tenant: str = DEFAULT_TENANT
 
     @classmethod
-    def of(cls, store: str, settings: Settings) -> "Site":
+    def of(cls, store: str, settings: Settings, tenant: str = DEFAULT_TENANT) -> "Site":
         paths = {settings.vendors, *(tenant.vendors for tenant in settings.tenants)}
         lists = {str(path): read_vendors(path) for path in paths if path}
-        return cls(store, settings.model_copy(update={"catalog": None}), lists)
+        return cls(store, settings.model_copy(update={"catalog": None}), lists, tenant)
 
     def vendors(self, tenant: str) -> Vendors | None:
         return self.vendor_lists.get(str(self.settings.tenant(tenant).vendors))
@@ -47,11 +51,15 @@ class Admit(NamedTuple):
 class Read(NamedTuple):
     document: Document
     pages: tuple[int, ...]
-    ocr: bool = False
+    ocr: bool
+    tenant: str
 
 
 class Extract(NamedTuple):
-    """`is_indexed` when the search text of its pages is already in the catalog."""
+    """`is_indexed` when the search text of its pages is already in the catalog.
+
+    `cuts` are the pages on which its parts must begin, because a reviewer has settled one of them.
+    """
 
     stored: Stored
     tenant: str
@@ -60,6 +68,7 @@ class Extract(NamedTuple):
     corrected: Mapping[str, Field] = {}
     lessons: Sequence[Lesson] = ()
     is_indexed: bool = False
+    cuts: tuple[int, ...] = ()
 
 
 class Admitted(NamedTuple):

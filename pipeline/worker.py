@@ -6,18 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pagemill.models.language.protocol import ChatModel
+from pagemill.pipeline import fingerprints
 from pagemill.pipeline.document import Document
 from pagemill.pipeline.errors import PagemillError, UnreadableError
 from pagemill.pipeline.extraction.provenance import met_passing_failure
 from pagemill.pipeline.intake import admit
 from pagemill.pipeline.pages import Page
+from pagemill.pipeline.readers import Readers
 from pagemill.pipeline.reading.isolation import Isolated
-from pagemill.pipeline.reading.reader import Reader, ReaderOptions
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.store.entries import Published, Receipt
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.tasks import Admit, Done, Extract, Extracted, Failed, PagesRead, Read, Result, Site, Task
@@ -26,29 +28,30 @@ if TYPE_CHECKING:
     from pagemill.pipeline.extraction.extractor import Extractor
 
 
-def isolated_reader(settings: Settings) -> Isolated[Reader]:
-    options = ReaderOptions(
-        passwords=tuple(password.get_secret_value() for password in settings.passwords),
-        page_pixels=settings.limits.page_pixels,
-        careful_weights=settings.careful_weights,
-        vision_url=str(settings.vision.url) if settings.vision.url else None,
-        vision_seconds=settings.vision.seconds,
-        runtime=settings.ocr_runtime,
-    )
-    return Isolated(partial(Reader, options), settings.limits.page_seconds)
+def _tenant_of(task: Task) -> str:
+    return task.input.tenant if isinstance(task, Admit) else task.tenant
 
 
 class Worker:
     def __init__(self, site: Site, model: ChatModel | None = None) -> None:
         self.site, self._model = site, model
         self._files = Files(site.store, site.settings.limits.outage_seconds)
-        self.reader = isolated_reader(site.settings)
+        self.readers = Readers(site.settings, site.tenant)
+        self._tenant = site.tenant  # of the task in hand
         self._seconds: dict[str, float] = defaultdict(float)
+
+    @property
+    def reader(self) -> Isolated[Reader]:
+        return self.readers.of(self._tenant)
 
     def run(self, batch: Sequence[Task]) -> Done:
         self._seconds = defaultdict(float)
-        self._read_ahead([task for task in batch if isinstance(task, Read) and task.ocr])
-        return Done([self._attempt(task) for task in batch], dict(self._seconds))
+        results: list[Result] = []
+        for tenant, own in groupby(batch, _tenant_of):
+            self._tenant, tasks = tenant, list(own)
+            self._read_ahead([task for task in tasks if isinstance(task, Read) and task.ocr])
+            results += map(self._attempt, tasks)
+        return Done(results, dict(self._seconds))
 
     def _attempt(self, task: Task) -> Result:
         try:
@@ -71,7 +74,9 @@ class Worker:
             path = self._files.paged(task.document)
             read = self._pages(path, task)
             pages = [page for page in read.values() if page]
-            piece = self._files.write_pages(task.document, pages) if pages else ""
+            careful_weights = self.site.settings.careful_weights
+            made_by = fingerprints.scan_reader(careful_weights) if task.ocr else fingerprints.text_reader()
+            piece = self._files.write_pages(task.document, pages, made_by) if pages else ""
         receipts = [Receipt(page.number, page.status, page.route, page.quality == "poor", piece) for page in pages]
         return PagesRead(task.document, receipts, [number for number, page in read.items() if page is None])
 
@@ -117,7 +122,7 @@ class Worker:
         main = self._files.read_pages(*task.stored, text_only=not task.schema.has_fields)
         attachments = [self._files.read_pages(*stored) for stored in task.attachments]
         xml = cache(partial(self._embedded_xml, main.document))
-        context = Context(attachments, xml, task.corrected, task.lessons, self.site.vendors(task.tenant))
+        context = Context(attachments, xml, task.corrected, task.lessons, self.site.vendors(task.tenant), task.cuts)
         made = self.extractor.records(main, task.schema, context)
         published = []
         for document, record, layout in made:
@@ -133,7 +138,7 @@ class Worker:
 
     def _read_again(self, document: Document, page: Page, words: slice) -> str:
         with self._timed("careful"):
-            return self.reader.call(Reader.read_again, self._files.paged(document), page, words)
+            return self.reader.call(Reader.read_again, self._files.paged(document, page.reader), page, words)
 
     @cached_property
     def extractor(self) -> "Extractor":

@@ -35,7 +35,7 @@ def create_app(service: Service) -> FastAPI:
         service.dispatcher.start()
         yield
         service.dispatcher.stop()
-        service.pictures.reader.close()
+        service.pictures.readers.close()
 
     # FastAPI's own docs page loads its script from a CDN.
     app = FastAPI(title="pagemill", version=version("pagemill"), lifespan=lifespan, docs_url=None, redoc_url=None)

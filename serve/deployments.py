@@ -62,8 +62,8 @@ class Replica(_OneAtATime):
         results, shares = iter(done.results), {stage: seconds / len(batches) for stage, seconds in done.seconds.items()}
         return [Done(list(islice(results, len(batch))), shares) for batch in batches]
 
-    async def words(self, content: bytes, number: int) -> Any:
-        return await self._call(self._host.words, content, number)
+    async def words(self, content: bytes, number: int, tenant: str) -> Any:
+        return await self._call(self._host.words, content, number, tenant)
 
     async def fields(self, text: str, schema: Schema) -> Any:
         return await self._call(self._host.fields, text, schema)

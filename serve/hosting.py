@@ -20,8 +20,9 @@ WARMING_TEXT = (
 
 
 class Host(Worker):
-    def words(self, content: bytes, number: int) -> dict[str, Any] | UnreadableError:
+    def words(self, content: bytes, number: int, tenant: str) -> dict[str, Any] | UnreadableError:
         """Errors are returned, since Serve would log one that was raised."""
+        self._tenant = tenant
         with TemporaryDirectory() as folder:
             (path := Path(folder) / "page").write_bytes(content)
             try:

@@ -3,16 +3,17 @@
 import io
 import threading
 from functools import lru_cache
+from pathlib import Path
 
 from PIL import Image, ImageDraw
 
 from pagemill.pipeline.document import Document
 from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.pages import Box
+from pagemill.pipeline.readers import Readers
 from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.worker import isolated_reader
+from pagemill.pipeline.store.catalog import Catalog
 
 DPI = 144
 KEPT_PAGES = 12
@@ -21,18 +22,18 @@ _MARKER = (250, 204, 21, 90)
 
 
 class Pictures:
-    def __init__(self, files: Files, settings: Settings) -> None:
-        self._files, self.reader, self._lock = files, isolated_reader(settings), threading.Lock()
+    def __init__(self, settings: Settings) -> None:
+        self.readers, self._lock = Readers(settings), threading.Lock()
         self._drawn = lru_cache(KEPT_PAGES)(self._draw)
 
-    def page(self, document: Document, number: int) -> bytes:
+    def page(self, catalog: Catalog, document: Document, number: int) -> bytes:
         with self._lock:
-            image, _ = self._drawn(document, number)
+            image, _ = self._drawn(catalog.tenant, catalog.paged(document, number), number)
         return _jpeg(image)
 
-    def crop(self, document: Document, number: int, box: Box) -> bytes:
+    def crop(self, catalog: Catalog, document: Document, number: int, box: Box) -> bytes:
         with self._lock:
-            image, scale = self._drawn(document, number)
+            image, scale = self._drawn(catalog.tenant, catalog.paged(document, number), number)
         left, top, right, bottom = (edge * scale for edge in box)
         if not (0 <= left < right and 0 <= top < bottom and left < image.width and top < image.height):
             raise UsageError("bad_box", "The box does not lie on the page.")
@@ -46,8 +47,8 @@ class Pictures:
         ImageDraw.Draw(part, "RGBA").rectangle((left - x - 2, top - y - 1, right - x + 2, bottom - y + 1), _MARKER)
         return _jpeg(part)
 
-    def _draw(self, document: Document, number: int) -> tuple[Image.Image, float]:
-        pixels, scale = self.reader.call(Reader.draw, self._files.paged(document), number, DPI)
+    def _draw(self, tenant: str, path: Path, number: int) -> tuple[Image.Image, float]:
+        pixels, scale = self.readers.of(tenant).call(Reader.draw, path, number, DPI)
         return Image.fromarray(pixels), scale
 
 

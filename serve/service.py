@@ -19,7 +19,7 @@ class Service:
     def __init__(self, site: Site, storage: Storage, new_pools: Callable[[], Pools], ask: Callable[..., Any]) -> None:
         self.site, self.settings, self.storage, self.ask = site, site.settings, storage, ask
         self._schemas = schemas_of(site)
-        self.dispatcher, self.pictures = Dispatcher(site, storage, new_pools), Pictures(storage.files, site.settings)
+        self.dispatcher, self.pictures = Dispatcher(site, storage, new_pools), Pictures(site.settings)
 
     def schema(self, name: str) -> Schema:
         """A caller may name a schema, but never a file."""

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.record import Field, Issue, Record
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ if TYPE_CHECKING:
 _out, _log = (Console(stderr=stderr, markup=False, emoji=False, highlight=False) for stderr in (False, True))
 LOG_SECONDS = 10
 MOST_ITEMS = 8
+_NO_BILL: dict[str | None, str] = {
+    "credit": "A credit: the vendor owes these amounts.",
+    "refund": "Its balance is a refund: the vendor owes the amount due.",
+    "not_payable": "Not payable: these amounts are no debt.",
+    "unsettled": "It is not settled whether this is a bill or a credit.",
+}
 
 
 def _plain(text: object) -> str:
@@ -118,6 +125,14 @@ def _field_row(name: str, field: Field) -> list[object]:
     return [name, "derived" if field.derived_from else "found", _brief(field.value), pages]
 
 
+def _as_shown(record: Record) -> dict[str, Field]:
+    """A credit's amounts have their minus."""
+    signed = signed_values(record)
+    return {
+        name: field.model_copy(update={"value": signed[name] or field.value}) for name, field in record.fields.items()
+    }
+
+
 def print_record(record: Record) -> None:
     _out.print(_plain(f"{record.name}  {record.document_id}  revision {record.revision}"), style="bold")
     _out.print(
@@ -126,8 +141,10 @@ def print_record(record: Record) -> None:
             + " ".join(record.languages)
         )
     )
+    if warning := _NO_BILL.get(direction_of(record)):
+        _out.print(warning, style="bold")
     if record.fields:
-        print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in record.fields.items()])
+        print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in _as_shown(record).items()])
     if record.rules:
         print_table(
             ["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in record.rules.items()]
@@ -142,6 +159,8 @@ def print_hits(hits: list["Hit"]) -> None:
         _out.print(
             _plain(f"{hit.name}  {f'page {hit.page}' if hit.page else 'fields'}  {hit.document_id}"), style="bold"
         )
+        if warning := _NO_BILL.get(hit.direction):
+            _out.print(warning)
         passage = Text(_plain(hit.passage))
         for start, end in hit.highlights:
             passage.stylize("reverse", start, end)

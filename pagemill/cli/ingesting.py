@@ -74,7 +74,7 @@ def reextract(
     password: options.Passwords = None,
     settings: options.SettingsFile = None,
 ) -> None:
-    """Make new revisions from the stored pages, with a new schema, model or policy."""
+    """Make new revisions of stored documents, with a new schema, reader or policy."""
     loaded = settings_from(settings, password, vendors=vendors)
     _run(partial(pagemill.reextract, store, schema=schema, kind=kind, tenant=tenant, address=address, settings=loaded))
 

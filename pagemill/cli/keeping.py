@@ -23,15 +23,16 @@ def post(
     as_json: AsJson = False,
     tenant: Tenant = "default",
 ) -> None:
-    """Post each accepted invoice to a webhook, exactly once. Exits 1 while any is not booked."""
+    """Post each accepted invoice to a webhook, exactly once. Exits 1 while any that should be booked is not."""
     from pagemill.cli import console
+    from pagemill.pipeline.store.outbox import UNFINISHED
 
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     states = pagemill.Store(store, tenant).post(
         webhook, seconds=timeout, settle=2 * timeout if settle is None else settle, headers=headers
     )
     console.print_json(states) if as_json else typer.echo(f"Invoices: {console.tally(states)}.", err=True)
-    raise typer.Exit(1 if states.keys() & {"pending", "unknown", "refused"} else 0)
+    raise typer.Exit(1 if states.keys() & UNFINISHED else 0)
 
 
 @app.command()

@@ -9,11 +9,10 @@ from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.extraction import gate, second_opinion
 from pagemill.pipeline.extraction.classify import kind_of_document
 from pagemill.pipeline.extraction.contract.reader import ContractReader
+from pagemill.pipeline.extraction.invoice.boundaries import Part, parts_of
 from pagemill.pipeline.extraction.invoice.embedded import compared
 from pagemill.pipeline.extraction.invoice.history import layout_of
 from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
-from pagemill.pipeline.extraction.invoice.sheet import Sheet
-from pagemill.pipeline.extraction.invoice.splitting import Stretch, invoices_in
 from pagemill.pipeline.extraction.invoice.vendors import Vendors
 from pagemill.pipeline.extraction.language_tier import LanguageTier
 from pagemill.pipeline.extraction.lessons import Lesson
@@ -47,6 +46,7 @@ class Context(NamedTuple):
     corrected: Mapping[str, Field] = {}
     lessons: Sequence[Lesson] = ()
     vendors: Vendors | None = None
+    cuts: Sequence[int] = ()  # the pages on which parts must begin
 
 
 class Made(NamedTuple):
@@ -85,29 +85,16 @@ class Extractor:
             return [self._extracted(source, schema, context, issues)]
 
         xml = context.embedded_xml()
-        whole = Stretch(read.document.page_numbers, [])
-        stretches = [whole] if xml or context.corrected else invoices_in(read)
-        parts = [self._invoice(read, stretch, schema, context, xml) for stretch in stretches]
+        cuts = context.cuts or ([read.document.first_page] if xml or context.corrected else [])
+        parts = [self._invoice(part, schema, context, xml) for part in parts_of(read, cuts)]
         if len(parts) == 1:
             return parts
         parent = bare_record(read, schema, "split", parts=[part.document.document_id for part in parts])
         return [Made(read.document, parent), *parts]
 
-    def _invoice(
-        self, read: ReadDocument, stretch: Stretch, schema: Schema, context: Context, xml: bytes | None
-    ) -> Made:
-        if len(stretch.pages) < len(read.pages):
-            read = ReadDocument(
-                read.document.part(stretch.pages), read.pages[stretch.pages.start - 1 : stretch.pages.stop - 1]
-            )
-        issues = list(gate.coverage_issues(read))
-        issues += [
-            Issue(
-                code="split_unsure", message=f"Page {number} may begin another invoice, or go on with the one before."
-            )
-            for number in stretch.doubtful
-        ]
-        sheet = Sheet(read)
+    def _invoice(self, part: Part, schema: Schema, context: Context, xml: bytes | None) -> Made:
+        sheet = part.sheet
+        issues = [*gate.coverage_issues(ReadDocument(sheet.document, sheet.pages)), *part.issues]
         reader = InvoiceReader(sheet, lessons=context.lessons)
         fields = reader.stated()
         if xml:
@@ -168,7 +155,7 @@ class Extractor:
             languages=list(source.languages),
             audit=status == "accepted" and is_sampled,
             issues=issues,
-            provenance=provenance_of(schema, self._settings),
+            provenance=provenance_of(schema, self._settings, source.pages),
             **content,
         )
 

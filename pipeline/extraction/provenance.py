@@ -2,14 +2,15 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from pagemill.models.ocr import runtime
-from pagemill.models.ranker import CONTRACTS, INVOICES
+from pagemill.pipeline import fingerprints
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.pages import Page
 from pagemill.pipeline.record import Coverage, PageCoverage, Record, RecordStatus
 from pagemill.pipeline.settings import Settings
 
@@ -22,17 +23,38 @@ def _release() -> str:
     return version("pagemill")
 
 
-def provenance_of(schema: Schema, settings: Settings) -> dict[str, Any]:
-    """No password, key or address is in it."""
-    models = {"fast_ocr": runtime.fingerprint(), "careful_ocr": settings.careful_weights or "PP-OCRv6-small"}
+def provenance_of(schema: Schema, settings: Settings, pages: Sequence[Page] = ()) -> dict[str, Any]:
+    """No password, key or address is in it. `page_readers` read the pages; all else made the fields of them."""
+    models = {"fast_ocr": fingerprints.fast_ocr(), "careful_ocr": fingerprints.careful_ocr(settings.careful_weights)}
     models |= {"vision": "surya"} if settings.vision.enabled else {}
-    for kind, shelf in (("contract", CONTRACTS), ("invoice", INVOICES)):
-        models |= {f"{kind}_reader": shelf.fingerprint} if schema.base in (kind, "auto") else {}
+    for kind, folder in (("contract", "contracts"), ("invoice", "invoices")):
+        if schema.base in (kind, "auto"):
+            models[f"{kind}_reader"] = fingerprints.rankers(folder)
     if settings.language_model.enabled and schema.has_fields:
         models["language_model"] = settings.language_model.model
     policy = settings.policy.model_dump(mode="json") | {"max_error": schema.max_error(settings.policy)}
-    made_by = {"pagemill": _release(), "models": models, "policy": policy}
+    made_by = {
+        "pagemill": _release(),
+        "code": fingerprints.field_code(),
+        "language_files": fingerprints.language_files(),
+        "models": models,
+        "page_readers": _page_readers(pages, settings),
+        "policy": policy,
+    }
     return made_by | ({"schema": schema.definition} if schema.name != schema.base else {})
+
+
+def _page_readers(pages: Sequence[Page], settings: Settings) -> dict[str, list[int]]:
+    numbers: dict[str, list[int]] = {}
+    for page in pages:
+        numbers.setdefault(page.reader or _installed_reader(page, settings), []).append(page.number)
+    return numbers
+
+
+def _installed_reader(page: Page, settings: Settings) -> str:
+    if page.route == "native":
+        return fingerprints.text_reader()
+    return fingerprints.scan_reader(settings.careful_weights)
 
 
 def schema_of(record: Record) -> Schema:

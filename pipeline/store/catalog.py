@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Row, Select, func, select
@@ -11,6 +12,7 @@ from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.errors import NotFoundError, UsageError
 from pagemill.pipeline.record import Record
 from pagemill.pipeline.store.database import Storage
+from pagemill.pipeline.store.files import reader_of
 from pagemill.pipeline.store.queue import SET_ASIDE
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, pages, records
 
@@ -74,6 +76,12 @@ class Catalog:
         with self.engine.connect() as connection:
             rows = connection.execute(select(pages.c.page, pages.c.piece).filter_by(file_key=document.file_key)).all()
         return self.storage.files.read_pages(document, {number: piece for number, piece in rows if number in wanted})
+
+    def paged(self, document: Document, number: int) -> Path:
+        """The file in which a page looks as it did when it was read."""
+        with self.engine.connect() as connection:
+            piece = connection.scalar(select(pages.c.piece).filter_by(file_key=document.file_key, page=number))
+        return self.storage.files.paged(document, reader_of(piece) if piece else None)
 
     def history(self, document: Document, *conditions: Any) -> list[Record]:
         """Each revision, oldest first."""

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.document import Document
-from pagemill.pipeline.extraction.invoice import schema as invoice
+from pagemill.pipeline.extraction.invoice.direction import Direction, direction_of, looks_unpayable, signed_values
 from pagemill.pipeline.extraction.invoice.history import duplicate_key
 from pagemill.pipeline.extraction.invoice.vendors import vendor_key
 from pagemill.pipeline.matching import comparable
@@ -24,7 +24,7 @@ class Receipt(NamedTuple):
 
 
 class Facets(NamedTuple):
-    """What search, the review queue and the check for duplicates ask of a record."""
+    """What search, the review queue and the check for duplicates ask of a record. `amount` has no sign."""
 
     parties: str | None
     governing_law: str | None
@@ -35,6 +35,9 @@ class Facets(NamedTuple):
     currency: str | None
     vendor: str | None
     duplicate_key: str | None
+    direction: Direction | None
+    invoice_date: str | None
+    looks_unpayable: bool
 
     @classmethod
     def of(cls, record: Record) -> "Facets":
@@ -42,7 +45,7 @@ class Facets(NamedTuple):
             """A user's own field may have one of these names, and any type."""
             return found if isinstance(found := record.value(name), str) else None
 
-        is_invoice = invoice.FIELDS.keys() <= record.fields.keys()
+        direction = direction_of(record)
         parties = record.value("parties") if isinstance(record.value("parties"), list) else []
         names = filter(None, [*(party["name"] for party in parties), value("vendor_name"), value("buyer_name")])
         stakes = [record.fields[name] for name in ("total", "contract_value") if name in record.fields]
@@ -57,8 +60,11 @@ class Facets(NamedTuple):
             value("due_date") or value("notice_deadline") or value("expiration_date"),
             amount,
             str(currency) if currency else None,
-            vendor_key(vendor) if is_invoice and (vendor := value("vendor_name")) else None,
-            duplicate_key(record.fields) if is_invoice else None,
+            vendor_key(vendor) if direction and (vendor := value("vendor_name")) else None,
+            duplicate_key(record.fields) if direction else None,
+            direction,
+            value("invoice_date") if direction else None,
+            looks_unpayable(record),
         )
 
 
@@ -84,8 +90,8 @@ class Published(NamedTuple):
 
 
 def _searchable(record: Record) -> Iterator[str]:
-    for field in record.fields.values():
-        for item in field.value if isinstance(field.value, list) else [field.value]:
+    for value in signed_values(record).values():
+        for item in value if isinstance(value, list) else [value]:
             shown = item.get("name") or item.get("amount") if isinstance(item, dict) else item
             if isinstance(shown, str):
                 yield shown

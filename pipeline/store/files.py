@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+from pagemill.pipeline import fingerprints
 from pagemill.pipeline.document import Document, ReadDocument, new_document
 from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.layout.linking import linked
@@ -17,10 +18,23 @@ from pagemill.pipeline.store.blobs import blobs_at
 
 Result = TypeVar("Result")
 CHUNK_BYTES = 8 * 1024**2
+UNKNOWN_READER = "unknown"  # of pages that were stored before pieces named their reader
 
 
 def _name(kind: str, name: str) -> str:
     return f"{kind}/{name[:2]}/{name}"
+
+
+def reader_of(piece: str) -> str:
+    """The fingerprint of what read a piece's pages."""
+    _, _, reader = piece.removesuffix(".parquet").partition("_")
+    return reader or UNKNOWN_READER
+
+
+def _rendition(document: Document, reader: str | None) -> str:
+    converter = fingerprints.text_reader_in(reader) if reader else fingerprints.text_reader()
+    suffix = "" if converter == UNKNOWN_READER else f"_{converter}"
+    return _name("renditions", f"{document.file_key}{suffix}.pdf")
 
 
 class Files:
@@ -30,11 +44,11 @@ class Files:
     def original(self, document: Document) -> Path:
         return self._try(self._blobs.local, _name("originals", document.file_key))
 
-    def paged(self, document: Document) -> Path:
-        """The file whose pages the evidence points at. A DOCX file has none until it is made a PDF."""
+    def paged(self, document: Document, reader: str | None = None) -> Path:
+        """The file whose pages the evidence points at. For DOCX it is a PDF, made by `reader` or the installed one."""
         if document.format != "docx":
             return self.original(document)
-        return self._try(self._blobs.local, _name("renditions", f"{document.file_key}.pdf"))
+        return self._try(self._blobs.local, _rendition(document, reader))
 
     def keep_original(self, tenant: str, name: str, opened: Callable[[], BinaryIO], most_bytes: int) -> Document:
         """The hash is of the copy, so the two agree even if the source changes meanwhile."""
@@ -56,13 +70,13 @@ class Files:
         return document
 
     def keep_rendition(self, document: Document, make_pdf: Callable[[], bytes]) -> None:
-        """The first one stands, since stored evidence points into it."""
-        if not self._try(self._blobs.exists, name := _name("renditions", f"{document.file_key}.pdf")):
+        """Each reader's first one stands, since stored evidence points into it."""
+        if not self._try(self._blobs.exists, name := _rendition(document, None)):
             self._try(self._blobs.write, name, make_pdf())
 
-    def write_pages(self, document: Document, pages: Sequence[Page]) -> str:
+    def write_pages(self, document: Document, pages: Sequence[Page], reader: str) -> str:
         """Returns the new piece's name. No piece is ever overwritten, so jobs cannot spoil each other's."""
-        piece = f"{document.file_key}-{pages[0].number}-{uuid.uuid4().hex[:8]}.parquet"
+        piece = f"{document.file_key}-{pages[0].number}-{uuid.uuid4().hex[:8]}_{reader}.parquet"
         self._try(self._blobs.write, _name("pages", piece), page_files.encode(pages).to_pybytes())
         return piece
 
@@ -72,7 +86,7 @@ class Files:
         pages = [
             page
             for piece in set(pieces.values())
-            for page in decode(self._try(self._blobs.read, _name("pages", piece)))
+            for page in decode(self._try(self._blobs.read, _name("pages", piece)), reader_of(piece))
             if pieces.get(page.number) == piece
         ]
         pages.sort(key=lambda page: page.number)

@@ -1,24 +1,38 @@
 """Hold an invoice against the tenant's others. This runs under the write lock, so of two twins one is always first."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from pagemill.pipeline.extraction.invoice.history import is_new_layout, is_same_vendor
+from pagemill.pipeline.extraction.invoice.history import is_new_layout, is_same_vendor, number_in, numbers_quoted
 from pagemill.pipeline.record import Issue
-from pagemill.pipeline.store.entries import Published
-from pagemill.pipeline.store.tables import documents
+from pagemill.pipeline.store.entries import FIELDS_PAGE, Facets, Published
+from pagemill.pipeline.store.tables import documents, passage_text, passages
 
 HISTORY_CODES = ("duplicate", "layout_changed")
 KNOWN_AFTER = 3  # accepted invoices make a vendor known, where there is no list of vendors
+QUOTING_PAGES = 3  # the first of a receipt, on which the invoice's number is looked for
 _OTHERS = (
     (documents.c.tenant == bindparam("own_tenant")) & documents.c.latest & (documents.c.document_id != bindparam("own"))
 )
-_TWINS = select(documents.c.document_id, documents.c.vendor).where(
-    documents.c.duplicate_key == bindparam("key"),
+_SAME_AMOUNT = select(*documents.c["document_id", "version", "duplicate_of", "received_at", *Facets._fields]).where(
+    documents.c.amount == bindparam("amount"),
     _OTHERS,
-    documents.c.duplicate_of.is_(None),
+    documents.c.direction.is_not(None),
     documents.c.status != "rejected",
+)
+# For what is no receipt, the database itself passes over a vendor's equal invoices of other months.
+_SAME_AMOUNT_AND_MORE = _SAME_AMOUNT.where(
+    documents.c.duplicate_key.contains(bindparam("number"))
+    | documents.c.invoice_date.is_not_distinct_from(bindparam("date"))
+    | documents.c.looks_unpayable
+)
+_TEXTS = (
+    select(passages.c.page, passage_text.c.text)
+    .join(passage_text, passages.c.rowid == passage_text.c.rowid)
+    .where(passages.c.document_id == bindparam("key"), passages.c.version == bindparam("key_version"))
 )
 _LAYOUTS = select(documents.c.layout).where(
     documents.c.vendor == bindparam("key"),
@@ -33,14 +47,64 @@ class History(NamedTuple):
     duplicate_of: str | None
 
 
+class Twin(NamedTuple):
+    """Another document about the same debt. It `is_first` unless it is itself held as a duplicate."""
+
+    document_id: str
+    is_first: bool
+    likeness: str
+
+
+def twins_of(connection: Connection, tenant: str, record: Published) -> Iterator[Twin]:
+    """Copies of an invoice, and an invoice and its receipt, whichever of the two `record` is."""
+    own = record.facets
+    if own.direction is None or own.amount is None:
+        return
+    own_number = number_in(own.duplicate_key)
+    own_quotes = cache(lambda: _quoted(connection, record.document.key, record.passages))
+    values = {"own_tenant": tenant, "own": record.document.document_id, "amount": own.amount}
+    values |= {"number": f" {own_number} ", "date": own.invoice_date}
+
+    def likeness(other: Any) -> str | None:
+        number = number_in(other.duplicate_key)
+        is_numbered = number is not None and own_number is not None
+        is_receipt_pair = own.looks_unpayable != bool(other.looks_unpayable)
+        if is_numbered and number == own_number:
+            return "has the same vendor, number and total"
+        if own.invoice_date == other.invoice_date and (is_receipt_pair or not is_numbered):
+            return "has the same vendor, date and total"
+        if own.looks_unpayable and number in own_quotes():
+            return "has the same vendor and total, and this one quotes its number"
+        if other.looks_unpayable and own_number in _quoted(connection, (other.document_id, other.version)):
+            return "has the same vendor and total, and quotes this one's number"
+        return None
+
+    others = connection.execute(_SAME_AMOUNT if own.looks_unpayable else _SAME_AMOUNT_AND_MORE, values).all()
+    for other in sorted(others, key=lambda row: row.received_at):
+        is_comparable = _go_the_same_way(own.direction, other.direction) and is_same_vendor(own.vendor, other.vendor)
+        if is_comparable and (found := likeness(other)):
+            yield Twin(other.document_id, other.duplicate_of is None, found)
+
+
+def _go_the_same_way(one: str, other: str) -> bool:
+    """A credit note is no duplicate of its invoice."""
+    return "unsettled" in (one, other) or (one == "credit") == (other == "credit")
+
+
+def _quoted(connection: Connection, key: tuple[str, int], unstored: Mapping[int, str] = {}) -> set[str]:
+    document_id, version = key
+    stored = connection.execute(_TEXTS, {"key": document_id, "key_version": version})
+    texts = {row.page: row.text for row in stored} | dict(unstored)
+    numbers = sorted(texts.keys() - {FIELDS_PAGE})[:QUOTING_PAGES]
+    return numbers_quoted(" ".join(texts[number] for number in numbers))
+
+
 def history_of(connection: Connection, tenant: str, record: Published, has_vendor_list: bool) -> History:
     facets, issues, first = record.facets, [], None
     values = {"own_tenant": tenant, "own": record.document.document_id}
-    if facets.duplicate_key:
-        twins = connection.execute(_TWINS, values | {"key": facets.duplicate_key}).all()
-        if first := next((twin for twin, vendor in twins if is_same_vendor(vendor, facets.vendor)), None):
-            message = f"The document {first} has the same vendor, number and total."
-            issues.append(Issue(code="duplicate", field="invoice_number", message=message))
+    if twin := next((twin for twin in twins_of(connection, tenant, record) if twin.is_first), None):
+        first = twin.document_id
+        issues.append(Issue(code="duplicate", field="invoice_number", message=f"The document {first} {twin.likeness}."))
     if facets.vendor and record.layout:
         with connection.execute(_LAYOUTS, values | {"key": facets.vendor}) as result:
             known = list(result.scalars().fetchmany(KNOWN_AFTER))

@@ -27,6 +27,13 @@ _PARTS = _STANDING.where(_OF_FILE, documents.c.parent_id == bindparam("key"), do
 _BODY = select(records.c.body).where(_own(records)).order_by(records.c.revision.desc()).limit(1)
 _RECEIPTS = select(*pages.c[*Receipt._fields]).where(pages.c.file_key == bindparam("file"))
 _LINKS = select(links).where((links.c.target_id == bindparam("key")) | (links.c.document_id == bindparam("key")))
+_OF_SAME_FILE = select(documents.c.document_id).where(_OF_FILE)
+_AGREEMENTS = select(links.c.target_id).where(links.c.relation == "attached_to", links.c.document_id.in_(_OF_SAME_FILE))
+_REVIEWS = select(records.c.revision).where(records.c.reviewed).limit(1)
+_OWN_REVIEWS = _REVIEWS.where(
+    records.c.document_id == documents.c.document_id, records.c.version == documents.c.version, _OF_FILE
+)
+_AGREEMENT_REVIEWS = _REVIEWS.where(records.c.document_id.in_(_AGREEMENTS))
 _UPDATE_DOCUMENT = documents.update().where(_own(documents))
 _FORGET_PAGES = pages.delete().where(
     pages.c.file_key == bindparam("file"), pages.c.page.in_(bindparam("numbers", expanding=True))
@@ -55,12 +62,19 @@ class Ledger:
     def latest(self, document_id: str) -> Standing | None:
         return self._first(_LATEST, {"key": document_id})
 
+    def receipts(self, document: Document) -> tuple[Receipt, ...]:
+        return tuple(Receipt(*row) for row in self._run(_RECEIPTS, {"file": document.file_key}))
+
     def with_receipts(self, standing: Standing) -> Standing:
-        rows = self._run(_RECEIPTS, {"file": standing.document.file_key})
-        return standing._replace(receipts=tuple(Receipt(*row) for row in rows))
+        return standing._replace(receipts=self.receipts(standing.document))
 
     def parts(self, document: Document) -> list[Standing]:
         return [_standing(row) for row in self._run(_PARTS, {"file": document.file_key, "key": document.document_id})]
+
+    def has_reviewed_pages(self, document: Document) -> bool:
+        """A reviewer has worked on a record that may cite them: its own, a part's, or its agreement's."""
+        values = {"file": document.file_key}
+        return any(self._run(query, values).first() for query in (_OWN_REVIEWS, _AGREEMENT_REVIEWS))
 
     def statuses(self, standing: Standing) -> list[RecordStatus]:
         """Of its record, or of its parts' records."""
@@ -102,6 +116,14 @@ class Ledger:
             self._run(_FORGET_PAGES, {"file": document.file_key, "numbers": [receipt.page for receipt in receipts]})
             self._run(_ADD[pages], [receipt._asdict() | {"file_key": document.file_key} for receipt in receipts])
 
+    def replace_pages(self, document: Document, receipts: list[Receipt]) -> None:
+        """A DOCX file that is converted anew may have more pages than it had, or fewer."""
+        self._run(pages.delete().filter_by(file_key=document.file_key))
+        self.tick_off(document, receipts)
+        self.note_opened(document)
+        indexed = self._run(_PASSAGES, _key(document))
+        self._unindex([rowid for page, rowid in indexed if page > document.page_count])
+
     def publish(self, record: Published, before: Current, **columns: Any) -> None:
         """Make this the current record, with its manifest and search text. One that says nothing new is no revision."""
         document, key = record.document, _key(record.document)
@@ -128,10 +150,13 @@ class Ledger:
         self._run(_UPDATE_DOCUMENT, _key(document) | {"latest": True})
         return True
 
+    def _unindex(self, rowids: list[int]) -> None:
+        for table in (passages, passage_text) if rowids else ():
+            self._run(table.delete().where(table.c.rowid == bindparam("stale")), [{"stale": one} for one in rowids])
+
     def _index(self, document: Document, texts: Mapping[int, str], is_new: bool) -> None:
-        if stale := [] if is_new else [rowid for page, rowid in self._run(_PASSAGES, _key(document)) if page in texts]:
-            for table in (passages, passage_text):
-                self._run(table.delete().where(table.c.rowid == bindparam("stale")), [{"stale": one} for one in stale])
+        if not is_new:
+            self._unindex([rowid for page, rowid in self._run(_PASSAGES, _key(document)) if page in texts])
         numbered = list(enumerate(texts.items(), self._run(_LAST_PASSAGE).scalar_one() + 1))
         self._run(
             _ADD[passages], [_identity(document) | {"rowid": rowid, "page": page} for rowid, (page, _) in numbered]

@@ -13,17 +13,22 @@ from pydantic_core import to_json
 from sqlalchemy import select
 
 from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.extraction.invoice.direction import SIGNS, direction_of, signed_values
 from pagemill.pipeline.extraction.provenance import recipe_of
 from pagemill.pipeline.record import Record
 from pagemill.pipeline.store.catalog import LISTED, Catalog
 from pagemill.pipeline.store.database import insert_new, writing
-from pagemill.pipeline.store.entries import Facets
+from pagemill.pipeline.store.entries import Facets, Published
+from pagemill.pipeline.store.history import twins_of
 from pagemill.pipeline.store.tables import documents, outbox
 
 PENDING, UNKNOWN, BOOKED, REFUSED = "pending", "unknown", "booked", "refused"
+ALREADY_BOOKED, NOT_PAYABLE, NO_TYPE, NO_TOTAL = "already_booked", "not_payable", "no_document_type", "no_total"
+UNFINISHED = frozenset({PENDING, UNKNOWN, REFUSED, NO_TYPE, NO_TOTAL})  # each needs another run, or a person
 ROUNDS = 3
 MOST_SILENCES = 5  # in a row, after which the receiver is taken to be down
-_BOOKABLE = documents.c.status == "accepted", documents.c.duplicate_key.is_not(None)
+_ACCEPTED = documents.c.status == "accepted", documents.c.direction.is_not(None)
+_TAKEN = outbox.c.state.in_([UNKNOWN, BOOKED])
 
 
 class Webhook(NamedTuple):
@@ -43,13 +48,13 @@ class Outbox:
 
     def post(self) -> Counter[str]:
         """How many invoices are now in each state. `changed` ones were booked, and have been corrected since."""
-        self._stage()
+        obstacles = self._stage()
         for attempt in range(ROUNDS):
-            due = self._rows(outbox.c.state.in_([PENDING, UNKNOWN, *[REFUSED] * (attempt == 0)]))
-            for row in due:
+            states = [PENDING, UNKNOWN] if attempt else [PENDING, UNKNOWN, REFUSED, ALREADY_BOOKED]
+            for row in self._rows(outbox.c.state.in_(states)):
                 if self._silences < MOST_SILENCES and (row.state != UNKNOWN or self._is_surely_absent(row)):
                     self._send(row)
-        counts = Counter(row.state for row in self._rows())
+        counts = Counter(({row.document_id: row.state for row in self._rows()} | obstacles).values())
         booked = {row.document_id: row.digest for row in self._rows(outbox.c.state == BOOKED)}
         since = (
             documents.c.published_at
@@ -60,28 +65,27 @@ class Outbox:
         )
         return +counts
 
-    def _stage(self) -> None:
-        new = self._catalog.records(*_BOOKABLE, documents.c.document_id.not_in(select(outbox.c.document_id)))
-        rows = [
-            {
-                "key": _key(one),
-                "tenant": self._catalog.tenant,
-                "document_id": one.document_id,
-                "identity": _identity(one),
-            }
-            | {"state": PENDING, "attempts": 0}
-            for one in new
-        ]
+    def _stage(self) -> dict[str, str]:
+        """Give each accepted invoice a row, or else return by its id why it cannot be posted."""
+        rows, obstacles = [], {}
+        untaken = documents.c.document_id.not_in(select(outbox.c.document_id).where(_TAKEN))
+        for record in self._catalog.records(*_ACCEPTED, untaken):
+            if obstacle := _obstacle(record):
+                obstacles[record.document_id] = obstacle
+                continue
+            row = {"key": _key(record), "tenant": self._catalog.tenant, "document_id": record.document_id}
+            rows.append(row | {"identity": _identity(record), "state": PENDING, "attempts": 0})
         if rows:
             with writing(self._catalog.engine) as connection:
                 connection.execute(insert_new(connection, outbox), rows)
+        return obstacles
 
     def _rows(self, *conditions: Any) -> list[Any]:
         """One that was never sent drops out when its record is no longer accepted."""
         accepted = select(documents.c.version).where(
-            documents.c.document_id == outbox.c.document_id, LISTED, *_BOOKABLE
+            documents.c.document_id == outbox.c.document_id, LISTED, *_ACCEPTED
         )
-        is_live = outbox.c.state.in_([UNKNOWN, BOOKED]) | accepted.exists()
+        is_live = _TAKEN | accepted.exists()
         with self._catalog.engine.connect() as connection:
             return list(
                 connection.execute(select(outbox).where(outbox.c.tenant == self._catalog.tenant, is_live, *conditions))
@@ -102,13 +106,11 @@ class Outbox:
         return ask() == HTTPStatus.NOT_FOUND
 
     def _send(self, row: Any) -> None:
-        for record in list(self._catalog.records(documents.c.document_id == row.document_id, *_BOOKABLE)):
-            # A file that is split anew, or deleted and scanned again, gives a booked invoice another document.
-            same = self._rows(
-                outbox.c.identity == _identity(record), outbox.c.key != row.key, outbox.c.state.in_([UNKNOWN, BOOKED])
-            )
-            if same and not (record.review and any(issue.code == "duplicate" for issue in record.issues)):
-                self._note(row, "already_booked", answer=same[0].document_id)
+        for record in list(self._catalog.records(documents.c.document_id == row.document_id, *_ACCEPTED)):
+            if _obstacle(record):
+                return
+            if twin := self._booked_twin(record, row.key):
+                self._note(row, ALREADY_BOOKED, outbox.c.state == row.state, answer=twin)
                 return
             tried = {
                 "attempts": row.attempts + 1,
@@ -119,11 +121,20 @@ class Outbox:
             if not self._note(row, UNKNOWN, outbox.c.attempts == row.attempts, outbox.c.state == row.state, **tried):
                 return  # another sender has it
             headers = {"Idempotency-Key": row.key, "Content-Type": "application/json"}
-            status = self._call(
-                "POST", self._webhook.url, headers, to_json(record.model_dump() | {"idempotency_key": row.key})
-            )
+            status = self._call("POST", self._webhook.url, headers, _body(record, row.key))
             if state := _state_after(status):
                 self._note(row, state, answer=str(status))
+
+    def _booked_twin(self, record: Record, key: str) -> str | None:
+        """A reviewer who accepted it in spite of its `duplicate` issue has said that it is a debt of its own."""
+        if record.review and any(issue.code == "duplicate" for issue in record.issues):
+            return None
+        published = Published.of(self._catalog.version(record.document_id, record.version), record)
+        with self._catalog.engine.connect() as connection:
+            twins = [twin.document_id for twin in twins_of(connection, self._catalog.tenant, published)]
+        # A file that is split anew, or deleted and scanned again, gives a booked invoice another document.
+        is_same = (outbox.c.identity == _identity(record)) | outbox.c.document_id.in_(twins)
+        return next((row.document_id for row in self._rows(is_same, outbox.c.key != key, _TAKEN)), None)
 
     def _call(self, method: str, url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) -> int | None:
         try:
@@ -153,13 +164,32 @@ def _state_after(status: int | None) -> str | None:
     return {2: BOOKED, 4: REFUSED}.get(status // 100)
 
 
+def _obstacle(record: Record) -> str | None:
+    """Why an accepted invoice cannot be posted."""
+    direction = direction_of(record)
+    if direction not in SIGNS:
+        return NOT_PAYABLE if direction == "not_payable" else NO_TYPE
+    return None if record.value("total") else NO_TOTAL
+
+
+def _body(record: Record, key: str) -> bytes:
+    signed = signed_values(record)
+    added = {
+        "idempotency_key": key,
+        "direction": direction_of(record),
+        "amount_to_book": signed["total"],
+        "amount_to_pay": signed["amount_due"] or signed["total"],
+    }
+    return to_json(record.model_dump() | added)
+
+
 def _key(record: Record) -> str:
     return hashlib.sha256(f"book {record.document_id}".encode()).hexdigest()[:32]
 
 
 def _identity(record: Record) -> str:
     facets = Facets.of(record)
-    return recipe_of(facets.vendor, facets.duplicate_key)
+    return recipe_of(facets.vendor, facets.duplicate_key or [facets.direction, facets.amount, facets.invoice_date])
 
 
 def _digest(record: Record) -> str:

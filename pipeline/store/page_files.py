@@ -41,14 +41,14 @@ def encode(pages: Sequence[Page]) -> pa.Buffer:
     return sink.getvalue()
 
 
-def decode_text(parquet: bytes) -> list[Page]:
+def decode_text(parquet: bytes, reader: str | None = None) -> list[Page]:
     """Without words and blocks, which is all that a manifest and search need."""
     names = [name for name in _PAGE_COLUMNS.names if name != "blocks"]
     rows = pq.ParquetFile(pa.BufferReader(parquet)).read(names, use_threads=False).to_pylist()
-    return [Page(**row | {"signals": dict(row["signals"])}) for row in rows]
+    return [Page(**row | {"signals": dict(row["signals"])}, reader=reader) for row in rows]
 
 
-def decode(parquet: bytes) -> list[Page]:
+def decode(parquet: bytes, reader: str | None = None) -> list[Page]:
     table = pq.ParquetFile(pa.BufferReader(parquet)).read(use_threads=False)
     word_columns = []
     for name, empty in Words()._asdict().items():
@@ -58,5 +58,6 @@ def decode(parquet: bytes) -> list[Page]:
     pages = []
     for row, *words in zip(table.select(_PAGE_COLUMNS.names).to_pylist(), *word_columns, strict=True):
         blocks = tuple(Block(**block | {"bbox": tuple(block["bbox"])}) for block in row["blocks"])
-        pages.append(Page(**row | {"blocks": blocks, "signals": dict(row["signals"]), "words": Words(*words)}))
+        typed = {"blocks": blocks, "signals": dict(row["signals"]), "words": Words(*words)}
+        pages.append(Page(**row | typed, reader=reader))
     return pages

@@ -8,6 +8,7 @@ from sqlalchemy import case, func, select
 
 from pagemill.pipeline.document import Document
 from pagemill.pipeline.errors import ConflictError, UsageError
+from pagemill.pipeline.extraction.invoice.direction import Direction, signed_amount
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.invoice.vendors import Vendors
 from pagemill.pipeline.extraction.provenance import schema_of
@@ -38,6 +39,7 @@ class Waiting(Frozen):
     kind: str
     amount: float | None
     currency: str | None
+    direction: Direction | None
     deadline: str | None
     band: Literal["urgent", "normal", "audit", "parked"]
     review_by: datetime | None
@@ -51,14 +53,16 @@ class ReviewQueue(Frozen):
 
 
 def review_queue(catalog: Catalog, urgency: Urgency, most: int) -> ReviewQueue:
-    """By band, and within one by money at stake and then by deadline."""
+    """By band, and within one by money at stake, whichever way it goes, and then by deadline."""
     column, now, allowed = documents.c, datetime.now(UTC), timedelta(hours=urgency.hours)
     soon = column.deadline.between(
         str(date.today() - timedelta(LONG_PAST)), str(date.today() + timedelta(urgency.days))
     )
     band = case((column.audit, 2), (column.reviewed, 3), ((column.amount >= urgency.amount) | soon, 0), else_=1)
     waiting = catalog.mine & column.latest & ((column.status == "needs_review") | column.audit)
-    shown = column["document_id", "version", "revision", "name", "amount", "currency", "deadline", "published_at"]
+    shown = column[
+        "document_id", "version", "revision", "name", "amount", "currency", "direction", "deadline", "published_at"
+    ]
     query = select(*shown, column.schema.label("kind"), band.label("band")).where(waiting).limit(most)
     query = query.order_by("band", column.amount.desc().nulls_last(), column.deadline.nulls_last(), column.published_at)
     is_late = (band == 0) & (column.published_at < now - allowed)
@@ -68,7 +72,9 @@ def review_queue(catalog: Catalog, urgency: Urgency, most: int) -> ReviewQueue:
     limits = [row.published_at + allowed if row.band == 0 else None for row in rows]
     items = [
         Waiting.model_validate(
-            row._asdict() | {"band": BANDS[row.band], "review_by": limit, "is_late": bool(limit and limit < now)}
+            row._asdict()
+            | {"amount": signed_amount(row.amount, row.direction), "band": BANDS[row.band]}
+            | {"review_by": limit, "is_late": bool(limit and limit < now)}
         )
         for row, limit in zip(rows, limits, strict=True)
     ]

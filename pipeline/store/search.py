@@ -10,6 +10,7 @@ from pydantic import NonNegativeInt
 from sqlalchemy import func, literal_column, select
 
 from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.extraction.invoice.direction import Direction
 from pagemill.pipeline.matching import comparable
 from pagemill.pipeline.record import Frozen, RecordStatus
 from pagemill.pipeline.store.catalog import LISTED, Catalog
@@ -58,6 +59,7 @@ class Hit(Frozen):
     version: int
     name: str
     status: RecordStatus
+    direction: Direction | None = None
     page: int | None = None
     passage: str = ""
     highlights: list[tuple[int, int]] = []
@@ -71,7 +73,8 @@ def search(catalog: Catalog, query: str, filters: Filters, most: int) -> list[Hi
     conditions = filters.conditions()
     if sum(map(len, phrases)) > MOST_WORDS or not (phrases or conditions):
         raise UsageError("bad_search", f"Give a filter, or from 1 to {MOST_WORDS} words.")
-    shown = select(*documents.c["document_id", "version", "name", "status"], passages.c.page, passage_text.c.text)
+    described = documents.c["document_id", "version", "name", "status", "direction"]
+    shown = select(*described, passages.c.page, passage_text.c.text)
     joined = passage_text.join(passages, passages.c.rowid == passage_text.c.rowid).join(
         documents, (documents.c.document_id == passages.c.document_id) & (documents.c.version == passages.c.version)
     )

@@ -21,7 +21,7 @@ from sqlalchemy import (
     table,
 )
 
-FORMAT = "0001"  # the newest migration
+FORMAT = "0002"  # the newest migration
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -56,13 +56,14 @@ documents = _table(
     | {"latest": Boolean, "received_at": Moment},
     dict.fromkeys(["sha256", "format", "parent_id", "status", "schema", "schema_key", "recipe", "duplicate_of"], String)
     | dict.fromkeys(["parties", "governing_law", "notice_deadline", "expiration_date", "deadline", "currency"], String)
-    | dict.fromkeys(["vendor", "duplicate_key", "layout"], String)
+    | dict.fromkeys(["vendor", "duplicate_key", "layout", "direction", "invoice_date"], String)
+    | {"looks_unpayable": Boolean}
     | {"amount": Double, "audit": Boolean, "reviewed": Boolean, "input_id": BigInteger, "published_at": Moment},
     by_name="tenant name document_id",
     by_file="file_key",
     by_status="tenant status",
     by_vendor="vendor",
-    by_duplicate_key="duplicate_key",
+    by_amount="tenant amount",
 )
 arrivals = _table(
     "arrivals",

@@ -30,3 +30,9 @@ export function picture(path) {
 }
 
 export const crop = (evidence) => picture(pagePath(evidence, evidence.page, `/crop?bbox=${evidence.bbox}&`));
+
+// Whether a record is a bill, a credit or neither, as the server judges it.
+export async function directionOf({ document_id, version }) {
+  const versions = await api(`documents/${document_id}/versions`);
+  return versions.find((one) => one.version === version)?.direction;
+}

@@ -1,6 +1,6 @@
 // The list of documents with its upload box, and one record over its document.
-import { api } from "./api.js";
-import { badge, fill, h, shown, sum, table, title, toast } from "./dom.js";
+import { api, directionOf } from "./api.js";
+import { badge, directionBadge, fill, h, negated, shown, sum, table, title, toast } from "./dom.js";
 import { Viewer } from "./viewer.js";
 
 const PAGE_SIZE = 100;
@@ -12,7 +12,7 @@ export async function documents(root, { me, parts, signal }) {
     const found = await api(`documents?limit=${PAGE_SIZE}&offset=${offset}`);
     const rows = found.map((one) => [
       h("a", { href: `#record/${one.document_id}` }, one.name, one.parent_id && `, from page ${one.first_page}`),
-      badge(one.status), title(one.kind ?? ""), one.page_count || "", sum(one.amount, one.currency), new Date(one.received_at).toLocaleString(),
+      badge(one.status), title(one.kind ?? ""), one.page_count || "", [sum(one.amount, one.currency), " ", directionBadge(one.direction)], new Date(one.received_at).toLocaleString(),
     ]);
     const older = found.length === PAGE_SIZE && h("p", h("a", { href: `#documents/${offset + PAGE_SIZE}` }, "Older"));
     fill(list, rows.length ? h(".card", table(["Name", "Status", "Kind", "Pages", "Amount", "Received"], rows)) : h("p.quiet", "No documents yet."), older);
@@ -39,13 +39,15 @@ export async function documents(root, { me, parts, signal }) {
 
 export async function record(root, { me, parts: [id, page], signal }) {
   const found = await api(`documents/${id}`);
+  const direction = await directionOf(found);
+  const signed = (value) => (direction === "credit" ? negated(value) : value);
   const viewer = new Viewer(found);
   const entries = Object.entries(found.fields).filter(([, field]) => field.status !== "not_found");
   const rows = entries.map(([name, field]) =>
     h("button.entry", { onclick: () => field.evidence[0] && viewer.show(field.evidence[0].page, field.evidence) },
-      h("span.quiet", title(name), field.reviewed && " · reviewed"), field.status === "found" ? h("span.clamped", shown(field.value)) : badge("needs_review", title(field.status))));
+      h("span.quiet", title(name), field.reviewed && " · reviewed"), field.status === "found" ? h("span.clamped", shown(signed(field.value))) : badge("needs_review", title(field.status))));
   const mayReview = ["reviewer", "admin"].includes(me.role) && ["accepted", "needs_review"].includes(found.status);
-  const side = h("aside.wide", h("h2", found.name, badge(found.status)), mayReview && h("p", h("a", { href: `#review/${id}` }, "Review this record")),
+  const side = h("aside.wide", h("h2", found.name, badge(found.status), directionBadge(direction)), mayReview && h("p", h("a", { href: `#review/${id}` }, "Review this record")),
     found.issues.map((issue) => h(issue.blocking ? "p.issue" : "p.quiet", issue.message)),
     found.parts.map((part, index) => h("p", h("a", { href: `#record/${part}` }, `Part ${index + 1}`))), rows);
   fill(root, h(".split", side, viewer.element));

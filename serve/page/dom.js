@@ -28,6 +28,8 @@ export function toast(message, isError = false) {
 export const title = (name) =>
   name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase()).replace(/\b(iban|po|id)\b/gi, (word) => word.toUpperCase());
 export const badge = (kind, text = title(kind)) => h(`span.badge.${kind}`, text);
+const NO_BILL = { credit: "Credit", refund: "Refund", not_payable: "Not payable", unsettled: "Bill or credit?" };
+export const directionBadge = (direction) => NO_BILL[direction] && badge("audit", NO_BILL[direction]);
 export const keyed = (key, text, onclick) => h("button", { type: "button", onclick }, text, h("kbd", key));
 export const sum = (amount, currency) =>
   amount == null ? "" : `${Number(amount).toLocaleString("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency ?? ""}`.trim();
@@ -35,6 +37,15 @@ export const sum = (amount, currency) =>
 export function table(columns, rows) {
   const head = h("thead", h("tr", columns.map((name) => h("th", name))));
   return h("table", head, h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))))));
+}
+
+// A record's own amounts have no sign.
+export function negated(value) {
+  if (Array.isArray(value)) return value.map(negated);
+  if (value == null || typeof value !== "object") return value;
+  if (typeof value.amount !== "string") return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, negated(inner)]));
+  if (Number(value.amount) === 0) return value;
+  return { ...value, amount: value.amount.startsWith("-") ? value.amount.slice(1) : `-${value.amount}` };
 }
 
 const UNITS = { Y: "year", M: "month", W: "week", D: "day" };

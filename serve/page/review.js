@@ -1,12 +1,12 @@
 // The queue, and the record under review. The next one is loaded ahead, with its crops.
-import { api, crop } from "./api.js";
-import { badge, fill, h, sum, title, toast } from "./dom.js";
+import { api, crop, directionOf } from "./api.js";
+import { badge, directionBadge, fill, h, sum, title, toast } from "./dom.js";
 import { Sitting, evidenceOf } from "./sitting.js";
 
 async function load({ document_id, version }) {
   const item = await api(`extractions/${document_id}/review${version ? `?version=${version}` : ""}`);
   for (const name of item.flagged) evidenceOf(item.record.fields[name]).slice(0, 1).forEach((piece) => crop(piece).catch(() => {}));
-  return item;
+  return { ...item, direction: await directionOf(item.record) };
 }
 
 function timeLeft({ review_by, is_late }) {
@@ -27,7 +27,7 @@ export async function review(root, { parts, signal }) {
       h(item.document_id === wanted ? "button.entry.current" : "button.entry", { onclick: () => open(item), tabIndex: -1 },
         h("span.name", item.name),
         h("span.quiet", [sum(item.amount, item.currency), item.deadline && `by ${item.deadline}`].filter(Boolean).join(" · ") || title(item.kind)),
-        item.review_by ? timeLeft(item) : item.band !== "normal" && badge(item.band)));
+        directionBadge(item.direction), item.review_by ? timeLeft(item) : item.band !== "normal" && badge(item.band)));
     fill(list, h("h2", `${queue.count} to review`, queue.late > 0 && badge("late", `${queue.late} late`)), entries);
   }
 

@@ -1,5 +1,5 @@
 import { api } from "./api.js";
-import { badge, fill, h } from "./dom.js";
+import { badge, directionBadge, fill, h } from "./dom.js";
 
 function marked({ passage, highlights }) {
   const letters = [...passage];
@@ -18,7 +18,7 @@ export function search(root) {
     event.preventDefault();
     const hits = await api(`search?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
     const cards = hits.map((hit) =>
-      h("section.card.hit", h("h3", h("a", { href: `#record/${hit.document_id}/${hit.page ?? ""}` }, hit.name), badge(hit.status), h("span.quiet", hit.page ? `page ${hit.page}` : "fields")), h("p", marked(hit))));
+      h("section.card.hit", h("h3", h("a", { href: `#record/${hit.document_id}/${hit.page ?? ""}` }, hit.name), badge(hit.status), directionBadge(hit.direction), h("span.quiet", hit.page ? `page ${hit.page}` : "fields")), h("p", marked(hit))));
     fill(results, cards.length ? cards : h("p.quiet", "Nothing matches."));
   };
   fill(root, h("main.narrow", h("h1", "Search"), form, results));

@@ -1,13 +1,13 @@
 // One record under review: its flagged fields, and what the reviewer has said of each so far.
 import { api, crop } from "./api.js";
-import { badge, fill, h, keyed, shown, title, toast, typed } from "./dom.js";
+import { badge, directionBadge, fill, h, keyed, shown, title, toast, typed } from "./dom.js";
 import { Viewer } from "./viewer.js";
 
 export const evidenceOf = (field) => (field.evidence.length ? field.evidence : field.candidates.flatMap((one) => one.evidence));
 
 export class Sitting {
-  constructor(root, { record, flagged, surroundings }, exits) {
-    Object.assign(this, { root, record, flagged, surroundings, exits, names: flagged, at: 0, said: new Map(), started: performance.now() });
+  constructor(root, { record, flagged, surroundings, direction }, exits) {
+    Object.assign(this, { root, record, flagged, surroundings, direction, exits, names: flagged, at: 0, said: new Map(), started: performance.now() });
     this.draw();
   }
 
@@ -120,7 +120,7 @@ export class Sitting {
     const twin = record.links.find((link) => link.relation === "duplicate_of");
     const pages = record.page_range ? `pages ${record.page_range.join(" to ")}` : `${record.coverage.page_count} page${record.coverage.page_count === 1 ? "" : "s"}`;
     fill(this.root,
-      h(".heading", h("h1", record.name), badge(record.audit ? "audit" : record.status), h("span.quiet", `${title(record.schema)} · ${pages} · revision ${record.revision}`),
+      h(".heading", h("h1", record.name), badge(record.audit ? "audit" : record.status), directionBadge(this.direction), h("span.quiet", `${title(record.schema)} · ${pages} · revision ${record.revision}`),
         twin && h("a", { href: `#record/${twin.document_id}` }, "See the first copy")),
       h(".fields", general.map((issue) => h("p.issue", issue.message)), this.names.map((name, index) => this.card(name, index))),
       h(this.name ? "footer" : "footer.current",

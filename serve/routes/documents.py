@@ -14,6 +14,7 @@ from starlette.datastructures import UploadFile
 from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.errors import NotFoundError, UsageError
 from pagemill.pipeline.export import page_row
+from pagemill.pipeline.extraction.invoice.direction import Direction, signed_amount
 from pagemill.pipeline.record import Frozen, Record, RecordStatus
 from pagemill.pipeline.store import removal, search
 from pagemill.pipeline.store.decisions import decision_log
@@ -46,6 +47,7 @@ class Listed(Frozen):
     parent_id: str | None
     amount: float | None
     currency: str | None
+    direction: Direction | None
     received_at: datetime
 
 
@@ -106,7 +108,8 @@ def _listed(caller: Caller, *conditions: Any, limit: int | None = None, offset: 
     query = select(*((named[name] if name in named else documents.c[name]).label(name) for name in Listed.model_fields))
     query = query.where(caller.mine, *conditions).order_by(documents.c.received_at.desc(), documents.c.document_id)
     with caller.engine.connect() as connection:
-        return [Listed(**row._asdict()) for row in connection.execute(query.limit(limit).offset(offset))]
+        rows = connection.execute(query.limit(limit).offset(offset)).all()
+    return [Listed.model_validate(row._asdict() | {"amount": signed_amount(row.amount, row.direction)}) for row in rows]
 
 
 @router.get("/documents")
@@ -199,7 +202,8 @@ def _with_page(caller: Caller, document_id: str, version: int | None, page: int)
 def get_image(caller: Reader, document_id: str, page: int, version: int | None = None) -> Response:
     """The page as a picture."""
     return Response(
-        caller.service.pictures.page(_with_page(caller, document_id, version, page), page), media_type="image/jpeg"
+        caller.service.pictures.page(caller, _with_page(caller, document_id, version, page), page),
+        media_type="image/jpeg",
     )
 
 
@@ -216,7 +220,7 @@ def get_crop(
     """A piece of evidence, marked, with what stands around it."""
     left, top, right, bottom = (max(0.0, float(edge)) for edge in bbox.split(","))
     picture = caller.service.pictures.crop(
-        _with_page(caller, document_id, version, page), page, (left, top, right, bottom)
+        caller, _with_page(caller, document_id, version, page), page, (left, top, right, bottom)
     )
     return Response(picture, media_type="image/jpeg")
 

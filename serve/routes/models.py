@@ -44,7 +44,7 @@ def _unless_error(answer: Any) -> Any:
 def read_page(caller: Submitter, file: UploadFile, page: Annotated[int, Query(ge=1)] = 1) -> dict[str, Any]:
     """A picture or a PDF's page in, words with boxes out, through as many OCR tiers as it needs."""
     check_size(file.size or 0, LARGEST_PAGE)
-    return _unless_error(caller.service.ask("ocr", "words", file.file.read(), page))
+    return _unless_error(caller.service.ask("ocr", "words", file.file.read(), page, caller.tenant))
 
 
 @router.post("/extraction")

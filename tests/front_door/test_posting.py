@@ -4,16 +4,14 @@ import json
 import shutil
 import subprocess
 import sys
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 
 from examples.billing import Invoice
-from pagemill import Store, ingest
+from pagemill import Store
 from tests.documents import EXAMPLES, saved
+from tests.stores import ingest
 
 NUMBERS = ["2026-4101", "2026-4102", "2026-4103"]
 
@@ -30,38 +28,6 @@ def inbox(tmp_path_factory):
 @pytest.fixture
 def store(inbox, tmp_path):
     return shutil.copytree(inbox, tmp_path / "store")
-
-
-@pytest.fixture
-def receiver():
-    """`trouble` is called with `book` for each post, and returns the status."""
-    state = SimpleNamespace(booked=[], trouble=None, can_look_up=True)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            record = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            entry = self.headers["Idempotency-Key"], record["fields"]["invoice_number"]["value"]
-            trouble, state.trouble = state.trouble, None
-            self.reply(trouble(lambda: state.booked.append(entry)) if trouble else state.booked.append(entry) or 201)
-
-        def do_GET(self):
-            self.reply(405 if not state.can_look_up else 200 if self.path.split("/")[-1] in dict(state.booked) else 404)
-
-        def reply(self, status):
-            self.send_response(status or 200)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *_: None  # the sender is gone, as intended
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        state.url = f"http://127.0.0.1:{server.server_port}/invoices"
-        state.numbers = lambda: sorted(number for _, number in state.booked)
-        yield state
-        server.shutdown()
 
 
 def test_only_accepted_invoices_are_posted_and_never_twice(store, receiver):

@@ -54,7 +54,11 @@ def api(request, tmp_path_factory):
     catalog = request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
     tenants = [{"name": "referring", "upload_from": str(folder)}]
     settings = Settings(
-        catalog=catalog, tenants=tenants, limits={"file_bytes": 10**6}, policy={"audit_share": 0}, service={"queue": 5}
+        catalog=catalog,
+        tenants=tenants,
+        limits={"file_bytes": 10**6},
+        policy={"audit_share": 0, "max_error": 1},
+        service={"queue": 5},
     )
     site, storage = Site.of(str(folder / "store"), settings), open_storage(folder / "store", settings, create=True)
     worker, host = Host(site), Host(site)
@@ -62,7 +66,7 @@ def api(request, tmp_path_factory):
     with TestClient(create_app(service)) as client:
         yield SimpleNamespace(client=client, storage=storage, folder=folder, service=service)
     for one in (worker, host):
-        one.reader.close()
+        one.readers.close()
 
 
 @pytest.fixture

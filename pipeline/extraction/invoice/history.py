@@ -1,6 +1,7 @@
 """What an invoice is held against among the tenant's others: its identity and its vendor's layouts."""
 
 import json
+import re
 from collections.abc import Iterable
 from math import dist
 
@@ -14,6 +15,8 @@ from pagemill.pipeline.record import Field
 _LOOK_ALIKE = str.maketrans("OQDILSBZ", "00011582")
 _ANCHORS = ("document_type", "vendor_name", "buyer_name", "invoice_number", "invoice_date", "due_date")
 NEAR = 0.1  # of the page
+MOST_GROUPS = 6  # of letters or digits in a quoted number
+SHORTEST_QUOTED = 3  # characters; a shorter number stands on any page by chance
 
 
 def duplicate_key(fields: dict[str, Field]) -> str | None:
@@ -21,11 +24,30 @@ def duplicate_key(fields: dict[str, Field]) -> str | None:
     kind, number, total = (fields[name].value for name in ("document_type", "invoice_number", "total"))
     if not (number and total):
         return None
-    return f"{kind} {compact(str(number)).translate(_LOOK_ALIKE).lstrip('0')} {comparable('total', total)}"
+    return f"{kind} {_plain_number(str(number))} {comparable('total', total)}"
+
+
+def number_in(key: str | None) -> str | None:
+    """The invoice number in a `duplicate_key`."""
+    return key.split(" ")[-2] if key else None
+
+
+def numbers_quoted(text: str) -> set[str]:
+    """All that could be an invoice's number, however it is spaced, in the form that `number_in` gives."""
+    groups = re.findall(r"[^\W_]+", text)
+    spelt = (
+        "".join(groups[start : start + count]) for start in range(len(groups)) for count in range(1, MOST_GROUPS + 1)
+    )
+    numbers = {_plain_number(one) for one in spelt if not one.isalpha()}
+    return {number for number in numbers if len(number) >= SHORTEST_QUOTED}
+
+
+def _plain_number(number: str) -> str:
+    return compact(number).translate(_LOOK_ALIKE).lstrip("0")
 
 
 def is_same_vendor(one: str | None, other: str | None) -> bool:
-    """For two invoices that already share a number and an amount, so a likeness is enough, or a name unread."""
+    """For two invoices that already share an amount and a number or date, so a likeness is enough, or a name unread."""
     return not (one and other) or fuzz.partial_ratio(one, other) >= 70
 
 

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from pagemill.models.ranker import INVOICES, Shelf
+from pagemill.models.ranker import Shelf
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.choosing import pooled
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
@@ -18,36 +17,37 @@ from pagemill.pipeline.pages import Page
 SURE_NUMBER, SURE_DATE = 1.5, 0.5  # odds
 COPY = 0.85  # of two pages' words in common
 _CLOSING = frozenset({"total", "due", "gross", "balance"})
-_MONEY = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]")
+_FIGURE = re.compile(r"\d[\d.,']{0,15}[.,]\d\d(?![\d.,])")
+MONEY = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]")
 
 
-class Stretch(NamedTuple):
-    """`doubtful` are pages that could as well have gone the other way."""
-
-    pages: range
-    doubtful: list[int]
-
-
-class _Signs(NamedTuple):
+class Signs(NamedTuple):
     opening: float
     counted: int | None  # as in "page 2 of 3"
     number: str | None
     codes: frozenset[str]
     words: frozenset[str]
     has_total: bool
+    total: int  # the largest figure in a row of totals, by its digits
     is_headed: bool  # with a date of its own, and no sum carried over
+    is_credit: bool
 
 
-def _has_total(sheet: Sheet) -> bool:
+def _closing_rows(sheet: Sheet) -> list[str]:
     rows = map(sheet.row_words, range(len(sheet.rows)))
-    return any(
-        sheet.cues(words) & _CLOSING and _MONEY.search(sheet.prose.printed(words.start, words.stop)) for words in rows
-    )
+    closing = (sheet.prose.printed(words.start, words.stop) for words in rows if sheet.cues(words) & _CLOSING)
+    return list(filter(MONEY.search, closing))
 
 
-def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
+def _largest_figure(rows: list[str]) -> int:
+    figures = (re.sub(r"\D", "", figure) for row in rows for figure in _FIGURE.findall(row))
+    return max(map(int, figures), default=0)
+
+
+def signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> Signs:
     sheet = Sheet(read._replace(pages=[page]))
-    opening, number, codes, is_dated = kind_of(sheet, rankers).opening, None, frozenset[str](), False
+    kind = kind_of(sheet, rankers)
+    opening, number, codes, is_dated = kind.opening, None, frozenset[str](), False
     if opening > 0.02:
         found = Candidates(sheet, rankers)
         ranked = pooled(
@@ -67,10 +67,21 @@ def _signs_of(read: ReadDocument, page: Page, rankers: Shelf) -> _Signs:
     label = match["label"] if (match := PAGE_NUMBER_IN_TEXT.search(sheet.prose.text)) else page.label
     counted = int(label) if label and re.fullmatch(r"\d{1,3}", label) else None
     is_headed = is_dated and "carried" not in sheet.cues(range(min(60, len(sheet.prose.words))))
-    return _Signs(opening, counted, number, codes, frozenset(sheet.prose.words), _has_total(sheet), is_headed)
+    closing = _closing_rows(sheet)
+    return Signs(
+        opening=opening,
+        counted=counted,
+        number=number,
+        codes=codes,
+        words=frozenset(sheet.prose.words),
+        has_total=bool(closing),
+        total=_largest_figure(closing),
+        is_headed=is_headed,
+        is_credit=kind.credit > 0.5,
+    )
 
 
-def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
+def _chance_of_new(first: Signs, before: Signs, page: Signs) -> float:
     """That a page opens an invoice other than the one which `first` opened."""
     if page.opening > 0.5 and len(page.words & first.words) > COPY * len(page.words | first.words):
         return 1  # the same invoice again, which the check for duplicates will hold
@@ -87,20 +98,8 @@ def _chance_of_new(first: _Signs, before: _Signs, page: _Signs) -> float:
     return min(odds / (1 + odds), 1 if first.has_total or page.counted == 1 else 0.45)
 
 
-def invoices_in(read: ReadDocument, rankers: Shelf = INVOICES) -> list[Stretch]:
-    """Every page lies in exactly one stretch. Those before the first invoice, such as a cover sheet, lie in its."""
-    numbers = read.document.page_numbers
-    chances = dict(_openings(read, rankers)) if len(numbers) > 1 else {}
-    starts = [numbers.start, *(number for number, chance in chances.items() if chance > 0.5), numbers.stop]
-    doubtful = [number for number, chance in chances.items() if 0.3 < chance < 0.7]
-    return [
-        Stretch(range(start, stop), [number for number in doubtful if start <= number <= stop])
-        for start, stop in pairwise(starts)
-    ]
-
-
-def _openings(read: ReadDocument, rankers: Shelf) -> Iterator[tuple[int, float]]:
-    signs = {page.number: _signs_of(read, page, rankers) for page in read.pages}
+def chances_of_new(signs: dict[int, Signs]) -> Iterator[tuple[int, float]]:
+    """For each page after the first invoice's first, the chance that it begins another."""
     # "Page 3" of an invoice that began two pages ago says that the page between belongs to it too.
     inner = {
         between

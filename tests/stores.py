@@ -1,0 +1,36 @@
+"""Short ways to fill a store and to review what is in it, with a gate that holds nothing for doubt alone."""
+
+import pagemill
+from pagemill.pipeline.review.request import ReviewRequest
+from pagemill.pipeline.store import reviewing
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.database import open_storage
+
+
+def lenient(**settings):
+    return pagemill.Settings(**{"policy": {"max_error": 1}} | settings)
+
+
+def ingest(inputs, store, **options):
+    return pagemill.ingest(inputs, store, **{"settings": lenient()} | options)
+
+
+def catalog_of(store, tenant="default"):
+    return Catalog(open_storage(store, pagemill.Settings(), create=False, pooled=False), tenant)
+
+
+def review(store, name, **request):
+    catalog = catalog_of(store)
+    document = catalog.find(name)
+    asked = ReviewRequest(expected_revision=catalog.record(document).revision, **request)
+    return reviewing.review(catalog, document, asked, "ada", None)
+
+
+def misquoted(store):
+    """Evidence of current records that does not stand at its offsets on the current pages."""
+    opened = pagemill.Store(store)
+    texts = {(page["document_id"], page["page"]): page["text"] for page in opened.pages()}
+    fields = [field for record in opened.records(everything=True) for field in record.fields.values()]
+    pieces = [piece for field in fields for piece in field.evidence]
+    assert pieces
+    return [one for one in pieces if texts[one.document_id, one.page][slice(*one.offsets)] != one.quotation]
