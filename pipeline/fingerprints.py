@@ -13,7 +13,13 @@ ROOT = Path(__file__).parents[1]
 LENGTH = 12
 
 LANGUAGE_FILES = ("pipeline/languages/*.toml",)
-PAGE_CODE = ("pipeline/reading/**/*.py", "pipeline/layout/**/*.py", "pipeline/languages/*.py", "pipeline/pages.py")
+PAGE_CODE = (
+    "pipeline/reading/**/*.py",
+    "pipeline/reading/**/*.ttf",
+    "pipeline/layout/**/*.py",
+    "pipeline/languages/*.py",
+    "pipeline/pages.py",
+)
 OCR_CODE = ("models/ocr/*.py",)
 FIELD_CODE = (
     "pipeline/extraction/**/*.py",

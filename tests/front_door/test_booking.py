@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from examples.billing import Invoice
 from pagemill import Settings, Store
 from pagemill.pipeline.extraction import extractor
+from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.record import Issue
 from pagemill.pipeline.store.reviewing import review_queue
 from tests.documents import codes, saved
@@ -162,6 +163,16 @@ def test_a_credit_has_its_sign_in_a_post_and_none_in_its_record(add, store, rece
 
     assert body["amount_to_book"] == body["amount_to_pay"] == {"amount": f"-{CREDIT.total}", "currency": "EUR"}
     assert (body["direction"], body["fields"]["total"]["value"]["amount"]) == ("credit", str(CREDIT.total))
+
+
+def test_a_refund_is_booked_at_its_total_and_is_negative_to_pay(add):
+    record = add("refund.pdf", BILL)
+    balance = record.fields["total"].model_copy(update={"value": {"amount": "-40.00", "currency": "GBP"}})
+    refund = record.model_copy(update={"fields": record.fields | {"amount_due": balance}})
+    signed = signed_values(refund)
+
+    assert direction_of(refund) == "refund"
+    assert (signed["total"]["amount"], signed["amount_due"]["amount"]) == (str(BILL.total), "-40.00")
 
 
 def test_a_credit_shows_as_one_in_the_queue_in_search_and_on_the_command_line(add, store, command):

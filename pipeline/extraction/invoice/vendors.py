@@ -1,6 +1,7 @@
 """The user's list of vendors, and what an invoice must have in common with its entry."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
@@ -103,7 +104,7 @@ def _currencies(cells: dict[str, str]) -> Iterator[str]:
 def read_vendors(path: Path) -> Vendors:
     vendors: dict[Name, Vendor] = {}
     for number, row in table_rows(path, _NAMES):
-        cells = {keyword(column): cell for column, cell in row.items()}
+        cells = {keyword(column): unicodedata.normalize("NFKC", cell) for column, cell in row.items()}
         if all(map(_is_placeholder, cells.values())):
             continue  # a ruled line
         # A column of names beats one of numbers that is merely headed "Vendor".
