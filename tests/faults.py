@@ -6,6 +6,7 @@ import time
 
 import pymupdf
 
+from pagemill.pipeline import readers, worker
 from pagemill.pipeline.reading.reader import Reader
 
 
@@ -19,3 +20,8 @@ class FaultyReader(Reader):
         if order == "raise":
             raise MemoryError("out of memory")
         return super().read_native(path, number)
+
+
+def use_faulty_reader(monkeypatch):
+    for module in (readers, worker):
+        monkeypatch.setattr(module, "Reader", FaultyReader)

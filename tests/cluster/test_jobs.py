@@ -13,10 +13,9 @@ from pagemill import Settings, Store, UsageError, ingest, reextract
 from pagemill.cluster import driver, job, watching
 from pagemill.cluster.capacity import Machines
 from pagemill.cluster.pools import InProcess
-from pagemill.pipeline import readers
 from pagemill.pipeline.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
-from tests.faults import FaultyReader
+from tests.faults import use_faulty_reader
 
 SUPPLY = EXAMPLES / "contracts" / "supply-agreement.pdf"
 
@@ -131,7 +130,7 @@ def test_a_docx_file_is_kept_as_a_pdf_so_that_evidence_has_a_page(tmp_path, stor
 def test_a_page_that_hangs_or_crashes_its_parser_costs_that_page_only_and_is_tried_again(tmp_path, store, monkeypatch):
     path = saved(with_pages("one", "hang", "two", "crash", "raise", "three"), tmp_path / "a.pdf")
     with monkeypatch.context() as patch:
-        patch.setattr(readers, "Reader", FaultyReader)
+        use_faulty_reader(patch)
         ingest(path, store, schema="none", settings=Settings(limits=Limits(page_seconds=3)))
 
     (record,) = records(store)
@@ -151,7 +150,7 @@ def test_a_page_that_hangs_or_crashes_its_parser_costs_that_page_only_and_is_tri
 
 
 def test_a_document_with_no_readable_page_has_failed(tmp_path, store, monkeypatch):
-    monkeypatch.setattr(readers, "Reader", FaultyReader)
+    use_faulty_reader(monkeypatch)
     summary = ingest(saved(with_pages("raise"), tmp_path / "a.pdf"), store)
 
     assert (summary.ok, records(store)[0].status) == (False, "failed")
