@@ -4,9 +4,15 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Boolean, Connection, bindparam, false, select, true, union
 
-from pagemill.pipeline.extraction.invoice.history import is_new_layout, is_same_vendor, number_in, numbers_quoted
+from pagemill.pipeline.extraction.invoice.history import (
+    is_new_layout,
+    is_same_vendor,
+    keys_of_any_type,
+    number_in,
+    numbers_quoted,
+)
 from pagemill.pipeline.record import Issue
 from pagemill.pipeline.store.entries import FIELDS_PAGE, Facets, Published
 from pagemill.pipeline.store.tables import documents, passage_text, passages
@@ -17,17 +23,19 @@ QUOTING_PAGES = 3  # the first of a receipt, on which the invoice's number is lo
 _OTHERS = (
     (documents.c.tenant == bindparam("own_tenant")) & documents.c.latest & (documents.c.document_id != bindparam("own"))
 )
-_SAME_AMOUNT = select(*documents.c["document_id", "version", "duplicate_of", "received_at", *Facets._fields]).where(
+_SAME_AMOUNT = select(*documents.c["document_id", "version", "received_at", *Facets._fields]).where(
     documents.c.amount == bindparam("amount"),
     _OTHERS,
     documents.c.direction.is_not(None),
     documents.c.status != "rejected",
+    documents.c.duplicate_of.is_(None) | bindparam("with_duplicates", type_=Boolean),
 )
-# For what is no receipt, the database itself passes over a vendor's equal invoices of other months.
-_SAME_AMOUNT_AND_MORE = _SAME_AMOUNT.where(
-    documents.c.duplicate_key.contains(bindparam("number"))
-    | documents.c.invoice_date.is_not_distinct_from(bindparam("date"))
-    | documents.c.looks_unpayable
+_PAYABLE = _SAME_AMOUNT.where(documents.c.looks_unpayable == false())
+# Three looks into an index, so that a numbered invoice costs no more for thousands of others of its amount.
+_FOR_NUMBERED_INVOICE = union(
+    _PAYABLE.where(documents.c.duplicate_key.in_(bindparam("keys", expanding=True))),
+    _SAME_AMOUNT.where(documents.c.looks_unpayable == true()),
+    _PAYABLE.where(documents.c.duplicate_key.is_(None)),
 )
 _TEXTS = (
     select(passages.c.page, passage_text.c.text)
@@ -48,27 +56,29 @@ class History(NamedTuple):
 
 
 class Twin(NamedTuple):
-    """Another document about the same debt. It `is_first` unless it is itself held as a duplicate."""
+    """Another document about the same debt."""
 
     document_id: str
-    is_first: bool
     likeness: str
 
 
-def twins_of(connection: Connection, tenant: str, record: Published) -> Iterator[Twin]:
-    """Copies of an invoice, and an invoice and its receipt, whichever of the two `record` is."""
+def twins_of(connection: Connection, tenant: str, record: Published, with_duplicates: bool = False) -> Iterator[Twin]:
+    """Copies of an invoice, and an invoice and its receipt, whichever of the two `record` is.
+
+    Those that are themselves held as duplicates count only `with_duplicates`.
+    """
     own = record.facets
     if own.direction is None or own.amount is None:
         return
     own_number = number_in(own.duplicate_key)
     own_quotes = cache(lambda: _quoted(connection, record.document.key, record.passages))
     values = {"own_tenant": tenant, "own": record.document.document_id, "amount": own.amount}
-    values |= {"number": f" {own_number} ", "date": own.invoice_date}
+    values["with_duplicates"] = with_duplicates
 
     def likeness(other: Any) -> str | None:
         number = number_in(other.duplicate_key)
         is_numbered = number is not None and own_number is not None
-        is_receipt_pair = own.looks_unpayable != bool(other.looks_unpayable)
+        is_receipt_pair = own.looks_unpayable != other.looks_unpayable
         if is_numbered and number == own_number:
             return "has the same vendor, number and total"
         if own.invoice_date == other.invoice_date and (is_receipt_pair or not is_numbered):
@@ -79,11 +89,14 @@ def twins_of(connection: Connection, tenant: str, record: Published) -> Iterator
             return "has the same vendor and total, and quotes this one's number"
         return None
 
-    others = connection.execute(_SAME_AMOUNT if own.looks_unpayable else _SAME_AMOUNT_AND_MORE, values).all()
+    if own.duplicate_key and not own.looks_unpayable:
+        others = connection.execute(_FOR_NUMBERED_INVOICE, values | {"keys": keys_of_any_type(own.duplicate_key)})
+    else:
+        others = connection.execute(_SAME_AMOUNT, values)
     for other in sorted(others, key=lambda row: row.received_at):
         is_comparable = _go_the_same_way(own.direction, other.direction) and is_same_vendor(own.vendor, other.vendor)
         if is_comparable and (found := likeness(other)):
-            yield Twin(other.document_id, other.duplicate_of is None, found)
+            yield Twin(other.document_id, found)
 
 
 def _go_the_same_way(one: str, other: str) -> bool:
@@ -102,7 +115,7 @@ def _quoted(connection: Connection, key: tuple[str, int], unstored: Mapping[int,
 def history_of(connection: Connection, tenant: str, record: Published, has_vendor_list: bool) -> History:
     facets, issues, first = record.facets, [], None
     values = {"own_tenant": tenant, "own": record.document.document_id}
-    if twin := next((twin for twin in twins_of(connection, tenant, record) if twin.is_first), None):
+    if twin := next(twins_of(connection, tenant, record), None):
         first = twin.document_id
         issues.append(Issue(code="duplicate", field="invoice_number", message=f"The document {first} {twin.likeness}."))
     if facets.vendor and record.layout:

@@ -131,9 +131,11 @@ class Outbox:
             return None
         published = Published.of(self._catalog.version(record.document_id, record.version), record)
         with self._catalog.engine.connect() as connection:
-            twins = [twin.document_id for twin in twins_of(connection, self._catalog.tenant, published)]
+            twins = list(twins_of(connection, self._catalog.tenant, published, with_duplicates=True))
         # A file that is split anew, or deleted and scanned again, gives a booked invoice another document.
-        is_same = (outbox.c.identity == _identity(record)) | outbox.c.document_id.in_(twins)
+        is_same = (outbox.c.identity == _identity(record)) | outbox.c.document_id.in_(
+            [twin.document_id for twin in twins]
+        )
         return next((row.document_id for row in self._rows(is_same, outbox.c.key != key, _TAKEN)), None)
 
     def _call(self, method: str, url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) -> int | None:

@@ -32,6 +32,12 @@ def number_in(key: str | None) -> str | None:
     return key.split(" ")[-2] if key else None
 
 
+def keys_of_any_type(key: str) -> list[str]:
+    """The `duplicate_key` of the same number and total, for each type that a copy may have been read as."""
+    _, number_and_total = key.split(" ", 1)
+    return [f"{kind} {number_and_total}" for kind in ("invoice", "credit_note", None)]
+
+
 def numbers_quoted(text: str) -> set[str]:
     """All that could be an invoice's number, however it is spaced, in the form that `number_in` gives."""
     groups = re.findall(r"[^\W_]+", text)

@@ -19,7 +19,7 @@ _NEXT_RECORDS = sa.text(
     " ORDER BY d.document_id, d.version LIMIT :most"
 )
 _FILL = sa.text(
-    "UPDATE documents SET direction = :direction, invoice_date = :invoice_date"
+    "UPDATE documents SET direction = :direction, invoice_date = :invoice_date, looks_unpayable = FALSE"
     " WHERE document_id = :document_id AND version = :version"
 )
 
@@ -29,7 +29,7 @@ def upgrade() -> None:
     op.add_column("documents", sa.Column("invoice_date", sa.String))
     op.add_column("documents", sa.Column("looks_unpayable", sa.Boolean))
     op.drop_index("documents_by_duplicate_key", "documents")
-    op.create_index("documents_by_amount", "documents", ["tenant", "amount"])
+    op.create_index("documents_by_amount", "documents", ["tenant", "amount", "looks_unpayable", "duplicate_key"])
 
     connection = op.get_bind()
     after = {"document_id": "", "version": 0}
