@@ -63,7 +63,7 @@ documents = _table(
     by_file="file_key",
     by_status="tenant status",
     by_vendor="vendor",
-    by_amount="tenant amount looks_unpayable duplicate_key",
+    by_amount="amount tenant looks_unpayable duplicate_key",
 )
 arrivals = _table(
     "arrivals",

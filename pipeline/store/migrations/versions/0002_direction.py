@@ -29,7 +29,7 @@ def upgrade() -> None:
     op.add_column("documents", sa.Column("invoice_date", sa.String))
     op.add_column("documents", sa.Column("looks_unpayable", sa.Boolean))
     op.drop_index("documents_by_duplicate_key", "documents")
-    op.create_index("documents_by_amount", "documents", ["tenant", "amount", "looks_unpayable", "duplicate_key"])
+    op.create_index("documents_by_amount", "documents", ["amount", "tenant", "looks_unpayable", "duplicate_key"])
 
     connection = op.get_bind()
     after = {"document_id": "", "version": 0}
