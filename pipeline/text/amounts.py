@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from babel import Locale
 from pydantic import JsonValue
 
 from pagemill.pipeline.languages import common
+from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of, home_decimal_mark, meanings_of, sharing
 from pagemill.pipeline.text.numbers import Number, spelt
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
@@ -15,7 +18,7 @@ from pagemill.pipeline.text.words import Hit
 _FIGURE = re.compile(
     r"(?P<whole>\d{1,3}(?:(?P<group>[.,' ])\d{3})(?:(?P=group)\d{3})*|\d{1,15})(?:(?P<point>[.,])(?P<part>\d{1,4}))?"
 )
-_GROUP = re.compile(r"\d{3}(?:[.,]\d{1,2})?")
+_GROUP = re.compile(r"\d{3}(?:[.,](?P<part>\d{1,3}))?")
 _MILLIONS_MARK = re.compile(r"'(\d{3})([.,])(?=\d{3})")
 _DOLLAR = "$"
 
@@ -42,25 +45,21 @@ def amounts_in(prose: Prose) -> list[Mention]:
     if not sums:
         return []
     marks = _thousands_marks(prose, sums)
-    dollar = _dollar(prose) if any(found.currency == _DOLLAR for found in sums) else None
-    return [
-        Mention(
-            found.first,
-            found.stop,
-            tuple(
-                money(value, dollar if found.currency == _DOLLAR else found.currency) for value in _values(found, marks)
-            ),
-        )
-        for found in sums
-    ]
+    meanings = {sign: _currencies(prose, sign) for sign in {found.currency for found in sums}}
+    mentions = []
+    for found in sums:
+        readings = [money(value, code) for code in meanings[found.currency] for value in _values(found, code, marks)]
+        mentions.append(Mention(found.first, found.stop, tuple(readings)))
+    return mentions
 
 
 def money(amount: Decimal, currency: str | None) -> JsonValue:
-    cents = amount.quantize(Decimal("0.01"))
-    return {"amount": str(cents if cents == amount else amount.normalize()), "currency": currency}
+    """With the currency's own decimals, and more only where the amount has them, as a price per litre may."""
+    rounded = round(amount, decimals_of(currency))
+    return {"amount": f"{rounded if rounded == amount else amount.normalize():f}", "currency": currency}
 
 
-def figure_span(prose: Prose, index: int, step: int) -> range | None:
+def figure_span(prose: Prose, index: int, step: int, decimals: int = USUAL_DECIMALS) -> range | None:
     """The words of a figure that starts or ends at a word. French parts thousands with spaces."""
     if not prose.word(index)[:1].isdecimal():
         return None
@@ -68,12 +67,10 @@ def figure_span(prose: Prose, index: int, step: int) -> range | None:
 
     def joins(left: int) -> bool:
         before = prose.word(left)
-        return (
-            before.isdecimal()
-            and len(before) <= 3
-            and bool(_GROUP.fullmatch(prose.word(left + 1)))
-            and prose.gap_before(left + 1) == " "
-        )
+        if not (before.isdecimal() and len(before) <= 3 and prose.gap_before(left + 1) == " "):
+            return False
+        group = _GROUP.fullmatch(prose.word(left + 1))
+        return group is not None and len(group["part"] or "") <= max(decimals, USUAL_DECIMALS)
 
     while step > 0 and joins(last):
         last += 1
@@ -97,6 +94,7 @@ def _sum_at(prose: Prose, hit: Hit, free: int) -> _Sum | None:
     ):
         return None
     scales = prose.lexicon.cardinals
+    decimals = max(map(decimals_of, sharing(hit.meaning) or [hit.meaning]))
     before = hit.first - 1
     while prose.word(before) in ("-", ",", ".", ")") and hit.first - before < 4:  # "500,- EUR"
         before -= 1
@@ -107,11 +105,11 @@ def _sum_at(prose: Prose, hit: Hit, free: int) -> _Sum | None:
     ):
         before = hit.first - 1
     scale = scales.get(prose.word(before), 1) if prose.word(before - 1)[:1].isdecimal() else 1
-    leading = figure_span(prose, before - (scale >= 1000), -1)
+    leading = figure_span(prose, before - (scale >= 1000), -1, decimals)
     after = hit.stop + (
         prose.word(hit.stop) in (".", ":") and len(prose.words[hit.first]) <= 3 and prose.words[hit.first].isalpha()
     )
-    trailing = figure_span(prose, after, 1)
+    trailing = figure_span(prose, after, 1, decimals)
     if leading and (
         leading.start < free or "\n" in prose.gap_before(hit.first) or prose.words[hit.first] in ("g", "l", "q")
     ):
@@ -170,7 +168,7 @@ def _thousands_marks(prose: Prose, sums: list[_Sum]) -> tuple[set[str], set[str]
     return shown, prose.lexicon.thousands_marks
 
 
-def _values(found: _Sum, marks: tuple[set[str], set[str]]) -> list[Decimal]:
+def _values(found: _Sum, currency: str | None, marks: tuple[set[str], set[str]]) -> list[Decimal]:
     figure = found.figure
     if figure is None:
         return [Decimal(found.in_words or 0)]
@@ -182,12 +180,34 @@ def _values(found: _Sum, marks: tuple[set[str], set[str]]) -> list[Decimal]:
             values = [decimal]
         elif len(shown) == 1:
             values = [grouped if figure["group"] in shown else decimal]
+        elif found.scale == 1 and decimals_of(currency) == 0:
+            values = [grouped]
+        elif decimals_of(currency) == 3 and figure["group"] not in usual:
+            values = [decimal]
+        elif decimals_of(currency) == 3 and _may_be_decimal_mark(figure["group"], currency):
+            values = [grouped, decimal]
         elif usual != {figure["group"]}:
             values = [grouped, decimal]
     values = [value * found.scale for value in values]
     if found.in_words is None:
         return values
     return [value for value in values if int(value) == found.in_words] or [*values, Decimal(found.in_words)]
+
+
+def _may_be_decimal_mark(mark: str, currency: str | None) -> bool:
+    """Dinars are written with a decimal point in any language, and with a comma where that is the custom."""
+    return mark == "." or (currency is not None and mark == home_decimal_mark(currency))
+
+
+def _currencies(prose: Prose, sign: str) -> Sequence[str | None]:
+    if sign == _DOLLAR:
+        return [_dollar(prose)]
+    if not sharing(sign):
+        return [sign]
+    named = {hit.meaning for hit in prose.lexicon.currencies.longest(prose.words)}
+    places = {hit.meaning for hit in prose.lexicon.places.longest(prose.words)}
+    countries = {str(code) for code, name in Locale("en").territories.items() if name in places}
+    return meanings_of(sign, named, countries)
 
 
 def _dollar(prose: Prose) -> str | None:

@@ -1,19 +1,24 @@
 """Calendar dates, however they are written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
+from pagemill.pipeline.languages import languages
 from pagemill.pipeline.text.numbers import Number, number_at
 from pagemill.pipeline.text.prose import Mention, Prose
 
 FIRST_YEAR, LAST_YEAR = 1850, 2150
+FORMAT_REACH = 16  # words after a stated format in which bare digits may be a date
 _NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4}|\d{2})|(\d{4})([./-])(\d{1,2})\6(\d{1,2})")
 _SQUEEZED = re.compile(r"(\d{1,2})[,.](\d{4})")  # "May 8,2014"
 _DAY_AND_YEAR = re.compile(r"(\d{1,2})[-/](\d{4})")  # "May-08-2014"
 _SPACED = re.compile(r"\d{1,2} ?([./-]) ?\d{1,2} ?\1 ?\d{4}(?!\d)")  # "8. 5. 2014"
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})[./](\d{1,2})")
+_FORMAT = re.compile(r"([a-z])\1{1,3}[./ -]{0,3}([a-z])\2[./ -]{0,3}([a-z])\3{1,3}(?![a-z])")
 _PUNCTUATION = frozenset(",.-/")
 
 
@@ -25,9 +30,64 @@ def dates_in(prose: Prose, month_first: bool | None = None) -> list[Mention]:
     named = [
         mention for index, month in [*months, *_misspelt_months(prose)] if (mention := _named(prose, index, month))
     ]
-    return sorted(
-        [*named, *_numeric(prose, {mention.value for mention in named}, month_first)], key=lambda mention: mention.first
-    )
+    formatted = {mention.first: mention for mention in _in_stated_formats(prose)}
+    spelt_out = {mention.value for mention in named}
+    numeric = {mention.first: mention for mention in _numeric(prose, spelt_out, month_first)}
+    return sorted([*named, *(numeric | formatted).values()], key=lambda mention: mention.first)
+
+
+def dates_without_year(prose: Prose, whole: Sequence[Mention], year: int) -> Iterator[Mention]:
+    """Such as "14 March" and "14.03.", read as of `year`. `whole` are the dates that have a year."""
+    taken = {index for mention in whole for index in range(mention.first, mention.stop)}
+    for index, word in enumerate(prose.words):
+        if index in taken:
+            continue
+        if word in prose.lexicon.months:
+            days = (day for step in (-1, 1) if (day := _beside(prose, index, step, 2)))
+            for day in days:
+                if iso := _iso(year, prose.lexicon.months[word], day.values[0]):
+                    yield Mention(min(index, day.first), max(index + 1, day.stop), (iso,))
+                    break
+        elif (match := _DAY_AND_MONTH.fullmatch(word)) and ("/" in word or prose.word(index + 1) == "."):
+            first, second = int(match[1]), int(match[2])
+            if readings := [iso for iso in (_iso(year, second, first), _iso(year, first, second)) if iso]:
+                yield Mention(index, index + 1, tuple(dict.fromkeys(readings)))
+
+
+@cache
+def _orders() -> dict[str, str]:
+    """From a format's letters in any language, such as "tmj", to their English ones."""
+    orders = {}
+    for file in languages().values():
+        letters = dict(zip("ymd", file["date_letters"], strict=True))
+        orders |= {"".join(letters[part] for part in order): order for order in ("dmy", "mdy", "ymd")}
+    return orders
+
+
+def _stated_formats(prose: Prose) -> Iterator[tuple[int, str]]:
+    for index, word in enumerate(prose.words):
+        if word[0] == word[1:2] and word[0].isalpha():
+            match = _FORMAT.match(" ".join(prose.words[index : index + 5]))
+            if match and (order := _orders().get("".join(match.groups()))):
+                yield index, order
+
+
+def _in_stated_formats(prose: Prose) -> Iterator[Mention]:
+    """A label such as "Date (YY-MM-DD)" holds until the next one. The first holds for the dates before it too."""
+    formats = list(_stated_formats(prose))
+    for index, word in enumerate(prose.words if formats else ()):
+        if not word[0].isdecimal():
+            continue
+        start, order = next((stated for stated in reversed(formats) if stated[0] < index), formats[0])
+        parts = re.split(r"[./-]", word)
+        if len(word) in (6, 8) and word.isdecimal() and 0 < index - start < FORMAT_REACH:
+            parts = [word[:-4], word[-4:-2], word[-2:]] if order == "ymd" else [word[:2], word[2:4], word[4:]]
+        if len(parts) != 3 or not all(part.isdecimal() and len(part) <= 4 for part in parts):
+            continue
+        named = dict(zip(order, parts, strict=True))
+        iso = _iso(_full_year(int(named["y"])), int(named["m"]), int(named["d"]))
+        if iso and len(named["y"]) in (2, 4):
+            yield Mention(index, index + 1, (iso,))
 
 
 def _iso(year: int, month: int, day: int) -> str | None:

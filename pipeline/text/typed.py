@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import JsonValue
 
 from pagemill.pipeline.languages import languages
 from pagemill.pipeline.text.amounts import amounts_in, money
+from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import durations_in, is_duration
 from pagemill.pipeline.text.lexicon import lexicon_for
@@ -17,7 +18,8 @@ from pagemill.pipeline.text.prose import Mention, Prose
 ValueType = Literal["date", "duration", "money", "percent", "place", "text", "other"]
 _DECIMAL = re.compile(r"\d+(?:[.,]\d{1,2})?")
 # With cents, several groups or spaces, it is plain which mark parts the thousands.
-_GROUPED = re.compile(r"(?!\d{1,3}[.,]\d{3}$)(?P<whole>-?\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](?P<cents>\d{1,2}))?")
+_GROUPED = re.compile(r"(?!\d{1,3}[.,]\d{3}$)(?P<whole>\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](?P<cents>\d{1,2}))?")
+_BARE = re.compile(r"[\d.,' ]+")
 _PERCENT_WORDS = ("%", "percent", "prozent")
 
 
@@ -42,16 +44,37 @@ FINDERS: dict[ValueType, Callable[[Prose], list[Mention]]] = {
 }
 
 
-def typed_value(text: str, kind: ValueType) -> JsonValue:
-    """Such as "60 days", "P60D", "1 000,50 €" or "3 April 2026". Raises ValueError unless it reads in just one way."""
+def typed_value(text: str, kind: ValueType, currency: str | None = None) -> JsonValue:
+    """Such as "60 days", "P60D", "1 000,50 €" or "3 April 2026". Raises ValueError unless it reads in just one way.
+
+    `currency` is that of an amount which names none.
+    """
     if kind not in FINDERS:
         return text
     if kind == "duration" and is_duration(text.upper()):
         return text.upper()
-    if kind in ("money", "percent") and _DECIMAL.fullmatch(text.removeprefix("-")):
-        return money(Decimal(text.replace(",", ".")), None) if kind == "money" else text.replace(",", ".")
-    if kind == "money" and (grouped := _GROUPED.fullmatch(text)):
-        return money(Decimal(re.sub(r"[^-\d]", "", grouped["whole"]) + "." + (grouped["cents"] or "")), None)
+    if kind == "percent" and _DECIMAL.fullmatch(text.removeprefix("-")):
+        return text.replace(",", ".")
+    if kind == "money":
+        return _typed_money(text, currency)
+    return _only_reading(text, kind)
+
+
+def _typed_money(text: str, currency: str | None) -> JsonValue:
+    unsigned = text.removeprefix("-")
+    if _DECIMAL.fullmatch(unsigned):
+        amount = Decimal(unsigned.replace(",", "."))
+    elif decimals_of(currency) != USUAL_DECIMALS and _BARE.fullmatch(unsigned):
+        return _typed_money(f"{text} {currency}", None)
+    elif grouped := _GROUPED.fullmatch(unsigned):
+        amount = Decimal(re.sub(r"\D", "", grouped["whole"]) + "." + (grouped["cents"] or ""))
+    else:
+        reading: Any = _only_reading(text, "money")
+        amount, currency = Decimal(reading["amount"]), reading["currency"]
+    return money(amount if unsigned == text else -amount, currency)
+
+
+def _only_reading(text: str, kind: ValueType) -> JsonValue:
     readings: dict[str, JsonValue] = {}
     for code in sorted(languages(), key=lambda code: code != "en"):  # the first language that can read it does
         prose = Prose(text, lexicon_for((code,)))
