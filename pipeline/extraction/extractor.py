@@ -110,6 +110,7 @@ class Extractor:
         sheet = Sheet(read)
         reader = InvoiceReader(sheet, lessons=context.lessons)
         fields = reader.stated()
+        issues += reader.issues
         if xml:
             fields, differences = compared(reader, fields, xml)
             issues += differences

@@ -184,9 +184,9 @@ def _values(found: _Sum, currency: str | None, marks: tuple[set[str], set[str]])
             values = [grouped]
         elif decimals_of(currency) == 3 and figure["group"] not in usual:
             values = [decimal]
-        elif decimals_of(currency) == 3 and _may_be_decimal_mark(figure["group"], currency):
-            values = [grouped, decimal]
-        elif usual != {figure["group"]}:
+        elif (decimals_of(currency) == 3 and _may_be_decimal_mark(figure["group"], currency)) or usual != {
+            figure["group"]
+        }:
             values = [grouped, decimal]
     values = [value * found.scale for value in values]
     if found.in_words is None:

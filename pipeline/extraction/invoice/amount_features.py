@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import combinations
 
 from pagemill.pipeline.extraction.invoice.features import Labels, described, has_letters
-from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
+from pagemill.pipeline.extraction.invoice.figures import Figure, Rounding
 from pagemill.pipeline.extraction.invoice.grid import Grid
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.steps import step
@@ -16,13 +16,13 @@ MOST_COMPARED = 60  # of the largest amounts, whose sums are tried
 HIGHEST_RATE = Decimal("0.28")
 
 
-def arithmetic_roles(figures: Sequence[Figure]) -> dict[Decimal, set[str]]:
+def arithmetic_roles(figures: Sequence[Figure], rounding: Rounding) -> dict[Decimal, set[str]]:
     """What each value could be, by sums alone."""
     rates = {figure.value / 100 for figure in figures if figure.is_percent and 0 < figure.value < 40}
     values = sorted({figure.value for figure in figures if looks_like_money(figure) and figure.value})
     roles, known = defaultdict(set), set(values)
     for small, large in combinations(values[-MOST_COMPARED:], 2):
-        is_rated = any(is_close(small, large * rate) for rate in rates)
+        is_rated = any(rounding.is_close(small, large * rate) for rate in rates)
         if is_rated:
             roles[small].add("share")
             roles[large].add("base")
@@ -37,12 +37,12 @@ def looks_like_money(figure: Figure) -> bool:
     is_alone = len(figure.cell.words) - (figure.stop - figure.first) <= 1
     is_no_code = bool(figure.decimals) or figure.value < 1000 or not figure.cell.text.isdigit()
     is_bare_sum = is_alone and figure.value < 10**8 and is_no_code
-    return not figure.is_percent and (figure.has_currency or figure.decimals == 2 or is_bare_sum)
+    return not figure.is_percent and (figure.has_currency or figure.has_cents or is_bare_sum)
 
 
 def _looks(figure: Figure, has_cents: bool) -> list[str]:
     return [
-        f"decimals {min(figure.decimals, 3)} {has_cents}",
+        f"decimals {2 if figure.has_cents else min(figure.decimals, 3)} {has_cents}",
         f"currency {figure.has_currency}",
         f"money {looks_like_money(figure)}",
         f"zero {not figure.value}",
@@ -51,7 +51,7 @@ def _looks(figure: Figure, has_cents: bool) -> list[str]:
 
 
 def total_features(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[Figure]) -> list[list[str]]:
-    roles = arithmetic_roles(grid.figures)
+    roles = arithmetic_roles(grid.figures, grid.rounding)
     money = [figure for figure in amounts if looks_like_money(figure)]
     values, counts = sorted({figure.value for figure in money}), Counter(figure.value for figure in money)
     rows = sorted({figure.cell.row for figure in money})

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from pagemill.pipeline.extraction.invoice.figures import is_close
-from pagemill.pipeline.extraction.invoice.grid import is_product
+from pagemill.pipeline.extraction.invoice.figures import Rounding
 from pagemill.pipeline.extraction.invoice.identifiers import compact, has_wrong_check_digits, is_valid_iban
 from pagemill.pipeline.extraction.invoice.origin import countries
 from pagemill.pipeline.record import Field, Issue
@@ -18,9 +17,13 @@ def _amount(money: Any) -> Decimal:
     return Decimal(money["amount"]) if money else Decimal(0)
 
 
+def _rounding(values: Values) -> Rounding:
+    return Rounding.of(values["currency"])
+
+
 def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -> Iterator[Issue]:
     values: Values = {name: field.value for name, field in fields.items()}
-    for check in (_products, _lines_to_subtotal, _subtotal_to_total, _tax_rates, _dates, _check_digits):
+    for check in (_products, _lines_to_subtotal, _subtotal_to_total, _tax_rates, _dates, _check_digits, _refund):
         yield from check(values)
     yield from _corroboration(fields, values)
     yield from _limit(values, review_above)
@@ -34,7 +37,9 @@ def _products(values: Values) -> Iterator[Issue]:
                 _amount(item["unit_price"]),
                 _amount(item["line_total"]),
             )
-            if not is_product(abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))):
+            if not _rounding(values).is_product(
+                abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))
+            ):
                 message = f"Line {number}: {quantity} times {price} is not {amount}."
                 yield Issue(code="line_mismatch", field="line_items", message=message)
 
@@ -49,7 +54,9 @@ def _lines_come_to(values: Values, name: str) -> bool:
     charged = lines + _amount(values["charges"])
     sums = lines, charged, charged - discount, charged + shipping, charged - discount + shipping
     roundings = 1 + len(values["line_items"] or ()) // 2
-    return bool(values[name] and lines) and any(is_close(_amount(values[name]), one, roundings) for one in sums)
+    return bool(values[name] and lines) and any(
+        _rounding(values).is_close(_amount(values[name]), one, roundings) for one in sums
+    )
 
 
 def _lines_to_subtotal(values: Values) -> Iterator[Issue]:
@@ -62,7 +69,8 @@ def _lines_to_subtotal(values: Values) -> Iterator[Issue]:
 
 def _subtotal_to_total(values: Values) -> Iterator[Issue]:
     subtotal, tax, total = (_amount(values[name]) for name in ("subtotal", "tax", "total"))
-    if values["subtotal"] and values["total"] and not is_close(subtotal + tax + _amount(values["adjustment"]), total):
+    adds_up = _rounding(values).is_close(subtotal + tax + _amount(values["adjustment"]), total)
+    if values["subtotal"] and values["total"] and not adds_up:
         message = f"The subtotal, {subtotal}, and the tax, {tax}, come to {subtotal + tax}, not to {total}."
         yield Issue(code="totals_mismatch", field="total", message=message)
 
@@ -99,6 +107,12 @@ def _check_digits(values: Values) -> Iterator[Issue]:
     if values["vendor_tax_id"] and has_wrong_check_digits(values["vendor_tax_id"]):
         message = f"The check digits of {values['vendor_tax_id']} are wrong."
         yield Issue(code="tax_id_invalid", field="vendor_tax_id", message=message)
+
+
+def _refund(values: Values) -> Iterator[Issue]:
+    if (due := _amount(values["amount_due"])) < 0:
+        message = f"More was paid than is charged: {-due} is owed to the buyer, and nothing is to be paid."
+        yield Issue(code="refund_due", field="amount_due", message=message)
 
 
 def _limit(values: Values, review_above: Sequence[str]) -> Iterator[Issue]:

@@ -28,6 +28,13 @@ def _cues() -> Phrasebook:
 
 
 @cache
+def wording_of(table: str) -> Phrasebook:
+    """A table of the language files, in all languages at once."""
+    listed = ((key, own) for file in languages().values() for key, own in file[table].items())
+    return Phrasebook((phrase, key) for key, own in listed for phrase in phrases(own))
+
+
+@cache
 def _tongues() -> Phrasebook:
     return Phrasebook((phrase, code) for phrase, _, code in _entries() if len(phrase) > 3)
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from pagemill.pipeline.extraction.invoice.candidates import KINDS
-from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
+from pagemill.pipeline.extraction.invoice.figures import Figure
 from pagemill.pipeline.extraction.invoice.reader import Fields, InvoiceReader
 from pagemill.pipeline.extraction.invoice.vendors import vendor_key
 from pagemill.pipeline.matching import comparable
@@ -99,7 +99,7 @@ def _agrees(name: str, value: Any, stated: Any) -> bool:
     if name == "line_items":
         return [abs(Decimal(item["line_total"]["amount"])) for item in value] == stated
     if isinstance(stated, Decimal):
-        return is_close(Decimal(value["amount"]), stated, 0)
+        return abs(Decimal(value["amount"])) == stated
     return comparable(name, value) == comparable(name, stated)
 
 
@@ -114,7 +114,7 @@ def _printed(reader: InvoiceReader, name: str, stated: Any) -> Field | None:
                 return None
             rows[figure.cell.row] = figure
         return reader.line_items([rows[row] for row in sorted(rows)])
-    for _, mention in reader.ranked(name) if name in KINDS else ():
+    for _, mention in found.ranked(name) if name in KINDS else ():
         if isinstance(stated, Decimal) and Decimal(str(mention.value)) == stated:
             return reader.field_at(mention._replace(readings=(reader.money(stated),)), 1.0)
         if same := [reading for reading in mention.readings if comparable(name, reading) == comparable(name, stated)]:

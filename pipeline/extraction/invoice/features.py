@@ -68,6 +68,17 @@ class Labels:
                 return self._part_over(other, mention), passed
         return range(0), 0
 
+    def own(self, mention: Mention) -> range:
+        """The label right beside a value, or else the one above it, or else one farther along its row."""
+        (beside, skipped), (over, passed) = self.beside(mention), self.over(mention)
+        is_inline = bool(beside) and beside.start in self._sheet.cell_at(mention.first).words
+        if beside and (is_inline or (not skipped and self._sheet.cues(beside))):
+            return beside
+        return over if over and not passed else beside or over
+
+    def cues(self, mention: Mention) -> set[str]:
+        return self._sheet.cues(self.own(mention))
+
     def _column(self, cell: Cell) -> Iterator[Cell]:
         for _ in range(8):
             if (other := self._sheet.above(cell)) is None:

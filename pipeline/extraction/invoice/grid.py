@@ -7,27 +7,21 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
 
-from pagemill.pipeline.extraction.invoice.figures import Figure
+from pagemill.pipeline.extraction.invoice.figures import MOST_IN_A_ROW, Figure, Rounding
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.text.prose import Mention
 
 _COLUMNS = frozenset("item quantity price amount total position net tax".split())
 _CLOSING = frozenset({"total", "sub"})
-MOST_IN_A_ROW = 12
-
-
-def is_product(quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
-    """The printed price may itself be rounded."""
-    return abs(quantity * price - amount) <= min(Decimal("0.011") + abs(quantity) / 200, abs(amount) / 50)
 
 
 class Grid:
-    def __init__(self, sheet: Sheet, figures: Sequence[Figure]) -> None:
-        self._sheet, self.figures = sheet, figures
+    def __init__(self, sheet: Sheet, figures: Sequence[Figure], rounding: Rounding) -> None:
+        self._sheet, self.figures, self.rounding = sheet, figures, rounding
         self._rows: dict[int, list[Figure]] = defaultdict(list)
         for figure in figures:
             self._rows[figure.cell.row].append(figure)
-        self.has_cents = sum(figure.decimals == 2 for figure in figures) > 1
+        self.has_cents = sum(figure.has_cents for figure in figures) > 1
         self.width = max((cell.right for cell in sheet.cells), default=1)
         self.headers = [row for row in range(len(sheet.rows)) if self._is_header(row)]
         self._closings = [row for row in self._rows if sheet.cues(sheet.row_words(row)) & _CLOSING]
@@ -98,7 +92,7 @@ class Grid:
             pairs = [
                 pair
                 for pair in permutations(others, 2)
-                if amount.value and is_product(pair[0].value, pair[1].value, amount.value)
+                if amount.value and self.rounding.is_product(pair[0].value, pair[1].value, amount.value)
             ]
             self._factors[amount.first] = max(pairs, key=self._fit, default=None)
         return self._factors[amount.first]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.extraction.invoice.features import Labels, described, placed, shape, size_of
@@ -104,16 +104,6 @@ def _roles_above(sheet: Sheet, cell: Cell) -> tuple[list[str], int]:
     return [], 0
 
 
-def _block(sheet: Sheet, cell: Cell) -> Iterator[Cell]:
-    """The cell and the few that stand close under it."""
-    for _ in range(6):
-        yield cell
-        under = sheet.below(cell)
-        if under is None or under.top - cell.bottom > 1.2 * cell.size:
-            return
-        cell = under
-
-
 def _is_first_in_block(sheet: Sheet, cell: Cell, distance: int) -> bool:
     """Whether only labelled lines, such as a customer number, stand between a heading and this cell."""
     between: Cell | None = cell
@@ -181,8 +171,8 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
             f"role {above} {min(distance, 3)}",
             f"role first {above} {_is_first_in_block(sheet, cell, distance)}",
             f"foot {cell.top > 0.8 * max(other.top for other in sheet.cells[-3:])} {step(whole.count(key))}",
-            f"tax number near {any(_TAX_NUMBER.search(other.text) for other in _block(sheet, cell))} {above}",
-            f"contact near {any('contact' in sheet.cues(other.words) for other in _block(sheet, cell))} {above}",
+            f"tax number near {any(_TAX_NUMBER.search(other.text) for other in sheet.block(cell))} {above}",
+            f"contact near {any('contact' in sheet.cues(other.words) for other in sheet.block(cell))} {above}",
             f"address follows {'address' in sheet.cues(rest) or has_postcode}",
         ]
         listed.append(

@@ -11,6 +11,8 @@ from pagemill.pipeline.extraction.source import not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.prose import Mention
 
+SURE, ONE_OF_SEVERAL, OWNER_UNCLEAR, UNREAD = 0.997, 0.9, 0.6, 0.3  # confidences
+_IBAN_LIKE = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z0-9]{4}){3,}")
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
 _GROUPS = re.compile(r"[A-Z0-9]+(?:[ \t-][A-Z0-9]+)*")
 _VAT_NUMBER = re.compile(r"[A-Z]{2}[A-Z0-9]{0,2}\d{6,}[A-Z0-9]{0,4}")
@@ -30,10 +32,15 @@ def is_valid_iban(code: str) -> bool:
     return iban.is_valid(code, check_country=False)
 
 
+def is_vat_number(code: str) -> bool:
+    """By its look: a country's prefix, and enough digits."""
+    return bool(_VAT_NUMBER.fullmatch(compact(code)))
+
+
 def has_wrong_check_digits(tax_id: str) -> bool:
     """Only a VAT number with its country's prefix says which rule applies."""
     try:
-        return bool(_VAT_NUMBER.fullmatch(compact(tax_id))) and not vatin.validate(compact(tax_id))
+        return is_vat_number(tax_id) and not vatin.validate(compact(tax_id))
     except ValidationError as error:
         return isinstance(error, InvalidChecksum)
 
@@ -55,8 +62,20 @@ def ibans_on(sheet: Sheet) -> list[Mention]:
 
 def iban_of(sheet: Sheet) -> Field:
     """The first account to pay into. One that is to be debited is the buyer's."""
-    for mention in ibans_on(sheet):
-        cell = sheet.cell_at(mention.first)
-        if len(cell.words) < 18 or "direct_debit" not in sheet.cues(range(mention.first - 25, mention.stop + 12)):
-            return sheet.field(mention)
-    return not_found()
+    printed = ibans_on(sheet)
+    payable = [mention for mention in printed if not _is_the_buyers(sheet, mention)]
+    if not payable:
+        if printed:
+            return not_found(ONE_OF_SEVERAL)
+        return not_found(UNREAD if "iban" in sheet.prose.words or _IBAN_LIKE.search(sheet.prose.text) else SURE)
+    first = payable[0]
+    if "direct_debit" in sheet.cues(range(first.first - 12, first.first)):
+        return sheet.field(first, OWNER_UNCLEAR)
+    return sheet.field(first, ONE_OF_SEVERAL if len({mention.value for mention in payable}) > 1 else SURE)
+
+
+def _is_the_buyers(sheet: Sheet, iban: Mention) -> bool:
+    cell = sheet.cell_at(iban.first)
+    if len(cell.words) >= 18:
+        return "direct_debit" in sheet.cues(range(iban.first - 25, iban.stop + 12))
+    return bool(sheet.worded("yours", range(max(cell.words.start, iban.first - 4), iban.first)))

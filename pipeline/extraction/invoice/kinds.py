@@ -45,21 +45,21 @@ def kind_of(page: Sheet, rankers: Shelf) -> PageKind:
     return PageKind(opening, credit)
 
 
-def document_type_of(sheet: Sheet, rankers: Shelf, total: Field, is_negative: bool) -> Field:
-    """Its confidence allows for its being no invoice at all."""
+def document_type_of(sheet: Sheet, rankers: Shelf, total: Field, credit_by_amounts: float) -> Field:
+    """Its confidence allows for its being no invoice at all. `credit_by_amounts` is a chance."""
     firsts = [page for page in sheet.pages if page.text][:2]
     alone = [sheet] if len(sheet.pages) == 1 else [Sheet(ReadDocument(sheet.document, [page])) for page in firsts]
     kinds = [(kind_of(page, rankers), page) for page in alone]
     (opening, credit), first = next((pair for pair in kinds if pair[0].opening > 0.5), None) or next(
         iter(kinds), (PageKind(0, 0), sheet)
     )
-    credit = max(credit, 0.99 * is_negative)
+    credit = max(credit, credit_by_amounts)
     cue, value = ("credit", "credit_note") if credit > 0.5 else ("invoice", "invoice")
     titles = [cell for cell in first.cells if cue in first.cues(cell.words)]
     title = max(titles, key=lambda cell: (len(cell.words) < 14, cell.size), default=None)
     evidence = first.evidence(title.words) if title else total.evidence
     if not evidence:
-        return not_found()
+        return not_found(0)
     return Field(
         status="found",
         value=value,

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
 from pagemill.pipeline.extraction.invoice.features import has_letters
-from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
-from pagemill.pipeline.extraction.invoice.grid import is_product
+from pagemill.pipeline.extraction.invoice.figures import Figure
 from pagemill.pipeline.extraction.invoice.sheet import Cell
 
 DOUBTS = 14  # the cheapest changes that are tried together
@@ -56,7 +55,11 @@ def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collecti
             abs(whole + sum(change.shift for change in some)),
             [row for change in some for row in change.rows],
         )
-        if total and len(set(touched)) == len(touched) and any(is_close(total, wanted, 2) for wanted in sums):
+        if (
+            total
+            and len(set(touched)) == len(touched)
+            and any(found.rounding.is_close(total, wanted, 2) for wanted in sums)
+        ):
             fits.append((sum(change.cost for change in some) + ROUNDED * (total not in sums), some))
     chosen |= {row: figure for change in min(fits, key=lambda fit: fit[0])[1] for row, figure in change.rows.items()}
     return [figure for figure in chosen.values() if figure]
@@ -105,6 +108,7 @@ def _quantity_and_price(found: Candidates, amount: Figure) -> tuple[Figure | Non
 def adjustment_of(found: Candidates, line: Line) -> Decimal | None:
     """What a discount, a tax or a price for 100 in the same row adds to quantity times price."""
     amount, quantity, price, _ = line
+    is_product = found.rounding.is_product
     if not (quantity and price) or is_product(quantity.value, price.value, amount.value):
         return None
     rows = range(amount.cell.row, amount.cell.row + 3)
@@ -124,7 +128,7 @@ def _description(found: Candidates, amount: Figure, stop: int) -> list[Cell]:
     sheet, row = found.sheet, amount.cell.row
 
     def longest(index: int) -> Cell | None:
-        texts = [cell for cell in sheet.rows[index] if has_letters(sheet, cell.words, found.origin.signs)]
+        texts = [cell for cell in sheet.rows[index] if has_letters(sheet, cell.words, found.currency.signs)]
         return max(texts, key=lambda cell: sum(map(str.isalpha, cell.text)), default=None)
 
     cell = longest(row)

@@ -1,23 +1,26 @@
 """Read every field of the invoice schema from a sheet."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
 from pydantic import JsonValue
 
 from pagemill.models.ranker import INVOICES, Shelf
-from pagemill.pipeline.extraction.choosing import Choice, Weighed, calibrated, chosen, pooled
+from pagemill.pipeline.extraction.choosing import Choice, Weighed, calibrated, chosen
+from pagemill.pipeline.extraction.invoice.balances import Account
 from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
+from pagemill.pipeline.extraction.invoice.doubts import doubted
 from pagemill.pipeline.extraction.invoice.figures import Figure
-from pagemill.pipeline.extraction.invoice.identifiers import compact, iban_of
+from pagemill.pipeline.extraction.invoice.identifiers import iban_of
 from pagemill.pipeline.extraction.invoice.kinds import document_type_of
 from pagemill.pipeline.extraction.invoice.lines import Line, adjustment_of, line_amounts, lines_of
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.invoice.totals import Option, options_for, rated_taxes, shifts_of, totals_of
+from pagemill.pipeline.extraction.invoice.unpayable import other_kind_of
 from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.extraction.source import listed, not_found
-from pagemill.pipeline.record import Evidence, Field
+from pagemill.pipeline.extraction.source import ambiguous, listed, not_found
+from pagemill.pipeline.record import Evidence, Field, Issue
 from pagemill.pipeline.text.amounts import money
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
@@ -27,12 +30,8 @@ Fields = dict[str, Field]
 # Nearly every invoice has these, so a doubtful value is given, with its doubt, sooner than none.
 LEAST_ODDS = {"vendor_name": 0.15, "invoice_number": 0.15, "invoice_date": 0.1, "due_date": 1}
 RIVAL = 0.97
-SAME: dict[str, Callable[[Mention], Hashable]] = {
-    "names": lambda mention: name_key(str(mention.value)),
-    "codes": lambda mention: compact(str(mention.value)),
-    "dates": lambda mention: str(mention.readings),
-    "amounts": lambda mention: str(mention.readings),
-}
+MARKED, WORDED, HINTED = 0.995, 0.95, 0.4  # chances of a credit note
+PROVEN, UNEXPLAINED = 0.995, 0.7  # confidences
 
 
 class InvoiceReader:
@@ -43,16 +42,27 @@ class InvoiceReader:
         for lesson in {lesson.field: lesson for lesson in lessons if lesson.vendor == self.vendor}.values():
             if lesson.spot and self.vendor:
                 self.found.favour(lesson.field, lesson.spot, len(words_of(lesson.text)))
-        self.totals, self._chances = totals_of(self.found)
-        self._currency = self.found.origin.currency
+        self._account = Account(self.found)
+        self.totals, self._chances = totals_of(self.found, self._account)
         # A credit note prints its amounts with a minus or without. Its type says which way the money goes.
         self.is_negative = any(figure.is_negative for figure in self.totals.total.figures)
+
+    @property
+    def issues(self) -> list[Issue]:
+        """Those that the page shows, and the fields do not."""
+        if (sign := other_kind_of(self.sheet)) is None:
+            return []
+        message = f"It seems to be a {sign.kind.replace('_', ' ')}, and no invoice to pay: it says “{sign.quotation}”."
+        return [Issue(code="not_payable", field="document_type", message=message)]
 
     def stated(self) -> Fields:
         fields = {name: self._choice(name).field for name, kind in KINDS.items() if kind == "codes"}
         fields |= self._dates() | self._names() | self._amounts()
+        fields |= {"currency": self.found.currency.field, "iban": iban_of(self.sheet)}
+        fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self._credit())
+        fields["amount_due"] = self._amount_due(is_invoice=fields["document_type"].value == "invoice")
+        fields = doubted(fields, self.found, self.totals, self._account)
         fields = {name: calibrated(self.found.rankers, name, field) for name, field in fields.items()}
-        fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self.is_negative)
         taxes = [
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)
@@ -60,20 +70,10 @@ class InvoiceReader:
         closing = {figure.cell.row for option in self.totals[:3] for figure in option.figures}
         amounts = line_amounts(self.found, self._sums(), closing)
         fields |= self._shifts(abs(sum((amount.signed for amount in amounts), Decimal(0))))
-        lines = self.line_items(amounts)
-        return fields | {
-            "currency": self._currency,
-            "iban": iban_of(self.sheet),
-            "taxes": listed(taxes),
-            "line_items": lines,
-        }
-
-    def ranked(self, name: str) -> list[Weighed]:
-        kind = KINDS[name]
-        return pooled(zip(self.found.odds(name), self.found.mentions[kind], strict=True), SAME[kind])
+        return fields | {"taxes": listed(taxes), "line_items": self.line_items(amounts)}
 
     def money(self, amount: Decimal) -> JsonValue:
-        return money(amount, str(self._currency.value) if self._currency.value else None)
+        return money(amount, self.found.currency.code)
 
     def field_at(self, mention: Mention, confidence: float | None) -> Field:
         """A name that is set on two lines cites both."""
@@ -85,17 +85,23 @@ class InvoiceReader:
         return field
 
     def line_items(self, amounts: list[Figure]) -> Field:
-        return listed([self._item(line) for line in lines_of(self.found, amounts)])
+        is_reversed = self.is_negative and sum(amount.signed for amount in amounts) < 0
+        return listed([self._item(line, is_reversed) for line in lines_of(self.found, amounts)])
 
     def _choice(self, name: str, ranked: list[Weighed] | None = None) -> Choice:
-        choice = chosen(self.sheet, self.ranked(name) if ranked is None else ranked, LEAST_ODDS.get(name, 0.6), RIVAL)
-        return (
-            choice._replace(field=self.field_at(choice.mention, choice.field.confidence)) if choice.mention else choice
+        choice = chosen(
+            self.sheet, self.found.ranked(name) if ranked is None else ranked, LEAST_ODDS.get(name, 0.6), RIVAL
         )
+        if choice.mention is None:
+            return choice
+        if choice.mention in self.found.yearless:
+            reason = f"“{self.sheet.prose.printed(*choice.mention[:2])}” has no year."
+            return Choice(ambiguous([], reason, self.sheet.quoted(choice.mention)))
+        return choice._replace(field=self.field_at(choice.mention, choice.field.confidence))
 
     def _dates(self) -> Fields:
         """Chosen together: one printed date is not both, and payment is seldom due before the invoice is written."""
-        issued, due = ([*self.ranked(name)[:5], (1.0, None)] for name in ("invoice_date", "due_date"))
+        issued, due = ([*self.found.ranked(name)[:5], (1.0, None)] for name in ("invoice_date", "due_date"))
 
         def fit(one: Mention | None, other: Mention | None) -> float:
             if not (one and other):
@@ -117,19 +123,44 @@ class InvoiceReader:
         }
 
     def _names(self) -> Fields:
-        """A name that is surely the buyer's is not the vendor's too."""
-        vendors, buyers = self.ranked("vendor_name"), self.ranked("buyer_name")
+        return {name: self._choice(name, self.found.ranked_party(name)).field for name in ("vendor_name", "buyer_name")}
 
-        def without(ranked: list[Weighed], others: list[Weighed]) -> list[Weighed]:
-            whole = 1 + sum(odds for odds, _ in others)
-            taken = {SAME["names"](mention): odds / whole for odds, mention in others}
-            damped = ((odds * (1.01 - taken[SAME["names"](mention)]), mention) for odds, mention in ranked)
-            return sorted(damped, key=lambda pair: -pair[0])
+    def _credit(self) -> float:
+        """The chance, by its amounts alone, that the money goes to the buyer."""
+        total, account = self.totals.total, self._account
+        if self.is_negative:
+            return MARKED
+        if not total.value or account.balance_after(total.value):
+            return 0
+        first_row = total.figures[0].cell.row
+        repeats = [one for one in self.found.amounts if one.value == total.value and one.cell.row >= first_row]
+        for figure in repeats:
+            cues = self.sheet.cues(self.found.label_of(figure))
+            is_owing = bool(cues & {"due", "balance"}) and "paid" not in cues
+            if is_owing if figure.is_negative else account.is_in_favour(figure):
+                return WORDED
+        # Single words, such as "avoir", have other meanings too.
+        said = self.sheet.worded("in_favour", range(total.figures[0].first, len(self.sheet.prose.words)))
+        on_its_page = (hit for hit in said if self.sheet.cell_at(hit.first).page is total.figures[0].cell.page)
+        return HINTED if any(hit.stop - hit.first > 1 for hit in on_its_page) else 0
 
-        return {
-            "vendor_name": self._choice("vendor_name", without(vendors, buyers)).field,
-            "buyer_name": self._choice("buyer_name", without(buyers, vendors)).field,
-        }
+    def _amount_due(self, is_invoice: bool) -> Field:
+        """Negative for a refund. Not to find it is the same answer as to find the total again."""
+        total = self.totals.total.value
+        if balance := self._account.balance_after(total):
+            due, chance, is_refund = Option(1, (balance.due,)), PROVEN, balance.is_refund
+        else:
+            options = [*options_for(self.found, "amount_due"), Option(1)]
+            whole = sum(option.odds for option in options)
+            unchanged = [option for option in options if not option.figures or option.value == total]
+            due = max(options, key=lambda option: option.odds)
+            if due in unchanged:
+                return self._amount(due, sum(option.odds for option in unchanged) / whole)
+            is_explained = any(figure.value == abs(total - due.value) for figure in self.found.amounts)
+            chance = min(due.odds / whole, 1 if is_explained else UNEXPLAINED)
+            is_refund = due.figures[0].is_negative or self._account.is_in_favour(due.figures[0])
+        field = self._amount(due, chance)
+        return field.model_copy(update={"value": self.money(-due.value)}) if is_refund and is_invoice else field
 
     def _amounts(self) -> Fields:
         totals, chances = self.totals, self._chances
@@ -147,7 +178,7 @@ class InvoiceReader:
                 confidence=chances["subtotal"],
                 derived_from=["total", "tax"],
             )
-        for name in ("amount_due", "discount", "shipping"):
+        for name in ("discount", "shipping"):
             options = [*options_for(self.found, name), Option(1)]
             best = max(options, key=lambda option: option.odds)
             fields[name] = self._amount(best, best.odds / sum(option.odds for option in options))
@@ -193,8 +224,8 @@ class InvoiceReader:
         )
         return sums | {value + discount - shipping for value in sums if value}
 
-    def _item(self, line: Line) -> tuple[dict[str, JsonValue], list[Evidence]]:
-        amount = -line.amount.signed if self.is_negative else line.amount.signed
+    def _item(self, line: Line, is_reversed: bool) -> tuple[dict[str, JsonValue], list[Evidence]]:
+        amount = -line.amount.signed if is_reversed else line.amount.signed
         item: dict[str, JsonValue] = {
             "description": " ".join(cell.text for cell in line.description) or None,
             "quantity": f"{line.quantity.value.normalize():f}" if line.quantity else None,

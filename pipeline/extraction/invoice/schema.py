@@ -24,5 +24,5 @@ FIELDS = {
     "taxes": built_in("other", "the tax at each rate"),
     "adjustment": built_in("money", "what is withheld or added after tax"),
     "total": built_in("money", "the gross total, with tax", required=True),
-    "amount_due": built_in("money", "the amount that is left to pay"),
+    "amount_due": built_in("money", "the amount that is left to pay", critical=True),
 }

@@ -1,5 +1,6 @@
 """An invoice as cells on a grid. Reading order means little here: a label stands left of its value, or above it."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from pagemill.pipeline.document import ReadDocument
-from pagemill.pipeline.extraction.invoice.cues import cues_in, language_of_labels, spaced_cues
+from pagemill.pipeline.extraction.invoice.cues import cues_in, language_of_labels, spaced_cues, wording_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.languages import languages
 from pagemill.pipeline.layout.rows import Row, Rules, rows_of, segments_of
@@ -22,6 +23,10 @@ from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit, words_of
 
 FARTHEST_ABOVE = 4  # font sizes between a cell and the one that it stands under
+_DATE = r"(?:\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d|\d\d?-[^\W\d]{3}-\d{2,4})"
+_CODE_AND_DATE = re.compile(rf"(\S*\d)([/|-])({_DATE})")
+_DATE_AND_CODE = re.compile(rf"({_DATE})([/|-])(\S+)")
+_JOINT_LABEL = re.compile(r"([^/|\t\n]{1,16})[/|-] ?([^\W\d][^/|\t\n]{1,16})")
 
 
 @dataclass(slots=True, eq=False)
@@ -60,6 +65,21 @@ def _rows_of(page: Page) -> tuple[list[Row], np.ndarray, np.ndarray]:
     return rows_of(segments_of(tokens, level, Rules(np.empty((0, 4))))), np.flatnonzero(counts), level
 
 
+def _joins_number_and_date(page: Page) -> bool:
+    """Whether a label such as "Invoice no./date" says that one word may hold both."""
+    for match in _JOINT_LABEL.finditer(page.text):
+        left, right = ({hit.meaning for hit in cues_in(words_of(side))} for side in match.groups())
+        if any("date" in one and other & {"number", "invoice"} for one, other in ((left, right), (right, left))):
+            return True
+    return False
+
+
+def _parted(word: str, page: Page) -> str:
+    """With spaces between a number and the date that is joined to it: "66481/22.04.2026"."""
+    match = len(word) > 10 and (_CODE_AND_DATE.fullmatch(word) or _DATE_AND_CODE.fullmatch(word))
+    return " ".join(match.groups()) if match and _joins_number_and_date(page) else word
+
+
 class Sheet(Source):
     """Its prose has a line for each row and a tab between cells."""
 
@@ -75,8 +95,9 @@ class Sheet(Source):
                 cells = []
                 for part in row.segments:
                     box = part.left, part.top, part.right, part.bottom
-                    cells.append(Cell(page, len(self.rows), *box, part.size, part.bold, part.text))
-                    for word, text in zip(part.words, part.text.split(" "), strict=False):
+                    texts = [_parted(text, page) for text in part.text.split(" ")]
+                    cells.append(Cell(page, len(self.rows), *box, part.size, part.bold, " ".join(texts)))
+                    for word, text in zip(part.words, texts, strict=False):
                         self._starts.append(offset)
                         self._printed.append((page, int(indexes[word]), level[word, 0], level[word, 2]))
                         offset += len(text) + 1
@@ -115,6 +136,20 @@ class Sheet(Source):
     def cues(self, words: range) -> set[str]:
         return {hit.meaning for hit in self.hits(words)}
 
+    def worded(self, meaning: str, words: range) -> list[Hit]:
+        """Where phrases of the languages' `invoice_wording` start among some words."""
+        hits = self._wording.get(meaning, [])
+        first, stop = (bisect_left(hits, index, key=lambda hit: hit.first) for index in (words.start, words.stop))
+        return hits[first:stop]
+
+    @cached_property
+    def _wording(self) -> dict[str, list[Hit]]:
+        by_meaning: dict[str, list[Hit]] = {}
+        for hit in wording_of("invoice_wording").find(self.prose.words):
+            if self.is_one_cell(hit.first, hit.stop):
+                by_meaning.setdefault(hit.meaning, []).append(hit)
+        return by_meaning
+
     def row_words(self, row: int) -> range:
         return range(self.rows[row][0].words.start, self.rows[row][-1].words.stop)
 
@@ -142,6 +177,21 @@ class Sheet(Source):
 
     def below(self, cell: Cell) -> Cell | None:
         return next(self._stacked(cell, 1), None)
+
+    def block(self, cell: Cell, longest: int = 6) -> Iterator[Cell]:
+        """The cell and the few that stand close under it."""
+        for _ in range(longest):
+            yield cell
+            under = self.below(cell)
+            if under is None or under.top - cell.bottom > 1.2 * cell.size:
+                return
+            cell = under
+
+    def is_stamped(self, cell: Cell) -> bool:
+        """Whether it was added to a scan, or set over a page."""
+        page, index = self._printed[self._printed_at(self.prose.starts[cell.words.start])][:2]
+        is_typed_on_scan = page.route != "native" and not page.words.marks[index] & Mark.SCANNED.value
+        return is_typed_on_scan or bool(page.words.marks[index] & Mark.STAMP.value)
 
     def _stacked(self, cell: Cell, step: int) -> Iterator[Cell]:
         for index in range(cell.row + step, len(self.rows) if step > 0 else -1, step):

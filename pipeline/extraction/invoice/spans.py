@@ -73,13 +73,27 @@ def names_on(sheet: Sheet) -> list[Mention]:
     for cell in sheet.cells:
         for first, stop in _name_spans(sheet, cell):
             first, stop = _trimmed(prose, first, stop, keep=".)")
-            if 0 < stop - first <= LONGEST_NAME and _may_be_name(text := prose.printed(first, stop)):
+            if not 0 < stop - first <= LONGEST_NAME or _is_heading(sheet, range(first, stop)):
+                continue
+            if _may_be_name(text := prose.printed(first, stop)):
                 found[first, stop] = Mention(first, stop, (text,))
         # A name that is set on two lines. It is known by its start, since other cells may lie between the two.
         under = sheet.below(cell) if len(cell.words) < 7 and _may_be_name(cell.text) else None
-        if under and is_continued(cell, under) and _may_be_name(under.text):
+        if under and is_continued(cell, under) and _may_be_name(under.text) and not _is_heading(sheet, cell.words):
             found[cell.words.start, -1] = Mention(cell.words.start, cell.words.stop, (f"{cell.text} {under.text}",))
     return list(found.values())
+
+
+def _is_heading(sheet: Sheet, words: range) -> bool:
+    """Such as "Payment terms and conditions": it has no word but those that headings and labels are made of."""
+    if not (headings := sheet.worded("heading", words)):
+        return False
+    lexicon = sheet.prose.lexicon
+    known = {index for hit in (*headings, *sheet.hits(words)) for index in range(hit.first, hit.stop)}
+    others = (sheet.prose.words[index] for index in words if index not in known)
+    if any(lexicon.legal_forms.find(sheet.prose.words, words.start + 1, words.stop)):
+        return False
+    return all(word in lexicon.function_words or word in lexicon.name_joiners or not word.isalpha() for word in others)
 
 
 def is_continued(cell: Cell, under: Cell) -> bool:

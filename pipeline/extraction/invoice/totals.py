@@ -7,12 +7,13 @@ from itertools import combinations, product
 from math import prod
 from typing import NamedTuple
 
+from pagemill.pipeline.extraction.invoice.balances import Account
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
-from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
+from pagemill.pipeline.extraction.invoice.figures import Figure, Rounding
 
 OPTIONS = 6  # values of each field that are tried together
 ADDS_UP, ADDS_UP_ADJUSTED, FITS_A_RATE, UNTAXED = 40, 12, 8, 3  # odds beside a triple that says nothing
-CONTRADICTS, UNNAMED_TAX = 0.3, 0.03
+CONTRADICTS, UNNAMED_TAX, ONLY_A_BALANCE = 0.3, 0.03, 0.01
 _ADJUSTING = frozenset({"discount", "shipping", "charge", "withheld", "delivery"})
 Shift = tuple[tuple[int, Figure, set[str]], ...]  # figures, each with its sign and the cues of its label
 
@@ -62,12 +63,24 @@ def _taxes_added_up(found: Candidates) -> Iterator[Option]:
             yield Option(prod(odds for odds, _ in some) ** (1 / count) / count, tuple(figure for _, figure in some))
 
 
-def totals_of(found: Candidates) -> tuple[Totals, dict[str, float]]:
+def _total_options(found: Candidates, account: Account) -> list[Option]:
+    """What is left after payments or an earlier balance is not the total, but vouches for the one that it came from."""
+    options = {option.value: option for option in options_for(found, "total")}
+    for balance in {(one.total.value, one.due.value): one for one in account.balances}.values():
+        due = options.get(balance.due.value)
+        if due and balance.due.value != balance.total.value:
+            total = options.setdefault(balance.total.value, Option(0, (balance.total,)))
+            total.odds += due.odds
+            due.odds *= ONLY_A_BALANCE
+    return list(options.values())
+
+
+def totals_of(found: Candidates, account: Account) -> tuple[Totals, dict[str, float]]:
     """The likeliest triple, and the chance of each of its three values."""
     none = [Option(1)]
     rates = {figure.value / 100 for figure in found.grid.figures if figure.is_percent and figure.value}
     shifts = shifts_of(found)
-    total = options_for(found, "total")
+    total = _total_options(found, account)
     added_up = sorted(_taxes_added_up(found), key=lambda option: -option.odds)
     # Several taxes are worth trying as one only where they lead from some printed figure to a total, or are likely.
     printed = {figure.value for figure in found.amounts}
@@ -75,7 +88,7 @@ def totals_of(found: Candidates) -> tuple[Totals, dict[str, float]]:
     taxes = [*options_for(found, "tax"), *added_up[:3], *leading, *none]
     named = {figure for option in taxes for figure in option.figures if _is_named_a_tax(found, figure)}
     weighed = [
-        _weighed(Totals(*triple), rates, shifts, named)
+        _weighed(Totals(*triple), rates, shifts, named, found.rounding)
         for triple in product(options_for(found, "subtotal") + none, taxes, total + none)
     ]
     whole = sum(weight for weight, _ in weighed)
@@ -126,9 +139,10 @@ def _signs(kinds: set[str]) -> tuple[int, ...]:
 
 
 def _weighed(
-    totals: Totals, rates: set[Decimal], shifts: dict[Decimal, Shift], named: set[Figure]
+    totals: Totals, rates: set[Decimal], shifts: dict[Decimal, Shift], named: set[Figure], rounding: Rounding
 ) -> tuple[float, Totals]:
     subtotal, tax, total = totals[:3]
+    is_close = rounding.is_close
     odds, net = subtotal.odds * tax.odds * total.odds, total.value - tax.value
     is_added_up = len(tax.figures) > 1
     if not total.figures or (tax.value and tax.value >= net):
@@ -157,6 +171,7 @@ def _weighed(
 def rated_taxes(found: Candidates, totals: Totals) -> list[tuple[Figure, Figure]]:
     """Each rate with its amount, if they come to the whole tax."""
     tax, bases = totals.tax.value, {totals.net or Decimal(0), *(figure.value for figure in found.amounts[-150:])}
+    is_close = found.rounding.is_close
     rates = [figure for figure in found.grid.figures if figure.is_percent or _is_headed_as_rate(found, figure)]
     pairs: dict[tuple[Decimal, Decimal, int], tuple[Figure, Figure]] = {}
     weighed = sorted(zip(found.odds("tax"), found.amounts, strict=True), key=lambda pair: -pair[0])
@@ -173,7 +188,7 @@ def rated_taxes(found: Candidates, totals: Totals) -> list[tuple[Figure, Figure]
         (
             list(some)
             for some in _subsets(list(pairs.values()))
-            if is_close(sum(amount.value for _, amount in some) + Decimal("0.00"), tax)
+            if is_close(sum((amount.value for _, amount in some), Decimal(0)), tax)
         ),
         [],
     )
