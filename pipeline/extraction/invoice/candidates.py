@@ -170,6 +170,9 @@ class Candidates:
         dates = dates_in(self.sheet.prose, month_first)
         return [date for date in dates if self.sheet.is_one_cell(date.first, date.stop)]
 
+    def _follows(self, wording: str, figure: Figure) -> bool:
+        return bool(self.sheet.worded(wording, range(self.sheet.row_words(figure.cell.row).start, figure.first)))
+
     def _month_first(self) -> bool | None:
         by_terms = month_first_by_terms(self.sheet, self.labels, self._own(self._all_dates))
         if by_terms is not None:
@@ -185,6 +188,9 @@ class Candidates:
         if name == "invoice_number":
             vat_numbers = (pair for pair in enumerate(self.mentions["codes"]) if is_vat_number(str(pair[1].value)))
             return (place for place, code in vat_numbers if self.labels.cues(code) & {"tax", "invoice"} == {"tax"})
-        if KINDS.get(name, "amounts") == "amounts":
-            return (place for place, figure in enumerate(self.amounts) if figure in self.converted)
-        return ()
+        if KINDS.get(name, "amounts") != "amounts":
+            return ()
+        others = self.converted
+        if name == "amount_due":  # not what would be left after a discount for paying early
+            others = others | {one for one in self.amounts if self._follows("early_payment", one)}
+        return (place for place, figure in enumerate(self.amounts) if figure in others)

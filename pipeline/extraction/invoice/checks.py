@@ -30,6 +30,7 @@ def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -
 
 
 def _products(values: Values) -> Iterator[Issue]:
+    is_product = _rounding(values).is_product
     for number, item in enumerate(values["line_items"] or (), 1):
         if item.get("quantity") and item.get("unit_price"):
             quantity, price, amount = (
@@ -37,9 +38,7 @@ def _products(values: Values) -> Iterator[Issue]:
                 _amount(item["unit_price"]),
                 _amount(item["line_total"]),
             )
-            if not _rounding(values).is_product(
-                abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))
-            ):
+            if not is_product(abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))):
                 message = f"Line {number}: {quantity} times {price} is not {amount}."
                 yield Issue(code="line_mismatch", field="line_items", message=message)
 

@@ -21,9 +21,10 @@ from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit, Phrasebook
 
 DOLLAR = "$"
-SURE, FIRST_OF_TWO, NONE_SHOWN, UNREAD = 0.995, 0.97, 0.9, 0.3  # confidences
+SURE, FIRST_OF_TWO, NONE_SHOWN, IN_PASSING, UNREAD = 0.995, 0.97, 0.9, 0.5, 0.3  # confidences
 _LETTER_SIGN = re.compile(r"[A-Za-z]{1,2}(?:/\.?)?")
 _FIGURE, _SUM = re.compile(r"\.?\s?\d"), re.compile(r"\s?\d[\d ,]*[.,]\d\d\b(?![./-]\d)")
+_MAJOR = frozenset({"EUR", "USD", "GBP", "CHF", "JPY", DOLLAR})
 _WRITTEN_WITH_DOLLAR = frozenset("USD CAD AUD NZD SGD HKD MXN ARS COP CLP UYU DOP".split())
 
 
@@ -63,7 +64,11 @@ def currency_of(sheet: Sheet, votes: Counter[str]) -> Currency:
         rivals = [use for use in uses if use.mention.value in totalled and use.weight >= 1]
         code = str(next((use for use in rivals if use.is_declared), rivals[0]).mention.value)
         confidence = FIRST_OF_TWO
-    best = max((use for use in uses if use.mention.value == code), key=lambda use: use.weight).mention
+    own = [use for use in uses if use.mention.value == code]
+    is_expected = code in _MAJOR or any(countries()[country]["currency"] == code for country in votes)
+    if not (is_expected or len(own) > 2 or any(use.is_on_a_total or use.is_declared for use in own)):
+        confidence = min(confidence, IN_PASSING)
+    best = max(own, key=lambda use: use.weight).mention
     others = (use.mention for use in uses if use.mention.value != code)
     foreign = frozenset(index for mention in others for index in range(mention.first, mention.stop))
     if code == DOLLAR:
@@ -96,9 +101,13 @@ def _abbreviations(country: str) -> Phrasebook:
 def _mentions(sheet: Sheet, votes: Counter[str]) -> list[Mention]:
     prose, found = sheet.prose, {}
     own = {hit[:2]: hit for hit in lexicon_for(sheet.languages[:1]).currencies.longest(prose.words)}
-    for hit in prose.lexicon.currencies.longest(prose.words):
-        if sheet.is_one_cell(hit.first, hit.stop) and _is_meant_as_currency(prose, hit, hit[:2] in own):
+    reached = 0
+    for hit in prose.lexicon.currencies.find(prose.words):
+        if hit.first < reached or not sheet.is_one_cell(hit.first, hit.stop) or _is_in_other_word(prose, hit):
+            continue
+        if _is_meant_as_currency(prose, hit, hit[:2] in own):
             found[hit.first] = Mention(hit.first, hit.stop, (own.get(hit[:2], hit).meaning,))
+            reached = hit.stop
     for country in votes:
         for hit in _abbreviations(country).longest(prose.words):
             if prose.printed(hit.first, hit.stop).isupper() and _marks_a_sum(prose, hit):
@@ -112,8 +121,22 @@ def _other_codes(sheet: Sheet) -> Iterator[Mention]:
     for index, word in enumerate(prose.words):
         if len(word) == 3 and (code := prose.printed(index, index + 1)) in _all_codes():
             is_priced = any(re.search(r"\d[.,]\d{2,3}$", prose.word(index + side)) for side in (-1, 1))
+            is_priced &= not _is_in_other_word(prose, Hit(index, index + 1, code))
             if (is_priced and code in _codes()) or "currency" in sheet.cues(range(index - 4, index)):
                 yield Mention(index, index + 1, (code,))
+
+
+def _is_in_other_word(prose: Prose, hit: Hit) -> bool:
+    """In a code such as "GS010" or "S/7451871", in "Sdn Bhd", or the article of "A $25 fee"."""
+    word, following = prose.words[hit.first], prose.word(hit.stop)
+    if not word.isalpha():
+        return False
+    if len(word) == 1 and prose.word(hit.first + 1) == DOLLAR:
+        return bool(prose.gap_before(hit.first + 1))
+    if prose.word(hit.stop - 1) != DOLLAR and following.isdecimal() and not prose.gap_before(hit.stop):
+        return (len(word) == 3 and hit.meaning not in _MAJOR) or following[0] == "0" or len(following) > 6
+    is_unit = len(word) == 1 and prose.word(hit.first - 1).isdecimal() and prose.gap_before(hit.first) in ("", " ")
+    return is_unit or prose.word(hit.first - 1 - (prose.word(hit.first - 1) == ".")) == "sdn"
 
 
 def _is_priced(prose: Prose, first: int, stop: int) -> bool:
@@ -137,8 +160,10 @@ def _is_meant_as_currency(prose: Prose, hit: Hit, is_of_its_language: bool) -> b
         leads_sum = (_SUM if word == "r" else _FIGURE).match(prose.text, prose.offsets(hit.first, hit.stop)[1])
         ends_heading = "/" in printed and not prose.word(hit.stop).isalpha()
         return is_of_its_language and printed[0].isupper() and bool(leads_sum or ends_heading)
-    is_ordinary_word = word.isalpha() and word.upper() == hit.meaning and not printed.isupper()
-    return word == "eur" or not is_ordinary_word
+    if word.upper() != hit.meaning or word in ("eur", DOLLAR):
+        return True
+    # A code may be an ordinary word too: "BALLPOINT PEN MED."
+    return printed.isupper() and (hit.meaning in _MAJOR or _marks_a_sum(prose, hit) or prose.word(hit.stop) in ".,")
 
 
 def _use(sheet: Sheet, mention: Mention) -> _Use:

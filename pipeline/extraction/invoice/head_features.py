@@ -22,7 +22,7 @@ _TAX_NUMBER = re.compile(r"[A-Z]{1,2} ?\d{8,11}\b")
 _TELLING = re.compile(
     r"(domain|headline|foot|contact near|tax number near) True|(first line|largest) 0$|elsewhere .*|over street$"
 )
-_ROLES = frozenset({"buyer", "seller", "payee", "delivery", "to"})
+_ROLES = frozenset({"buyer", "seller", "payee", "delivery", "third_party", "to"})
 _TITLES = frozenset({"invoice", "credit", "other_kind"})
 
 

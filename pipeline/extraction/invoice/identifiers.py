@@ -55,7 +55,8 @@ def ibans_on(sheet: Sheet) -> list[Mention]:
         code, first = "".join(prose.text[place] for place in places), prose.index_at(start.start())
         code = next(filter(is_valid_iban, [code, code[:2] + code[2:].replace("O", "0")]), code)
         is_labelled = "iban" in prose.words[max(0, first - 5) : first]
-        if is_valid_iban(code) or (is_labelled and len(code) >= 14):
+        is_by_a_bank = len(code) >= min(length, 18) and "bank" in sheet.cues(range(first - 6, first + 6))
+        if is_valid_iban(code) or (is_labelled and len(code) >= 14) or is_by_a_bank:
             found.append(Mention(first, prose.index_at(places[-1]) + 1, (code,)))
     return found
 
@@ -69,7 +70,8 @@ def iban_of(sheet: Sheet) -> Field:
             return not_found(ONE_OF_SEVERAL)
         return not_found(UNREAD if "iban" in sheet.prose.words or _IBAN_LIKE.search(sheet.prose.text) else SURE)
     first = payable[0]
-    if "direct_debit" in sheet.cues(range(first.first - 12, first.first)):
+    debits = [hit for hit in sheet.hits(range(first.first - 12, first.first)) if hit.meaning == "direct_debit"]
+    if any(not sheet.worded("yours", range(hit.first, hit.stop)) for hit in debits):  # "your account" says too little
         return sheet.field(first, OWNER_UNCLEAR)
     return sheet.field(first, ONE_OF_SEVERAL if len({mention.value for mention in payable}) > 1 else SURE)
 

@@ -1,7 +1,7 @@
 """Line items: the ranker says which rows have one, and their sum settles the doubtful rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from itertools import combinations
 from math import log
@@ -11,11 +11,13 @@ from pagemill.pipeline.extraction.invoice.candidates import Candidates
 from pagemill.pipeline.extraction.invoice.features import has_letters
 from pagemill.pipeline.extraction.invoice.figures import Figure
 from pagemill.pipeline.extraction.invoice.sheet import Cell
+from pagemill.pipeline.extraction.invoice.totals import Shift
 
 DOUBTS = 14  # the cheapest changes that are tried together
 MOST_CHANGES = 4
 ADDS_UP = 7.0  # in log odds: what lines that come to a printed sum are worth
 ROUNDED = 1.5  # and what they lose if they miss it by a cent or two
+SHIFTED = 1.0  # or if they reach it only by way of discounts and charges
 SURE_LINE = 5  # odds
 LONGEST_DESCRIPTION = 6  # rows
 
@@ -35,8 +37,13 @@ class _Change(NamedTuple):
     shift: Decimal
 
 
-def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collection[int]) -> list[Figure]:
-    """`sums` are what the lines could come to, and `closing` the rows of the totals."""
+def line_amounts(
+    found: Candidates, sums: Collection[Decimal], shifted: Mapping[Decimal, Shift], closing: Collection[int]
+) -> list[Figure]:
+    """`sums` are what the lines could come to, and `closing` the rows of the totals.
+
+    `shifted` are the sums from which discounts and charges, if they are no lines themselves, lead to the net.
+    """
     rows: dict[int, list[tuple[float, Figure | None]]] = defaultdict(lambda: [(0.0, None)])
     for odds, figure in zip(found.odds("line_total"), found.amounts, strict=True):
         row = figure.cell.row
@@ -51,16 +58,17 @@ def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collecti
     trials = (some for count in range(MOST_CHANGES + 1) for some in combinations(cheap, count))
     fits: list[tuple[float, tuple[_Change, ...]]] = [(ADDS_UP, ())]
     for some in trials:
-        total, touched = (
-            abs(whole + sum(change.shift for change in some)),
-            [row for change in some for row in change.rows],
-        )
-        if (
-            total
-            and len(set(touched)) == len(touched)
-            and any(found.rounding.is_close(total, wanted, 2) for wanted in sums)
-        ):
-            fits.append((sum(change.cost for change in some) + ROUNDED * (total not in sums), some))
+        total = abs(whole + sum(change.shift for change in some))
+        changed = {row: figure for change in some for row, figure in change.rows.items()}
+        if not total or len(changed) < sum(len(change.rows) for change in some):
+            continue
+        cost = sum(change.cost for change in some)
+        if any(found.rounding.is_close(total, wanted, 2) for wanted in sums):
+            fits.append((cost + ROUNDED * (total not in sums), some))
+        elif shift := shifted.get(total):
+            rows_of_shift = (figure.cell.row for _, figure, _ in shift)
+            if not any(changed.get(row, chosen.get(row)) for row in rows_of_shift):
+                fits.append((cost + SHIFTED * len(shift), some))
     chosen |= {row: figure for change in min(fits, key=lambda fit: fit[0])[1] for row, figure in change.rows.items()}
     return [figure for figure in chosen.values() if figure]
 

@@ -68,7 +68,9 @@ class InvoiceReader:
             for rate, amount in rated_taxes(self.found, self.totals)
         ]
         closing = {figure.cell.row for option in self.totals[:3] for figure in option.figures}
-        amounts = line_amounts(self.found, self._sums(), closing)
+        net = self.totals.net or self.totals.total.value
+        shifted = {net - amount: shift for amount, shift in shifts_of(self.found).items()}
+        amounts = line_amounts(self.found, self._sums(), shifted, closing)
         fields |= self._shifts(abs(sum((amount.signed for amount in amounts), Decimal(0))))
         return fields | {"taxes": listed(taxes), "line_items": self.line_items(amounts)}
 

@@ -7,6 +7,7 @@ invoice's own, and a sentence by how little else says "invoice".
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple, cast
 
 from pagemill.pipeline.extraction.invoice.cues import wording_of
@@ -45,7 +46,7 @@ def other_kind_of(sheet: Sheet) -> Sign | None:
     """None for an invoice or a credit note."""
     if not sheet.cells:
         return None
-    titles = sorted(_titles(sheet), key=lambda title: (not title.is_heading, -title.cell.size))
+    titles = sorted(_titles(sheet), key=lambda title: (not title.is_heading, -round(title.cell.size), title.is_label))
     invoice = next((title for title in titles if title.kind is None), None)
     for title in titles:
         if title.kind and _outranks(sheet, title, invoice):
@@ -89,11 +90,14 @@ def _within(hits: Iterator[Hit], words: range) -> list[Hit]:
 
 
 def _spaced_titles(cell: Cell) -> list[Hit]:
-    """Such as "M A H N U N G"."""
+    """Such as "M A H N U N G", where word breaks are lost."""
     if len(cell.words) < 5 or len(cell.text) > 2 * len(cell.words):
         return []
-    hits = wording_of("other_titles").longest(words_of(cell.text.replace(" ", "")))
-    return [Hit(cell.words.start, cell.words.stop, hit.meaning) for hit in hits]
+    letters = "".join(words_of(cell.text))
+    partings = ([letters[:cut], letters[cut:]] for cut in range(len(letters), 1, -1))
+    hits = (hit for parts in partings for hit in wording_of("other_titles").longest(parts))
+    whole = (hit for hit in hits if hit.first == 0)
+    return [Hit(cell.words.start, cell.words.stop, hit.meaning) for hit in islice(whole, 1)]
 
 
 def _is_a_word(sheet: Sheet, index: int) -> bool:
@@ -124,8 +128,8 @@ def _stands_alone(sheet: Sheet, cell: Cell) -> bool:
 
 def _outranks(sheet: Sheet, title: _Title, invoice: _Title | None) -> bool:
     cell = title.cell
-    is_reference = bool(sheet.worded("refers", cell.words[:1])) and cell.size <= PROMINENT * sheet.usual_size
-    if is_reference and title.kind in ("quote", "purchase_order"):
+    is_reference = bool(sheet.worded("refers", cell.words[:1])) or ":" in cell.text
+    if is_reference and title.kind in ("quote", "purchase_order") and cell.size <= PROMINENT * sheet.usual_size:
         return False
     if invoice is None:
         return title.is_heading or not (title.says_more or title.kind == "purchase_order")
@@ -166,7 +170,7 @@ def _by_wording(sheet: Sheet, invoice: _Title | None) -> Sign | None:
         return Sign("quote", sheet.cell_at(pro_formas[0].first).text)
     kind = cast(OtherKind, max(said, key=lambda kind: len(said[kind]), default="quote"))
     if denials:
-        return Sign(kind, sheet.cell_at(denials[0].first).text)
+        return Sign(kind if len(said[kind]) > 1 else "quote", sheet.cell_at(denials[0].first).text)
     needed = 1
     if invoice:
         needed = 3 if invoice.is_heading else 2

@@ -18,7 +18,7 @@ from pagemill.models.training_set import Question
 from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
 from pagemill.pipeline.extraction.invoice.head_features import page_features
-from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
+from pagemill.pipeline.extraction.invoice.reader import Fields, InvoiceReader
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.matching import comparable
@@ -100,18 +100,22 @@ def questions_about(read: ReadDocument, row: Row) -> Iterator[tuple[str, Questio
             yield "lines", Question(source, [features[index] for index in indexes], {"line_total": answer})
 
 
+def _is_right(name: str, fields: Fields, row: Row) -> bool:
+    given, wanted = fields[name], row["fields"][name]
+    if name == "amount_due":  # where there is none, the total is what is to be paid
+        given = fields["total"] if given.status == "not_found" else given
+        wanted = wanted or row["fields"]["total"]
+    return ([] if given.value is None else [_key(name, given.value)]) == [_key(name, value) for value in wanted]
+
+
 def _outcomes(labelled: Sequence[tuple[ReadDocument, Row]], work: Path) -> Iterator[tuple[str, float, bool]]:
     folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
     for read, row in labelled:
         if "total" in row.get("fields", {}):
-            for name, field in InvoiceReader(Sheet(read), folds[fold_of(row["layout"])]).stated().items():
+            fields = InvoiceReader(Sheet(read), folds[fold_of(row["layout"])]).stated()
+            for name, field in fields.items():
                 if name in row["fields"] and field.confidence is not None:
-                    given = [] if field.value is None else [_key(name, field.value)]
-                    yield (
-                        f"{name} {field.status}",
-                        field.confidence,
-                        given == [_key(name, v) for v in row["fields"][name]],
-                    )
+                    yield f"{name} {field.status}", field.confidence, _is_right(name, fields, row)
 
 
 def main(store: Path, work: Path, *sets: Path) -> None:
