@@ -50,6 +50,17 @@ def test_any_amount_in_a_locales_spelling_reads_back(locale):
         assert sums(text, locale[:2]) == [[f"{amount} EUR"]], text
 
 
+@pytest.mark.parametrize("locale", ["en_US", "de_DE", "fr_FR", "es_ES"])
+@pytest.mark.parametrize(("currency", "decimals"), [("KWD", 3), ("TND", 3), ("BHD", 3), ("JPY", 0), ("ISK", 0)])
+def test_any_amount_reads_back_with_its_currencys_own_decimals(locale, currency, decimals):
+    random = Random(locale + currency)
+    for _ in range(50):
+        amount = Decimal(random.randrange(1, 10 ** random.randint(3, 11))).scaleb(-decimals)
+        pattern = random.choice(["¤¤ #,##0.00", "#,##0.00 ¤¤"])
+        text = " ".join(f"x {format_currency(amount, currency, pattern, locale)} y".split())
+        assert sums(text, locale[:2]) == [[f"{amount} {currency}"]], text
+
+
 @pytest.mark.parametrize("locale", LOCALES)
 def test_any_duration_in_a_locales_spelling_reads_back(locale):
     random = Random(locale)
@@ -178,6 +189,11 @@ def test_an_end_date_is_the_anniversary():
         ("de", "1,5 Mio. Euro", ["1500000.00 EUR"]),
         ("fr", "1 200 000,50 euros", ["1200000.50 EUR"]),
         ("es", "en Argentina, PESOS SESENTA Y DOS MIL CUATROCIENTOS ($ 62.400)", ["62400.00 ARS"]),
+        ("en", "KWD 25,000", ["25000.000 KWD"]),
+        ("fr", "10.500 TND", ["10500.000 TND", "10.500 TND"]),
+        ("en", "JPY 1.200", ["1200 JPY"]),
+        ("en", "in Norway, for kr 5,000", ["5000.00 NOK"]),
+        ("de", "5.000 kr", ["5000.00 SEK", "5000.00 NOK", "5000.00 DKK", "5000 ISK"]),
         ("es", "$1'250,000.00 M.N.", ["1250000.00 MXN"]),
     ],
 )
@@ -188,6 +204,20 @@ def test_amounts_as_contracts_write_them(language, text, wanted):
 def test_other_figures_settle_what_a_lone_separator_means():
     assert sums("EUR 1.200 and EUR 3.400,50")[0] == ["1200.00 EUR"]
     assert sums("EUR 1.200 and EUR 3,400.50")[0] == ["1.20 EUR"]
+
+
+@pytest.mark.parametrize(
+    ("text", "currency", "wanted"),
+    [
+        ("495.040 TND", None, {"amount": "495.040", "currency": "TND"}),
+        ("183.125", "KWD", {"amount": "183.125", "currency": "KWD"}),
+        ("1,200", "JPY", {"amount": "1200", "currency": "JPY"}),
+        ("-186.36 EUR", None, {"amount": "-186.36", "currency": "EUR"}),
+        ("-1 186,36", None, {"amount": "-1186.36", "currency": None}),
+    ],
+)
+def test_a_typed_amount_keeps_its_sign_and_its_currencys_decimals(text, currency, wanted):
+    assert typed_value(text, "money", currency) == wanted
 
 
 def test_a_typed_value_must_read_in_one_way():

@@ -40,7 +40,7 @@ class Account:
         money = [figure for figure in found.amounts if looks_like_money(figure) and figure not in found.converted]
         self._labels = {figure: found.label_of(figure) for figure in money if not found.grid.factors(figure)}
         self._cues = {figure: found.sheet.cues(label) for figure, label in self._labels.items()}
-        self._column_sums = found.grid.sums
+        self._grid = found.grid
         self.entries = list({(entry.figure.value, entry.is_payment): entry for entry in self._entries()}.values())
         self.balances = list(self._balances())
 
@@ -69,7 +69,8 @@ class Account:
     def _balances(self) -> Iterator[Balance]:
         entered = {entry.figure for entry in self.entries}
         others = {figure: cues for figure, cues in self._cues.items() if figure not in entered}
-        totals = [figure for figure, cues in others.items() if cues & _TOTALLING or figure in self._column_sums]
+        rows = {figure.cell.row for figure in entered}
+        totals = [figure for figure in others if self._may_be_total(figure, rows)]
         by_value: dict[Decimal, list[Figure]] = {}
         for figure in others:
             by_value.setdefault(figure.value, []).append(figure)
@@ -85,6 +86,13 @@ class Account:
             for entries in combinations(self.entries[-MOST_ENTRIES:], count):
                 sums = {sum(effects, Decimal(0)) for effects in product(*(entry.effects for entry in entries))}
                 yield from ((entries, effect) for effect in sorted(sums) if effect)
+
+    def _may_be_total(self, figure: Figure, entry_rows: set[int]) -> bool:
+        row, cues = figure.cell.row, self._cues[figure]
+        if cues & _TOTALLING or figure in self._grid.sums:
+            return True
+        is_beside_entries = bool(entry_rows & {row - 1, row + 1})
+        return is_beside_entries and len(self._grid.figures_in(row)) == 1 and not cues & {"tax", "shipping", *_OWING}
 
     def _may_be_due(self, due: Figure, total: Figure, entries: tuple[Entry, ...]) -> bool:
         cues = self._cues[due]

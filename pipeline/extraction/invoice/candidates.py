@@ -45,7 +45,8 @@ SAME: dict[str, Callable[[Mention], Hashable]] = {
     "dates": lambda mention: str(mention.readings),
     "amounts": lambda mention: str(mention.readings),
 }
-FAVOURED, RULED_OUT = 30, 0.002  # times the odds
+FAVOURED = 30
+RULED_OUT = 0.002  # the most odds that such a mention keeps
 OUTER_PAGES = 4  # at each end of a long invoice, which is where its names, numbers and dates stand
 
 
@@ -110,7 +111,7 @@ class Candidates:
         if name not in self._screened:
             odds = list(self._odds[kind][name])
             for place in self._ruled_out(name):
-                odds[place] *= RULED_OUT
+                odds[place] = min(odds[place], 1) * RULED_OUT
             self._screened[name] = odds
         return self._screened[name]
 
@@ -170,6 +171,15 @@ class Candidates:
         dates = dates_in(self.sheet.prose, month_first)
         return [date for date in dates if self.sheet.is_one_cell(date.first, date.stop)]
 
+    def _is_no_invoice_number(self, code: Mention) -> bool:
+        """A VAT number, a date, or a number together with the date that stands beside it."""
+        text = str(code.value)
+        if is_vat_number(text) and self.labels.cues(code) & {"tax", "invoice"} == {"tax"}:
+            return True
+        may_be_a_date = " " not in text and text[:4].isdecimal()  # some do number their invoices 2026-05-19
+        starts = (date.first for date in self.mentions["dates"] if code.first <= date.first < code.stop)
+        return not may_be_a_date and any(map(self.sheet.prose.gap_before, starts))
+
     def _follows(self, wording: str, figure: Figure) -> bool:
         return bool(self.sheet.worded(wording, range(self.sheet.row_words(figure.cell.row).start, figure.first)))
 
@@ -186,8 +196,10 @@ class Candidates:
         if name == "vendor_tax_id":
             return not_vendors_tax_ids(self.sheet, self.labels, self.mentions["codes"], self._addresses)
         if name == "invoice_number":
-            vat_numbers = (pair for pair in enumerate(self.mentions["codes"]) if is_vat_number(str(pair[1].value)))
-            return (place for place, code in vat_numbers if self.labels.cues(code) & {"tax", "invoice"} == {"tax"})
+            return (place for place, code in enumerate(self.mentions["codes"]) if self._is_no_invoice_number(code))
+        if name == "invoice_date":
+            dates = enumerate(self.mentions["dates"])
+            return (place for place, date in dates if self.sheet.prose.word(date.first - 1) == "#")
         if KINDS.get(name, "amounts") != "amounts":
             return ()
         others = self.converted

@@ -37,6 +37,8 @@ def _doubtful(fields: dict[str, Field], found: Candidates, totals: Totals, accou
         owed = {entry.figure.value for entry in account.entries if not entry.is_payment and _is_owed(found, entry)}
         if owed - paid - {totals.total.value}:  # it may be part of what was taken for the total
             yield "total"
+        if any(figure.is_negative for figure in totals.total.figures) and max(paid, default=0) > totals.total.value:
+            yield "document_type"  # a refund of payments is no credit note
 
 
 def _is_owed(found: Candidates, entry: Entry) -> bool:

@@ -15,6 +15,7 @@ SURE, ONE_OF_SEVERAL, OWNER_UNCLEAR, UNREAD = 0.997, 0.9, 0.6, 0.3  # confidence
 _IBAN_LIKE = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z0-9]{4}){3,}")
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
 _GROUPS = re.compile(r"[A-Z0-9]+(?:[ \t-][A-Z0-9]+)*")
+_WORD_AFTER = re.compile(r"\t(?!\d{1,4}\b)|[ -](?=IBAN|BIC|SWIFT)")
 _VAT_NUMBER = re.compile(r"[A-Z]{2}[A-Z0-9]{0,2}\d{6,}[A-Z0-9]{0,4}")
 
 
@@ -46,6 +47,7 @@ def has_wrong_check_digits(tax_id: str) -> bool:
 
 
 def ibans_on(sheet: Sheet) -> list[Mention]:
+    """Those whose check digits are right, and those that are plainly meant as one."""
     prose, found = sheet.prose, []
     for start in _IBAN_START.finditer(prose.text):
         length, groups = _iban_length(start[1]), _GROUPS.match(prose.text, start.start())
@@ -54,11 +56,19 @@ def ibans_on(sheet: Sheet) -> list[Mention]:
         places = [start.start() + at for at, letter in enumerate(groups[0]) if letter.isalnum()][:length]
         code, first = "".join(prose.text[place] for place in places), prose.index_at(start.start())
         code = next(filter(is_valid_iban, [code, code[:2] + code[2:].replace("O", "0")]), code)
-        is_labelled = "iban" in prose.words[max(0, first - 5) : first]
-        is_by_a_bank = len(code) >= min(length, 18) and "bank" in sheet.cues(range(first - 6, first + 6))
-        if is_valid_iban(code) or (is_labelled and len(code) >= 14) or is_by_a_bank:
-            found.append(Mention(first, prose.index_at(places[-1]) + 1, (code,)))
+        if not is_valid_iban(code):
+            # It must not be made up to its length with the words that follow.
+            code = code[: len(compact(_WORD_AFTER.split(groups[0])[0]))]
+            if not _is_meant_as_iban(sheet, first, len(code)):
+                continue
+        found.append(Mention(first, prose.index_at(places[len(code) - 1]) + 1, (code,)))
     return found
+
+
+def _is_meant_as_iban(sheet: Sheet, first: int, length: int) -> bool:
+    if "iban" in sheet.prose.words[max(0, first - 5) : first]:
+        return length >= 14
+    return length >= 18 and "bank" in sheet.cues(range(first - 6, first + 6))
 
 
 def iban_of(sheet: Sheet) -> Field:

@@ -45,8 +45,11 @@ def line_amounts(
     `shifted` are the sums from which discounts and charges, if they are no lines themselves, lead to the net.
     """
     rows: dict[int, list[tuple[float, Figure | None]]] = defaultdict(lambda: [(0.0, None)])
+    products = {figure.cell.row for figure in found.grid.products}
     for odds, figure in zip(found.odds("line_total"), found.amounts, strict=True):
         row = figure.cell.row
+        if _is_a_shift_after_the_lines(found, figure):
+            continue
         is_a_total = row in closing or (not figure.value and row > min(closing, default=row))
         rows[row].append((log(odds) - ADDS_UP * (is_a_total and odds < SURE_LINE), figure))
     for options in rows.values():
@@ -66,11 +69,20 @@ def line_amounts(
         if any(found.rounding.is_close(total, wanted, 2) for wanted in sums):
             fits.append((cost + ROUNDED * (total not in sums), some))
         elif shift := shifted.get(total):
-            rows_of_shift = (figure.cell.row for _, figure, _ in shift)
-            if not any(changed.get(row, chosen.get(row)) for row in rows_of_shift):
+            lines = {row for row, figure in (chosen | changed).items() if figure}
+            if products <= lines and lines.isdisjoint(figure.cell.row for _, figure, _ in shift):
                 fits.append((cost + SHIFTED * len(shift), some))
     chosen |= {row: figure for change in min(fits, key=lambda fit: fit[0])[1] for row, figure in change.rows.items()}
     return [figure for figure in chosen.values() if figure]
+
+
+def _is_a_shift_after_the_lines(found: Candidates, figure: Figure) -> bool:
+    """A discount or a charge that a subtotal, or a new table's header, parts from the last quantity and price."""
+    grid, row = found.grid, figure.cell.row
+    if not grid.products or row <= (last := grid.products[-1].cell.row):
+        return False
+    is_parted = grid.closings_between(last, row) > 0 or grid.header_over(row) != grid.header_over(last)
+    return is_parted and bool(found.sheet.cues(found.sheet.row_words(row)) & {"discount", "shipping", "charge"})
 
 
 def _changes(rows: dict[int, list[tuple[float, Figure | None]]]) -> Iterator[_Change]:

@@ -87,7 +87,7 @@ def names_on(sheet: Sheet) -> list[Mention]:
 def _is_heading(sheet: Sheet, words: range) -> bool:
     """Such as "Payment terms and conditions": it has no word but those that headings and labels are made of."""
     if not (headings := sheet.worded("heading", words)):
-        return False
+        return len(words) == 1 and bool(sheet.cues(words) & {"buyer", "seller", "invoice", "item", "date"})
     lexicon = sheet.prose.lexicon
     known = {index for hit in (*headings, *sheet.hits(words)) for index in range(hit.first, hit.stop)}
     others = (sheet.prose.words[index] for index in words if index not in known)

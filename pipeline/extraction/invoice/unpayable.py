@@ -18,6 +18,7 @@ OtherKind = Literal["receipt", "reminder", "statement", "quote", "purchase_order
 LONGEST_TITLE = 14  # words
 PROMINENT, LARGER = 1.15, 1.08  # beside the usual type, and beside the invoice's title
 _INVOICE = frozenset({"invoice", "credit"})
+_CITED = ("quote", "purchase_order")  # the kinds whose numbers an invoice often gives
 _LABEL_PARTS = frozenset({"number", "date", "reference"})
 _MONEY = re.compile(r"\d[.,]\d\d\d?\b(?![./-]\d)|[$€£¥] ?\d|\d ?[$€£]")
 _DATE = re.compile(r"\d[./-]\d\d?[./-]\d\d|\b(19|20)\d\d\b")
@@ -69,7 +70,8 @@ def _as_title(sheet: Sheet, cell: Cell, is_prominent: bool) -> Iterator[_Title]:
     others = _within(wording_of("other_titles").longest(prose.words, words.start, words.stop), words)
     others += _spaced_titles(cell)
     invoices = [hit for hit in sheet.hits(words) if hit.meaning in _INVOICE]
-    if not (others or invoices) or any(prose.lexicon.legal_forms.find(prose.words, words.stop - 2, words.stop)):
+    is_a_firm = any(prose.lexicon.legal_forms.find(prose.words, max(words.start, words.stop - 2), words.stop))
+    if is_a_firm or not (others or invoices):
         return
     opening = min([*others, *invoices], key=lambda hit: hit.first)
     labels = [hit for hit in sheet.hits(words) if hit.meaning in _LABEL_PARTS]
@@ -79,9 +81,10 @@ def _as_title(sheet: Sheet, cell: Cell, is_prominent: bool) -> Iterator[_Title]:
     if any(index < opening.first for index in rest):
         return
     kind = cast(OtherKind, others[0].meaning) if others else None
-    if kind in ("quote", "purchase_order") and opening in invoices:  # "Invoice for quotation 12"
+    if kind in _CITED and opening in invoices:  # "Invoice for quotation 12"
         kind = None
-    is_label = bool(labels) or cell.text.endswith(":") or _has_value(sheet, cell)
+    is_cited = kind in _CITED and prose.words[words.stop - 1][0].isdigit()
+    is_label = is_cited or bool(labels) or cell.text.endswith(":") or _has_value(sheet, cell)
     yield _Title(kind, cell, is_label, bool(rest), is_prominent or (cell.bold and _stands_alone(sheet, cell)))
 
 
@@ -129,7 +132,7 @@ def _stands_alone(sheet: Sheet, cell: Cell) -> bool:
 def _outranks(sheet: Sheet, title: _Title, invoice: _Title | None) -> bool:
     cell = title.cell
     is_reference = bool(sheet.worded("refers", cell.words[:1])) or ":" in cell.text
-    if is_reference and title.kind in ("quote", "purchase_order") and cell.size <= PROMINENT * sheet.usual_size:
+    if is_reference and title.kind in _CITED and cell.size <= PROMINENT * sheet.usual_size:
         return False
     if invoice is None:
         return title.is_heading or not (title.says_more or title.kind == "purchase_order")
