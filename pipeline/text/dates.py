@@ -31,7 +31,7 @@ def dates_in(prose: Prose, month_first: bool | None = None) -> list[Mention]:
         mention for index, month in [*months, *_misspelt_months(prose)] if (mention := _named(prose, index, month))
     ]
     formatted = {mention.first: mention for mention in _in_stated_formats(prose)}
-    spelt_out = {mention.value for mention in named}
+    spelt_out: set[object] = {mention.value for mention in named}
     numeric = {mention.first: mention for mention in _numeric(prose, spelt_out, month_first)}
     return sorted([*named, *(numeric | formatted).values()], key=lambda mention: mention.first)
 
@@ -57,7 +57,7 @@ def dates_without_year(prose: Prose, whole: Sequence[Mention], year: int) -> Ite
 @cache
 def _orders() -> dict[str, str]:
     """From a format's letters in any language, such as "tmj", to their English ones."""
-    orders = {}
+    orders: dict[str, str] = {}
     for file in languages().values():
         letters = dict(zip("ymd", file["date_letters"], strict=True))
         orders |= {"".join(letters[part] for part in order): order for order in ("dmy", "mdy", "ymd")}

@@ -179,6 +179,8 @@ def test_kr_follows_the_country_or_is_ambiguous(language, town, other_town, tota
         ("en", "|Total GBP|(400.00)"),
         ("en", "|Total|£(400.00)"),
         ("en", "|Total|£400.00-"),
+        ("en", "|Total|£ - 400.00"),
+        ("en", "|Total (CR)|£400.00"),
         ("en", "|Total|£400.00\n|Balance due|£400.00 CR"),
         ("en", "|Total in your favour|£400.00"),
         ("de", "|Gesamtbetrag|400,00 €-"),
@@ -233,6 +235,7 @@ def test_what_only_looks_like_a_credit_is_an_invoice(language, total):
         ("en", "|Payments on account|£600.00\n|We owe you|£120.00", "-120.00"),
         ("de", "|Abschläge|600,00 €\n|Guthaben|124,00 €", "-124.00"),
         ("fr", "|Mensualités versées|600,00 €\n|Solde en votre faveur|120,00 €", "-120.00"),
+        ("fr", "|Prélèvements effectués|600,00 €\n|Solde|120,00 €", "-120.00"),
         ("es", "|Pagos a cuenta|600,00 €\n|Total a pagar|-116,00 €", "-116.00"),
     ],
 )
@@ -302,6 +305,8 @@ def test_totals_that_are_repeated_in_a_second_currency_are_passed_over(language,
         ("en", {"number": "Pro-forma invoice no. 7731"}, "quote"),
         ("de", {"title": "Proformarechnung"}, "quote"),
         ("de", {"closing": "Dies ist eine Pro-forma-Rechnung."}, "quote"),
+        ("fr", {"closing": "Facture pro forma valable 30 jours"}, "quote"),
+        ("en", {"title": "Cost estimate"}, "quote"),
         ("fr", {"more": "Document pro forma"}, "quote"),
         ("es", {"closing": "Factura proforma, sin validez fiscal."}, "quote"),
         ("en", {"title": "Estimate"}, "quote"),
@@ -485,6 +490,14 @@ def test_the_mail_rooms_line_gives_no_value(language, line):
     assert (record.value("invoice_number"), record.value("invoice_date")) == ("7731", "2026-05-19")
 
 
+def test_a_date_that_has_slipped_a_line_keeps_its_label():
+    head = HEADS["en"].replace(
+        "3 Abbey Road|{more}\n        Ely CB7 4DL", "3 Abbey Road|Due date|\nEly CB7 4DL||{more}"
+    )
+
+    assert read(head=head, more="9 June 2026").value("due_date") == "2026-06-09"
+
+
 @pytest.mark.parametrize(("language", "mark"), [("en", "."), ("de", ","), ("fr", ","), ("es", ",")])
 def test_a_quantity_that_stands_close_to_its_price_is_not_part_of_it(language, mark):
     lines = f"{LINES[language].splitlines()[0]}\nKit A||2 150;00|300;00\nKit B||1 100;00|100;00".replace(";", mark)
@@ -565,6 +578,18 @@ def test_a_field_that_the_page_speaks_of_is_not_safely_absent(language, changes,
     field = read(language, **changes).fields[name]
 
     assert (field.status, field.confidence < 0.7) == ("not_found", True)
+
+
+@pytest.mark.parametrize(
+    ("language", "changes"),
+    [
+        ("en", {"title": "Goods dispatched"}),
+        ("es", {"title": "Situación del cliente", "number": "Factura n.º 7731"}),
+        ("de", {"closing": "Der Betrag wird Ihnen gutgeschrieben."}),
+    ],
+)
+def test_an_unknown_heading_or_talk_of_a_credit_puts_the_type_in_doubt(language, changes):
+    assert read(language, **changes).fields["document_type"].confidence < 0.5
 
 
 def test_several_accounts_lower_the_confidence_in_the_first():

@@ -52,19 +52,27 @@ class Account:
         """Whether its label, or the words after it, say that it is owed to the customer."""
         label = self._labels.get(figure, range(0))
         stretches = label, range(figure.stop, min(figure.cell.words.stop, figure.stop + 6))
+        is_bracketed = self._sheet.prose.word(label.stop - 2) == "(" and self._sheet.prose.word(label.stop) == ")"
+        is_marked = is_bracketed and bool(self._sheet.worded("credit_mark", label[-1:]))  # "Total (CR)"
         is_set_off = any(self._sheet.worded("set_off", words) for words in stretches)
-        return not is_set_off and any(self._sheet.worded("in_favour", words) for words in stretches)
+        return is_marked or (not is_set_off and any(self._sheet.worded("in_favour", words) for words in stretches))
 
     def _entries(self) -> Iterator[Entry]:
         carried = {figure.value for figure, cues in self._cues.items() if "carried" in cues}
         for figure, cues in self._cues.items():
-            is_called_payment = bool(self._sheet.worded("payment", self._labels[figure])) and "due" not in cues
+            is_called_payment = self._is_called_payment(self._labels[figure])
             if not figure.value or figure.value in carried or ("discount" in cues and not is_called_payment):
                 continue
-            if "paid" in cues or (is_called_payment and (figure.is_negative or not cues & _OWING)):
+            if "paid" in cues or (is_called_payment and (figure.is_negative or "balance" not in cues)):
                 yield Entry(figure, is_payment=True)
             elif "former" in cues:
                 yield Entry(figure, is_payment=False)
+
+    def _is_called_payment(self, label: range) -> bool:
+        """ "Payment, 2 May" is one that was made, and "Payment due" is not."""
+        payments = {hit.first for hit in self._sheet.worded("payment", label)}
+        dues = {hit.first for hit in self._sheet.hits(label) if hit.meaning == "due"}
+        return bool(payments) and dues <= payments
 
     def _balances(self) -> Iterator[Balance]:
         entered = {entry.figure for entry in self.entries}

@@ -7,6 +7,7 @@ from pagemill.pipeline.extraction.invoice.balances import Account, Entry
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
 from pagemill.pipeline.extraction.invoice.sheet import Cell
 from pagemill.pipeline.extraction.invoice.totals import Totals
+from pagemill.pipeline.extraction.invoice.unpayable import is_headed_otherwise
 from pagemill.pipeline.record import Field
 
 DOUBTFUL = 0.4  # the most confidence that such a field keeps
@@ -15,13 +16,13 @@ LONGEST_LABEL = 5  # words
 
 def doubted(fields: dict[str, Field], found: Candidates, totals: Totals, account: Account) -> dict[str, Field]:
     names = set(_doubtful(fields, found, totals, account))
-    return {name: at_most(field, DOUBTFUL) if name in names else field for name, field in fields.items()}
+    return {name: _doubtful_field(field) if name in names else field for name, field in fields.items()}
 
 
-def at_most(field: Field, confidence: float) -> Field:
-    if field.confidence is None or field.confidence <= confidence:
+def _doubtful_field(field: Field) -> Field:
+    if field.confidence is None or field.confidence <= DOUBTFUL:
         return field
-    return field.model_copy(update={"confidence": confidence})
+    return field.model_copy(update={"confidence": DOUBTFUL})
 
 
 def _doubtful(fields: dict[str, Field], found: Candidates, totals: Totals, account: Account) -> Iterator[str]:
@@ -32,13 +33,28 @@ def _doubtful(fields: dict[str, Field], found: Candidates, totals: Totals, accou
         yield "tax"
     if "subtotal" in missing and _has_labelled_amount(found, totals, "sub"):
         yield "subtotal"
+    names = [str(fields[name].value) for name in ("vendor_name", "buyer_name") if fields[name].value]
+    if is_headed_otherwise(found.sheet, names):
+        yield "document_type"
     if not account.balance_after(totals.total.value):
+        if fields["document_type"].value == "invoice" and _speaks_of_credit(found, totals):
+            yield "document_type"
         paid = {entry.figure.value for entry in account.entries if entry.is_payment}
         owed = {entry.figure.value for entry in account.entries if not entry.is_payment and _is_owed(found, entry)}
         if owed - paid - {totals.total.value}:  # it may be part of what was taken for the total
             yield "total"
         if any(figure.is_negative for figure in totals.total.figures) and max(paid, default=0) > totals.total.value:
             yield "document_type"  # a refund of payments is no credit note
+
+
+def _speaks_of_credit(found: Candidates, totals: Totals) -> bool:
+    """After the total, on its page. Single words, such as "avoir", have other meanings too."""
+    sheet = found.sheet
+    for total in totals.total.figures:
+        said = sheet.worded("in_favour", range(total.first, len(sheet.prose.words)))
+        if any(hit.stop - hit.first > 1 and sheet.cell_at(hit.first).page is total.cell.page for hit in said):
+            return True
+    return False
 
 
 def _is_owed(found: Candidates, entry: Entry) -> bool:

@@ -180,7 +180,7 @@ class _FigureReader:
         before = self._before(words.start)
         if prose.word(before) in _MINUS and before in cell:
             is_hyphen = not prose.gap_before(before) and prose.word(before - 1).isalnum()
-            is_set_close = before == cell.start or not prose.gap_before(before + 1)
+            is_set_close = self._before(before) < cell.start or not prose.gap_before(before + 1)
             if is_set_close and (not is_hyphen or before - 1 in self._signs):
                 return True
         after = self._after(words.stop)
@@ -194,7 +194,7 @@ class _FigureReader:
         """Those that follow other words, as in "ten dollars ($10.00)", only explain them."""
         prose, cell = self._prose, self._sheet.cell_at(words.start).words
         before, after = self._before(words.start), self._after(words.stop)
-        if (prose.word(before), prose.word(after)) != ("(", ")"):
+        if (prose.word(before), prose.word(after)) not in (("(", ")"), ("<", ">")):
             return False
         leading = range(cell.start, self._before(before) + 1)
         is_label = len(leading) <= 4 and bool(self._sheet.cues(leading) & {"total", "sub", "due", "balance"})

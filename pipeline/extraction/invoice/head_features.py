@@ -20,9 +20,12 @@ _NEGATIVE_TOTAL = re.compile(r"(?i)(?:total|summe|gesamt)[^\n]{0,40}[\t ]-[$€�
 _DATED = re.compile(r"\b(19|20)\d\d\b|\d[./-]\d\d?[./-]\d\d")
 _TAX_NUMBER = re.compile(r"[A-Z]{1,2} ?\d{8,11}\b")
 _TELLING = re.compile(
-    r"(domain|headline|foot|contact near|tax number near) True|(first line|largest) 0$|elsewhere .*|over street$"
+    r"(domain|headline|foot|contact near|tax number near|account near|registry near|imprint) True|"
+    r"(first line|largest) 0$|elsewhere .*|over street$"
 )
 _ROLES = frozenset({"buyer", "seller", "payee", "delivery", "third_party", "to"})
+_ADDRESS = ("street", "town")
+_ENDS_IN_SUM = re.compile(r"(?<![\d.,])\d[\d,.']*[.,]\d\d(?<!\.\d\d\.\d\d) ?(?:[$€£]|[A-Z]{3})?$")
 _TITLES = frozenset({"invoice", "credit", "other_kind"})
 
 
@@ -124,6 +127,13 @@ def _kind_of_line(sheet: Sheet, cell: Cell | None) -> str:
     return named or ("town" if _POSTCODE.search(cell.text) else "text")
 
 
+def _cues_near(sheet: Sheet, cell: Cell) -> set[str]:
+    """In its block, and, below the head of the page, in the columns beside that."""
+    if cell.top < cell.page.height / 3:
+        return {cue for other in sheet.block(cell) for cue in sheet.cues(other.words)}
+    return {cue for other in sheet.block(cell) for cue in sheet.cues(sheet.row_words(other.row))}
+
+
 def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> list[list[str]]:
     prose = sheet.prose
     whole = name_key(prose.text)
@@ -143,6 +153,8 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
         above, distance = _roles_above(sheet, sheet.cell_at(name.first))
         roles[key] |= {*(above if distance <= 2 else ()), *(sheet.cues(labels.beside(name)[0][-4:]) & _ROLES)}
     named_roles = set().union(*roles.values()) & {"buyer", "seller"}
+    sums = {cell.row for cell in sheet.cells if _ENDS_IN_SUM.search(cell.text) and len(cell.words) < 8}
+    first_sum, last_sum = min(sums, default=0), max(sums, default=0)
 
     listed = []
     for name, key, own_forms in zip(names, keys, forms, strict=True):
@@ -157,6 +169,9 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
         above, distance = _roles_above(sheet, cell)
         rest = range(name.stop, cell.words.stop)
         has_postcode = bool(rest and _POSTCODE.search(prose.printed(rest.start, rest.stop)))
+        is_addressed = has_postcode or "address" in sheet.cues(rest) or _kind_of_line(sheet, following) in _ADDRESS
+        has_form_after = any(prose.lexicon.legal_forms.find(prose.words, rest.start, min(rest.stop, rest.start + 2)))
+        nearby = _cues_near(sheet, cell)
         others = [firm for firm in firms if firm != key]
         standing = [
             f"first line {step(plain_cells.index(cell)) if cell in plain_cells else None}",
@@ -173,6 +188,11 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
             f"foot {cell.top > 0.8 * max(other.top for other in sheet.cells[-3:])} {step(whole.count(key))}",
             f"tax number near {any(_TAX_NUMBER.search(other.text) for other in sheet.block(cell))} {above}",
             f"contact near {any('contact' in sheet.cues(other.words) for other in sheet.block(cell))} {above}",
+            f"account near {'bank' in nearby} {above}",
+            f"registry near {'registry' in nearby} {above}",
+            f"imprint {is_addressed and cell.row > last_sum} {'bank' in nearby}",
+            f"addressed {is_addressed} {cell.row < first_sum} {bool(nearby & {'bank', 'registry', 'contact', 'tax'})}",
+            f"among sums {first_sum <= cell.row <= last_sum} {cell.row in sums}",
             f"address follows {'address' in sheet.cues(rest) or has_postcode}",
         ]
         listed.append(
@@ -188,6 +208,7 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
                 f"form {bool(own_forms)} {ends_in_form}",
                 f"part of a firm {any(key in firm for firm in others)} {any(firm in key for firm in others)}",
                 f"two lines {is_two_lines} {is_firm} {_kind_of_line(sheet, under) if is_two_lines else ''}",
+                f"form goes on {bool(own_forms) and has_form_after}",
                 f"words {step(len(words))}",
                 f"dictionary {''.join('w' if is_known(word) else '-' for word in words[:3])} {is_firm}",
                 f"says {sorted(sheet.cues(labels.beside(name)[0][-3:]) & _ROLES)} {name.first > cell.words.start}",
@@ -214,7 +235,7 @@ def name_features(sheet: Sheet, labels: Labels, names: Sequence[Mention]) -> lis
 
 def _with_kin(listed: list[list[str]], keys: Sequence[str], firms: Sequence[str]) -> list[list[str]]:
     """Each name also gets what is telling about its other places on the sheet, and about the other firms."""
-    telling = defaultdict(set)
+    telling: dict[str, set[str]] = defaultdict(set)
     for features, key in zip(listed, keys, strict=True):
         telling[key] |= {match[0] for feature in features if (match := _TELLING.match(feature))}
     for features, key in zip(listed, keys, strict=True):

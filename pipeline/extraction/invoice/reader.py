@@ -30,7 +30,7 @@ Fields = dict[str, Field]
 # Nearly every invoice has these, so a doubtful value is given, with its doubt, sooner than none.
 LEAST_ODDS = {"vendor_name": 0.15, "invoice_number": 0.15, "invoice_date": 0.1, "due_date": 1}
 RIVAL = 0.97
-MARKED, WORDED, HINTED = 0.995, 0.95, 0.4  # chances of a credit note
+MARKED, WORDED = 0.995, 0.95  # chances of a credit note
 PROVEN, UNEXPLAINED = 0.995, 0.7  # confidences
 
 
@@ -61,8 +61,8 @@ class InvoiceReader:
         fields |= {"currency": self.found.currency.field, "iban": iban_of(self.sheet)}
         fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self._credit())
         fields["amount_due"] = self._amount_due(is_invoice=fields["document_type"].value == "invoice")
-        fields = doubted(fields, self.found, self.totals, self._account)
         fields = {name: calibrated(self.found.rankers, name, field) for name, field in fields.items()}
+        fields = doubted(fields, self.found, self.totals, self._account)
         taxes = [
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)
@@ -139,12 +139,11 @@ class InvoiceReader:
         for figure in repeats:
             cues = self.sheet.cues(self.found.label_of(figure))
             is_owing = bool(cues & {"due", "balance"}) and "paid" not in cues
-            if is_owing if figure.is_negative else account.is_in_favour(figure):
+            if figure.is_negative and is_owing:
                 return WORDED
-        # Single words, such as "avoir", have other meanings too.
-        said = self.sheet.worded("in_favour", range(total.figures[0].first, len(self.sheet.prose.words)))
-        on_its_page = (hit for hit in said if self.sheet.cell_at(hit.first).page is total.figures[0].cell.page)
-        return HINTED if any(hit.stop - hit.first > 1 for hit in on_its_page) else 0
+            if not figure.is_negative and account.is_in_favour(figure):
+                return WORDED
+        return 0
 
     def _amount_due(self, is_invoice: bool) -> Field:
         """Negative for a refund. Not to find it is the same answer as to find the total again."""

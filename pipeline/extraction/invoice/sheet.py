@@ -24,8 +24,8 @@ from pagemill.pipeline.text.words import Hit, words_of
 
 FARTHEST_ABOVE = 4  # font sizes between a cell and the one that it stands under
 _DATE = r"(?:\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d|\d\d?-[^\W\d]{3}-\d{2,4})"
-_CODE_AND_DATE = re.compile(rf"(\S*\d)([/|-])({_DATE})")
-_DATE_AND_CODE = re.compile(rf"({_DATE})([/|-])(\S+)")
+_CODE_AND_DATE = re.compile(rf"(?P<code>\S*\d)[/|-](?P<date>{_DATE})")
+_DATE_AND_CODE = re.compile(rf"(?P<date>{_DATE})[/|-](?P<code>\S+)")
 _JOINT_LABEL = re.compile(r"([^/|\t\n]{1,16})[/|-] ?([^\W\d][^/|\t\n]{1,16})")
 
 
@@ -75,9 +75,9 @@ def _joins_number_and_date(page: Page) -> bool:
 
 
 def _parted(word: str, page: Page) -> str:
-    """With spaces between a number and the date that is joined to it: "66481/22.04.2026"."""
+    """A number and the date that is joined to it, in that order and set apart: "66481 / 22.04.2026"."""
     match = len(word) > 10 and (_CODE_AND_DATE.fullmatch(word) or _DATE_AND_CODE.fullmatch(word))
-    return " ".join(match.groups()) if match and _joins_number_and_date(page) else word
+    return f"{match['code']} / {match['date']}" if match and _joins_number_and_date(page) else word
 
 
 class Sheet(Source):
@@ -168,7 +168,19 @@ class Sheet(Source):
             and other.right < cell.left + 1
             and (other.row == cell.row or min(other.bottom, cell.bottom) - max(other.top, cell.top) > 0.3 * cell.size)
         ]
-        return sorted(beside, key=lambda other: (other.row != cell.row, -other.right))
+        beside.sort(key=lambda other: (other.row != cell.row, -other.right))
+        label = self._label_left_open(cell)
+        if label and all(other.right < label.left for other in beside):
+            return [label, *beside]
+        return beside
+
+    def _label_left_open(self, cell: Cell) -> Cell | None:
+        """A date's label that ends the row before. Its own value was struck out, and the new one is set below that."""
+        label = self.rows[cell.row - 1][-1]
+        is_near = label.page is cell.page and label.right < cell.left and 0 < cell.top - label.top < 2 * cell.size
+        if not is_near or len(label.words) > 4 or any(map(str.isdigit, label.text)):
+            return None
+        return label if self.cues(label.words) & {"date", "due"} else None
 
     def above(self, cell: Cell) -> Cell | None:
         if cell not in self._above:

@@ -115,7 +115,10 @@ def _values(totals: Totals) -> tuple[Decimal | None, ...]:
 
 def kinds_of_shift(found: Candidates, figure: Figure) -> set[str]:
     label = found.labels.beside(figure.mention)[0] or found.labels.over(figure.mention)[0]
-    return found.sheet.cues(label) & _ADJUSTING
+    kinds = found.sheet.cues(label) & _ADJUSTING
+    if not kinds and figure.is_negative:  # "Discount, 10% of 147.30: -14.73"
+        return found.sheet.cues(found.sheet.row_words(figure.cell.row)) & {"discount"}
+    return kinds
 
 
 def shifts_of(found: Candidates) -> dict[Decimal, Shift]:

@@ -6,17 +6,19 @@ invoice's own, and a sentence by how little else says "invoice".
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Literal, NamedTuple, cast
 
 from pagemill.pipeline.extraction.invoice.cues import wording_of
 from pagemill.pipeline.extraction.invoice.sheet import Cell, Sheet
+from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import Hit, words_of
 
 OtherKind = Literal["receipt", "reminder", "statement", "quote", "purchase_order"]
 LONGEST_TITLE = 14  # words
-PROMINENT, LARGER = 1.15, 1.08  # beside the usual type, and beside the invoice's title
+PROMINENT, HEADLINE = 1.15, 1.3  # times the usual type
+LARGER = 1.08  # times the invoice's title
 _INVOICE = frozenset({"invoice", "credit"})
 _CITED = ("quote", "purchase_order")  # the kinds whose numbers an invoice often gives
 _LABEL_PARTS = frozenset({"number", "date", "reference"})
@@ -55,6 +57,20 @@ def other_kind_of(sheet: Sheet) -> Sign | None:
     return _stamped(sheet) or _by_wording(sheet, invoice) or _list_of_invoices(sheet, invoice)
 
 
+def is_headed_otherwise(sheet: Sheet, names: Iterable[str]) -> bool:
+    """Whether it has no invoice's heading, but a large one of a kind unknown. `names` are those of the parties."""
+    if any(title.kind is None and title.is_heading for title in _titles(sheet)):
+        return False
+    keys = [name_key(name) for name in names]
+    for cell in sheet.cells:
+        is_in_head = cell.page is sheet.cells[0].page and cell.top < cell.page.height / 2
+        if is_in_head and cell.size > HEADLINE * sheet.usual_size and not _has_money(sheet, cell.row):
+            key = name_key(cell.text)
+            if len(key) > 4 and not key.isdigit() and not any(key in name or name in key for name in keys):
+                return True
+    return False
+
+
 def _titles(sheet: Sheet) -> Iterator[_Title]:
     for cell in sheet.cells:
         if cell.page is not sheet.cells[0].page:
@@ -78,7 +94,7 @@ def _as_title(sheet: Sheet, cell: Cell, is_prominent: bool) -> Iterator[_Title]:
     fillers = sheet.worded("title_filler", words)
     known = {index for hit in (*others, *invoices, *labels, *fillers) for index in range(hit.first, hit.stop)}
     rest = [index for index in words if index not in known and _is_a_word(sheet, index)]
-    if any(index < opening.first for index in rest):
+    if cell.size <= PROMINENT * sheet.usual_size and any(index < opening.first for index in rest):
         return
     kind = cast(OtherKind, others[0].meaning) if others else None
     if kind in _CITED and opening in invoices:  # "Invoice for quotation 12"
@@ -187,12 +203,21 @@ def _is_only_cited(sheet: Sheet, hit: Hit, invoice: _Title | None) -> bool:
     cell = sheet.cell_at(hit.first)
     if invoice is None or cell.size > PROMINENT * sheet.usual_size:
         return False
-    before = range(max(cell.words.start, hit.first - 2), hit.first)
-    if sheet.worded("refers", before) or _has_money(sheet, cell.row):
+    is_in_sentence = hit.first > cell.words.start + 1
+    if _has_money(sheet, cell.row) or (is_in_sentence and sheet.worded("refers", range(hit.first - 2, hit.first))):
         return True
-    after = range(hit.stop, min(cell.words.stop, hit.stop + 6))
-    is_numbered = any(sheet.prose.words[index][0].isdigit() for index in after) or _has_value(sheet, cell)
-    return is_numbered and _has_own_number(sheet, cell)
+    return (_has_other_number(sheet, hit) or _has_value(sheet, cell)) and _has_own_number(sheet, cell)
+
+
+def _has_other_number(sheet: Sheet, hit: Hit) -> bool:
+    """Whether a number follows that the paper gives nowhere else, as it would its own."""
+    words = sheet.prose.words
+    for index in range(hit.stop, sheet.cell_at(hit.first).words.stop):
+        if words[index][0].isdigit():
+            return words.count(words[index]) == 1
+        if _is_a_word(sheet, index) and not sheet.cues(range(index, index + 1)) & (_INVOICE | _LABEL_PARTS):
+            break
+    return False
 
 
 def _has_own_number(sheet: Sheet, cited: Cell) -> bool:

@@ -24,7 +24,10 @@ from pagemill.pipeline.extraction.labelled import labelled_documents
 from pagemill.pipeline.matching import comparable
 
 Row = dict[str, Any]
-RECIPES = dict.fromkeys(["names", "codes", "dates", "amounts", "lines", "pages"], Recipe(dropout=0.3))
+RECIPES = {
+    "names": Recipe(dropout=0.5, epochs=40),
+    **dict.fromkeys(["codes", "dates", "amounts", "lines", "pages"], Recipe(dropout=0.3)),
+}
 
 
 def _key(name: str, value: Any) -> str:
