@@ -1,7 +1,7 @@
 """Everything on a sheet that could be a value, with the features that its ranker goes by."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pagemill.models.ranker import Shelf
 from pagemill.pipeline.extraction.choosing import Weighed, pooled
@@ -39,8 +39,9 @@ KINDS = {
     "discount": "amounts",
     "shipping": "amounts",
 }
+_name_key = lru_cache(4096)(name_key)  # each name is pooled several times
 SAME: dict[str, Callable[[Mention], Hashable]] = {
-    "names": lambda mention: name_key(str(mention.value)),
+    "names": lambda mention: _name_key(str(mention.value)),
     "codes": lambda mention: compact(str(mention.value)),
     "dates": lambda mention: str(mention.readings),
     "amounts": lambda mention: str(mention.readings),

@@ -49,12 +49,15 @@ def not_vendors_tax_ids(sheet: Sheet, labels: Labels, codes: Sequence[Mention], 
     abroad = buyers_countries - vendors_countries if vendors_countries else set()
     for place, code in enumerate(codes):
         text, cell = str(code.value), sheet.cell_at(code.first)
-        if code.first in in_iban or _ZIP_CODE.fullmatch(text) or sum(map(str.isdigit, text)) < 5:
+        if code.first in in_iban or _ZIP_CODE.fullmatch(text) or sum(map(str.isdigit, text)) < 6:
             yield place
             continue
         label = labels.own(code)
-        is_named = bool(sheet.cues(label) & {"tax", "registry", "number"}) or is_vat_number(text)
-        is_called_yours = bool(sheet.worded("yours", label[-6:]))
+        cues = sheet.cues(label[-3:])
+        is_named_otherwise = bool(cues & {"bank", "contact"}) and not (
+            cues & {"tax", "registry"} or is_vat_number(text)
+        )
+        is_called_yours = bool(sheet.worded("yours", label[-5:]))
         is_in_buyers_lines = cell in addresses.buyer and cell not in addresses.vendor and label.start in cell.words
-        if not is_named or is_called_yours or is_in_buyers_lines or compact(text)[:2] in abroad:
+        if is_named_otherwise or is_called_yours or is_in_buyers_lines or compact(text)[:2] in abroad:
             yield place

@@ -123,6 +123,7 @@ class Sheet(Source):
         self._cues.sort(key=lambda hit: hit.first)
         self._cue_starts = [hit.first for hit in self._cues]
         self._above: dict[Cell, Cell | None] = {}
+        self._below: dict[Cell, Cell | None] = {}
 
     def cell_at(self, index: int) -> Cell:
         return self._cell_of[index]
@@ -188,7 +189,9 @@ class Sheet(Source):
         return self._above[cell]
 
     def below(self, cell: Cell) -> Cell | None:
-        return next(self._stacked(cell, 1), None)
+        if cell not in self._below:
+            self._below[cell] = next(self._stacked(cell, 1), None)
+        return self._below[cell]
 
     def block(self, cell: Cell, longest: int = 6) -> Iterator[Cell]:
         """The cell and the few that stand close under it."""
