@@ -99,6 +99,7 @@ class Extractor:
         issues = [*gate.coverage_issues(ReadDocument(sheet.document, sheet.pages)), *part.issues]
         reader = InvoiceReader(sheet, lessons=context.lessons)
         fields = reader.stated()
+        issues += reader.issues
         if xml:
             fields, differences = compared(reader, fields, xml)
             issues += differences

@@ -1,7 +1,7 @@
 """Line items: the ranker says which rows have one, and their sum settles the doubtful rows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from itertools import combinations
 from math import log
@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
 from pagemill.pipeline.extraction.invoice.features import has_letters
-from pagemill.pipeline.extraction.invoice.figures import Figure, is_close
-from pagemill.pipeline.extraction.invoice.grid import is_product
+from pagemill.pipeline.extraction.invoice.figures import Figure
 from pagemill.pipeline.extraction.invoice.sheet import Cell
+from pagemill.pipeline.extraction.invoice.totals import Shift
 
 DOUBTS = 14  # the cheapest changes that are tried together
 MOST_CHANGES = 4
 ADDS_UP = 7.0  # in log odds: what lines that come to a printed sum are worth
 ROUNDED = 1.5  # and what they lose if they miss it by a cent or two
+SHIFTED = 1.0  # or if they reach it only by way of discounts and charges
 SURE_LINE = 5  # odds
 LONGEST_DESCRIPTION = 6  # rows
 
@@ -36,11 +37,19 @@ class _Change(NamedTuple):
     shift: Decimal
 
 
-def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collection[int]) -> list[Figure]:
-    """`sums` are what the lines could come to, and `closing` the rows of the totals."""
+def line_amounts(
+    found: Candidates, sums: Collection[Decimal], shifted: Mapping[Decimal, Shift], closing: Collection[int]
+) -> list[Figure]:
+    """`sums` are what the lines could come to, and `closing` the rows of the totals.
+
+    `shifted` are the sums from which discounts and charges, if they are no lines themselves, lead to the net.
+    """
     rows: dict[int, list[tuple[float, Figure | None]]] = defaultdict(lambda: [(0.0, None)])
+    products = {figure.cell.row for figure in found.grid.products}
     for odds, figure in zip(found.odds("line_total"), found.amounts, strict=True):
         row = figure.cell.row
+        if _is_a_shift_after_the_lines(found, figure):
+            continue
         is_a_total = row in closing or (not figure.value and row > min(closing, default=row))
         rows[row].append((log(odds) - ADDS_UP * (is_a_total and odds < SURE_LINE), figure))
     for options in rows.values():
@@ -52,14 +61,28 @@ def line_amounts(found: Candidates, sums: Collection[Decimal], closing: Collecti
     trials = (some for count in range(MOST_CHANGES + 1) for some in combinations(cheap, count))
     fits: list[tuple[float, tuple[_Change, ...]]] = [(ADDS_UP, ())]
     for some in trials:
-        total, touched = (
-            abs(whole + sum(change.shift for change in some)),
-            [row for change in some for row in change.rows],
-        )
-        if total and len(set(touched)) == len(touched) and any(is_close(total, wanted, 2) for wanted in sums):
-            fits.append((sum(change.cost for change in some) + ROUNDED * (total not in sums), some))
+        total = abs(whole + sum(change.shift for change in some))
+        changed = {row: figure for change in some for row, figure in change.rows.items()}
+        if not total or len(changed) < sum(len(change.rows) for change in some):
+            continue
+        cost = sum(change.cost for change in some)
+        if any(found.rounding.is_close(total, wanted, 2) for wanted in sums):
+            fits.append((cost + ROUNDED * (total not in sums), some))
+        elif shift := shifted.get(total):
+            lines = {row for row, figure in (chosen | changed).items() if figure}
+            if products <= lines and lines.isdisjoint(figure.cell.row for _, figure, _ in shift):
+                fits.append((cost + SHIFTED * len(shift), some))
     chosen |= {row: figure for change in min(fits, key=lambda fit: fit[0])[1] for row, figure in change.rows.items()}
     return [figure for figure in chosen.values() if figure]
+
+
+def _is_a_shift_after_the_lines(found: Candidates, figure: Figure) -> bool:
+    """A discount or a charge that a subtotal, or a new table's header, parts from the last quantity and price."""
+    grid, row = found.grid, figure.cell.row
+    if not grid.products or row <= (last := grid.products[-1].cell.row):
+        return False
+    is_parted = grid.closings_between(last, row) > 0 or grid.header_over(row) != grid.header_over(last)
+    return is_parted and bool(found.sheet.cues(found.sheet.row_words(row)) & {"discount", "shipping", "charge"})
 
 
 def _changes(rows: dict[int, list[tuple[float, Figure | None]]]) -> Iterator[_Change]:
@@ -105,6 +128,7 @@ def _quantity_and_price(found: Candidates, amount: Figure) -> tuple[Figure | Non
 def adjustment_of(found: Candidates, line: Line) -> Decimal | None:
     """What a discount, a tax or a price for 100 in the same row adds to quantity times price."""
     amount, quantity, price, _ = line
+    is_product = found.rounding.is_product
     if not (quantity and price) or is_product(quantity.value, price.value, amount.value):
         return None
     rows = range(amount.cell.row, amount.cell.row + 3)
@@ -124,7 +148,7 @@ def _description(found: Candidates, amount: Figure, stop: int) -> list[Cell]:
     sheet, row = found.sheet, amount.cell.row
 
     def longest(index: int) -> Cell | None:
-        texts = [cell for cell in sheet.rows[index] if has_letters(sheet, cell.words, found.origin.signs)]
+        texts = [cell for cell in sheet.rows[index] if has_letters(sheet, cell.words, found.currency.signs)]
         return max(texts, key=lambda cell: sum(map(str.isalpha, cell.text)), default=None)
 
     cell = longest(row)
