@@ -37,9 +37,9 @@ def scored(corpus: Corpus, folder: Path, schema: str) -> Figure:
     with (export := corpus.work / "records.jsonl").open("wb") as file:
         pagemill.Store(store).export("records", file, everything=True)
     counts = _audit(pagemill.Store(store), folder / "files")
-    return Figure(
-        f"records: {folder.name}", counts["pages"], run, note=f"{score(corpus.scorer, folder, export)} {dict(counts)}"
-    )
+    labels = [folder, *sorted(folder.glob("views/*"))]
+    scores = " ".join(f"{own.name}: {score(corpus.scorer, own, export)}" for own in labels)
+    return Figure(f"records: {folder.name}", counts["pages"], run, note=f"{scores} {dict(counts)}")
 
 
 def contracts(corpus: Corpus) -> Iterator[Figure]:
@@ -49,7 +49,6 @@ def contracts(corpus: Corpus) -> Iterator[Figure]:
 def invoices(corpus: Corpus) -> Iterator[Figure]:
     folders = [
         *map(corpus.held_out_invoices, ("real", "real-scanned")),
-        corpus.data / "invoices",
-        corpus.data / "e-invoices",
+        corpus.data / "cases",
     ]
     return (scored(corpus, folder, "auto") for folder in folders)

@@ -13,6 +13,8 @@ import pymupdf
 from markdown_it import MarkdownIt
 
 from pagemill.models.holdout import is_held_out
+from pagemill.pipeline.evaluation import EITHER
+from pagemill.pipeline.extraction.contract.schema import FIELDS
 
 TEST_LABELS = Path(__file__).with_name("labels")
 TRAINING = Path(__file__).parents[1] / "models" / "contracts" / "training"
@@ -57,11 +59,37 @@ def _checked(public: list[Row], corrections: Path) -> list[Row]:
     return [row | checked.get(row["file"], {}) | {"public": row["fields"]} for row in public]
 
 
+def _with_public_fields(row: Row) -> Row:
+    """Just the fields that the public set labels, with their checked values."""
+    fields = dict(row["fields"])
+    for name, (first, second) in EITHER.items():
+        if first in fields and (fields[first] or second in fields):
+            fields[name] = fields[first] or fields[second]
+    return row | {"fields": {name: fields[name] for name in row["public"] if name in fields}}
+
+
+def _write_views(folder: Path, rows: list[Row]) -> None:
+    """Other labels for the same files: the public ones unchecked, every critical field, and the other fields."""
+    critical = {name for name, spec in FIELDS.items() if spec.critical or spec.required}
+    views = {"unchecked": [row | {"fields": row["public"]} for row in rows]}
+    for view, names in (("critical", critical), ("other", FIELDS.keys() - critical)):
+        views[view] = [
+            {"file": row["file"], "fields": {name: row["fields"][name] for name in names & row["fields"].keys()}}
+            for row in rows
+        ]
+    for view, own in views.items():
+        (folder / "views" / view).mkdir(parents=True, exist_ok=True)
+        write_rows(folder / "views" / view / "labels.jsonl", own)
+
+
 def main(data: Path, out: Path) -> None:
     for name in ("nda", "cuad", "french"):
         rows = _checked(rows_of(data / name / "labels.jsonl"), TRAINING / "checked" / f"{name}.jsonl")
         for side in ("train", "test"):
             own = [row for row in rows if is_held_out(row["file"]) == (side == "test")]
+            if side == "test":
+                _write_views(out / side / name, own)
+                own = list(map(_with_public_fields, own))
             _write_set(out / side / name, own, data / name / "files")
     for side, labels, prefix in (
         ("test", TEST_LABELS, ""),

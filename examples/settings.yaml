@@ -2,6 +2,6 @@
 limits:
   page_seconds: 60
 policy:
-  max_error: 0.1
+  max_error: 0.02
   required: [parties, governing_law]
   audit_share: 0.05

@@ -1,6 +1,5 @@
 """A ranker gives each candidate a weight for each of its outputs, beside "none of them", which weighs 1."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -66,10 +65,6 @@ class Shelf(dict[str, Ranker]):
     def calibration(self) -> Calibration:
         """A cross-validation fold has none, and leaves each chance as it is."""
         return Calibration.load(self.calibration_file) if self.calibration_file.exists() else Calibration({}, {})
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(self.folder.glob("*.*")))).hexdigest()[:12]
 
 
 CONTRACTS, INVOICES = (Shelf(Path(__file__).parent / kind / "weights") for kind in ("contracts", "invoices"))

@@ -29,7 +29,7 @@ FIELD_CODE = (
     "models/*.py",
     "models/language/*.py",
 )
-PAGE_LIBRARIES = ("pymupdf",)
+PAGE_LIBRARIES = ("dxpdf", "pymupdf")
 OCR_LIBRARIES = ("rapidocr",)
 FIELD_LIBRARIES = ("babel", "python-stdnum")
 

@@ -1,8 +1,6 @@
 """Run the shipped networks: on a GPU through torch where there is one, and otherwise on ONNX Runtime."""
 
-import hashlib
 import os
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
@@ -83,11 +81,3 @@ class OnnxRuntime:
         chances = np.exp(scores[:, :-1])
         chances /= chances.sum(axis=1, keepdims=True)
         return Frames(chances, chances.argmax(axis=1), scores[:, -1] > 0)
-
-
-@cache
-def fingerprint() -> str:
-    """Names the shipped weights in a record's provenance."""
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in sorted([*WEIGHTS.glob("*.onnx"), *WEIGHTS.glob("*.gz")]))
-    ).hexdigest()[:12]

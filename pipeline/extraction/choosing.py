@@ -1,7 +1,7 @@
 """From a ranker's odds for each mention to a field. The odds of equal values add up."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from pagemill.models.ranker import Shelf
@@ -18,6 +18,17 @@ BENEFIT_OF_DOUBT = 0.6
 class Choice(NamedTuple):
     field: Field
     mention: Mention | None = None
+
+
+class Decision(NamedTuple):
+    """A field with the reader's own confidence, and the signs that calibration weighs beside that."""
+
+    field: Field
+    signs: list[str]
+
+
+def true_signs(signs: Mapping[str, object]) -> list[str]:
+    return [sign for sign, holds in signs.items() if holds]
 
 
 def pooled(

@@ -13,6 +13,8 @@ EXTRACTION_FAILED = "extraction_failed"
 LOW_CONFIDENCE = "low_confidence"
 UNSUPPORTED_LANGUAGE = "unsupported_language"
 UNSETTLED = ("ambiguous", "processing_failed")
+# Accepted records lie well under the limit on average. What a held record does not show must be as safe as they are.
+UNSHOWN_SHARE = 1 / 3  # of the limit
 UNMEASURED = 0.5  # the confidence of a field that came with none
 
 

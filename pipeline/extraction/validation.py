@@ -36,11 +36,12 @@ class Validator(NamedTuple):
         critical = schema.critical(self.policy)
         shown = {issue.field for issue in issues if issue.blocking}
         unshown = [name for name in critical if name not in shown]
-        if all_read and not any(issue.code == gate.UNSUPPORTED_LANGUAGE for issue in earlier):
-            issues += gate.doubtful_fields(fields, unshown, schema.max_error(self.policy))
-        else:
+        error, limit = gate.error_estimate(fields, critical), schema.max_error(self.policy)
+        if not all_read or any(issue.code == gate.UNSUPPORTED_LANGUAGE for issue in earlier):
             issues += gate.unvouched_fields(fields, unshown)
-        return Findings(rules, issues, gate.error_estimate(fields, critical))
+        elif error > limit or any(issue.blocking for issue in issues):
+            issues += gate.doubtful_fields(fields, unshown, limit * gate.UNSHOWN_SHARE)
+        return Findings(rules, issues, error)
 
     def _checks(self, fields: dict[str, Field]) -> Iterator[Issue]:
         if self.schema.base == "contract":

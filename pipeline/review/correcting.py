@@ -93,7 +93,7 @@ class Corrector:
 
     def _typed(self, name: str, kind: ValueType, given: Any) -> Any:
         if kind == "money" and isinstance(given, dict):
-            given = f"{Decimal(str(given.get('amount'))):.2f} {given.get('currency') or ''}"
+            given = f"{Decimal(str(given.get('amount'))):f} {given.get('currency') or ''}"
         if isinstance(given, dict | list):
             raise ValueError("it takes one plain value")
         text = " ".join(str(given).replace("\0", " ").split())
@@ -117,7 +117,7 @@ class Corrector:
     def _read(self, text: str, kind: ValueType) -> Any:
         """Words that were selected on the page are in the document's language."""
         try:
-            return typed_value(text, kind)
+            return typed_value(text, kind, self._record.value("currency"))
         except ValueError:
             readings = [
                 one for mention in FINDERS[kind](Prose(text, self._source.prose.lexicon)) for one in mention.readings

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pymupdf
@@ -16,6 +15,7 @@ from pagemill.cluster.pools import InProcess
 from pagemill.pipeline.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
 from tests.faults import use_faulty_reader
+from tests.word_files import paragraph, word_file
 
 SUPPLY = EXAMPLES / "contracts" / "supply-agreement.pdf"
 
@@ -113,14 +113,7 @@ def test_an_owner_password_alone_is_no_obstacle(tmp_path, store):
 
 
 def test_a_docx_file_is_kept_as_a_pdf_so_that_evidence_has_a_page(tmp_path, store):
-    body = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in (PREAMBLE + LAW).split("\n\n"))
-    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
-    with zipfile.ZipFile(tmp_path / "a.docx", "w") as docx:
-        docx.writestr(
-            "_rels/.rels", f'<Relationships><Relationship Type="{kind}" Target="word/document.xml"/></Relationships>'
-        )
-        docx.writestr("word/_rels/document.xml.rels", "<Relationships/>")
-        docx.writestr("word/document.xml", f'<w:document xmlns:w="w"><w:body>{body}</w:body></w:document>')
+    word_file(tmp_path / "a.docx", "".join(map(paragraph, (PREAMBLE + LAW).split("\n\n"))))
     ingest(tmp_path / "a.docx", store)
 
     (evidence, *_), (rendition,) = records(store)[0].fields["governing_law"].evidence, store.glob("renditions/*/*.pdf")

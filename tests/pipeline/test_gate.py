@@ -12,7 +12,7 @@ CRITICAL = {
     "contract": "parties agreement_date effective_date expiration_date term renewal_term renewal_notice governing_law"
     " contract_value",
     "invoice": "vendor_name invoice_number invoice_date total document_type currency due_date iban subtotal tax"
-    " amount_due",
+    " amount_due line_items",
 }
 
 
@@ -40,10 +40,11 @@ def test_a_critical_field_that_comes_with_no_confidence_is_not_taken_on_trust():
     assert shown(findings(term=None)) == ["term"]
 
 
-def test_enough_fields_are_shown_that_the_rest_are_within_the_limit():
-    found = findings(parties=0.7, term=0.985, governing_law=0.988, renewal_term=0.995)
+def test_enough_fields_are_shown_that_the_rest_are_as_safe_as_an_accepted_record():
+    found = findings(parties=0.7, term=0.985, governing_law=0.995, renewal_term=0.997)
 
-    assert shown(found) == ["parties", "term"]
+    assert shown(found) == ["parties", "term", "governing_law"]
+    assert shown(findings(term=0.99, governing_law=0.995)) == []
 
 
 def test_an_unclear_field_does_not_hide_the_doubtful_ones():

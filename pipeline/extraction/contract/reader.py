@@ -1,11 +1,9 @@
 """Read every field of the contract schema."""
 
-from typing import NamedTuple
-
 from pydantic import JsonValue
 
 from pagemill.models.ranker import CONTRACTS, Shelf
-from pagemill.pipeline.extraction.choosing import calibrated
+from pagemill.pipeline.extraction.choosing import Decision, calibrated
 from pagemill.pipeline.extraction.contract import amending, derived, front
 from pagemill.pipeline.extraction.contract.clauses import Clause, clauses_of
 from pagemill.pipeline.extraction.contract.derived import Fields
@@ -22,13 +20,6 @@ from pagemill.pipeline.extraction.source import Source, listed, not_found
 from pagemill.pipeline.record import Field, Issue
 
 DERIVED_END = "expiration_date derived"  # the decision that no end is printed, and that start and term give it
-
-
-class Decision(NamedTuple):
-    """A field with the reader's own confidence, and the signs that calibration weighs beside that."""
-
-    field: Field
-    signs: list[str]
 
 
 class ContractReader:

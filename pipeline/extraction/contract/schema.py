@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.field_spec import built_in
 
-MAX_ERROR = 0.02  # chosen by its result: see models/contracts/MODEL_CARD.md
+MAX_ERROR = 0.03  # chosen by its result: see models/contracts/MODEL_CARD.md
 FIELDS = {
     "title": built_in("text", "the title of the agreement"),
     "parties": built_in("other", "the parties to the agreement", required=True),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from pagemill.pipeline.extraction.choosing import Choice
+from pagemill.pipeline.extraction.choosing import Choice, true_signs
 from pagemill.pipeline.extraction.contract import front
 from pagemill.pipeline.extraction.contract.derived import Fields
 from pagemill.pipeline.extraction.contract.title import title_signs
@@ -26,7 +26,7 @@ _COMPANIONS = {
 def signs_of(
     source: Source, fields: Fields, choices: Mapping[str, Choice], issues: Sequence[Issue]
 ) -> dict[str, list[str]]:
-    common = _true(
+    common = true_signs(
         {
             "not English": source.languages[:1] != ("en",),
             "long": len(source.prose.words) > LONG,
@@ -60,14 +60,10 @@ def _of_the_cap(source: Source, cap: Field) -> list[str]:
         return []
     formula = Prose(str(cap.value["formula"]), source.prose.lexicon)
     concepts = formula.concepts(0, len(formula.words))
-    return _true(
+    return true_signs(
         {
             "holds a sum": amounts_in(formula),
             "speaks of fees": concepts & {"price", "pay"},
             "speaks of a total": "total" in concepts,
         }
     )
-
-
-def _true(signs: Mapping[str, object]) -> list[str]:
-    return [sign for sign, holds in signs.items() if holds]

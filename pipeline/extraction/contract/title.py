@@ -2,6 +2,7 @@
 
 import re
 
+from pagemill.pipeline.extraction.choosing import true_signs
 from pagemill.pipeline.extraction.source import EVEN, Source, not_found
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.prose import Prose
@@ -106,4 +107,4 @@ def title_signs(source: Source) -> list[str]:
         "late": words.start > 60,
         "under a short line": 0 < len(above) < 8 and not any(prose.words[index][0].isdigit() for index in above),
     }
-    return [sign for sign, holds in signs.items() if holds]
+    return true_signs(signs)

@@ -54,8 +54,8 @@ OUTER_PAGES = 4  # at each end of a long invoice, which is where its names, numb
 class Candidates:
     def __init__(self, sheet: Sheet, rankers: Shelf) -> None:
         self.sheet, self.rankers = sheet, rankers
-        self._countries = countries_in(sheet.prose.text)
-        self.currency = currency_of(sheet, self._countries)
+        self.countries = countries_in(sheet.prose.text)
+        self.currency = currency_of(sheet, self.countries)
         self.rounding = Rounding.of(self.currency.code)
         self.labels = Labels(sheet, self.currency.signs)
         self._all_dates = self._dates(month_first=None)
@@ -189,7 +189,7 @@ class Candidates:
         if by_terms is not None:
             return by_terms
         return month_first_by_country(
-            self.sheet, self._countries, self.currency.code, lambda: self._addresses.vendor_countries(self.sheet)
+            self.sheet, self.countries, self.currency.code, lambda: self._addresses.vendor_countries(self.sheet)
         )
 
     def _ruled_out(self, name: str) -> Iterable[int]:

@@ -7,7 +7,7 @@ from typing import Any
 from pagemill.pipeline.extraction.invoice.figures import Rounding
 from pagemill.pipeline.extraction.invoice.identifiers import compact, has_wrong_check_digits, is_valid_iban
 from pagemill.pipeline.extraction.invoice.origin import countries
-from pagemill.pipeline.record import Field, Issue
+from pagemill.pipeline.record import Field, Issue, issues_for
 from pagemill.pipeline.text.typed import typed_value
 
 Values = dict[str, Any]
@@ -71,7 +71,7 @@ def _subtotal_to_total(values: Values) -> Iterator[Issue]:
     adds_up = _rounding(values).is_close(subtotal + tax + _amount(values["adjustment"]), total)
     if values["subtotal"] and values["total"] and not adds_up:
         message = f"The subtotal, {subtotal}, and the tax, {tax}, come to {subtotal + tax}, not to {total}."
-        yield Issue(code="totals_mismatch", field="total", message=message)
+        yield from issues_for(["total", "subtotal", "tax"], "totals_mismatch", message)
 
 
 def _corroboration(fields: dict[str, Field], values: Values) -> Iterator[Issue]:
@@ -97,7 +97,8 @@ def _tax_rates(values: Values) -> Iterator[Issue]:
 def _dates(values: Values) -> Iterator[Issue]:
     issued, due = values["invoice_date"], values["due_date"]
     if issued and due and due < issued:
-        yield Issue(code="due_before_issue", field="due_date", message=f"It is due on {due}, but dated {issued}.")
+        message = f"It is due on {due}, but dated {issued}."
+        yield from issues_for(["due_date", "invoice_date"], "due_before_issue", message)
 
 
 def _check_digits(values: Values) -> Iterator[Issue]:

@@ -113,7 +113,7 @@ def _printed(reader: InvoiceReader, name: str, stated: Any) -> Field | None:
             if figure is None:
                 return None
             rows[figure.cell.row] = figure
-        return reader.line_items([rows[row] for row in sorted(rows)])
+        return reader.line_items([rows[row] for row in sorted(rows)], confidence=1.0)
     for _, mention in found.ranked(name) if name in KINDS else ():
         if isinstance(stated, Decimal) and Decimal(str(mention.value)) == stated:
             return reader.field_at(mention._replace(readings=(reader.money(stated),)), 1.0)

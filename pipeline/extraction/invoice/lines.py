@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
 from itertools import combinations
-from math import log
+from math import log, prod
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.invoice.candidates import Candidates
@@ -165,3 +165,12 @@ def _description(found: Candidates, amount: Figure, stop: int) -> list[Cell]:
             break
         cells.append(under)
     return cells
+
+
+def chance_of_lines(found: Candidates, amounts: list[Figure]) -> float:
+    """By the ranker alone: that the rows of these amounts are lines, and that no other row is."""
+    row_odds: dict[int, float] = defaultdict(float)
+    for odds, figure in zip(found.odds("line_total"), found.amounts, strict=True):
+        row_odds[figure.cell.row] += odds
+    taken = {amount.cell.row for amount in amounts}
+    return prod((odds if row in taken else 1) / (1 + odds) for row, odds in row_odds.items())

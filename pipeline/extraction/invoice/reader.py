@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from pydantic import JsonValue
 
 from pagemill.models.ranker import INVOICES, Shelf
-from pagemill.pipeline.extraction.choosing import Choice, Weighed, calibrated, chosen
+from pagemill.pipeline.extraction.choosing import Choice, Decision, Weighed, calibrated, chosen
 from pagemill.pipeline.extraction.invoice.balances import Account
 from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
 from pagemill.pipeline.extraction.invoice.doubts import doubted
 from pagemill.pipeline.extraction.invoice.figures import Figure
 from pagemill.pipeline.extraction.invoice.identifiers import iban_of
 from pagemill.pipeline.extraction.invoice.kinds import document_type_of
-from pagemill.pipeline.extraction.invoice.lines import Line, adjustment_of, line_amounts, lines_of
+from pagemill.pipeline.extraction.invoice.lines import Line, adjustment_of, chance_of_lines, line_amounts, lines_of
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
+from pagemill.pipeline.extraction.invoice.signs import signs_of
 from pagemill.pipeline.extraction.invoice.totals import Option, options_for, rated_taxes, shifts_of, totals_of
 from pagemill.pipeline.extraction.invoice.unpayable import other_kind_of
 from pagemill.pipeline.extraction.lessons import Lesson
@@ -31,7 +33,7 @@ Fields = dict[str, Field]
 LEAST_ODDS = {"vendor_name": 0.15, "invoice_number": 0.15, "invoice_date": 0.1, "due_date": 1}
 RIVAL = 0.97
 MARKED, WORDED = 0.995, 0.95  # chances of a credit note
-PROVEN, UNEXPLAINED = 0.995, 0.7  # confidences
+PROVEN, RECONCILED, UNEXPLAINED = 0.995, 0.95, 0.7  # confidences
 
 
 class InvoiceReader:
@@ -56,13 +58,21 @@ class InvoiceReader:
         return [Issue(code="not_payable", field="document_type", message=message)]
 
     def stated(self) -> Fields:
+        fields = {name: calibrated(self.found.rankers, name, *decision) for name, decision in self.decisions.items()}
+        return doubted(fields, self.found, self.totals, self._account)
+
+    @cached_property
+    def decisions(self) -> dict[str, Decision]:
+        fields = self._uncalibrated()
+        signs = signs_of(self.found, fields)
+        return {name: Decision(field, signs[name]) for name, field in fields.items()}
+
+    def _uncalibrated(self) -> Fields:
         fields = {name: self._choice(name).field for name, kind in KINDS.items() if kind == "codes"}
         fields |= self._dates() | self._names() | self._amounts()
         fields |= {"currency": self.found.currency.field, "iban": iban_of(self.sheet)}
         fields["document_type"] = document_type_of(self.sheet, self.found.rankers, fields["total"], self._credit())
         fields["amount_due"] = self._amount_due(is_invoice=fields["document_type"].value == "invoice")
-        fields = {name: calibrated(self.found.rankers, name, field) for name, field in fields.items()}
-        fields = doubted(fields, self.found, self.totals, self._account)
         taxes = [
             ({"rate": f"{rate.value.normalize():f}", "amount": self.money(amount.value)}, self._cited(rate, amount))
             for rate, amount in rated_taxes(self.found, self.totals)
@@ -72,7 +82,8 @@ class InvoiceReader:
         shifted = {net - amount: shift for amount, shift in shifts_of(self.found).items()}
         amounts = line_amounts(self.found, self._sums(), shifted, closing)
         fields |= self._shifts(abs(sum((amount.signed for amount in amounts), Decimal(0))))
-        return fields | {"taxes": listed(taxes), "line_items": self.line_items(amounts)}
+        lines = self.line_items(amounts, chance_of_lines(self.found, amounts))
+        return fields | {"taxes": listed(taxes), "line_items": lines}
 
     def money(self, amount: Decimal) -> JsonValue:
         return money(amount, self.found.currency.code)
@@ -86,9 +97,9 @@ class InvoiceReader:
             )
         return field
 
-    def line_items(self, amounts: list[Figure]) -> Field:
+    def line_items(self, amounts: list[Figure], confidence: float) -> Field:
         is_reversed = self.is_negative and sum(amount.signed for amount in amounts) < 0
-        return listed([self._item(line, is_reversed) for line in lines_of(self.found, amounts)])
+        return listed([self._item(line, is_reversed) for line in lines_of(self.found, amounts)], confidence)
 
     def _choice(self, name: str, ranked: list[Weighed] | None = None) -> Choice:
         choice = chosen(
@@ -213,7 +224,8 @@ class InvoiceReader:
             if entries and (totals.net != lines or name == "adjustment"):
                 amount = sum((sign * figure.value for sign, figure, _ in entries), Decimal(0))
                 value = self.money(amount if name == "adjustment" else abs(amount))
-                fields[name] = Field(status="found", value=value, evidence=self._cited(*(one[1] for one in entries)))
+                evidence = self._cited(*(figure for _, figure, _ in entries))
+                fields[name] = Field(status="found", value=value, evidence=evidence, confidence=RECONCILED)
         return fields
 
     def _sums(self) -> set[Decimal]:

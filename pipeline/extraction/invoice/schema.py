@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.field_spec import built_in
 
-MAX_ERROR = 0.5
+MAX_ERROR = 0.06  # chosen by its result: see models/invoices/MODEL_CARD.md
 FIELDS = {
     "document_type": built_in("other", "whether it is an invoice or a credit note", critical=True),
     "vendor_name": built_in("text", "the name of the seller that issued the invoice", required=True),
@@ -15,7 +15,7 @@ FIELDS = {
     "po_number": built_in("text", "the customer's purchase order number"),
     "iban": built_in("other", "the account to pay into", critical=True),
     "payment_reference": built_in("text", "the reference to quote with the payment"),
-    "line_items": built_in("other", "what is billed, line by line"),
+    "line_items": built_in("other", "what is billed, line by line", critical=True),
     "discount": built_in("money", "the discount on the whole invoice"),
     "shipping": built_in("money", "the charge for shipping"),
     "charges": built_in("money", "other charges that are part of the net total"),

@@ -13,6 +13,7 @@ from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.extraction.invoice.identifiers import compact, is_valid_iban
 from pagemill.pipeline.languages import common, languages, phrases
 from pagemill.pipeline.record import Field, Issue
+from pagemill.pipeline.text.currencies import sharing
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import fold, words_of
@@ -96,7 +97,7 @@ def _currencies(cells: dict[str, str]) -> Iterator[str]:
         if name_key(text) in _placeholders():
             continue  # the S of "s/d" is no currency's symbol
         if named := next(lexicon_for(tuple(languages())).currencies.longest(words_of(text)), None):
-            yield named.meaning.replace("$", "USD")
+            yield from ["USD"] if named.meaning == "$" else sharing(named.meaning) or [named.meaning]
         elif not _is_placeholder(text):
             yield text.upper()
 

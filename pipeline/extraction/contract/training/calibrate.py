@@ -11,19 +11,22 @@ from pathlib import Path
 
 from pagemill.models.calibrating import WRITTEN, Outcome, calibrate
 from pagemill.models.fitting import FOLDS, LINEAR, fit, fold_of, fold_shelf
-from pagemill.models.ranker import CONTRACTS, Shelf
+from pagemill.models.ranker import CONTRACTS
 from pagemill.models.training_set import Question
+from pagemill.pipeline.document import ReadDocument
 from pagemill.pipeline.extraction.contract.reader import DERIVED_END, ContractReader
 from pagemill.pipeline.extraction.contract.schema import FIELDS
 from pagemill.pipeline.extraction.contract.training.labelled import Labels, labelled_contracts
+from pagemill.pipeline.extraction.gate import coverage_issues
+from pagemill.pipeline.extraction.gate_curve import Judged, print_gate_curve
+from pagemill.pipeline.extraction.labelled import unguarded_decisions
 from pagemill.pipeline.extraction.references import Dossier
+from pagemill.pipeline.extraction.schemas import Schema
 
 PARTIES = LINEAR._replace(fewest_sources=3, rate=0.03, decay=1, wordless=0)
-UNGUARDED = [f"{name} found" for name, spec in FIELDS.items() if not (spec.required or spec.critical)]
 
 
-def outcomes_of(labels: Labels, rankers: Shelf) -> Iterator[Outcome]:
-    reader = ContractReader(Dossier(labels.source), rankers)
+def outcomes_of(labels: Labels, reader: ContractReader) -> Iterator[Outcome]:
     fields = reader.completed(reader.stated())
     for name, (stated, signs) in reader.decisions.items():
         field, decision = fields[name], f"{name} {stated.status}"
@@ -38,6 +41,12 @@ def outcomes_of(labels: Labels, rankers: Shelf) -> Iterator[Outcome]:
             yield Outcome(decision, stated.confidence, [*signs, WRITTEN] if labels.is_written else signs, is_right)
 
 
+def judged(labels: Labels, reader: ContractReader) -> Judged:
+    source, fields = labels.source, reader.completed(reader.stated())
+    issues = [*coverage_issues(ReadDocument(source.document, source.pages)), *reader.issues]
+    return Judged(fields, issues, {name for name in reader.decisions if labels.judge(name, fields[name]) is False})
+
+
 def main(sets: Path, store: Path, work: Path) -> None:
     folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
     contracts = [(labels, folds[fold_of(labels.filer)]) for labels in labelled_contracts(sets, store)]
@@ -48,8 +57,15 @@ def main(sets: Path, store: Path, work: Path) -> None:
         for features, right in labels.shortlisted(rankers)
     )
     fit("parties", questions, PARTIES, CONTRACTS, work)
-    outcomes = (outcome for labels, rankers in contracts for outcome in outcomes_of(labels, rankers))
-    calibrate(outcomes, UNGUARDED).save(CONTRACTS.calibration_file)
+    readers = [(labels, ContractReader(Dossier(labels.source), rankers)) for labels, rankers in contracts]
+    outcomes = (outcome for labels, reader in readers for outcome in outcomes_of(labels, reader))
+    calibration = calibrate(outcomes, unguarded_decisions(FIELDS))
+    calibration.save(CONTRACTS.calibration_file)
+
+    for fold in folds:
+        fold.calibration = calibration
+    real = [judged(labels, reader) for labels, reader in readers if not labels.is_written]
+    print_gate_curve("real contracts", Schema("contract", "contract"), real)
 
 
 if __name__ == "__main__":

@@ -12,18 +12,25 @@ from itertools import combinations, groupby
 from pathlib import Path
 from typing import Any
 
-from pagemill.models.fitting import FOLDS, Recipe, calibrate, fit, fold_of, fold_shelf
+from pagemill.models.calibrating import WRITTEN, Outcome, calibrate
+from pagemill.models.fitting import FOLDS, Recipe, fit, fold_of, fold_shelf
 from pagemill.models.ranker import INVOICES
 from pagemill.models.training_set import Question
 from pagemill.pipeline.document import ReadDocument
+from pagemill.pipeline.extraction.gate import coverage_issues
+from pagemill.pipeline.extraction.gate_curve import Judged, print_gate_curve
 from pagemill.pipeline.extraction.invoice.candidates import KINDS, Candidates
+from pagemill.pipeline.extraction.invoice.doubts import DOUBTFUL
 from pagemill.pipeline.extraction.invoice.head_features import page_features
 from pagemill.pipeline.extraction.invoice.reader import Fields, InvoiceReader
+from pagemill.pipeline.extraction.invoice.schema import FIELDS
 from pagemill.pipeline.extraction.invoice.sheet import Sheet
-from pagemill.pipeline.extraction.labelled import labelled_documents
+from pagemill.pipeline.extraction.labelled import Labelled, labelled_documents, unguarded_decisions
+from pagemill.pipeline.extraction.schemas import Schema
 from pagemill.pipeline.matching import comparable
 
 Row = dict[str, Any]
+REAL_WEIGHT = 3  # real layouts count for more than written ones, which are laid out to be hard
 RECIPES = {
     "names": Recipe(dropout=0.5, epochs=40),
     **dict.fromkeys(["codes", "dates", "amounts", "lines", "pages"], Recipe(dropout=0.3)),
@@ -103,39 +110,64 @@ def questions_about(read: ReadDocument, row: Row) -> Iterator[tuple[str, Questio
             yield "lines", Question(source, [features[index] for index in indexes], {"line_total": answer})
 
 
-def _is_right(name: str, fields: Fields, row: Row) -> bool:
-    given, wanted = fields[name], row["fields"][name]
+def is_right(name: str, fields: Fields, row: Row) -> bool | None:
+    """None if the field has no label. Lines are judged by their number."""
+    given, wanted = fields[name], row["fields"].get("line_count" if name == "line_items" else name)
+    if wanted is None:
+        return None
+    if name == "line_items":
+        return wanted == ([len(given.value)] if isinstance(given.value, list) else [])
     if name == "amount_due":  # where there is none, the total is what is to be paid
         given = fields["total"] if given.status == "not_found" else given
         wanted = wanted or row["fields"]["total"]
     return ([] if given.value is None else [_key(name, given.value)]) == [_key(name, value) for value in wanted]
 
 
-def _outcomes(labelled: Sequence[tuple[ReadDocument, Row]], work: Path) -> Iterator[tuple[str, float, bool]]:
+def outcomes_of(reader: InvoiceReader, row: Row, is_real: bool) -> Iterator[Outcome]:
+    fields = reader.stated()
+    for name, (field, signs) in reader.decisions.items():
+        right = is_right(name, fields, row)
+        is_doubted = fields[name].confidence == DOUBTFUL  # which overrules calibration
+        if right is not None and field.confidence is not None and not is_doubted:
+            yield Outcome(f"{name} {field.status}", field.confidence, signs if is_real else [*signs, WRITTEN], right)
+
+
+def fit_rankers(labelled: Sequence[Labelled], work: Path) -> None:
+    questions = defaultdict(list)
+    for read, row, set_name in labelled:
+        for kind, question in questions_about(read, row):
+            questions[kind] += [question] * (REAL_WEIGHT if set_name.startswith("real") else 1)
+    for kind, recipe in RECIPES.items():
+        fit(kind, questions[kind], recipe, INVOICES, work)
+
+
+def fit_calibration(labelled: Sequence[Labelled], work: Path) -> None:
+    """Each invoice is read by the rankers of the fold that left it out."""
     folds = [fold_shelf(work, fold) for fold in range(FOLDS)]
-    for read, row in labelled:
-        if "total" in row.get("fields", {}):
-            fields = InvoiceReader(Sheet(read), folds[fold_of(row["layout"])]).stated()
-            for name, field in fields.items():
-                if name in row["fields"] and field.confidence is not None:
-                    yield f"{name} {field.status}", field.confidence, _is_right(name, fields, row)
+    invoices = [one for one in labelled if "total" in one.row.get("fields", {})]
+    readers = [InvoiceReader(Sheet(one.read), folds[fold_of(one.row["layout"])]) for one in invoices]
+    outcomes: list[Outcome] = []
+    for one, reader in zip(invoices, readers, strict=True):
+        outcomes += outcomes_of(reader, one.row, one.set_name.startswith("real"))
+    calibration = calibrate(outcomes, unguarded_decisions(FIELDS))
+    calibration.save(INVOICES.calibration_file)
+
+    for fold in folds:
+        fold.calibration = calibration
+    by_set = defaultdict(list)
+    for one, reader in zip(invoices, readers, strict=True):
+        fields = reader.stated()
+        wrong = {name for name in fields if is_right(name, fields, one.row) is False}
+        by_set[one.set_name].append(Judged(fields, [*coverage_issues(one.read), *reader.issues], wrong))
+    for set_name, judged in by_set.items():
+        print_gate_curve(set_name, Schema("invoice", "invoice"), judged)
 
 
 def main(store: Path, work: Path, *sets: Path) -> None:
     gc.disable()  # it would walk millions of feature lists again and again
-    # Real layouts count for more than written ones, which are laid out to be hard.
-    labelled = [
-        (read, row)
-        for read, row, name in labelled_documents(sets, store)
-        for _ in range(1 + 2 * name.startswith("real"))
-    ]
-    questions = defaultdict(list)
-    for read, row in labelled:
-        for kind, question in questions_about(read, row):
-            questions[kind].append(question)
-    for kind, recipe in RECIPES.items():
-        fit(kind, questions[kind], recipe, INVOICES, work)
-    calibrate(INVOICES, _outcomes(labelled, work))
+    labelled = list(labelled_documents(sets, store))
+    fit_rankers(labelled, work)
+    fit_calibration(labelled, work)
 
 
 if __name__ == "__main__":
