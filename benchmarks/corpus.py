@@ -38,7 +38,7 @@ class Corpus:
         return self._made("sets", lambda folder: sets.main(self.data, folder)) / "test" / name
 
     def held_out_invoices(self, name: str) -> Path:
-        from pagemill.pipeline.extraction.invoice.training.sets import main
+        from pagemill.pipeline.doctypes.invoice.training.sets import main
 
         return self._made("invoices", lambda folder: main(self.data, folder)) / "test" / name
 

@@ -11,12 +11,12 @@ from pagemill.cluster.driver import Driver
 from pagemill.cluster.job import enqueue
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.document import new_document
-from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.doctypes.registry import named_schema
+from pagemill.pipeline.jobs.tasks import Admit, Admitted, Done, Extracted, PagesRead, Read, Result, Site, Task
 from pagemill.pipeline.store.database import open_storage, writing
 from pagemill.pipeline.store.entries import Input, Published, Receipt
 from pagemill.pipeline.store.queue import Queue
-from pagemill.pipeline.tasks import Admit, Admitted, Done, Extracted, PagesRead, Read, Result, Site, Task
+from pagemill.pipeline.types.document import new_document
 
 
 class Stubbed(Pools):
@@ -59,7 +59,7 @@ def filled(corpus: Corpus, store: Path, pages: int, length: int) -> Run:
     )
     started = time.perf_counter()
     with writing(storage.engine) as connection:
-        job_id, key = Queue(connection).job("default", ""), Queue(connection).schema_key(Schema("contract", "contract"))
+        job_id, key = Queue(connection).job("default", ""), Queue(connection).schema_key(named_schema("contract"))
     enqueue(storage, ((Input(0, job_id, f"{number}.pdf", "default", key), "") for number in range(pages // length)))
     Driver(Site(str(store), settings), storage, job_id, pools, Summary()).run(lambda summary: None)
     return Run(time.perf_counter() - started)

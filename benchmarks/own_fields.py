@@ -8,12 +8,12 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from pagemill.pipeline.evaluation.labelled import labelled_documents
+from pagemill.pipeline.extraction.cued_fields import CONFIDENCE, cued_field
 from pagemill.pipeline.extraction.field_spec import FieldSpec
-from pagemill.pipeline.extraction.labelled import labelled_documents
-from pagemill.pipeline.extraction.own_fields import CONFIDENCE, own_field
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.matching import comparable
+from pagemill.pipeline.text.matching import comparable
 
 FIELDS = {
     "effective_date": FieldSpec(type="date", near=("effective date", "effective as of")),
@@ -37,7 +37,7 @@ def main(store: Path, *sets: Path) -> None:
     for read, row, _ in labelled_documents(sets, store):
         dossier = Dossier(Source(read))
         for name in FIELDS.keys() & row["fields"].keys():
-            field = own_field(dossier, FIELDS[name])
+            field = cued_field(dossier, FIELDS[name])
             if field.confidence is not None:
                 given = [] if field.value is None else [comparable(name, field.value)]
                 outcomes[ways[field.confidence]].append(given == [comparable(name, one) for one in row["fields"][name]])

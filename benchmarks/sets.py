@@ -12,12 +12,12 @@ from typing import Any
 import pymupdf
 from markdown_it import MarkdownIt
 
-from pagemill.models.holdout import is_held_out
-from pagemill.pipeline.evaluation import EITHER
-from pagemill.pipeline.extraction.contract.schema import FIELDS
+from pagemill.models.fields.training.holdout import is_held_out
+from pagemill.pipeline.doctypes.contract.schema import FIELDS
+from pagemill.pipeline.evaluation.scoring import EITHER
 
 TEST_LABELS = Path(__file__).with_name("labels")
-TRAINING = Path(__file__).parents[1] / "models" / "contracts" / "training"
+TRAINING = Path(__file__).parents[1] / "models" / "fields" / "training" / "contracts"
 Row = dict[str, Any]
 
 

@@ -4,7 +4,7 @@ import math
 from collections import deque
 
 from pagemill.cluster.pools import Pool, Pools
-from pagemill.pipeline.tasks import Admit, Extract, Read, Task
+from pagemill.pipeline.jobs.tasks import Admit, Extract, Read, Task
 
 LONGEST_BATCH = 1.0  # seconds; Ray's cost for each batch is then about 1%
 SHORTEST_BATCH = 0.08

@@ -4,7 +4,7 @@ import math
 import os
 from typing import NamedTuple
 
-from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.types.settings import Rates
 
 # Each core has room for an actor of either pool, so whichever has work keeps it busy.
 CPUS_AN_ACTOR = 0.5

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from pagemill.cluster.capacity import Machines
-from pagemill.pipeline.errors import UsageError
 from pagemill.pipeline.reading.isolation import ONE_THREAD
+from pagemill.pipeline.types.errors import UsageError
 
 CONNECT_SECONDS = 10
 OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and receipts pass through it

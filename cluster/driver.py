@@ -9,18 +9,12 @@ from typing import TypeVar
 
 from pagemill.cluster.backlog import Backlog
 from pagemill.cluster.capacity import WITHOUT_FIELDS
-from pagemill.cluster.clerk import Clerk, Ended, Opened
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.cluster.progress import Summary
-from pagemill.cluster.recipes import Recipes
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.patience import patiently
-from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import Storage, writing
-from pagemill.pipeline.store.entries import Input, Receipt, Standing
-from pagemill.pipeline.store.families import check_precedence
-from pagemill.pipeline.store.queue import Queue
-from pagemill.pipeline.tasks import (
+from pagemill.pipeline.intake.retry import with_retries
+from pagemill.pipeline.jobs.families import check_precedence
+from pagemill.pipeline.jobs.recipes import Recipes
+from pagemill.pipeline.jobs.tasks import (
     Admit,
     Admitted,
     Extract,
@@ -33,6 +27,12 @@ from pagemill.pipeline.tasks import (
     Stored,
     Task,
 )
+from pagemill.pipeline.jobs.transitions import Clerk, Ended, Opened
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.database import Storage, writing
+from pagemill.pipeline.store.entries import Input, Receipt, Standing
+from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.types.document import Document
 
 RANGE_PAGES = {Pool.CPU: 64, Pool.OCR: 3}
 MOST_OPEN_DOCUMENTS = 5_000  # native files go on past waiting scans until this many are open
@@ -74,7 +74,7 @@ class Driver:
                 results += done.results
             if results or self._stored:
                 started = time.perf_counter()
-                outcomes = self._patiently(partial(self._write, results))
+                outcomes = self._with_retries(partial(self._write, results))
                 self._stored = []
                 for result, outcome in outcomes:
                     self._advance(result, outcome)
@@ -155,7 +155,7 @@ class Driver:
         # Each file brings its pages with it, so intake runs only a little ahead of reading.
         ahead = min(max(8, self._summary.admitted), 300) * self._pools.workers(Pool.CPU)
         room = min(ahead - self._admitting, MOST_OPEN_DOCUMENTS - len(self._open), cpu.room(self._rates.intake))
-        for given in self._patiently(partial(self._waiting, room)) if room > 0 else ():
+        for given in self._with_retries(partial(self._waiting, room)) if room > 0 else ():
             self._last_input = given.id
             if given.document and given.document.page_count:
                 self._stored.append(given)
@@ -215,10 +215,10 @@ class Driver:
         self._summary.count_records(ended)
         if ended.has_amendments:
             catalog = Catalog(self._storage, ended.input.tenant)
-            self._patiently(partial(check_precedence, catalog, ended.document.document_id))
+            self._with_retries(partial(check_precedence, catalog, ended.document.document_id))
 
-    def _patiently(self, call: Callable[[], Answer]) -> Answer:
-        return patiently(call, self._site.settings.limits.outage_seconds)
+    def _with_retries(self, call: Callable[[], Answer]) -> Answer:
+        return with_retries(call, self._site.settings.limits.outage_seconds)
 
 
 def _stored(standing: Standing) -> Stored:

@@ -14,8 +14,8 @@ import ray
 from pagemill.cluster.capacity import CPUS_AN_ACTOR, Machines, PoolSizes
 from pagemill.cluster.graph import Graph, Outcome
 from pagemill.cluster.pools import Pool, Pools
-from pagemill.pipeline.settings import Rates
-from pagemill.pipeline.tasks import Done, Site, Task
+from pagemill.pipeline.jobs.tasks import Done, Site, Task
+from pagemill.pipeline.types.settings import Rates
 
 LOOKING_SECONDS = 2
 GROWING_SECONDS = 30  # between two rebuilds while nodes arrive

@@ -22,11 +22,11 @@ from ray.data.block import BlockMetadata
 from pagemill.cluster.capacity import CPUS_AN_ACTOR, PoolSize, PoolSizes
 from pagemill.cluster.feed import Feed, as_block, drain
 from pagemill.cluster.pools import Pool
-from pagemill.pipeline import s3
-from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.jobs.tasks import Done, Failed, Site, Task
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.reading.isolation import collect_seldom
-from pagemill.pipeline.tasks import Done, Failed, Site, Task
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.types.errors import PagemillError
 
 MOST_STARTS = 2
 SPARE_TASKS = 8  # for OCR, which cost less in the CPU pool than a pool of their own would to start

@@ -13,17 +13,17 @@ from pagemill.cluster.connection import connected, requested
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import InProcess, Pools
 from pagemill.cluster.progress import Summary
-from pagemill.cluster.recipes import Recipes
 from pagemill.cluster.report import figures_of, report_of
 from pagemill.cluster.survey import FILES, survey
-from pagemill.pipeline import s3
-from pagemill.pipeline.document import Document
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.jobs.recipes import Recipes
+from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.database import Storage, writing
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.store.queue import Queue
-from pagemill.pipeline.tasks import Site
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.types.document import Document
 
 QUEUED_AT_ONCE = 2_000
 SAVING_SECONDS = 30

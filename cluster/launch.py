@@ -9,13 +9,12 @@ from sqlalchemy import select
 from pagemill.cluster.job import Placement, enqueue, run_job
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.watching import Watch
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UnreadableError, UsageError
+from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.extraction.provenance import RETRY, recipe_of
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.inputs import Listed, files_in
-from pagemill.pipeline.intake import keep
-from pagemill.pipeline.record import Link
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.intake.inputs import Listed, files_in
+from pagemill.pipeline.jobs.admission import keep
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage, writing
 from pagemill.pipeline.store.entries import Input
@@ -23,7 +22,9 @@ from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.store.removal import delete
 from pagemill.pipeline.store.tables import documents, pages
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import UnreadableError, UsageError
+from pagemill.pipeline.types.record import Link
 
 _WHOLE_FILES = documents.c.latest & documents.c.parent_id.is_(None) & (documents.c.page_count > 0)
 
@@ -70,7 +71,7 @@ class Launch:
         return run_job(self._worker, self._storage, job_id, placement, self._report)
 
     def failed(self, placement: Placement) -> Summary:
-        job_id, key = self._job(["failed"], Schema("none"))  # which leaves each document its own schema
+        job_id, key = self._job(["failed"], named_schema("none"))  # which leaves each document its own schema
         lost_pages = documents.c.file_key.in_(select(pages.c.file_key).filter_by(status="failed"))
         with writing(self._storage.engine) as connection:
             queue = Queue(connection)

@@ -8,9 +8,9 @@ import numpy as np
 from pagemill.cluster.capacity import Machines, Mix
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.survey import survey
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.readers import isolated_reader
-from pagemill.pipeline.settings import Rates, Settings
+from pagemill.pipeline.reading.processes import isolated_reader
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.settings import Rates, Settings
 
 SAMPLE_SECONDS = 30  # of work for each core
 SURVEY_FILES, SURVEY_SECONDS = 1000, 20

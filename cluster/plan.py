@@ -7,8 +7,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from pagemill.cluster.capacity import ASSUMED_RATES, Machines, Mix
 from pagemill.cluster.report import machine_cost, review_cost
-from pagemill.pipeline.settings import Prices, Rates
-from pagemill.pipeline.user_files import Strict
+from pagemill.pipeline.types.settings import Prices, Rates
+from pagemill.pipeline.types.user_files import Strict
 
 MONTH_SECONDS = 30 * 24 * 3600
 REVIEWER_HOURS = 160  # a month

@@ -6,10 +6,10 @@ from collections import deque
 from contextlib import suppress
 from enum import Enum
 
-from pagemill.pipeline.errors import PagemillError
-from pagemill.pipeline.settings import Rates
-from pagemill.pipeline.tasks import Done, Task
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.jobs.tasks import Done, Task
+from pagemill.pipeline.jobs.worker import Worker
+from pagemill.pipeline.types.errors import PagemillError
+from pagemill.pipeline.types.settings import Rates
 
 MOST_TAKEN = 32  # batches for one transaction
 

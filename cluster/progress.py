@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from pagemill.pipeline.record import RecordStatus
 from pagemill.pipeline.store.entries import Receipt
+from pagemill.pipeline.types.record import RecordStatus
 
 if TYPE_CHECKING:
-    from pagemill.cluster.clerk import Ended
+    from pagemill.pipeline.jobs.transitions import Ended
 
 MOST_PROBLEMS = 20
 MOST_MOMENTS = 400

@@ -8,12 +8,12 @@ from sqlalchemy import Engine, func, select
 
 from pagemill.cluster.capacity import Machines, Mix
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.errors import NotFoundError
-from pagemill.pipeline.record import Record
-from pagemill.pipeline.settings import Prices, Settings
 from pagemill.pipeline.store.catalog import LISTED, Catalog
 from pagemill.pipeline.store.queue import SAME_VERSION, SET_ASIDE
 from pagemill.pipeline.store.tables import documents, inputs, jobs, pages, records
+from pagemill.pipeline.types.errors import NotFoundError
+from pagemill.pipeline.types.record import Record
+from pagemill.pipeline.types.settings import Prices, Settings
 
 MOST_FAILURES = 500
 BARS = 60

@@ -9,8 +9,8 @@ from ray.serve.exceptions import RayServeException
 
 from pagemill.cluster.capacity import PoolSizes
 from pagemill.cluster.pools import Pool, Pools
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.tasks import Done, Failed, Site, Task
+from pagemill.pipeline.jobs.tasks import Done, Failed, Site, Task
+from pagemill.pipeline.types.errors import UsageError
 
 APPLICATION = "pagemill"
 DEPLOYMENTS = {Pool.CPU: "extraction", Pool.OCR: "ocr"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.types.errors import UsageError
 
 POLL_SECONDS = 1
 

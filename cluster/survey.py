@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pagemill.cluster.capacity import Mix
-from pagemill.pipeline import s3
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.inputs import local_path
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.intake.inputs import local_path
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
+from pagemill.pipeline.types.errors import UnreadableError
 
 FILES = 16
 PAGES_A_FILE = 3

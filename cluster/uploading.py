@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from pagemill.cluster.pools import Pool, Pools
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.inputs import local_path
-from pagemill.pipeline.intake import keep
-from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.intake.inputs import local_path
+from pagemill.pipeline.jobs.admission import keep
+from pagemill.pipeline.jobs.tasks import Admit, Done, Site, Task
 from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.tasks import Admit, Done, Site, Task
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.settings import Rates
 
 THREADS = 8
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 
-from pagemill.pipeline.inputs import Listed
+from pagemill.pipeline.intake.inputs import Listed
 
 POLL_SECONDS = 2
 _UNFINISHED = (".part", ".partial", ".crdownload", ".tmp", ".filepart")

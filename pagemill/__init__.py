@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
     from pagemill.ingestion import ingest, reextract, retry
-    from pagemill.pipeline.errors import PagemillError, UsageError
-    from pagemill.pipeline.record import Record
-    from pagemill.pipeline.settings import Settings
+    from pagemill.pipeline.types.errors import PagemillError, UsageError
+    from pagemill.pipeline.types.record import Record
+    from pagemill.pipeline.types.settings import Settings
     from pagemill.store import Store
 
 __all__ = ["PagemillError", "Record", "Settings", "Store", "Summary", "UsageError", "ingest", "reextract", "retry"]

@@ -13,14 +13,14 @@ from pagemill.cluster.job import Placement
 from pagemill.cluster.launch import Launch
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.watching import Watch
-from pagemill.pipeline import s3
-from pagemill.pipeline.extraction.schemas import load_schema
-from pagemill.pipeline.inputs import Listed, files_in
-from pagemill.pipeline.record import Link, Relation
-from pagemill.pipeline.settings import Rates, Settings
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.intake.inputs import Listed, files_in
+from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.database import location_of, open_storage
-from pagemill.pipeline.tasks import Site
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.types.record import Link, Relation
+from pagemill.pipeline.types.settings import Rates, Settings
 
 OnProgress = Callable[[Summary], None]
 

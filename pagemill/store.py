@@ -6,22 +6,23 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from pagemill.pipeline import export
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import NotFoundError
-from pagemill.pipeline.markdown import markdown
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.record import Record
-from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.store import exporting, removal, search
+from pagemill.pipeline.export import rows as export
+from pagemill.pipeline.export import writing as exporting
+from pagemill.pipeline.export.markdown import markdown
+from pagemill.pipeline.store import removal, search
 from pagemill.pipeline.store.catalog import Catalog, Status
 from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import NotFoundError
+from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.record import Record
+from pagemill.pipeline.types.settings import Settings
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from pagemill.pipeline.evaluation import Evaluation
-    from pagemill.pipeline.family import TermsInForce
+    from pagemill.pipeline.doctypes.contract.family import TermsInForce
+    from pagemill.pipeline.evaluation.scoring import Evaluation
 
 
 class Store:
@@ -56,7 +57,7 @@ class Store:
 
     def search(self, query: str = "", *, limit: int = 20, **filters: Any) -> list[search.Hit]:
         """The filters are `party`, `governing_law`, `kind`, `status`, `notice_within` and `expires_within`."""
-        from pagemill.pipeline.user_files import validated
+        from pagemill.pipeline.types.user_files import validated
 
         return search.search(self._catalog, query, validated(search.Filters, filters, "The search"), limit)
 
@@ -66,8 +67,8 @@ class Store:
 
     def picture(self, document: str, page: int | None = None) -> "Image":
         """A page, or else the first, with its blocks, their order and the evidence."""
-        from pagemill.pipeline import drawing
-        from pagemill.pipeline.readers import isolated_reader
+        from pagemill.pipeline.export import drawing
+        from pagemill.pipeline.reading.processes import isolated_reader
         from pagemill.pipeline.reading.reader import Reader
 
         found = self._catalog.find(document)
@@ -81,14 +82,14 @@ class Store:
 
     def terms(self, document: str, as_of: date) -> "TermsInForce":
         """An agreement's terms on a day, after its amendments."""
-        from pagemill.pipeline.store.families import terms_in_force
+        from pagemill.pipeline.jobs.families import terms_in_force
 
         return terms_in_force(self._catalog, self.record(document), as_of)
 
     def evaluate(self, labels: str | Path) -> "Evaluation":
         """Records are scored as they were before any review."""
-        from pagemill.pipeline import evaluation
-        from pagemill.pipeline.labels import read_labels
+        from pagemill.pipeline.evaluation import scoring as evaluation
+        from pagemill.pipeline.evaluation.labels import read_labels
 
         types = evaluation.field_types(self._catalog.one_of_each_schema())
         return evaluation.evaluate(
@@ -99,7 +100,7 @@ class Store:
         self, webhook: str, *, seconds: float = 30, settle: float = 60, headers: Mapping[str, str] = {}
     ) -> Counter[str]:
         """Send each accepted invoice that has not been booked yet. Returns how many are in each state."""
-        from pagemill.pipeline.store.outbox import Outbox, Webhook
+        from pagemill.pipeline.export.posting import Outbox, Webhook
 
         return Outbox(self._catalog, Webhook(webhook, seconds, settle, headers)).post()
 

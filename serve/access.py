@@ -10,9 +10,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pagemill.pipeline.errors import PagemillError
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.tokens import Role, Token, token_for
+from pagemill.pipeline.types.errors import PagemillError
 from pagemill.serve.service import Service
 
 OPEN = ("/", "/health", "/docs", "/openapi.json")  # none of them holds any data

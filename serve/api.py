@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pagemill.pipeline.errors import ConflictError, NotFoundError, PagemillError, UnreadableError, UsageError
+from pagemill.pipeline.types.errors import ConflictError, NotFoundError, PagemillError, UnreadableError, UsageError
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
 from pagemill.serve.routes import admin, documents, models, review

@@ -9,9 +9,9 @@ from ray import serve
 
 from pagemill.cluster.capacity import Machines
 from pagemill.cluster.served import DEPLOYMENTS, ServedPools
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.jobs.tasks import Site
 from pagemill.pipeline.store.database import Storage, location_of, open_storage
-from pagemill.pipeline.tasks import Site
+from pagemill.pipeline.types.settings import Settings
 from pagemill.serve.api import create_app
 from pagemill.serve.deployments import models, sizes_for
 from pagemill.serve.service import Service

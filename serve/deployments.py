@@ -12,10 +12,10 @@ from pagemill.cluster.capacity import CPUS_AN_ACTOR, Machines, Mix, PoolSize, Po
 from pagemill.cluster.pools import Pool
 from pagemill.cluster.served import DEPLOYMENTS
 from pagemill.models.language.protocol import CallError, Messages
-from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.jobs.tasks import Done, Site, Task
 from pagemill.pipeline.reading.isolation import collect_seldom
-from pagemill.pipeline.settings import LanguageModel
-from pagemill.pipeline.tasks import Done, Site, Task
+from pagemill.pipeline.types.settings import LanguageModel
 from pagemill.serve.hosting import Host
 
 LANGUAGE_MODEL = "language_model"

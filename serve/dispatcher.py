@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import Pools
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.errors import PagemillError
+from pagemill.pipeline.jobs.tasks import Site
 from pagemill.pipeline.store.database import Storage, writing
 from pagemill.pipeline.store.queue import SERVICE, Queue
 from pagemill.pipeline.store.removal import expire
-from pagemill.pipeline.tasks import Site
+from pagemill.pipeline.types.errors import PagemillError
 
 PAUSE_SECONDS = 5
 RETENTION_SECONDS = 3600

@@ -4,15 +4,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.export import page_row
-from pagemill.pipeline.extraction.extractor import Context
-from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.doctypes.registry import document_types, named_schema
+from pagemill.pipeline.export.rows import page_row
+from pagemill.pipeline.extraction.document_type import Context
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.reading.reader import Reader
-from pagemill.pipeline.record import Record
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.record import Record
 
 WARMING_TEXT = (
     "Invoice No. 1 of 2 May 2026\n\nThis Agreement is between A Inc. and B Ltd. for two years.\n\nTotal $10.00"
@@ -53,5 +54,6 @@ class Host(Worker):
         """So that the first upload does not wait for the models to load."""
         if reads_scans:
             self.reader.call(Reader.batches_pages)
-        for base in () if self.site.settings.language_model.enabled else ("contract", "invoice"):
-            self.fields(WARMING_TEXT, Schema.from_definition({"name": base}))
+        if not self.site.settings.language_model.enabled:
+            for name in document_types():
+                self.fields(WARMING_TEXT, named_schema(name))

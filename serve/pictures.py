@@ -7,13 +7,13 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.pages import Box
-from pagemill.pipeline.readers import Readers
+from pagemill.pipeline.reading.processes import Readers
 from pagemill.pipeline.reading.reader import Reader
-from pagemill.pipeline.settings import Settings
 from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.page import Box
+from pagemill.pipeline.types.settings import Settings
 
 DPI = 144
 KEPT_PAGES = 12

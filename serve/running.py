@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable
 
 from pagemill.cluster.connection import connected
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.jobs.tasks import Site
 from pagemill.pipeline.store.database import location_of, open_storage
 from pagemill.pipeline.store.tokens import list_tokens
-from pagemill.pipeline.tasks import Site
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.settings import Settings
 from pagemill.serve.service import schemas_of
 
 

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from pagemill.cluster.pools import Pools
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.extraction.schemas import Schema, load_schema
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
+from pagemill.pipeline.doctypes.registry import schema_names
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.jobs.tasks import Site
 from pagemill.pipeline.store.database import Storage
-from pagemill.pipeline.tasks import Site
+from pagemill.pipeline.types.errors import UsageError
 from pagemill.serve.dispatcher import Dispatcher
 from pagemill.serve.pictures import Pictures
 
@@ -29,5 +31,5 @@ class Service:
 
 
 def schemas_of(site: Site) -> dict[str, Schema]:
-    named: list[str | Path] = ["auto", "contract", "invoice", "none", *site.settings.service.schemas]
+    named: list[str | Path] = [*schema_names(), *site.settings.service.schemas]
     return {schema.name.lower(): schema for schema in (load_schema(one, site.settings.policy) for one in named)}

@@ -11,18 +11,19 @@ from urllib.parse import quote
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, StringConstraints
 from sqlalchemy import Connection, select
 
-from pagemill.pipeline import s3
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import PagemillError, UsageError
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.inputs import local_path, name_in, opened
-from pagemill.pipeline.record import Frozen, Link, Relation
+from pagemill.pipeline.doctypes.registry import named_schema
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.intake.inputs import local_path, name_in, opened
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import writing
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.ledger import Ledger
 from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.store.tables import requests
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import PagemillError, UsageError
+from pagemill.pipeline.types.record import Frozen, Link, Relation
 from pagemill.serve.service import Service
 
 Short = Annotated[str, StringConstraints(max_length=1024, pattern=r"^[^\x00]*$")]
@@ -123,7 +124,7 @@ def accept(
         for other in stored:
             ledger.link(other, belongs)
         for sent, other in zip(attached, others, strict=True):
-            arrive(ledger.register(other, tenant).document, sent.uri, Schema("none"), [belongs])
+            arrive(ledger.register(other, tenant).document, sent.uri, named_schema("none"), [belongs])
         arrive(document, file.uri, schema, links)
         answer = Accepted(document_id=document.document_id, version=document.version)
         if upload.request_id:

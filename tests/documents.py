@@ -8,12 +8,13 @@ from tempfile import TemporaryDirectory
 import pymupdf
 
 from examples.make import typeset
-from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.extraction.extractor import Context, Extractor
-from pagemill.pipeline.extraction.schemas import load_schema
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
+from pagemill.pipeline.extraction.document_type import Context
+from pagemill.pipeline.extraction.extractor import Extractor
 from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.settings import Settings
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 SENTENCES = [

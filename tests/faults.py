@@ -6,7 +6,8 @@ import time
 
 import pymupdf
 
-from pagemill.pipeline import readers, worker
+from pagemill.pipeline.jobs import worker
+from pagemill.pipeline.reading import processes as readers
 from pagemill.pipeline.reading.reader import Reader
 
 

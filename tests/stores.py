@@ -1,8 +1,8 @@
 """Short ways to fill a store and to review what is in it, with a gate that holds nothing for doubt alone."""
 
 import pagemill
+from pagemill.pipeline.review import reviewing
 from pagemill.pipeline.review.request import ReviewRequest
-from pagemill.pipeline.store import reviewing
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from pagemill.cli import clusters, ingesting, keeping, results, serving
-from pagemill.pipeline.errors import PagemillError, UsageError
+from pagemill.pipeline.types.errors import PagemillError, UsageError
 
 app = typer.Typer(
     help="Turn contracts and invoices, native or scanned, into typed records whose values point at their evidence.",

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from pagemill.cli import options
 from pagemill.cli.options import AsJson, StorePath, Tenant, settings_from
-from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.types.errors import UsageError
 
 app, job_app = typer.Typer(), typer.Typer(help="Look after jobs that were submitted.", no_args_is_help=True)
 app.add_typer(job_app, name="job")
@@ -51,8 +51,8 @@ def plan(
     from pagemill.cluster import plan as model
     from pagemill.cluster.capacity import Machines, Mix
     from pagemill.cluster.cluster_file import cluster_file
-    from pagemill.pipeline.settings import Prices
-    from pagemill.pipeline.user_files import validated
+    from pagemill.pipeline.types.settings import Prices
+    from pagemill.pipeline.types.user_files import validated
 
     loaded = settings_from(settings)
     priced = {

@@ -12,13 +12,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
-from pagemill.pipeline.record import Field, Issue, Record
+from pagemill.pipeline.doctypes.registry import type_of
+from pagemill.pipeline.types.record import Field, Issue, Record
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
-    from pagemill.pipeline.evaluation import Evaluation
-    from pagemill.pipeline.family import TermsInForce
+    from pagemill.pipeline.doctypes.contract.family import TermsInForce
+    from pagemill.pipeline.evaluation.scoring import Evaluation
     from pagemill.pipeline.store.catalog import Status
     from pagemill.pipeline.store.search import Hit
 
@@ -127,7 +127,7 @@ def _field_row(name: str, field: Field) -> list[object]:
 
 def _as_shown(record: Record) -> dict[str, Field]:
     """A credit's amounts have their minus."""
-    signed = signed_values(record)
+    signed = type_of(record).signed_values(record)
     return {
         name: field.model_copy(update={"value": signed[name] or field.value}) for name, field in record.fields.items()
     }
@@ -141,7 +141,7 @@ def print_record(record: Record) -> None:
             + " ".join(record.languages)
         )
     )
-    if warning := _NO_BILL.get(direction_of(record)):
+    if warning := _NO_BILL.get(type_of(record).direction(record)):
         _out.print(warning, style="bold")
     if record.fields:
         print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in _as_shown(record).items()])

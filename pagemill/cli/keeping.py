@@ -25,7 +25,7 @@ def post(
 ) -> None:
     """Post each accepted invoice to a webhook, exactly once. Exits 1 while any that should be booked is not."""
     from pagemill.cli import console
-    from pagemill.pipeline.store.outbox import UNFINISHED
+    from pagemill.pipeline.export.posting import UNFINISHED
 
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     states = pagemill.Store(store, tenant).post(

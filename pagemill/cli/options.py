@@ -8,7 +8,7 @@ from typer import Option
 import pagemill
 
 if TYPE_CHECKING:
-    from pagemill.pipeline.settings import Settings
+    from pagemill.pipeline.types.settings import Settings
 
 StorePath = Annotated[
     str, Option("--store", envvar="PAGEMILL_STORE", help="The store: a folder, or s3://bucket/prefix.")

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import pagemill
 from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, settings_from
-from pagemill.pipeline.errors import UsageError
+from pagemill.pipeline.types.errors import UsageError
 
 app = typer.Typer()
 
@@ -122,7 +122,7 @@ def evaluate(
 ) -> None:
     """Score the store's records against your own labels."""
     from pagemill.cli import console
-    from pagemill.pipeline import evaluation
+    from pagemill.pipeline.evaluation import scoring as evaluation
 
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError("bad_plot", f"{plot} must end in .png, .svg or .pdf.")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
-from pagemill.models.ranker import Shelf
+from pagemill.models.fields.ranker import Rankers
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
-from pagemill.pipeline.record import Candidate, Field
 from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.types.record import Candidate, Field
 
 Weighed = tuple[float, Mention]
 RIVAL = 0.75  # a second value with this share of the best one's chance leaves the field ambiguous
@@ -55,13 +55,13 @@ def chosen(source: Source, ranked: list[Weighed], least: float = BENEFIT_OF_DOUB
     return Choice(source.field(best, odds / total), best)
 
 
-def calibrated(shelf: Shelf, name: str, field: Field, signs: Iterable[str] = ()) -> Field:
+def calibrated(rankers: Rankers, name: str, field: Field, signs: Iterable[str] = ()) -> Field:
     """With its measured confidence. A value that is too often wrong at that confidence is only a candidate."""
     if field.confidence is None:
         return field
     decision = f"{name} {field.status}"
-    confidence = shelf.calibration.confidence(decision, field.confidence, signs)
-    if confidence < shelf.calibration.floors.get(decision, 0):
+    confidence = rankers.calibration.confidence(decision, field.confidence, signs)
+    if confidence < rankers.calibration.floors.get(decision, 0):
         return unconfirmed(field)
     return field.model_copy(update={"confidence": confidence})
 

@@ -1,57 +1,32 @@
-"""From a file's pages to its records: choose a schema, split, read the fields, verify them, and pass the gate."""
+"""From a file's pages to its records: classify, split, read the fields, verify them, and pass the gate."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pagemill.models.calibration import PRECISION
+from pagemill.models.fields.calibration import PRECISION
 from pagemill.models.language.protocol import ChatModel
-from pagemill.pipeline.document import Document, ReadDocument
 from pagemill.pipeline.extraction import gate, second_opinion
 from pagemill.pipeline.extraction.choosing import unconfirmed
-from pagemill.pipeline.extraction.classify import kind_of_document
-from pagemill.pipeline.extraction.contract.reader import ContractReader
-from pagemill.pipeline.extraction.invoice.boundaries import Part, parts_of
-from pagemill.pipeline.extraction.invoice.embedded import compared
-from pagemill.pipeline.extraction.invoice.history import layout_of
-from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
-from pagemill.pipeline.extraction.invoice.vendors import Vendors
+from pagemill.pipeline.extraction.cued_fields import NO_MODEL, read_cued_fields
+from pagemill.pipeline.extraction.document_type import Context, Part, classify
 from pagemill.pipeline.extraction.language_tier import LanguageTier
-from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.extraction.own_fields import own_field
 from pagemill.pipeline.extraction.provenance import bare_record, provenance_of
 from pagemill.pipeline.extraction.references import Dossier
-from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.validation import Validator
-from pagemill.pipeline.record import Field, Issue, Record, Verdict
-from pagemill.pipeline.settings import Settings
-from pagemill.pipeline.text.lexicon import OTHER
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.record import Field, Fields, Issue, Record, Verdict
+from pagemill.pipeline.types.settings import Settings
 
-NO_MODEL = "It needs a language model, and none is configured."
+log = logging.getLogger(__name__)
 _UNREAD = Field(status="processing_failed", reason="It was not found, but some pages were not read well.")
-_OTHER_LANGUAGE = Issue(
-    code=gate.UNSUPPORTED_LANGUAGE,
-    message="Much of the text is in a language other than English, German, French or Spanish.",
-)
-_UNKNOWN_KIND = Issue(
-    code="unknown_document_type",
-    message="It is not plainly a contract or an invoice, so no fields were extracted. `--schema` can say which it is.",
-)
+_MISQUOTED = Field(status="processing_failed", reason="Its quotation does not stand on its page.")
 
 
-class Context(NamedTuple):
-    """What is known beside a document's own pages. `corrected` are the fields that a reviewer has settled."""
-
-    attachments: Sequence[ReadDocument] = ()
-    embedded_xml: Callable[[], bytes | None] = lambda: None
-    corrected: Mapping[str, Field] = {}
-    lessons: Sequence[Lesson] = ()
-    vendors: Vendors | None = None
-    cuts: Sequence[int] = ()  # the pages on which parts must begin
-
-
-class Made(NamedTuple):
+class Extraction(NamedTuple):
     document: Document
     record: Record
     layout: str | None = None
@@ -63,100 +38,103 @@ class Extractor:
     ) -> None:
         self._settings, self._read_again, self._model = settings, read_again, model
 
-    def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
-        """The file's own record, and then one for each part if it holds several invoices."""
+    def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Extraction]:
+        """The file's own record, and then one for each part if it holds several documents."""
         try:
-            return self._records(read, schema, context)
+            return self._records(Source(read), schema, context)
         except Exception as error:  # noqa: BLE001 - one odd document must not stop a job of a million
-            failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
-            fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
-            issues = [failure, *gate.coverage_issues(read)]
-            return [
-                Made(read.document, self._record(Source(read), schema, issues, fields=fields | {**context.corrected}))
-            ]
+            log_unexpected(log, error, f"Extraction failed for document {read.document.document_id}")
+            return [Extraction(read.document, self._failed(Source(read), schema, context, error))]
 
-    def _records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Made]:
-        source, issues = Source(read), list(gate.coverage_issues(read))
-        if schema.base == "auto":
-            kind = kind_of_document(source) or ("invoice" if context.embedded_xml() else None)
-            schema = Schema(kind or "none", kind or "none")
-            issues += [] if kind else [*[_OTHER_LANGUAGE] * (OTHER in source.languages), _UNKNOWN_KIND]
+    def _records(self, source: Source, schema: Schema, context: Context) -> list[Extraction]:
+        if schema.choices:
+            document_type = classify(source, context, schema.choices)
+            if document_type is None:
+                return [Extraction(source.document, self._unclassified(source, schema))]
+            schema = Schema(document_type.name, document_type)
         if not schema.has_fields:
-            return [Made(read.document, self._record(source, schema, issues))]
-        if schema.base != "invoice":
-            return [self._extracted(source, schema, context, issues)]
+            return [Extraction(source.document, self._record(source, schema, gate.coverage_issues(source.read)))]
 
-        xml = context.embedded_xml()
-        cuts = context.cuts or ([read.document.first_page] if xml or context.corrected else [])
-        parts = [self._invoice(part, schema, context, xml) for part in parts_of(read, cuts)]
+        parts = [self._extract(part, schema, context) for part in schema.type.split(source, context)]
         if len(parts) == 1:
             return parts
-        parent = bare_record(read, schema, "split", parts=[part.document.document_id for part in parts])
-        return [Made(read.document, parent), *parts]
+        parent = bare_record(source.read, schema, "split", parts=[part.document.document_id for part in parts])
+        return [Extraction(source.document, parent), *parts]
 
-    def _invoice(self, part: Part, schema: Schema, context: Context, xml: bytes | None) -> Made:
-        sheet = part.sheet
-        issues = [*gate.coverage_issues(ReadDocument(sheet.document, sheet.pages)), *part.issues]
-        reader = InvoiceReader(sheet, lessons=context.lessons)
-        fields = reader.stated()
-        issues += reader.issues
-        if xml:
-            fields, differences = compared(reader, fields, xml)
-            issues += differences
-        return self._extracted(sheet, schema, context, issues, fields)._replace(layout=layout_of(sheet, fields))
-
-    def _extracted(
-        self, source: Source, schema: Schema, context: Context, issues: list[Issue], stated: Mapping[str, Field] = {}
-    ) -> Made:
-        policy, dossier = self._settings.policy, Dossier(source, [Source(other) for other in context.attachments])
-        issues += [_OTHER_LANGUAGE] * (OTHER in source.languages)
+    def _extract(self, part: Part, schema: Schema, context: Context) -> Extraction:
+        source = part.source
+        dossier = Dossier(source, [Source(other) for other in context.attachments])
+        issues = [*gate.coverage_issues(source.read), *part.issues, *gate.language_issues(source)]
         for other in context.attachments:
             issues += gate.coverage_issues(other, f"{other.document.name}: ")
-        all_read = gate.all_pages_read(issues)
 
-        contract = ContractReader(dossier) if schema.base == "contract" else None
-        fields = contract.stated() if contract else dict(stated)
-        for name, spec in schema.own.items():
-            fields[name] = own_field(dossier, spec) if spec.near else Field(status="processing_failed", reason=NO_MODEL)
-        questions = {name: rule.question for name, rule in schema.rules.items() if rule.question}
-        judged = dict.fromkeys(questions, Verdict(answer="unknown", reason=NO_MODEL))
+        reading = schema.type.read(dossier, context)
+        issues += reading.issues
+        fields = reading.fields | read_cued_fields(dossier, schema.own)
         if self._language_tier:
-            fields |= self._language_tier.fields(dossier, fields, schema, policy, context.lessons)
-            judged = self._language_tier.verdicts(dossier, questions)
-        critical = schema.critical(policy)
-        fields = {
-            name: self._verified(field, schema.fields[name].type if name in critical else None, dossier)
-            for name, field in fields.items()
-        }
-        for name in schema.own.keys() - critical:
-            if fields[name].status == "found" and (fields[name].confidence or 0) < PRECISION:
-                fields[name] = unconfirmed(fields[name])
-        fields |= context.corrected
-        fields = contract.completed(fields) | dict(context.corrected) if contract else fields
-        # What was not found may stand on a page that we could not read.
-        fields = {
-            name: _UNREAD
-            if not all_read and fields[name].status == "not_found" and not fields[name].reviewed
-            else fields[name]
-            for name in schema.fields
-        }
+            fields |= self._language_tier.fields(dossier, fields, schema, self._settings.policy, context.lessons)
+        fields = {name: self._verified(name, field, schema, dossier) for name, field in fields.items()}
+        # A reviewer's word stands before anything is derived, and over anything that is.
+        fields = reading.derive(fields | {**context.corrected}) | {**context.corrected}
+        fields = {name: fields[name] for name in schema.fields}
+        if not gate.all_pages_read(issues):
+            fields = _with_absences_unproven(fields)
 
         content: dict[str, Any] = {"fields": fields}
-        if schema.base != "invoice":
+        if schema.type.is_prose:
             content["sections"], absent = dossier.account(fields)
-            issues += contract.issues if contract else ()
-            issues += [issue for issue in absent if not any(issue.message == other.message for other in issues)]
-        rules, found, error = Validator(schema, policy, context.vendors).findings(fields, judged, issues)
-        return Made(
-            source.document, self._record(source, schema, issues + found, rules=rules, error_estimate=error, **content)
+            known = {issue.message for issue in issues}
+            issues += [issue for issue in absent if issue.message not in known]
+        validator = Validator(schema, self._settings.policy, context.vendors)
+        findings = validator.findings(fields, self._verdicts(dossier, schema), issues)
+        content |= {"rules": findings.rules, "error_estimate": findings.error_estimate}
+        record = self._record(source, schema, issues + findings.issues, **content)
+        return Extraction(source.document, record, reading.layout)
+
+    def _verified(self, name: str, field: Field, schema: Schema, dossier: Dossier) -> Field:
+        sources = [dossier.main, *dossier.attachments]
+        by_id = {source.document.document_id: source for source in sources}
+        for piece in field.evidence:
+            if by_id[piece.document_id].page(piece.page).text[slice(*piece.offsets)] != piece.quotation:
+                return _MISQUOTED
+        if field.status != "found":
+            return field
+        if name not in schema.critical(self._settings.policy):
+            is_often_wrong = name in schema.own and (field.confidence or 0) < PRECISION
+            return unconfirmed(field) if is_often_wrong else field
+        if (kind := schema.fields[name].type) in second_opinion.REREAD_TYPES:
+            return second_opinion.confirmed(field, kind, sources, self._read_again)
+        if field.confidence is None:
+            return field
+        confidence = field.confidence * second_opinion.legibility(field, sources)
+        return field.model_copy(update={"confidence": round(confidence, 4)})
+
+    def _verdicts(self, dossier: Dossier, schema: Schema) -> dict[str, Verdict]:
+        questions = {name: rule.question for name, rule in schema.rules.items() if rule.question}
+        if self._language_tier:
+            return self._language_tier.verdicts(dossier, questions)
+        return dict.fromkeys(questions, Verdict(answer="unknown", reason=NO_MODEL))
+
+    def _unclassified(self, source: Source, schema: Schema) -> Record:
+        names = ", ".join(sorted(choice.name for choice in schema.choices))
+        message = (
+            f"It is not plainly of one type ({names}), so no fields were extracted. `--schema` can say which it is."
         )
+        issues = [*gate.coverage_issues(source.read), *gate.language_issues(source)]
+        issues.append(Issue(code="unknown_document_type", message=message))
+        return self._record(source, Schema(schema.type.name, schema.type), issues)
+
+    def _failed(self, source: Source, schema: Schema, context: Context, error: Exception) -> Record:
+        failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
+        fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
+        issues = [failure, *gate.coverage_issues(source.read)]
+        return self._record(source, schema, issues, fields=fields | {**context.corrected})
 
     def _record(self, source: Source, schema: Schema, issues: list[Issue], **content: Any) -> Record:
-        read = ReadDocument(source.document, source.pages)
-        status = gate.status_of(read, issues)
+        status = gate.status_of(source.read, issues)
         is_sampled = schema.has_fields and gate.is_audited(source.document.document_id, self._settings.policy)
         return bare_record(
-            read,
+            source.read,
             schema,
             status,
             languages=list(source.languages),
@@ -166,22 +144,13 @@ class Extractor:
             **content,
         )
 
-    def _verified(self, field: Field, critical_type: second_opinion.ValueType | None, dossier: Dossier) -> Field:
-        sources = [dossier.main, *dossier.attachments]
-        by_id = {source.document.document_id: source for source in sources}
-        for piece in field.evidence:
-            if by_id[piece.document_id].page(piece.page).text[slice(*piece.offsets)] != piece.quotation:
-                return Field(status="processing_failed", reason="Its quotation does not stand on its page.")
-        if field.status != "found" or critical_type is None:
-            return field
-        if critical_type in second_opinion.REREAD_TYPES:
-            return second_opinion.confirmed(field, critical_type, sources, self._read_again)
-        if field.confidence is None:
-            return field
-        confidence = field.confidence * second_opinion.legibility(field, sources)
-        return field.model_copy(update={"confidence": round(confidence, 4)})
-
     @cached_property
     def _language_tier(self) -> LanguageTier | None:
         settings = self._settings.language_model
         return LanguageTier(settings, self._model) if settings.enabled else None
+
+
+def _with_absences_unproven(fields: Fields) -> Fields:
+    """What was not found may stand on a page that we could not read."""
+    absent = [name for name, field in fields.items() if field.status == "not_found" and not field.reviewed]
+    return fields | dict.fromkeys(absent, _UNREAD)

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, StringConstraints, model_validator
 
 from pagemill.pipeline.text.typed import ValueType
-from pagemill.pipeline.user_files import Listed, Strict, keyword
+from pagemill.pipeline.types.user_files import Listed, Strict, keyword
 
 AS_KEYWORD = BeforeValidator(lambda text: keyword(text) if isinstance(text, str) else text)
 Name = Annotated[str, AS_KEYWORD, StringConstraints(pattern=r"^\w+$")]

@@ -4,10 +4,15 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
-from pagemill.pipeline.document import ReadDocument
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.record import Field, Issue, RecordStatus, Verdict
-from pagemill.pipeline.settings import Policy
+from babel import Locale
+
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.text.languages import languages
+from pagemill.pipeline.text.lexicon import OTHER
+from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.types.record import Field, Issue, RecordStatus, Verdict
+from pagemill.pipeline.types.settings import Policy
 
 EXTRACTION_FAILED = "extraction_failed"
 LOW_CONFIDENCE = "low_confidence"
@@ -18,14 +23,25 @@ UNSHOWN_SHARE = 1 / 3  # of the limit
 UNMEASURED = 0.5  # the confidence of a field that came with none
 
 
-def coverage_issues(read: ReadDocument, prefix: str = "") -> Iterator[Issue]:
-    for page in read.pages:
-        if page.status == "failed":
-            yield Issue(code="page_failed", message=f"{prefix}Page {page.number} could not be read: {page.detail}")
-        elif page.quality == "poor":
-            yield Issue(code="page_poor", message=f"{prefix}Page {page.number} was read poorly: {page.detail}")
+def coverage_issues(read: ReadDocument, prefix: str = "") -> list[Issue]:
     if not read.pages:
-        yield Issue(code="attachment_unreadable", message=f"{prefix}The file could not be opened.")
+        return [Issue(code="attachment_unreadable", message=f"{prefix}The file could not be opened.")]
+    issues = []
+    for page in read.pages:
+        named = f"{prefix}Page {page.number}"
+        if page.status == "failed":
+            issues.append(Issue(code="page_failed", message=f"{named} could not be read: {page.detail}"))
+        elif page.quality == "poor":
+            issues.append(Issue(code="page_poor", message=f"{named} was read poorly: {page.detail}"))
+    return issues
+
+
+def language_issues(source: Source) -> list[Issue]:
+    if OTHER not in source.languages:
+        return []
+    *others, last = sorted(Locale("en").languages[code] for code in languages())
+    message = f"Much of the text is in a language other than {', '.join(others)} or {last}."
+    return [Issue(code=UNSUPPORTED_LANGUAGE, message=message)]
 
 
 def all_pages_read(issues: Iterable[Issue]) -> bool:

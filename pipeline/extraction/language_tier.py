@@ -17,13 +17,13 @@ from pagemill.pipeline.extraction.field_spec import FieldSpec
 from pagemill.pipeline.extraction.lessons import Lesson, examples_for
 from pagemill.pipeline.extraction.provenance import MODEL_FAILED
 from pagemill.pipeline.extraction.references import Dossier
-from pagemill.pipeline.extraction.schemas import Schema
+from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
-from pagemill.pipeline.record import Candidate, Field, Verdict
-from pagemill.pipeline.settings import LanguageModel, Policy
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.typed import FINDERS
 from pagemill.pipeline.text.words import words_of
+from pagemill.pipeline.types.record import Candidate, Field, Verdict
+from pagemill.pipeline.types.settings import LanguageModel, Policy
 
 DOUBT = 0.6  # a critical field below this confidence counts as unresolved
 CHANCE = 0.85  # stands in for a measured one, which depends on the model

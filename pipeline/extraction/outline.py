@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from pagemill.pipeline.text.flow import Paragraph
+from pagemill.pipeline.extraction.flow import Paragraph
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import Phrasebook
 

@@ -7,12 +7,12 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from pagemill.pipeline import fingerprints
-from pagemill.pipeline.document import ReadDocument
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.record import Coverage, PageCoverage, Record, RecordStatus
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.record import Coverage, PageCoverage, Record, RecordStatus
+from pagemill.pipeline.types.settings import Settings
 
 RETRY = "retry"  # stands for the recipe of a record that the next job should make again
 MODEL_FAILED, SECOND_READING_FAILED = "The language model failed", "The second reading failed"
@@ -27,9 +27,9 @@ def provenance_of(schema: Schema, settings: Settings, pages: Sequence[Page] = ()
     """No password, key or address is in it. `page_readers` read the pages; all else made the fields of them."""
     models = {"fast_ocr": fingerprints.fast_ocr(), "careful_ocr": fingerprints.careful_ocr(settings.careful_weights)}
     models |= {"vision": "surya"} if settings.vision.enabled else {}
-    for kind, folder in (("contract", "contracts"), ("invoice", "invoices")):
-        if schema.base in (kind, "auto"):
-            models[f"{kind}_reader"] = fingerprints.rankers(folder)
+    for document_type in schema.types:
+        if fingerprint := document_type.fingerprint():
+            models[f"{document_type.name}_reader"] = fingerprint
     if settings.language_model.enabled and schema.has_fields:
         models["language_model"] = settings.language_model.model
     policy = settings.policy.model_dump(mode="json") | {"max_error": schema.max_error(settings.policy)}
@@ -41,7 +41,7 @@ def provenance_of(schema: Schema, settings: Settings, pages: Sequence[Page] = ()
         "page_readers": _page_readers(pages, settings),
         "policy": policy,
     }
-    return made_by | ({"schema": schema.definition} if schema.name != schema.base else {})
+    return made_by | ({"schema": schema.definition} if schema.is_users else {})
 
 
 def _page_readers(pages: Sequence[Page], settings: Settings) -> dict[str, list[int]]:
@@ -55,10 +55,6 @@ def _installed_reader(page: Page, settings: Settings) -> str:
     if page.route == "native":
         return fingerprints.text_reader()
     return fingerprints.scan_reader(settings.careful_weights)
-
-
-def schema_of(record: Record) -> Schema:
-    return Schema.from_definition(record.provenance.get("schema", {"name": record.schema_name}))
 
 
 def recipe_of(*parts: object) -> str:
@@ -76,7 +72,7 @@ def met_passing_failure(record: Record) -> bool:
 def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **content: Any) -> Record:
     """What every record has, whatever became of its document: its identity and its manifest."""
     document, numbers = read.document, read.document.page_numbers
-    content.setdefault("provenance", {"schema": schema.definition} if schema.name != schema.base else {})
+    content.setdefault("provenance", {"schema": schema.definition} if schema.is_users else {})
     return Record(
         document_id=document.document_id,
         version=document.version,
@@ -84,7 +80,7 @@ def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **cont
         sha256=document.sha256,
         parent_id=document.parent_id,
         page_range=(numbers[0], numbers[-1]) if document.parent_id else None,
-        schema="none" if schema.name == "auto" else schema.name,
+        schema=schema.type.name if schema.choices else schema.name,
         status=status,
         coverage=Coverage(page_count=len(read.pages), pages=[PageCoverage(**page.coverage()) for page in read.pages]),
         **content,

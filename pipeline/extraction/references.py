@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pagemill.pipeline.extraction.outline import Reference, Target
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.record import Evidence, Field, Issue, Sections
 from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.types.record import Evidence, Field, Issue, Sections
 
 DEEPEST = 4
 MOST_PASSAGES = 40

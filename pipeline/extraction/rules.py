@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.extraction.schemas import Rule, Schema
-from pagemill.pipeline.matching import comparable
-from pagemill.pipeline.record import Evidence, Field, Verdict
+from pagemill.pipeline.extraction.schema import Rule, Schema
 from pagemill.pipeline.text.durations import counts_working_days, days_in
+from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.typed import ValueType, typed_value
+from pagemill.pipeline.types.record import Evidence, Field, Verdict
 
 
 def _verdict(holds: bool | None, reason: str, evidence: list[Evidence]) -> Verdict:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.errors import UnreadableError
 from pagemill.pipeline.extraction.provenance import SECOND_READING_FAILED
 from pagemill.pipeline.extraction.source import Source, ambiguous
-from pagemill.pipeline.pages import Mark, Page
-from pagemill.pipeline.record import Candidate, Field
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType
 from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.page import Mark, Page
+from pagemill.pipeline.types.record import Candidate, Field
 
 ReadAgain = Callable[[Document, Page, slice], str]
 REREAD_TYPES = ("date", "duration", "money", "percent")

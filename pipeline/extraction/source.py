@@ -6,18 +6,18 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.document import ReadDocument
+from pagemill.pipeline.extraction.flow import Flow, Paragraph
 from pagemill.pipeline.extraction.outline import Outline
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.record import Candidate, Evidence, Field
 from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import counts_working_days, durations_in
-from pagemill.pipeline.text.flow import Flow, Paragraph
 from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
 from pagemill.pipeline.text.names import names_in
 from pagemill.pipeline.text.places import places_of_law_in
 from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.record import Candidate, Evidence, Field
 
 Kind = Literal["dates", "durations", "amounts", "places", "names"]
 FINDERS: dict[Kind, Callable[[Prose], list[Mention]]] = {
@@ -33,7 +33,7 @@ WORDS_BEFORE, WORDS_AFTER = 9, 4  # of its sentence that a value's quotation tak
 
 class Source:
     def __init__(self, read: ReadDocument) -> None:
-        self.document, self.pages = read
+        self.read, self.document, self.pages = read, read.document, read.pages
         self.languages = languages_of([page.text for page in self.pages])
         self._mentions: dict[Kind, list[Mention]] = {}
 
@@ -42,7 +42,7 @@ class Source:
 
     @cached_property
     def flow(self) -> Flow:
-        return Flow(ReadDocument(self.document, self.pages))
+        return Flow(self.read)
 
     @cached_property
     def prose(self) -> Prose:

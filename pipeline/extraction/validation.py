@@ -1,16 +1,14 @@
 """Everything that follows from a record's fields alone. It runs after extraction, and again after a correction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction import gate
-from pagemill.pipeline.extraction.contract.checks import contract_issues
-from pagemill.pipeline.extraction.invoice.checks import invoice_issues
-from pagemill.pipeline.extraction.invoice.vendors import Vendors, vendor_issues
 from pagemill.pipeline.extraction.rules import verdict_of
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.record import Field, Issue, Verdict
-from pagemill.pipeline.settings import Policy
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.intake.vendor_list import Vendors
+from pagemill.pipeline.types.record import Field, Issue, Verdict
+from pagemill.pipeline.types.settings import Policy
 
 
 class Findings(NamedTuple):
@@ -31,7 +29,10 @@ class Validator(NamedTuple):
             name: judged[name] if rule.question else verdict_of(rule, fields, schema, all_read)
             for name, rule in schema.rules.items()
         }
-        issues = [*self._checks(fields), *gate.policy_issues(fields, rules, schema, self.policy)]
+        issues = [
+            *schema.type.check(fields, self.policy, self.vendors),
+            *gate.policy_issues(fields, rules, schema, self.policy),
+        ]
 
         critical = schema.critical(self.policy)
         shown = {issue.field for issue in issues if issue.blocking}
@@ -42,11 +43,3 @@ class Validator(NamedTuple):
         elif error > limit or any(issue.blocking for issue in issues):
             issues += gate.doubtful_fields(fields, unshown, limit * gate.UNSHOWN_SHARE)
         return Findings(rules, issues, error)
-
-    def _checks(self, fields: dict[str, Field]) -> Iterator[Issue]:
-        if self.schema.base == "contract":
-            yield from contract_issues(fields)
-        elif self.schema.base == "invoice":
-            yield from invoice_issues(fields, self.policy.review_above)
-            if self.vendors:
-                yield from vendor_issues(fields, self.vendors)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pagemill.pipeline.layout.patterns import BULLET, PAGE_NUMBER, SIGNATURE_CUE, clause_number
 from pagemill.pipeline.layout.rows import Row
-from pagemill.pipeline.pages import BlockKind
+from pagemill.pipeline.types.page import BlockKind
 
 SENTENCE_ENDS = tuple('.:;!?"”»')
 

@@ -12,7 +12,7 @@ from pagemill.pipeline.layout.regions import regions_of
 from pagemill.pipeline.layout.rows import Row, Rules, rows_of, segments_of
 from pagemill.pipeline.layout.tables import grid_of
 from pagemill.pipeline.layout.tokens import Tokens, transformed
-from pagemill.pipeline.pages import Block, BlockKind, Mark, Words
+from pagemill.pipeline.types.page import Block, BlockKind, Mark, Words
 
 LARGEST_TILT = 12  # degrees from the page's direction at which a word still belongs to the running text
 MARGIN = 0.085  # of the page's height

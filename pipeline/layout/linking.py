@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pagemill.pipeline.layout.patterns import PAGE_NUMBER
-from pagemill.pipeline.pages import FURNITURE, Block, Page
+from pagemill.pipeline.types.page import FURNITURE, Block, Page
 
 LONGEST_RUNNING_HEAD = 200
 _DIGITS = re.compile(r"\d+")

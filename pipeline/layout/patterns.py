@@ -2,7 +2,7 @@
 
 import re
 
-from pagemill.pipeline.languages import any_of
+from pagemill.pipeline.text.languages import any_of
 
 _ROMAN = r"(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
 CLAUSE_NUMBER = re.compile(

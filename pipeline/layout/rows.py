@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from pagemill.pipeline.layout.tokens import Tokens
-from pagemill.pipeline.pages import Mark
+from pagemill.pipeline.types.page import Mark
 
 WIDEST_SPACE = 1.15  # in font sizes; a wider gap may part two cells or columns
 WIDE_SPACE = 0.5

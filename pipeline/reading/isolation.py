@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from pagemill.pipeline.errors import PagemillError, UnreadableError
+from pagemill.pipeline.types.errors import PagemillError, UnreadableError
 
 Host = TypeVar("Host")
 Result = TypeVar("Result")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pagemill.pipeline.layout.tokens import Tokens, covered_shares, joined
-from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.pictures import Picture
+from pagemill.pipeline.types.page import Mark
 
 
 def without_words(picture: Picture, tokens: Tokens) -> Picture:

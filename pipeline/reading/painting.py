@@ -7,6 +7,7 @@ import numpy as np
 import pymupdf
 
 from pagemill.pipeline.layout.tokens import covered_shares
+from pagemill.pipeline.types.colours import shade_of
 
 _FLAGS = pymupdf.TEXT_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
@@ -48,12 +49,6 @@ class Painting(NamedTuple):
     odd_spans: np.ndarray
     shapes: Shapes
     pictures: list[dict[str, Any]]
-
-
-def shade_of(colour: int, alpha: int) -> float:
-    """The grey that a colour gives on white paper."""
-    grey = 0.3 * (colour >> 16 & 255) + 0.59 * (colour >> 8 & 255) + 0.11 * (colour & 255)
-    return 255 - (255 - grey) * alpha / 255
 
 
 def _span_shade(span: dict[str, Any]) -> float:

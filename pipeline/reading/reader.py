@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.layout.compose import Layout, lay_out
-from pagemill.pipeline.pages import Page, Route
-from pagemill.pipeline.reading import attachments, pictures, routing
-from pagemill.pipeline.reading.documents import (
+from pagemill.pipeline.intake import attachments
+from pagemill.pipeline.intake.formats import (
     CONTAINERS,
     Allowance,
     Format,
@@ -20,15 +17,19 @@ from pagemill.pipeline.reading.documents import (
     format_of,
     open_document,
 )
+from pagemill.pipeline.intake.typesetting import typeset
+from pagemill.pipeline.layout.compose import Layout, lay_out
+from pagemill.pipeline.reading import pictures, routing
 from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
-from pagemill.pipeline.reading.typesetting import typeset
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.page import Page, Route
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.models.ocr.ctc import ReadLine
     from pagemill.models.ocr.vision import VisionOcr
-    from pagemill.pipeline.reading.containers import Member
+    from pagemill.pipeline.intake.containers import Member
     from pagemill.pipeline.reading.scans import ScanReader
 
 _DAMAGE = ("syntax error", "cannot find", "zlib error", "cannot load", "premature end", "read error", "cannot draw")
@@ -61,7 +62,7 @@ class Reader:
         return document.format, document.pages.page_count
 
     def unpack(self, path: Path, name: str, folder: Path, allowance: Allowance) -> list["Member"]:
-        from pagemill.pipeline.reading.containers import unpack
+        from pagemill.pipeline.intake.containers import unpack
 
         return unpack(path, name, folder, allowance, self._options.passwords)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pagemill.pipeline.pages import Quality
+from pagemill.pipeline.types.page import Quality
 
 SCAN_COVER = 0.7
 PICTURE_COVER = 0.012  # about a line and a half of text

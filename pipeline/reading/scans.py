@@ -12,10 +12,10 @@ from pagemill.models.ocr.fast import FastOcr, main_angle, overlap
 from pagemill.models.ocr.lines import weighted_median
 from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens
-from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.ink import Ink
 from pagemill.pipeline.reading.pictures import Picture
 from pagemill.pipeline.reading.routing import COARSE_LETTERS, ScanSignals
+from pagemill.pipeline.types.page import Mark
 
 UNSURE, DOUBT, ESCALATE = 0.7, 0.5, 0.35  # confidences of a word; below the last it gets a second opinion
 MOST_ESCALATED = 500  # line heights of text a page: past this, the page is poor whatever the second opinion says

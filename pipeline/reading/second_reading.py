@@ -6,9 +6,9 @@ import numpy as np
 
 from pagemill.models.ocr.strips import Line
 from pagemill.pipeline.layout.tokens import level_sizes
-from pagemill.pipeline.pages import Mark, Page
 from pagemill.pipeline.reading.pictures import Picture
 from pagemill.pipeline.reading.scans import WORD_HEIGHT, ScanReader
+from pagemill.pipeline.types.page import Mark, Page
 
 
 def read_again(reader: ScanReader, picture: Picture, page: Page, words: slice) -> str:

@@ -9,12 +9,12 @@ import pymupdf
 
 from pagemill.pipeline.layout.compose import level_boxes
 from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens, covered_shares, transformed
-from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.painting import Painting, painting_of
 from pagemill.pipeline.reading.routing import Signals
 from pagemill.pipeline.reading.strikes import crossed_out, struck
 from pagemill.pipeline.reading.visibility import sight_of
+from pagemill.pipeline.types.page import Mark
 
 THICKEST_RULE = 3.0  # points
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank

@@ -9,8 +9,8 @@ from pagemill.pipeline.layout.blocks import Draft
 from pagemill.pipeline.layout.compose import Layout, written
 from pagemill.pipeline.layout.patterns import clause_number
 from pagemill.pipeline.layout.tokens import NO_TOKENS, transformed
-from pagemill.pipeline.pages import BlockKind, Mark
 from pagemill.pipeline.reading.pictures import Picture
+from pagemill.pipeline.types.page import BlockKind, Mark
 
 _KINDS: dict[str, BlockKind] = {
     "SectionHeader": "heading",

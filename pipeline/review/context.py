@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.references import Dossier, word_at
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.record import Field, Frozen
+from pagemill.pipeline.types.record import Field, Frozen
 
 LONGEST = 900  # characters
 MOST_REFERENCES = 4

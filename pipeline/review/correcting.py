@@ -1,45 +1,27 @@
 """Turn a correction into a field: its value typed like any other, and its evidence found on the page."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
 
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.extraction.invoice.identifiers import compact
+from pagemill.pipeline.extraction.document_type import DocumentType
+from pagemill.pipeline.extraction.flow import evidence_at
 from pagemill.pipeline.extraction.source import Source, listed
-from pagemill.pipeline.matching import comparable
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.record import Candidate, Evidence, Field, Record
 from pagemill.pipeline.review.request import Correction, Pointer
-from pagemill.pipeline.text.flow import evidence_at
+from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType, typed_value
-from pagemill.pipeline.user_files import keyword
-
-# The keys of each list's items. The first must be there.
-_ITEM_KEYS: dict[str, dict[str, ValueType]] = {
-    "parties": {"name": "text", "role": "text"},
-    "clauses": {"type": "text"},
-    "taxes": {"amount": "money", "rate": "percent"},
-    "line_items": {
-        "line_total": "money",
-        "description": "text",
-        "quantity": "other",
-        "unit_price": "money",
-        "adjustment": "money",
-    },
-}
-_FIXED = ("obligations", "termination", "belongs_to")
-_WORDS = {"document_type": {"invoice": "invoice", "credit_note": "credit_note"}}
-_TRUTH = {"true": True, "yes": True, "signed": True, "false": False, "no": False, "draft": False}
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.record import Candidate, Evidence, Field, Record
 
 
 class Corrector:
-    def __init__(self, source: Source, record: Record) -> None:
-        self._source, self._record = source, record
+    def __init__(self, source: Source, record: Record, document_type: DocumentType) -> None:
+        self._source, self._record, self._type = source, record, document_type
 
     def field(self, name: str, kind: ValueType, correction: Correction, pointers: Sequence[Pointer]) -> Field:
         before = self._record.fields[name]
@@ -57,15 +39,16 @@ class Corrector:
         return field.model_copy(update={"confidence": 1.0, "reviewed": True})
 
     def _found(self, name: str, kind: ValueType, given: Any, evidence: list[Evidence]) -> Field:
-        if name in _FIXED:
+        item_keys = self._type.lists[name].keys if name in self._type.lists else {}
+        if kind == "other" and name in self._type.fields and not (item_keys or name in self._type.parsers):
             raise ValueError("it can be confirmed or marked absent, but not rewritten")
         text = " ".join(" ".join(piece.quotation for piece in evidence).split())
         if given in (None, "") and not text:
             raise ValueError("give a value, or evidence to take it from")
         given = text if given in (None, "") else given
-        if name in _ITEM_KEYS:
+        if item_keys:
             items = given if isinstance(given, list) else re.split(r"[|\n]", str(given))
-            return listed([self._item(_ITEM_KEYS[name], item, evidence) for item in items if item])
+            return listed([self._item(item_keys, item, evidence) for item in items if item])
         value = self._typed(name, kind, given)
         before = self._record.fields[name]
         known: list[Field | Candidate] = [before, *before.candidates]
@@ -78,7 +61,7 @@ class Corrector:
         return Field(status="found", value=value, text=printed or None, evidence=evidence, reason=reason)
 
     def _item(
-        self, keys: dict[str, ValueType], given: Any, evidence: list[Evidence]
+        self, keys: Mapping[str, ValueType], given: Any, evidence: list[Evidence]
     ) -> tuple[dict[str, Any], list[Evidence]]:
         main = next(iter(keys))
         given = given if isinstance(given, dict) else {main: given}
@@ -97,16 +80,9 @@ class Corrector:
         if isinstance(given, dict | list):
             raise ValueError("it takes one plain value")
         text = " ".join(str(given).replace("\0", " ").split())
-        if name == "signed" or name in _WORDS:
-            allowed = _TRUTH if name == "signed" else _WORDS[name]
-            if keyword(text) not in allowed:
-                raise ValueError(f"it is one of {', '.join(allowed)}")
-            return allowed[keyword(text)]
-        if name == "currency" and not re.fullmatch("[A-Za-z]{3}", text):
-            raise ValueError("it is a code of three letters, such as EUR")
-        if name == "quantity":
-            return f"{Decimal(text.replace(',', '.')).quantize(Decimal('1e-6')).normalize():f}"
-        value: Any = compact(text) if name in ("iban", "currency") else self._read(text, kind)
+        if name in self._type.parsers:
+            return self._type.parsers[name](text)
+        value = self._read(text, kind)
         if kind == "money":
             before = self._record.value(name)
             currency = value["currency"] if re.search(r"[^\d\s.,'$-]", text) else None

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from pagemill.pipeline.pages import Box
-from pagemill.pipeline.record import Decision
-from pagemill.pipeline.user_files import keyword
+from pagemill.pipeline.types.page import Box
+from pagemill.pipeline.types.record import Decision
+from pagemill.pipeline.types.user_files import keyword
 
 _DECISIONS = dict.fromkeys(["accepted", "approve", "approved", "confirm"], "accept") | {"rejected": "reject"}
 _DECISIONS |= dict.fromkeys(["needs_review", "correct", "save"], "keep_in_review")

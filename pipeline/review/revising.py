@@ -1,23 +1,18 @@
 """The record that a review makes. Corrections are validated like anything else that was read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from typing import Any
 
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.extraction.contract.derived import renewal_as_long_as, shifted_field, start_name
+from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.extraction.gate import LOW_CONFIDENCE
-from pagemill.pipeline.extraction.invoice.candidates import KINDS
-from pagemill.pipeline.extraction.invoice.reader import InvoiceReader
-from pagemill.pipeline.extraction.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.validation import Validator
-from pagemill.pipeline.record import Field, Issue, Record, Review
 from pagemill.pipeline.review.correcting import Corrector
 from pagemill.pipeline.review.request import ReviewRequest
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.record import Fields, Issue, Record, Review
 
-Fields = dict[str, Field]
 # Accepting a record answers these only for a field that the reviewer has dealt with.
 _ABOUT_A_FIELD = ("field_ambiguous", "field_processing_failed", "required_field_missing")
 _ASKED = {
@@ -39,29 +34,12 @@ def corrected_fields(
         fields[name] = fields[name].model_copy(update={"reviewed": True, "confidence": 1.0, "derived_from": []})
     for name, correction in request.corrections.items():
         kind = validator.schema.fields[name].type
-        fields[name] = Corrector(source(), record).field(name, kind, correction, request.pointers(name))
-    if validator.schema.base == "invoice" and "currency" in request.corrections:
-        fields = {
-            name: field.model_copy(update={"value": _in(fields["currency"].value, field.value)})
-            for name, field in fields.items()
-        }
-    if validator.schema.base == "contract" and request.corrections:
-        if fields["renewal_term"].derived_from and "term" in request.corrections:
-            fields["renewal_term"] = renewal_as_long_as(fields["term"], fields["renewal_term"].evidence[:1])
-        if fields["expiration_date"].derived_from:
-            fields["expiration_date"] = shifted_field(fields, start_name(fields), "term")
-        if fields["notice_deadline"].derived_from or {"expiration_date", "renewal_notice"} & request.corrections.keys():
-            deadline = shifted_field(fields, "expiration_date", "renewal_notice", -1)
-            fields["notice_deadline"] = fields["notice_deadline"] if fields["notice_deadline"].reviewed else deadline
-    return fields
-
-
-def _in(currency: Any, value: Any) -> Any:
-    if isinstance(value, list):
-        return [_in(currency, item) for item in value]
-    if isinstance(value, dict):
-        return {key: currency if key == "currency" else _in(currency, inner) for key, inner in value.items()}
-    return value
+        fields[name] = Corrector(source(), record, validator.schema.type).field(
+            name, kind, correction, request.pointers(name)
+        )
+    if not request.corrections:
+        return fields
+    return validator.schema.type.after_correction(fields, request.corrections.keys())
 
 
 def revised(
@@ -116,23 +94,10 @@ def flagged(record: Record, critical: list[str]) -> list[str]:
     return [name for name in record.fields if name in named]
 
 
-def lessons_from(record: Record, fields: Fields, source: Callable[[], Source]) -> Iterator[Lesson]:
+def lessons_from(record: Record, fields: Fields, source: Callable[[], Source]) -> Iterable[Lesson]:
     changed = {
         name: field
         for name, field in fields.items()
         if field.reviewed and field.text and field.value != record.value(name)
     }
-    sheet = source() if changed else None
-    reader = InvoiceReader(sheet) if isinstance(sheet, Sheet) else None
-    for name, field in changed.items():
-        lesson = Lesson(name, field.text or "")
-        if reader and name in KINDS:
-            (start, end), page = field.evidence[0].offsets, field.evidence[0].page
-            for _, mention in sorted(
-                zip(reader.found.odds(name), reader.found.mentions[KINDS[name]], strict=True), key=lambda pair: -pair[0]
-            ):
-                own = reader.sheet.evidence(range(mention.first, mention.stop))[0]
-                if own.page == page and own.offsets[0] < end and start < own.offsets[1]:
-                    lesson = lesson._replace(vendor=reader.vendor, spot=reader.found.spot(mention))
-                    break
-        yield lesson
+    return type_of(record).lessons(source, changed)

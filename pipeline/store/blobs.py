@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
 
-from pagemill.pipeline import s3
+from pagemill.pipeline.intake import s3
 
 CACHE_BYTES, MOST_COPIES = 4 * 1024**3, 500
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Row, Select, func, select
 
-from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.errors import NotFoundError, UsageError
-from pagemill.pipeline.record import Record
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.files import reader_of
 from pagemill.pipeline.store.queue import SET_ASIDE
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, pages, records
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.errors import NotFoundError, UsageError
+from pagemill.pipeline.types.record import Record
 
 BATCH = 200
 SHORTEST_ID = 6

@@ -10,12 +10,12 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
-from pagemill.pipeline import s3
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.settings import Settings
+from pagemill.pipeline.intake import s3
 from pagemill.pipeline.store.blobs import Blobs, blobs_at
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.store.tables import FORMAT
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.settings import Settings
 
 CATALOG = "catalog.sqlite"
 POINTER = "catalog.url"  # where a store's PostgreSQL catalog is, without its password

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from pagemill.pipeline import fingerprints
-from pagemill.pipeline.document import Document, ReadDocument, new_document
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.intake.limits import check_size
+from pagemill.pipeline.intake.retry import with_retries
 from pagemill.pipeline.layout.linking import linked
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.patience import patiently
 from pagemill.pipeline.store import page_files
 from pagemill.pipeline.store.blobs import blobs_at
+from pagemill.pipeline.types.document import Document, ReadDocument, new_document
+from pagemill.pipeline.types.page import Page
 
 Result = TypeVar("Result")
 CHUNK_BYTES = 8 * 1024**2
@@ -104,9 +104,4 @@ class Files:
             self._try(self._blobs.delete, _name(kind, file_key))
 
     def _try(self, call: Callable[..., Result], *arguments: object) -> Result:
-        return patiently(partial(call, *arguments), self._seconds)
-
-
-def check_size(size: int, most_bytes: int) -> None:
-    if size > most_bytes:
-        raise UnreadableError("too_large", f"The file has at least {size:,} bytes; the limit is {most_bytes:,}.")
+        return with_retries(partial(call, *arguments), self._seconds)

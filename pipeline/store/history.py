@@ -6,16 +6,17 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Boolean, Connection, bindparam, false, select, true, union
 
-from pagemill.pipeline.extraction.invoice.history import (
+from pagemill.pipeline.doctypes.invoice.history import (
     is_new_layout,
     is_same_vendor,
     keys_of_any_type,
     number_in,
     numbers_quoted,
 )
-from pagemill.pipeline.record import Issue
-from pagemill.pipeline.store.entries import FIELDS_PAGE, Facets, Published
+from pagemill.pipeline.store.entries import FIELDS_PAGE, Published
 from pagemill.pipeline.store.tables import documents, passage_text, passages
+from pagemill.pipeline.types.facets import Facets
+from pagemill.pipeline.types.record import Issue
 
 HISTORY_CODES = ("duplicate", "layout_changed")
 KNOWN_AFTER = 3  # accepted invoices make a vendor known, where there is no list of vendors

@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from pagemill.pipeline.document import Document
-from pagemill.pipeline.record import Link, Record, RecordStatus
 from pagemill.pipeline.store.database import insert_new
 from pagemill.pipeline.store.entries import Current, Published, Receipt, Standing
 from pagemill.pipeline.store.tables import arrivals, documents, links, pages, passage_text, passages, records
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.record import Link, Record, RecordStatus
 
 
 # Statements are built once: building one costs more than running it.

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pagemill.pipeline.pages import Block, Page, Words
+from pagemill.pipeline.types.page import Block, Page, Words
 
 _BLOCK = pa.struct(
     {

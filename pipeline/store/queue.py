@@ -7,13 +7,14 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from pagemill.pipeline.document import Document
+from pagemill.pipeline.doctypes.registry import schema_from
 from pagemill.pipeline.extraction.provenance import recipe_of
-from pagemill.pipeline.extraction.schemas import Schema
-from pagemill.pipeline.record import Link, RecordStatus
+from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.store.database import insert_new
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.tables import documents, inputs, jobs, schemas
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.record import Link, RecordStatus
 
 WAITING, DONE, SET_ASIDE = "waiting", "done", "set_aside"
 SERVICE = "service"  # the signature of its standing job
@@ -56,12 +57,12 @@ class Queue:
         return bool(self._connection.scalar(waiting.where(inputs.c.document_id.in_(document_ids)).limit(1)))
 
     def schema_key(self, schema: Schema) -> str:
-        key = schema.name if schema.name == schema.base else f"{schema.name} {recipe_of(schema.definition)}"
+        key = f"{schema.name} {recipe_of(schema.definition)}" if schema.is_users else schema.name
         self._run(insert_new(self._connection, schemas), {"key": key, "definition": schema.definition})
         return key
 
     def schema(self, key: str) -> Schema:
-        return Schema.from_definition(self._run(select(schemas.c.definition).filter_by(key=key)).scalar_one())
+        return schema_from(self._run(select(schemas.c.definition).filter_by(key=key)).scalar_one())
 
     def add(self, stamped: Iterable[tuple[Input, str]]) -> None:
         """A stamp tells one content of a URI from the next. An input that its job already has is passed over."""

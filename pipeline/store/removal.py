@@ -5,12 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
 
-from pagemill.pipeline.errors import ConflictError, UsageError
 from pagemill.pipeline.store import tables
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage, is_postgres, writing
 from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, passage_text, passages
+from pagemill.pipeline.types.errors import ConflictError, UsageError
 
 
 def delete(catalog: Catalog, document_id: str) -> int:

@@ -9,17 +9,17 @@ from typing import Any
 from pydantic import NonNegativeInt
 from sqlalchemy import func, literal_column, select
 
-from pagemill.pipeline.errors import UsageError
-from pagemill.pipeline.extraction.invoice.direction import Direction
-from pagemill.pipeline.matching import comparable
-from pagemill.pipeline.record import Frozen, RecordStatus
 from pagemill.pipeline.store.catalog import LISTED, Catalog
 from pagemill.pipeline.store.database import is_postgres
 from pagemill.pipeline.store.entries import FIELDS_PAGE
 from pagemill.pipeline.store.tables import documents, passage_text, passages
+from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.typed import typed_value
 from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.types.direction import Direction
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.record import Frozen, RecordStatus
 
 RANKED = 300  # of the newest matching pages, so that a word on every page costs no more than a rare one
 MOST_WORDS = 32

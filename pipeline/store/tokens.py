@@ -7,10 +7,10 @@ from typing import Literal, get_args
 
 from sqlalchemy import Engine, select
 
-from pagemill.pipeline.errors import NotFoundError
-from pagemill.pipeline.record import Frozen
 from pagemill.pipeline.store.database import writing
 from pagemill.pipeline.store.tables import tokens
+from pagemill.pipeline.types.errors import NotFoundError
+from pagemill.pipeline.types.record import Frozen
 
 Role = Literal["reader", "submitter", "reviewer", "admin"]  # each may do all that those before it may
 

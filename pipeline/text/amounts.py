@@ -9,8 +9,8 @@ from typing import NamedTuple
 from babel import Locale
 from pydantic import JsonValue
 
-from pagemill.pipeline.languages import common
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of, home_decimal_mark, meanings_of, sharing
+from pagemill.pipeline.text.languages import common
 from pagemill.pipeline.text.numbers import Number, spelt
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit

@@ -6,7 +6,7 @@ from functools import cache
 from babel import Locale
 from babel.numbers import get_currency_precision, get_decimal_symbol
 
-from pagemill.pipeline.languages import common, phrases
+from pagemill.pipeline.text.languages import common, phrases
 
 USUAL_DECIMALS = 2
 

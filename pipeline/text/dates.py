@@ -7,7 +7,7 @@ from functools import cache
 
 from rapidfuzz.distance import Levenshtein
 
-from pagemill.pipeline.languages import languages
+from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.numbers import Number, number_at
 from pagemill.pipeline.text.prose import Mention, Prose
 

@@ -7,7 +7,7 @@ from functools import cache
 
 from babel import Locale
 
-from pagemill.pipeline.languages import common, languages, phrases
+from pagemill.pipeline.text.languages import common, languages, phrases
 from pagemill.pipeline.text.words import Phrasebook, fold
 
 OTHER = "other"

@@ -1,6 +1,6 @@
 """Places that are named in the same breath as a law."""
 
-from pagemill.pipeline.languages import common, phrases
+from pagemill.pipeline.text.languages import common, phrases
 from pagemill.pipeline.text.prose import Mention, Prose
 
 REACH = 30  # words

@@ -1,19 +1,20 @@
 """The values of one type in a passage, or in a short string that a user typed."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.languages import languages
 from pagemill.pipeline.text.amounts import amounts_in, money
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import durations_in, is_duration
+from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.types.user_files import keyword
 
 ValueType = Literal["date", "duration", "money", "percent", "place", "text", "other"]
 _DECIMAL = re.compile(r"\d+(?:[.,]\d{1,2})?")
@@ -95,3 +96,14 @@ def _only_reading(text: str, kind: ValueType) -> JsonValue:
     raise ValueError(
         f"{text!r} {'can be read in several ways' if readings else 'is no ' + kind}; write it like {example}"
     )
+
+
+def one_of(meanings: Mapping[str, JsonValue]) -> Callable[[str], JsonValue]:
+    """A parser of a few words, in any case and with spaces or hyphens for underscores."""
+
+    def parse(typed: str) -> JsonValue:
+        if keyword(typed) not in meanings:
+            raise ValueError(f"it is one of {', '.join(meanings)}")
+        return meanings[keyword(typed)]
+
+    return parse

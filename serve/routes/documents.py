@@ -11,14 +11,14 @@ from sqlalchemy import func, select
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
-from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.errors import NotFoundError, UsageError
-from pagemill.pipeline.export import page_row
-from pagemill.pipeline.extraction.invoice.direction import Direction, signed_amount
-from pagemill.pipeline.record import Frozen, Record, RecordStatus
+from pagemill.pipeline.export.rows import page_row
 from pagemill.pipeline.store import removal, search
 from pagemill.pipeline.store.decisions import decision_log
 from pagemill.pipeline.store.tables import documents
+from pagemill.pipeline.types.direction import Direction, signed_amount
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.errors import NotFoundError, UsageError
+from pagemill.pipeline.types.record import Frozen, Record, RecordStatus
 from pagemill.serve.access import Admin, Caller, Reader, Submitter
 from pagemill.serve.uploads import Accepted, Sent, Upload, accept
 

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from pagemill.models.language.protocol import CallError
-from pagemill.pipeline.errors import NotFoundError, PagemillError
-from pagemill.pipeline.record import Record
-from pagemill.pipeline.store.files import check_size
+from pagemill.pipeline.intake.limits import check_size
+from pagemill.pipeline.types.errors import NotFoundError, PagemillError
+from pagemill.pipeline.types.record import Record
 from pagemill.serve.access import Submitter
 
 router = APIRouter(prefix="/models", tags=["models"])

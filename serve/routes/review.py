@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.record import Frozen, Record
+from pagemill.pipeline.review import reviewing
 from pagemill.pipeline.review.context import Surroundings, surroundings
+from pagemill.pipeline.review.dashboard import Dashboard, dashboard
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.review.revising import flagged
-from pagemill.pipeline.store import reviewing
-from pagemill.pipeline.store.dashboard import Dashboard, dashboard
 from pagemill.pipeline.store.decisions import labels_of
+from pagemill.pipeline.types.record import Frozen, Record
 from pagemill.serve.access import Reader, Reviewer
 
 router = APIRouter(tags=["review"])
@@ -35,7 +35,7 @@ def get_review(caller: Reviewer, document_id: str, version: int | None = None) -
     record = caller.record(document := caller.version(document_id, version))
     schema, policy, _ = reviewing.validator_of(record, None)
     names = flagged(record, schema.critical(policy)) if record.fields else []
-    source = Source(caller.read(document)) if names and schema.base != "invoice" else None
+    source = Source(caller.read(document)) if names and schema.type.is_prose else None
     around = {name: surroundings(source, record.fields[name]) for name in names} if source else {}
     return UnderReview(record=record, flagged=names, surroundings=around)
 

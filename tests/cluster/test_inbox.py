@@ -13,7 +13,7 @@ import pytest
 from examples import make
 from examples.billing import Invoice
 from pagemill import Settings, Store, ingest
-from pagemill.pipeline.settings import Limits
+from pagemill.pipeline.types.settings import Limits
 from tests.documents import EXAMPLES, codes, saved
 from tests.outlook import outlook_message
 

@@ -12,7 +12,7 @@ from pagemill import Settings, Store, UsageError, ingest, reextract
 from pagemill.cluster import driver, job, watching
 from pagemill.cluster.capacity import Machines
 from pagemill.cluster.pools import InProcess
-from pagemill.pipeline.settings import Limits
+from pagemill.pipeline.types.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
 from tests.faults import use_faulty_reader
 from tests.word_files import paragraph, word_file

@@ -11,7 +11,7 @@ from pagemill.cluster.capacity import Machines
 from pagemill.cluster.cluster_file import cluster_file
 from pagemill.cluster.measuring import rates_of
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.settings import Rates
+from pagemill.pipeline.types.settings import Rates
 from tests.documents import EXAMPLES
 
 WORKED = "--documents-per-month 50000 --pages-per-document 40 --scan-share 0.4 --scan-seconds 4 --peak-factor 10 --json"

@@ -8,10 +8,10 @@ from pagemill.cluster import job
 from pagemill.cluster.capacity import Machines, Mix, size_pools
 from pagemill.cluster.pools import InProcess, Pool
 from pagemill.cluster.survey import survey
-from pagemill.pipeline.readers import isolated_reader
-from pagemill.pipeline.settings import Rates
-from pagemill.pipeline.tasks import Read
-from pagemill.pipeline.worker import Worker
+from pagemill.pipeline.jobs.tasks import Read
+from pagemill.pipeline.jobs.worker import Worker
+from pagemill.pipeline.reading.processes import isolated_reader
+from pagemill.pipeline.types.settings import Rates
 from tests.documents import codes, from_text, saved
 
 RATES = Rates(intake=0, native=0.005, ocr=0.2, careful=0, extraction=0.005)

@@ -15,8 +15,8 @@ from ray.cluster_utils import Cluster
 from examples import make
 from examples.billing import Invoice
 from pagemill import Settings, Store, UsageError, ingest
-from pagemill.pipeline import s3
-from pagemill.pipeline.inputs import files_in
+from pagemill.pipeline.intake import s3
+from pagemill.pipeline.intake.inputs import files_in
 from tests.documents import EXAMPLES, LAW, PREAMBLE, SENTENCES, from_text
 from tests.servers import answers, free_port, kill_tree, s3_server, until
 

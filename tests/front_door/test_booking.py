@@ -10,10 +10,10 @@ from openpyxl import load_workbook
 
 from examples.billing import Invoice
 from pagemill import Settings, Store
+from pagemill.pipeline.doctypes.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.extraction import extractor
-from pagemill.pipeline.extraction.invoice.direction import direction_of, signed_values
-from pagemill.pipeline.record import Issue
-from pagemill.pipeline.store.reviewing import review_queue
+from pagemill.pipeline.review.reviewing import review_queue
+from pagemill.pipeline.types.record import Issue
 from tests.documents import codes, saved
 from tests.stores import catalog_of, ingest, lenient, review
 

@@ -9,10 +9,10 @@ import pytest
 
 from examples.billing import Invoice
 from pagemill import Settings, Store, reextract
-from pagemill.pipeline import fingerprints
+from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
-from pagemill.pipeline.worker import Worker
 from tests.documents import EXAMPLES, PREAMBLE, from_text
 from tests.stores import catalog_of, ingest, lenient, misquoted, review
 
@@ -46,10 +46,10 @@ def test_each_change_shows_in_provenance_and_reads_again_just_what_it_bears_on(s
     for name, routes in {
         "models/ocr/weights/words.txt.gz": {"ocr": 1},
         "models/ocr/weights/recogniser.pt": {"ocr": 1},
-        "pipeline/languages/de.toml": {"ocr": 1, "native": 1},
+        "pipeline/text/languages/de.toml": {"ocr": 1, "native": 1},
         "pipeline/layout/rows.py": {"ocr": 1, "native": 1},
-        "models/invoices/weights/calibration.json": {},
-        "pipeline/extraction/invoice/totals.py": {},
+        "models/fields/weights/invoice/calibration.json": {},
+        "pipeline/doctypes/invoice/totals.py": {},
     }.items():
         before = Store(store).record(SCAN.name)
         change(name)

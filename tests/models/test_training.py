@@ -3,14 +3,14 @@ import pytest
 import torch
 
 from examples.make import scan_of
-from pagemill.models.fitting import Recipe, fit
+from pagemill.models.fields.ranker import Rankers
+from pagemill.models.fields.training.fitting import Recipe, fit
+from pagemill.models.fields.training.training_set import Question
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.networks import Conv, Recogniser
 from pagemill.models.ocr.runtime import WEIGHTS, Network
 from pagemill.models.ocr.training.muon import Muon
-from pagemill.models.ranker import Shelf
-from pagemill.models.training_set import Question
 from tests.documents import page_with
 
 
@@ -51,10 +51,10 @@ def test_muon_finds_a_matrix():
 
 
 def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_path):
-    cued, plain, shelf = ["bias", "cue"], ["bias"], Shelf(tmp_path)
+    cued, plain, rankers = ["bias", "cue"], ["bias"], Rankers(tmp_path)
     questions = [Question(f"a{n}", [plain, cued], {"law": [1]}) for n in range(20)]
     questions += [Question(f"b{n}", [plain], {"law": []}) for n in range(20)]
-    fit("places", questions, Recipe(dropout=0), shelf, tmp_path)
+    fit("places", questions, Recipe(dropout=0), rankers, tmp_path)
 
-    low, high = shelf["places"].odds([plain, [*cued, "never seen"]])["law"]
+    low, high = rankers["places"].odds([plain, [*cued, "never seen"]])["law"]
     assert low < 0.2 < 5 < high

@@ -6,9 +6,9 @@ import zipfile
 import pymupdf
 import pytest
 
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.reading.documents import Allowance
+from pagemill.pipeline.intake.formats import Allowance
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
+from pagemill.pipeline.types.errors import UnreadableError
 from tests.documents import page_with
 
 ALLOWANCE = Allowance(size=1_000_000, files=20, nesting=3)

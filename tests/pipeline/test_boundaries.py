@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 
 from examples.billing import Invoice
-from pagemill.pipeline.extraction.invoice.boundaries import parts_of
+from pagemill.pipeline.doctypes.invoice.boundaries import parts_of
 from tests.documents import page_with, read_document
 
 LANGUAGES = ["en", "de", "fr", "es"]

@@ -4,12 +4,13 @@ import pymupdf
 import pytest
 
 from examples import make
-from pagemill.pipeline.document import ReadDocument
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.extraction import extractor, gate
-from pagemill.pipeline.extraction.schemas import BUILT_IN, load_schema
-from pagemill.pipeline.pages import Page
-from pagemill.pipeline.settings import Policy, Settings
+from pagemill.pipeline.extraction.schemas import BUILT_IN
+from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.settings import Policy, Settings
 from tests.documents import LAW, PREAMBLE, SENTENCES, codes, from_text, read_document, record_of, values, words, write
 
 PRICE = "The total price of this contract is $10,000.00, payable on delivery."

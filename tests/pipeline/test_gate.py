@@ -1,10 +1,11 @@
 import pytest
 
-from pagemill.models.calibrating import Outcome, calibrate
-from pagemill.pipeline.extraction.schemas import BUILT_IN, Schema
+from pagemill.models.fields.training.calibrating import Outcome, calibrate
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.extraction.schemas import BUILT_IN
 from pagemill.pipeline.extraction.validation import Validator
-from pagemill.pipeline.record import Evidence, Field, Issue
-from pagemill.pipeline.settings import Policy
+from pagemill.pipeline.types.record import Evidence, Field, Issue
+from pagemill.pipeline.types.settings import Policy
 from tests.documents import codes, record_of
 
 EVIDENCE = [Evidence(document_id="a", version=1, page=1, span_id="1:0-1", quotation="x", bbox=(0, 0, 1, 1))]

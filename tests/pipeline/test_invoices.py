@@ -9,8 +9,8 @@ from babel.numbers import format_decimal
 
 from examples.billing import Invoice
 from pagemill import Settings, UsageError
-from pagemill.pipeline.extraction.invoice.figures import number_of
-from pagemill.pipeline.extraction.invoice.vendors import read_vendors
+from pagemill.pipeline.doctypes.invoice.figures import number_of
+from pagemill.pipeline.intake.vendor_list import read_vendors
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, read_document, record_of, values
 
 VENDORS = read_vendors(EXAMPLES / "vendors.csv")

@@ -6,10 +6,10 @@ import pytest
 from examples import make
 from pagemill import Settings, Store, ingest
 from pagemill.models.language.local import LocalModel
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.extraction.language_tier import Judgement
 from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.extraction.schemas import load_schema
-from pagemill.pipeline.settings import LanguageModel
+from pagemill.pipeline.types.settings import LanguageModel
 from tests.documents import EXAMPLES, read_document, record_of, values
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

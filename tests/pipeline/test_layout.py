@@ -4,7 +4,7 @@ import pymupdf
 import pytest
 
 from examples.make import scanned, typeset
-from pagemill.pipeline.markdown import markdown
+from pagemill.pipeline.export.markdown import markdown
 from tests.documents import SENTENCES, page_with, read, words, write
 
 PROSE = " ".join(SENTENCES)

@@ -2,8 +2,8 @@ import pytest
 
 from examples import make
 from pagemill import Settings, UsageError
-from pagemill.pipeline.extraction.schemas import load_schema
-from pagemill.pipeline.settings import Policy
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
+from pagemill.pipeline.types.settings import Policy
 from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, read_document, record_of, values
 
 

@@ -8,9 +8,9 @@ import pytest
 from PIL import Image
 
 from examples.make import pdf_of, scan_of
-from pagemill.pipeline.errors import UnreadableError
-from pagemill.pipeline.pages import Mark
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.page import Mark
 from tests.documents import SENTENCES, page_with, read, read_file, saved, words, write
 
 TEXT = " ".join(SENTENCES)

@@ -8,10 +8,10 @@ from alembic.migration import MigrationContext
 
 from examples import make
 from pagemill import Settings, Store, UsageError
-from pagemill.pipeline.inputs import files_in, name_in
-from pagemill.pipeline.pages import Page
+from pagemill.pipeline.intake.inputs import files_in, name_in
 from pagemill.pipeline.store import page_files, tables
 from pagemill.pipeline.store.database import CATALOG, open_storage
+from pagemill.pipeline.types.page import Page
 from tests.documents import read
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from pagemill.pipeline.extraction.invoice.vendors import read_vendors, vendor_issues
-from pagemill.pipeline.record import Field
+from pagemill.pipeline.doctypes.invoice.vendors import vendor_issues
+from pagemill.pipeline.intake.vendor_list import read_vendors
+from pagemill.pipeline.types.record import Field
 
 IBAN = "DE89370400440532013000"
 

@@ -4,7 +4,7 @@ import pytest
 
 from examples.make import pdf_of, scan_of
 from pagemill import Settings, Store, ingest
-from pagemill.pipeline.settings import Vision
+from pagemill.pipeline.types.settings import Vision
 from tests.documents import SENTENCES, page_with, saved
 
 ANSWER = """<div data-bbox="100 100 900 130" data-label="Section-Header"><h2>Delivery terms</h2></div>

@@ -3,7 +3,7 @@
 import pymupdf
 import pytest
 
-from pagemill.pipeline.pages import Mark
+from pagemill.pipeline.types.page import Mark
 from tests.documents import SENTENCES, page_with, read, read_file, words, write
 
 INVOICE = ["Dunmere Plant Hire Ltd", "Invoice no. DP-58036", "Date 18 March 2026", "Total due 499.20", *SENTENCES]

@@ -5,8 +5,8 @@ import zipfile
 import pymupdf
 import pytest
 
-from pagemill.pipeline.document import Document, ReadDocument
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.errors import UnreadableError
 from tests import word_files as word
 from tests.documents import PREAMBLE, read_file, record_of, values, words
 from tests.word_files import CHANGE, PAGE_BREAK, cell, field, numbered, paragraph, row, run, style, table

@@ -8,9 +8,9 @@ from fastapi.testclient import TestClient
 
 from pagemill import Settings
 from pagemill.cluster.pools import InProcess
+from pagemill.pipeline.jobs.tasks import Site
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
-from pagemill.pipeline.tasks import Site
 from pagemill.serve.api import create_app
 from pagemill.serve.hosting import Host
 from pagemill.serve.service import Service

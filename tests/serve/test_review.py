@@ -7,7 +7,7 @@ from sqlalchemy import func
 
 from examples.billing import Invoice
 from pagemill import Settings, Store, reextract
-from pagemill.pipeline.store.dashboard import has_jumped
+from pagemill.pipeline.review.dashboard import has_jumped
 from pagemill.pipeline.store.database import writing
 from pagemill.pipeline.store.tables import documents, records
 from tests.documents import EXAMPLES, LAW, PREAMBLE, from_text

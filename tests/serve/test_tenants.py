@@ -5,9 +5,9 @@ import pytest
 
 from examples.billing import Invoice
 from pagemill import Settings, Store
-from pagemill.pipeline.errors import UnreadableError
+from pagemill.pipeline.jobs.tasks import Admit, Read, Site
 from pagemill.pipeline.store.entries import Input
-from pagemill.pipeline.tasks import Admit, Read, Site
+from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.serve.hosting import Host
 from pagemill.serve.pictures import Pictures
 from tests.documents import EXAMPLES, codes

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pymupdf
 
-from pagemill.models.holdout import is_held_out
+from pagemill.models.fields.training.holdout import is_held_out
 from pagemill.models.ocr.alphabet import can_spell
 from pagemill.models.ocr.spelling import WORD_LIST
 

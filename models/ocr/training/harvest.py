@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 import pymupdf
 
-from pagemill.models.holdout import is_held_out
+from pagemill.models.fields.training.holdout import is_held_out
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.alphabet import can_spell
 from pagemill.models.ocr.careful import CarefulOcr

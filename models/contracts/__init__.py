@@ -1,1 +1,0 @@
-"""Small linear models that rank the candidates for each contract field."""

@@ -1,1 +1,0 @@
-"""The recipe for the rankers. ../MODEL_CARD.md gives the commands."""

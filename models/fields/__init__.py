@@ -1,0 +1,1 @@
+"""The rankers that choose among candidates for a field, and their calibration."""

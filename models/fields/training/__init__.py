@@ -1,0 +1,1 @@
+"""Fit and calibrate the rankers. The model cards give the recipes."""

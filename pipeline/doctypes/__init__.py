@@ -1,0 +1,1 @@
+"""One folder for each type of document. docs/architecture.md says how to add one."""

@@ -1,0 +1,96 @@
+"""Values that are worked out from others. Each says so, and cites all of them."""
+
+from collections.abc import Collection
+from math import prod
+
+from pagemill.pipeline.extraction.choosing import Choice
+from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.text.durations import counts_working_days, shifted
+from pagemill.pipeline.types.record import Evidence, Field, Fields
+
+SAME_PERIOD_REACH = 14  # words from "renews"
+SAME_PERIOD_CHANCE = 0.9  # too few labelled contracts say it this way to measure one, so a person looks
+
+
+def start_name(fields: Fields) -> str:
+    return "agreement_date" if fields["effective_date"].status == "not_found" else "effective_date"
+
+
+def _shifted_field(fields: Fields, day: str, duration: str, sign: int = 1) -> Field:
+    parts = [fields[day], fields[duration]]
+    if any(part.status == "not_found" for part in parts):
+        return not_found()
+    if unclear := [name for name in (day, duration) if fields[name].status != "found"]:
+        return ambiguous([], f"It follows from {' and '.join(unclear)}, which is not settled.")
+    if counts_working_days(parts[1].value):  # as a reviewer may give it
+        return ambiguous([], f"It follows from {duration}, which is counted in working days.", parts[1].evidence)
+    return Field(
+        status="found",
+        value=shifted(str(parts[0].value), str(parts[1].value), sign),
+        evidence=parts[0].evidence + parts[1].evidence,
+        confidence=round(prod(part.confidence or 1 for part in parts), 4),
+        derived_from=[*(parts[0].derived_from or [day]), duration],
+    )
+
+
+def end_of_term(fields: Fields) -> Field:
+    return _shifted_field(fields, start_name(fields), "term")
+
+
+def extended_end(fields: Fields) -> Field:
+    return _shifted_field(fields, "expiration_date", "extension")
+
+
+def notice_deadline(fields: Fields) -> Field:
+    return _shifted_field(fields, "expiration_date", "renewal_notice", -1)
+
+
+def after_correction(stated: Fields, corrected: Collection[str]) -> Fields:
+    """A value that was worked out is worked out again. One that a reviewer has settled stays."""
+    fields = dict(stated)
+    if fields["renewal_term"].derived_from and "term" in corrected:
+        fields["renewal_term"] = renewal_as_long_as(fields["term"], fields["renewal_term"].evidence[:1])
+    if fields["expiration_date"].derived_from:
+        fields["expiration_date"] = end_of_term(fields)
+    deadline = fields["notice_deadline"]
+    is_outdated = deadline.derived_from or "expiration_date" in corrected or "renewal_notice" in corrected
+    if is_outdated and not deadline.reviewed:
+        fields["notice_deadline"] = notice_deadline(fields)
+    return fields
+
+
+def counts_from_start(source: Source, term: Choice) -> bool:
+    """False for "two years after the first delivery"."""
+    if term.mention is None:
+        return True
+    prose, stop = source.prose, term.mention.stop
+    end = min(stop + 14, prose.sentence_at(stop - 1).stop)
+    anchored = "after" in prose.concepts(stop, min(stop + 3, end))
+    at_start = prose.concepts(stop, end) & {"start", "this_agreement"} or source.mentions("dates", range(stop, end))
+    return not anchored or bool(at_start)
+
+
+def same_period_sentence(source: Source) -> range | None:
+    """As in "It then renews for periods of the same length", where no length is printed."""
+    prose = source.prose
+    for hit in prose.hits(0, len(prose.words)):
+        if hit.meaning != "same_period":
+            continue
+        sentence = prose.sentence_at(hit.first)
+        nearby = range(max(sentence.start, hit.first - SAME_PERIOD_REACH), min(sentence.stop, hit.stop + 3))
+        renewals = [one.first for one in prose.hits(nearby.start, nearby.stop) if one.meaning == "renew"]
+        if renewals and not source.mentions("durations", range(renewals[0], hit.stop + 2)):
+            return sentence
+    return None
+
+
+def renewal_as_long_as(term: Field, evidence: list[Evidence]) -> Field:
+    if term.status != "found":
+        return ambiguous([], "It is as long as the term, which is not settled.", evidence)
+    return Field(
+        status="found",
+        value=term.value,
+        evidence=evidence + term.evidence,
+        confidence=round(SAME_PERIOD_CHANCE * (term.confidence or 1), 4),
+        derived_from=["term"],
+    )

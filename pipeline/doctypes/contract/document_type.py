@@ -1,0 +1,58 @@
+"""The contract as a type of document."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from pagemill.pipeline.doctypes.contract import derived, schema
+from pagemill.pipeline.doctypes.contract.checks import contract_issues
+from pagemill.pipeline.doctypes.contract.clauses import clause_types
+from pagemill.pipeline.doctypes.contract.reader import ContractReader
+from pagemill.pipeline.doctypes.contract.title import title_words
+from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.extraction.document_type import Context, DocumentType, ItemList, Likelihood, Reading
+from pagemill.pipeline.extraction.references import Dossier
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.intake.vendor_list import Vendors
+from pagemill.pipeline.text.typed import one_of
+from pagemill.pipeline.types.record import Fields, Issue
+from pagemill.pipeline.types.settings import Policy
+
+OPENING_WORDS = 3000
+_BINDING = ("this_agreement", "must", "any_party")
+
+
+class Contract(DocumentType):
+    name = "contract"
+    fields = schema.FIELDS
+    lists = {
+        "parties": ItemList(columns=["party", "role"], keys={"name": "text", "role": "text"}),
+        "clauses": ItemList(columns=["type", "quotation"], keys={"type": "text"}),
+        "obligations": ItemList(columns=["quotation"]),
+        "termination": ItemList(columns=["quotation"]),
+    }
+    parsers = {
+        "signed": one_of({"true": True, "yes": True, "signed": True, "false": False, "no": False, "draft": False})
+    }
+    max_error = 0.03  # chosen by its result: see models/fields/CONTRACT_MODEL_CARD.md
+
+    def recognise(self, source: Source, context: Context) -> Likelihood:
+        concepts = [hit.meaning for hit in source.prose.hits(0, OPENING_WORDS)]
+        if "agreement" not in concepts:
+            return Likelihood.NO
+        signs = sum(concept in _BINDING for concept in concepts) + bool(title_words(source))
+        return Likelihood.LIKELY if signs >= 2 or "between" in concepts[:40] else Likelihood.NO
+
+    def read(self, dossier: Dossier, context: Context) -> Reading:
+        reader = ContractReader(dossier)
+        return Reading(reader.stated(), reader.issues, derive=reader.completed)
+
+    def check(self, fields: Fields, policy: Policy, vendors: Vendors | None) -> Iterable[Issue]:
+        return contract_issues(fields)
+
+    def after_correction(self, fields: Fields, corrected: Collection[str]) -> Fields:
+        return derived.after_correction(fields, corrected)
+
+    def clause_types(self) -> Sequence[str]:
+        return clause_types()
+
+    def fingerprint(self) -> str:
+        return fingerprints.rankers(self.name)

@@ -1,0 +1,112 @@
+"""Read every field of the contract schema."""
+
+from pydantic import JsonValue
+
+from pagemill.models.fields.ranker import CONTRACTS, Rankers
+from pagemill.pipeline.doctypes.contract import amending, derived, front
+from pagemill.pipeline.doctypes.contract.clauses import Clause, clauses_of
+from pagemill.pipeline.doctypes.contract.duties import Duties
+from pagemill.pipeline.doctypes.contract.omissions import with_omissions_marked
+from pagemill.pipeline.doctypes.contract.parties import parties_of
+from pagemill.pipeline.doctypes.contract.pointed import TOPICS, pointed_to
+from pagemill.pipeline.doctypes.contract.ranking import KINDS, Ranking
+from pagemill.pipeline.doctypes.contract.signatories import party_issues
+from pagemill.pipeline.doctypes.contract.signs import signs_of
+from pagemill.pipeline.doctypes.contract.title import title_of
+from pagemill.pipeline.extraction.choosing import Decision, calibrated
+from pagemill.pipeline.extraction.references import Dossier
+from pagemill.pipeline.extraction.source import Source, listed, not_found
+from pagemill.pipeline.types.record import Field, Fields, Issue
+
+DERIVED_END = "expiration_date derived"  # the decision that no end is printed, and that start and term give it
+
+
+class ContractReader:
+    def __init__(self, dossier: Dossier, rankers: Rankers = CONTRACTS) -> None:
+        self._dossier, self._source, self._rankers = dossier, dossier.main, rankers
+        ranking = Ranking(self._source, rankers)
+        self._choices = {name: ranking.choose(name) for name in KINDS}
+        self._clauses = clauses_of(self._source)
+        self.issues: list[Issue] = []
+        fields = self._uncalibrated()
+        signs = signs_of(self._source, fields, self._choices, self.issues)
+        self.decisions = {name: Decision(field, signs[name]) for name, field in fields.items()}
+
+    def stated(self) -> Fields:
+        """The values that stand in the text."""
+        source = self._source
+        fields = {name: calibrated(self._rankers, name, *decision) for name, decision in self.decisions.items()}
+        duties = Duties(source, _of_parties(fields["parties"], "name") + _of_parties(fields["parties"], "role"))
+        own_dates = {fields["agreement_date"].value, fields["effective_date"].value}
+        return fields | {
+            "signed": front.signed_of(source),
+            "belongs_to": front.belongs_to(source, own_dates),
+            "termination": duties.termination(),
+            "obligations": duties.obligations(),
+            "clauses": listed([({"type": kind}, source.evidence(words)) for _, kind, words in self._clauses]),
+        }
+
+    def completed(self, stated: Fields) -> Fields:
+        """Runs last, so that nothing is worked out from a value that a later check has put in doubt."""
+        source, fields = self._source, dict(stated)
+        # The ranker, which expects a length there, may have taken the notice for it.
+        if not fields["renewal_term"].reviewed and (sentence := derived.same_period_sentence(source)):
+            fields["renewal_term"] = derived.renewal_as_long_as(fields["term"], source.evidence(sentence))
+        if fields["expiration_date"].status == "not_found" and not fields["expiration_date"].reviewed:
+            fields["expiration_date"] = self._derived_end(fields) or fields["expiration_date"]
+        fields = with_omissions_marked(source, fields)
+        return fields | {"notice_deadline": derived.notice_deadline(fields)}
+
+    def _uncalibrated(self) -> Fields:
+        source = self._source
+        fields = {name: choice.field for name, choice in self._choices.items()}
+        fields |= {"title": title_of(source), "parties": parties_of(source, self._rankers)}
+        fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
+        self.issues += party_issues(source, _of_parties(fields["parties"], "name")) if fields["parties"].value else ()
+        for name in TOPICS:
+            if fields[name].status == "not_found" and (elsewhere := pointed_to(self._dossier, name)):
+                fields[name] = elsewhere[0]
+                self.issues += elsewhere[1]
+        if fields["liability_cap"].status == "not_found":
+            fields["liability_cap"] = _cap_formula(source, self._clauses) or fields["liability_cap"]
+        fields["extension"] = not_found()
+        return fields | self._amended(fields) if front.is_amendment(source) else fields
+
+    def _amended(self, fields: Fields) -> Fields:
+        open_names = [name for name in amending.TOPICS if fields[name].status == "not_found"]
+        changed = {name: field for name in open_names if (field := amending.changed_value(self._source, name))}
+        if extension := amending.extension_of(self._source):
+            mistaken = [name for name in ("term", "renewal_term") if self._choices[name].mention == extension]
+            changed |= dict.fromkeys(mistaken, not_found(amending.CHANCE))
+            changed["extension"] = self._source.field(extension)
+        return changed
+
+    def _derived_end(self, fields: Fields) -> Field | None:
+        end = derived.end_of_term(fields)
+        if end.status == "not_found" or not derived.counts_from_start(self._source, self._choices["term"]):
+            return None
+        unprinted, signs = self.decisions["expiration_date"]
+        if end.confidence is None or unprinted.confidence is None:
+            return end
+        follows = self._rankers.calibration.confidence(DERIVED_END, unprinted.confidence, signs)
+        return end.model_copy(update={"confidence": round(end.confidence * follows, 4)})
+
+
+def _of_parties(parties: Field, key: str) -> list[str]:
+    entries = parties.value if isinstance(parties.value, list) else []
+    return [str(party[key]) for party in entries if isinstance(party, dict) and party[key]]
+
+
+def _cap_formula(source: Source, clauses: list[Clause]) -> Field | None:
+    """A cap that is no sum, such as the fees of the last twelve months."""
+    prose = source.prose
+    for chance, kind, words in clauses:
+        hits = prose.hits(words.start, words.stop) if kind == "cap_on_liability" else []
+        if (cap := next((hit for hit in hits if hit.meaning == "cap"), None)) and any(
+            hit.meaning == "liability" for hit in hits
+        ):
+            sentence = prose.sentence_at(cap.first)
+            text = prose.printed(sentence.start, sentence.stop)
+            value: JsonValue = {"amount": None, "currency": None, "formula": text}
+            return Field(status="found", value=value, text=text, evidence=source.evidence(sentence), confidence=chance)
+    return None

@@ -1,0 +1,128 @@
+"""Labelled documents, and which candidates their labels make right."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rapidfuzz import fuzz
+
+from pagemill.models.fields.ranker import Rankers
+from pagemill.pipeline.doctypes.contract.ranking import KINDS
+from pagemill.pipeline.doctypes.contract.shortlist import Party, party_features, shortlist_of
+from pagemill.pipeline.evaluation.labelled import labelled_documents
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.text.matching import comparable
+from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.types.record import Field
+
+Row = dict[str, Any]
+Right = dict[str, list[int] | None]
+FORMULA = "formula"
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", fold(text)))
+
+
+class Labels:
+    def __init__(self, source: Source, row: Row, set_name: str) -> None:
+        self.source, self._prose, self.row = source, source.prose, row
+        self.is_written = set_name.startswith("written")
+        self.filer = row["file"].split("_")[0].lower()
+        self._fields, self._quotes = row["fields"], row.get("quotes", {})
+
+    def values(self) -> Right:
+        right = {name: self._matching(name, self._printed(name)) for name in KINDS if name in self._fields}
+        if "signing_date" in self._fields:  # all that the French scans have
+            right["agreement_date"] = self._matching("agreement_date", self._fields["signing_date"])
+        return right
+
+    def _printed(self, name: str) -> list[str]:
+        """An end date that is worked out, or a cap that is a formula, is no candidate of a ranker."""
+        if name in self.row.get("derived", ()):
+            return []
+        return [value for value in self._fields[name] if value != FORMULA]
+
+    def judge(self, name: str, field: Field) -> bool | None:
+        """Whether the field is right; None if it has no label. Where no one value can be given, any answer is wrong."""
+        if name in self.row.get("unclear", ()):
+            return False
+        wanted = self._fields.get(name, self._fields.get("signing_date") if name == "agreement_date" else None)
+        if wanted is None or (field.derived_from and not wanted and "public" not in self.row):
+            return None  # only the checked public sets label what is worked out
+        values: list[Any] = field.value if isinstance(field.value, list) else [field.value]
+        given = [FORMULA if isinstance(value, dict) and FORMULA in value else value for value in values if value]
+        return {comparable(name, value) for value in given} == {comparable(name, value) for value in wanted}
+
+    def _mentions(self, name: str) -> list[Mention]:
+        return self.source.mentions(KINDS[name])
+
+    def _matching(self, name: str, values: list[str]) -> list[int] | None:
+        wanted = {comparable(name, value) for value in values}
+        equal = [
+            index
+            for index, m in enumerate(self._mentions(name))
+            if any(comparable(name, r) in wanted for r in m.readings)
+        ]
+        # CUAD's quotation for the end date is the sentence that gives the term.
+        quotes = self._quotes.get(name) or self._quotes.get("expiration_date" if name == "term" else name, [])
+        quoted = sorted(set(equal).intersection(self._quoted(name, quotes)))
+        return quoted or equal or (None if values else [])
+
+    def _quoted(self, name: str, quotes: list[str]) -> list[int]:
+        """The mentions whose sentence holds one of the quotations, or lies in one."""
+        found, wanted = [], [_words(quote) for quote in quotes]
+        for index, mention in enumerate(self._mentions(name) if quotes else []):
+            sentence = self._prose.sentence_at(mention.first)
+            words = _words(self._prose.printed(sentence.start, max(sentence.stop, mention.stop)))
+            if any(len(words & quote) >= 0.85 * min(len(quote), max(8, len(words))) for quote in wanted):
+                found.append(index)
+        return found
+
+    def parties(self) -> Iterator[tuple[list[int], Right]]:
+        """One question for each distinct name: is it a party?"""
+        grouped = defaultdict(list)
+        for index, mention in enumerate(self.source.mentions("names")):
+            grouped[name_key(str(mention.value))].append(index)
+        for key, indexes in grouped.items():
+            if (is_party := self.is_party(key)) is not None:
+                yield indexes, {"parties": list(range(len(indexes))) * is_party}
+
+    def shortlisted(self, rankers: Rankers) -> Iterator[tuple[list[str], Right]]:
+        """One question for each name on the shortlist, as if those before it were rightly decided."""
+        shortlist, taken = shortlist_of(self.source, rankers), list[Party]()
+        for party in shortlist:
+            if (is_party := self.is_party(party.key)) is not None and not any(map(party.overlaps, taken)):
+                yield party_features(self.source, party, taken, shortlist), {"party": [0] * is_party}
+            taken += [party] * (is_party is not False)
+
+    def is_party(self, key: str) -> bool | None:
+        """A label that spells a name otherwise than the page says nothing about the page's spelling."""
+        wanted, missed = self._party_keys
+        return key in wanted or (None if any(fuzz.ratio(key, other) > 70 for other in missed) else False)
+
+    @cached_property
+    def _party_keys(self) -> tuple[set[str], set[str]]:
+        wanted = set(map(name_key, self._fields["parties"]))
+        return wanted, wanted - {name_key(str(mention.value)) for mention in self.source.mentions("names")}
+
+    def clauses(self) -> Right:
+        sentences = [_words(self._prose.printed(sentence.start, sentence.stop)) for sentence in self._prose.sentences]
+        right: Right = {}
+        for kind, spans in self.row["clauses"].items():
+            quotes = [_words(span) for span in spans]
+            found = sorted(
+                {i for q in quotes for i, words in enumerate(sentences) if 3 * len(words & q) >= len(words) + len(q)}
+            )
+            right[kind] = found or (None if spans else [])
+        return right
+
+
+def labelled_contracts(sets: Path, store: Path) -> Iterator[Labels]:
+    folders = [path.parent for path in sorted(sets.glob("*/labels.jsonl"))]
+    return (Labels(Source(read), row, name) for read, row, name in labelled_documents(folders, store))

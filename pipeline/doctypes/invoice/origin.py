@@ -1,0 +1,37 @@
+"""Where an invoice comes from, by the names, postcodes and registry numbers in its text."""
+
+import re
+from collections import Counter
+from functools import cache
+from typing import Any
+
+from babel import Locale
+
+from pagemill.pipeline.text.languages import common, languages, phrases
+from pagemill.pipeline.text.words import Phrasebook, words_of
+
+_POSTCODES = {
+    "US": re.compile(r"(?:[a-z],?|[A-Z],) (?!DE |FR |ES |AT |CH |SE |FI |IT )[A-Z]{2},? \d{5}(?:-\d{4})?(?![ -]?\w)"),
+    "CA": re.compile(r"\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b"),
+    "GB": re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b"),
+}
+_COUNTRY_PREFIX = re.compile(r"\b([A-Z]{2}) ?(?:[A-Z]?\d[\d ]{7,}|\d\d ?[A-Z]{4} ?\d{4})")  # of a VAT number or an IBAN
+
+
+def countries() -> dict[str, Any]:
+    return common("countries")
+
+
+@cache
+def _country_signs() -> Phrasebook:
+    names = [(Locale(language).territories[code], code) for language in languages() for code in countries()]
+    signs = [(sign, code) for code, facts in countries().items() for sign in phrases(facts.get("signs", ""))]
+    return Phrasebook(names + signs)
+
+
+def countries_in(text: str) -> Counter[str]:
+    """How many signs of each country the text has."""
+    votes = Counter(hit.meaning for hit in _country_signs().longest(words_of(text)))
+    votes.update({code: len(postcode.findall(text)) for code, postcode in _POSTCODES.items()})
+    votes.update(code for code in _COUNTRY_PREFIX.findall(text) if code in countries())
+    return +votes

@@ -1,0 +1,1 @@
+"""Train the invoice rankers. models/fields/INVOICE_MODEL_CARD.md gives the recipe."""

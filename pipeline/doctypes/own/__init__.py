@@ -1,0 +1,1 @@
+"""Users' own fields and rules, from a YAML file."""

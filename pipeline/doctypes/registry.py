@@ -1,0 +1,68 @@
+"""The installed types of document, and the schema or type that a name or a stored record stands for."""
+
+from functools import cache
+from importlib.metadata import entry_points
+from typing import Any
+
+from pagemill.pipeline.doctypes.contract.document_type import Contract
+from pagemill.pipeline.doctypes.invoice.document_type import Invoice
+from pagemill.pipeline.extraction.document_type import DocumentType, ItemList, NoFields
+from pagemill.pipeline.extraction.schema import AUTO, Schema, SchemaFile
+from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.record import Record
+
+ENTRY_POINTS = "pagemill.document_types"
+NO_FIELDS = NoFields()
+
+
+@cache
+def document_types() -> dict[str, DocumentType]:
+    """In the order in which they are asked to recognise a document: other packages' first, as the more particular."""
+    added = [point.load()() for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name)]
+    types: dict[str, DocumentType] = {}
+    for document_type in (*added, Invoice(), Contract()):
+        if document_type.name in (*types, AUTO, NO_FIELDS.name):
+            raise UsageError("bad_document_type", f"Two document types are named {document_type.name!r}.")
+        types[document_type.name] = document_type
+    return types
+
+
+def schema_names() -> list[str]:
+    """What `--schema` takes, beside a file."""
+    return [AUTO, *sorted(document_types()), NO_FIELDS.name]
+
+
+def named_type(name: str) -> DocumentType:
+    if name == NO_FIELDS.name:
+        return NO_FIELDS
+    if name not in document_types():
+        raise UsageError("unknown_schema", f"No document type {name!r} is installed.")
+    return document_types()[name]
+
+
+def named_schema(name: str) -> Schema:
+    if name == AUTO:
+        return Schema(AUTO, NO_FIELDS, choices=tuple(document_types().values()))
+    return Schema(name, named_type(name))
+
+
+def schema_from(definition: dict[str, Any]) -> Schema:
+    """The reverse of `Schema.definition`."""
+    if "extends" not in definition:
+        return named_schema(definition["name"])
+    written = SchemaFile(**definition)
+    return Schema(written.name, named_type(written.extends), written.fields, written.rules)
+
+
+def schema_of(record: Record) -> Schema:
+    return schema_from(record.provenance.get("schema", {"name": record.schema_name}))
+
+
+def type_of(record: Record) -> DocumentType:
+    """A record whose type is no longer installed can still be shown, searched and exported as JSON."""
+    name = record.provenance.get("schema", {}).get("extends", record.schema_name)
+    return document_types().get(name, NO_FIELDS)
+
+
+def item_lists() -> dict[str, ItemList]:
+    return {name: items for one in document_types().values() for name, items in one.lists.items()}

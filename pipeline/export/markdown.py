@@ -1,0 +1,67 @@
+"""A document's pages as Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from pagemill.pipeline.types.page import FURNITURE, Block, Mark, Page
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~#&]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LIST_OPENING = re.compile(r"^(\d+)([.)])|^([-+=])", re.MULTILINE)
+
+
+def escaped(text: str) -> str:
+    """The document's own characters stay text, whatever they mean in Markdown, in HTML or to a terminal."""
+    return _MARKUP.sub(lambda match: "\\" + match[0] if match[0].isprintable() else "\ufffd", text)
+
+
+def markdown(pages: Sequence[Page]) -> str:
+    parts: list[str] = []
+    last_table = 0
+    for page in pages:
+        parts.append(f"<!-- page {page.number} -->")
+        if page.status == "failed" or page.quality == "poor":
+            state = "could not be read" if page.status == "failed" else "was read poorly"
+            parts.append(f"> **Page {page.number} {state}:** {escaped(page.detail or page.reason)}")
+        for block in page.blocks:
+            text = _marked(page, block)
+            if block.continues:
+                parts[last_table] += "".join(f"\n{row}" for row in list(_table_rows(text))[block.header_rows :])
+            elif block.kind == "table":
+                last_table = len(parts)
+                parts.append(_table(text, block))
+            elif block.kind not in ("header", "footer"):
+                parts.append(_prose(text, block))
+    return "\n\n".join(parts) + "\n"
+
+
+def _marked(page: Page, block: Block) -> str:
+    words = page.words.touching(block.start, block.end)
+    struck = (page.words.marks[words] & Mark.STRUCK.value).tolist()
+    pieces, position = [], block.start
+    for is_struck, group in groupby(zip(page.words.spans[words].tolist(), struck, strict=True), lambda word: word[1]):
+        if is_struck:
+            spans = [span for span, _ in group]
+            start, end = spans[0][0], spans[-1][1]
+            pieces += [escaped(page.text[position:start]), f"~~{escaped(page.text[start:end])}~~"]
+            position = end
+    return "".join(pieces) + escaped(page.text[position : block.end])
+
+
+def _prose(text: str, block: Block) -> str:
+    joined = text.replace("\n", "  \n" if block.kind == "signature" else " ")
+    if block.kind == "heading":
+        return f"{'###' if block.number and '.' in block.number else '##'} {joined}"
+    if block.kind in FURNITURE or block.kind == "footnote":
+        return f"> *{block.kind.capitalize()}:* {joined}"
+    return _LIST_OPENING.sub(lambda match: f"{match[1] or ''}\\{match[2] or match[3]}", joined)
+
+
+def _table_rows(text: str) -> Iterator[str]:
+    return ("| " + line.replace("\t", " | ") + " |" for line in text.split("\n"))
+
+
+def _table(text: str, block: Block) -> str:
+    rows, columns = list(_table_rows(text)), text.partition("\n")[0].count("\t") + 1
+    header = rows.pop(0) if block.header_rows else "|" + " |" * columns
+    return "\n".join([header, "|" + " --- |" * columns, *rows])

@@ -1,0 +1,143 @@
+"""Records and pages as JSON lines or Parquet."""
+
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from itertools import islice
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic_core import to_json
+
+from pagemill.pipeline.doctypes.registry import type_of
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.page import Mark, Page
+from pagemill.pipeline.types.record import Record
+
+Row = dict[str, Any]
+ROW_GROUP = 500
+SIGNED_AMOUNTS = ("subtotal", "tax", "total", "amount_due")
+DECIMALS = 6
+
+
+def _struct(text: str = "", **others: Any) -> pa.DataType:
+    return pa.struct(dict.fromkeys(text.split(), pa.string()) | others)
+
+
+_COUNT, _NUMBER, _TEXTS, _BOX = pa.int32(), pa.float64(), pa.list_(pa.string()), pa.list_(pa.float64())
+_EVIDENCE = pa.list_(_struct("document_id span_id quotation", version=_COUNT, page=_COUNT, bbox=_BOX))
+_COVERAGE = _struct("label status quality route reason detail", page=_COUNT, signals=pa.map_(pa.string(), _NUMBER))
+_FIELD = _struct(
+    "status value text reason",
+    evidence=_EVIDENCE,
+    confidence=_NUMBER,
+    candidates=pa.list_(_struct("value text", evidence=_EVIDENCE)),
+    derived_from=_TEXTS,
+    reviewed=pa.bool_(),
+)
+RECORD_COLUMNS = pa.schema(
+    _struct(
+        "document_id name sha256 parent_id schema status provenance",
+        page_range=pa.list_(_COUNT),
+        parts=_TEXTS,
+        review=_struct("by decision note", at=pa.timestamp("us", "UTC")),
+        version=_COUNT,
+        revision=_COUNT,
+        sources=pa.list_(_struct("uri metadata", received_at=pa.timestamp("us", "UTC"))),
+        links=pa.list_(_struct("relation document_id")),
+        languages=_TEXTS,
+        error_estimate=_NUMBER,
+        audit=pa.bool_(),
+        coverage=_struct(page_count=_COUNT, pages=pa.list_(_COVERAGE)),
+        fields=pa.map_(pa.string(), _FIELD),
+        rules=pa.map_(pa.string(), _struct("answer reason", evidence=_EVIDENCE)),
+        issues=pa.list_(_struct("code field message", blocking=pa.bool_())),
+        sections=_struct(used=_TEXTS, left_out=_TEXTS, failed=_TEXTS, unresolved=_TEXTS),
+        direction=pa.string(),
+        currency=pa.string(),
+        **dict.fromkeys(SIGNED_AMOUNTS, pa.decimal128(38, DECIMALS)),
+    )
+)
+PAGE_COLUMNS = pa.schema(
+    _struct(
+        "name document_id text",
+        **{field.name: field.type for field in _COVERAGE},
+        version=_COUNT,
+        width=_NUMBER,
+        height=_NUMBER,
+        blocks=pa.list_(_struct("kind number", start=_COUNT, end=_COUNT, bbox=_BOX)),
+        tables=pa.list_(_struct(bbox=_BOX, header_rows=_COUNT, continues=pa.bool_(), rows=pa.list_(_TEXTS))),
+        words=pa.list_(_struct("text", start=_COUNT, bbox=_BOX, confidence=_NUMBER, struck=pa.bool_())),
+    )
+)
+
+
+def page_row(document: Document, page: Page) -> Row:
+    spans, boxes, confidence, marks = page.words
+    rounded = boxes.astype(float).round(1).tolist(), confidence.astype(float).round(3).tolist()
+    words = zip(spans.tolist(), *rounded, (marks & Mark.STRUCK.value).astype(bool).tolist(), strict=True)
+    return {
+        "name": document.name,
+        "document_id": document.document_id,
+        "version": document.version,
+        **page.coverage(),
+        "width": round(page.width, 1),
+        "height": round(page.height, 1),
+        "text": None if page.status == "failed" else page.text,
+        "blocks": [
+            {"kind": block.kind, "number": block.number, "start": block.start, "end": block.end, "bbox": block.bbox}
+            for block in page.blocks
+        ],
+        "tables": [
+            {
+                "bbox": block.bbox,
+                "header_rows": block.header_rows,
+                "continues": block.continues,
+                "rows": page.cells(block),
+            }
+            for block in page.blocks
+            if block.kind == "table"
+        ],
+        "words": [
+            {"text": page.text[start:end], "start": start, "bbox": box, "confidence": sure, "struck": struck}
+            for (start, end), box, sure, struck in words
+        ],
+    }
+
+
+def record_row(record: Record) -> Row:
+    """For Parquet, where a column has one type: values that are not plain text become JSON."""
+    row = record.model_dump()
+    holders = [(row, "provenance"), *((source, "metadata") for source in row["sources"])]
+    holders += [(holder, "value") for field in row["fields"].values() for holder in (field, *field["candidates"])]
+    for holder, key in holders:
+        if not isinstance(holder[key], str | None):
+            holder[key] = to_json(holder[key]).decode()
+    return row | _signed_amounts(record)
+
+
+def _signed_amounts(record: Record) -> Row:
+    """An invoice's amounts as columns that can be summed."""
+    if not (direction := type_of(record).direction(record)):
+        return {}
+    values = type_of(record).signed_values(record)
+    amounts = {name: round(Decimal(values[name]["amount"]), DECIMALS) for name in SIGNED_AMOUNTS if values[name]}
+    return {"direction": direction, "currency": values["currency"], **amounts}
+
+
+def write_jsonl(rows: Iterable[Row | Record], file: BinaryIO) -> int:
+    count = 0
+    for row in rows:
+        # Some readers end a line at these two characters as well.
+        file.write(to_json(row).replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029") + b"\n")
+        count += 1
+    return count
+
+
+def write_parquet(rows: Iterator[Row], columns: pa.Schema, file: BinaryIO) -> int:
+    count = 0
+    with pq.ParquetWriter(file, columns, compression="zstd") as writer:
+        while group := list(islice(rows, ROW_GROUP)):
+            writer.write_table(pa.Table.from_pylist(group, columns))
+            count += len(group)
+    return count

@@ -1,0 +1,144 @@
+"""A document's running text as one string, which knows where on its pages each character stands.
+
+Running heads, stamps and struck-out words are left out, and words broken at a line's end are made whole.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pagemill.pipeline.layout.blocks import SENTENCE_ENDS
+from pagemill.pipeline.layout.linking import body_blocks
+from pagemill.pipeline.layout.patterns import PAGE_NUMBER
+from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.page import Block, Mark, Page, enclosing
+from pagemill.pipeline.types.record import Evidence
+
+_BROKEN_WORD = re.compile(r"-\n(?<=[^\W\d_]-\n)(?=\w)")
+
+
+class Paragraph(NamedTuple):
+    """A block, or several where a sentence runs on. Its offsets are into the flow."""
+
+    start: int
+    end: int
+    kind: str
+    number: str | None
+    page: int
+
+
+class _Piece(NamedTuple):
+    start: int
+    page: Page
+    page_start: int
+    length: int
+
+
+def evidence_at(document: Document, page: Page, start: int, end: int) -> Evidence:
+    return Evidence(
+        document_id=document.document_id,
+        version=document.version,
+        page=page.number,
+        span_id=f"{page.number}:{start}-{end}",
+        quotation=page.text[start:end],
+        bbox=enclosing(page.words.boxes[page.words.touching(start, end)]),
+    )
+
+
+class Flow:
+    def __init__(self, read: ReadDocument) -> None:
+        self.document, self.pages = read
+        self.paragraphs: list[Paragraph] = []
+        self._pieces: list[_Piece] = []
+        self._parts: list[str] = []
+        self._length = 0
+        for page in self.pages:
+            for block in body_blocks(page):
+                self._add(page, block)
+        for page in self.pages:  # last, so that they break no sentence
+            for block in page.blocks:
+                if block.kind == "footnote":
+                    self._add(page, block)
+        self.text = "".join(self._parts)
+        self._starts = [piece.start for piece in self._pieces]
+
+    def evidence(self, start: int, end: int) -> list[Evidence]:
+        """One quotation for each unbroken stretch of a page."""
+        stretches: list[tuple[Page, int, int]] = []
+        for piece in self._pieces[max(0, bisect_right(self._starts, start) - 1) : bisect_right(self._starts, end - 1)]:
+            page, shift = piece.page, piece.page_start - piece.start
+            first, last = max(start, piece.start) + shift, min(end, piece.start + piece.length) + shift
+            if stretches and stretches[-1][0] is page and not page.text[stretches[-1][2] : first].strip("-\n\t "):
+                first = min(first, stretches.pop()[1])
+            if page.text[first:last].strip():
+                stretches.append((page, first, last))
+        return [evidence_at(self.document, *stretch) for stretch in stretches]
+
+    def offset_of(self, page: int, page_offset: int) -> int | None:
+        """Where a character of a page stands in the flow. None for one that is left out of it."""
+        for piece in self._pieces:
+            if piece.page.number == page and 0 <= page_offset - piece.page_start < piece.length:
+                return piece.start + page_offset - piece.page_start
+        return None
+
+    def _add(self, page: Page, block: Block) -> None:
+        stretches = list(_standing(page, block))
+        if not stretches or (
+            block.end - block.start < 12 and block.kind == "paragraph" and _is_page_number(page, block)
+        ):
+            return
+        opening = page.text[stretches[0][0]]
+        runs_on = bool(self.paragraphs) and self._runs_on(self.paragraphs[-1], page, block, opening)
+        self._write(" " if runs_on else "\n" * bool(self._parts))
+        start = self._length
+        for first, last in stretches:
+            self._pieces.append(_Piece(self._length, page, first, last - first))
+            text = page.text[first:last]
+            self._write(
+                text if block.kind in ("table", "signature") or _is_list(page, block) else text.replace("\n", " ")
+            )
+        if runs_on:
+            self.paragraphs[-1] = self.paragraphs[-1]._replace(end=self._length)
+        else:
+            self.paragraphs.append(Paragraph(start, self._length, block.kind, block.number, page.number))
+
+    def _runs_on(self, before: Paragraph, page: Page, block: Block, opening: str) -> bool:
+        if block.kind != "paragraph" or before.kind not in ("paragraph", "clause") or before.end - before.start < 70:
+            return False
+        return not self._parts[-1].endswith(SENTENCE_ENDS) and (opening.islower() or page is not self._pieces[-1].page)
+
+    def _write(self, text: str) -> None:
+        if text:
+            self._parts.append(text)
+            self._length += len(text)
+
+
+def _is_page_number(page: Page, block: Block) -> bool:
+    return bool(PAGE_NUMBER.fullmatch(page.text, block.start, block.end))
+
+
+def _is_list(page: Page, block: Block) -> bool:
+    """Short lines, as in an address, end where their author ended them, so the breaks mean something."""
+    return (
+        block.end - block.start < 42 * (page.text.count("\n", block.start, block.end) + 1) and block.kind != "heading"
+    )
+
+
+def _standing(page: Page, block: Block) -> Iterator[tuple[int, int]]:
+    """The stretches of a block that count."""
+    cuts = [
+        (match.start() if page.text[match.end()].islower() else match.start() + 1, match.end())
+        for match in _BROKEN_WORD.finditer(page.text, block.start, block.end)
+    ]
+    if np.bitwise_or.reduce(page.words.marks) & Mark.STRUCK.value:
+        words = page.words.touching(block.start, block.end)
+        struck = page.words.spans[words][(page.words.marks[words] & Mark.STRUCK.value) > 0]
+        cuts += [(start, end + 1) for start, end in struck.tolist()]
+    position = block.start
+    for start, end in [*sorted(cuts), (block.end, block.end)]:
+        if start > position:
+            yield position, start
+        position = max(position, end)

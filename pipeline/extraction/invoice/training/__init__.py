@@ -1,1 +1,0 @@
-"""Train the invoice rankers. models/invoices/MODEL_CARD.md gives the recipe."""

@@ -1,0 +1,99 @@
+"""Which fields a job extracts, and which of them decide a record's acceptance."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import model_validator
+
+from pagemill.pipeline.extraction.document_type import DocumentType
+from pagemill.pipeline.extraction.field_spec import AS_KEYWORD, FieldSpec, Name, Phrases
+from pagemill.pipeline.types.settings import Policy
+from pagemill.pipeline.types.user_files import Strict
+
+AUTO = "auto"
+
+
+class Rule(Strict):
+    """About one of `field`, `clause` or `question`. With `review`, any answer but true holds the record."""
+
+    field: Name | None = None
+    clause: Name | None = None
+    question: str | None = None
+    present: bool | None = None
+    at_least: str | None = None
+    at_most: str | None = None
+    one_of: Phrases = ()
+    review: bool = True
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        compares = bool(self.at_least or self.at_most or self.one_of)
+        if sum(map(bool, (self.field, self.clause, self.question))) != 1:
+            raise ValueError("give exactly one of `field`, `clause` and `question`")
+        if self.field and compares == (self.present is not None):
+            raise ValueError("a rule on a field needs either `present`, or `at_least`, `at_most` or `one_of`")
+        if not self.field and (compares or bool(self.clause) == (self.present is None)):
+            raise ValueError("a rule on a clause takes only `present`, and a question takes no test")
+        return self
+
+
+class SchemaFile(Strict):
+    name: str = ""
+    extends: Annotated[str, AS_KEYWORD] = ""
+    fields: dict[Name, FieldSpec] = {}
+    rules: dict[Name, Rule] = {}
+
+
+class Schema(NamedTuple):
+    """A type's fields, and beside them the user's `own`. With `choices`, each document gets the type that it is of."""
+
+    name: str
+    type: DocumentType
+    own: dict[str, FieldSpec] = {}
+    rules: dict[str, Rule] = {}
+    choices: tuple[DocumentType, ...] = ()
+
+    @property
+    def is_users(self) -> bool:
+        return bool(self.own or self.rules)
+
+    @property
+    def types(self) -> tuple[DocumentType, ...]:
+        """All that a document may be read as."""
+        return self.choices or (self.type,)
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        """As JSON, for the store to keep."""
+        if not self.is_users:
+            return {"name": self.name}
+        written = SchemaFile(name=self.name, fields=self.own, rules=self.rules)
+        return {"extends": self.type.name} | written.model_dump(mode="json", exclude_defaults=True)
+
+    @property
+    def fields(self) -> dict[str, FieldSpec]:
+        return {**self.type.fields, **self.own}
+
+    @property
+    def has_fields(self) -> bool:
+        return bool(self.choices or self.type.fields or self.is_users)
+
+    def required(self, policy: Policy) -> list[str]:
+        return self._listed(policy.required, [name for name, spec in self.fields.items() if spec.required])
+
+    def critical(self, policy: Policy) -> list[str]:
+        """The required fields too."""
+        critical = self._listed(policy.critical, [name for name, spec in self.fields.items() if spec.critical])
+        names = {*critical, *self.required(policy)}
+        return [name for name in self.fields if name in names]
+
+    def max_error(self, policy: Policy) -> float:
+        return self.type.max_error if policy.max_error is None else policy.max_error
+
+    def _listed(self, named: Sequence[str] | None, usual: list[str]) -> list[str]:
+        """A policy that names only an invoice's fields leaves a contract's lists as they are."""
+        if named is None:
+            return usual
+        if not named:
+            return []
+        return [name for name in self.fields if name in named] or usual

@@ -1,0 +1,1 @@
+"""Find the input files, tell their formats, and unpack or convert them, within limits."""

@@ -1,0 +1,130 @@
+"""Open a file as a document with pages, or say why it cannot be."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import pymupdf
+
+from pagemill.pipeline.types.errors import UnreadableError
+
+Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx", "zip", "eml", "msg", "portfolio"]
+CONTAINERS = ("zip", "eml", "msg", "portfolio")  # a portfolio is any PDF with documents inside it
+_SIGNATURES: dict[bytes, Format] = {
+    b"II*\0": "tiff",
+    b"MM\0*": "tiff",
+    b"II+\0": "tiff",
+    b"MM\0+": "tiff",
+    b"\x89PNG": "png",
+    b"GIF8": "gif",
+    b"\xff\xd8\xff": "jpeg",
+}
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_MAIL = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
+_MAIL_HEADER = re.compile(rb"(?im)^(?:from|received|return-path|delivered-to|mime-version|message-id|subject):")
+_WORD_PART = re.compile(r"word/document\d*\.xml")
+TAIL_BYTES = 1024**2
+LARGEST_DOCX_TEXT = 200 * 1024**2
+LARGEST_DOCX = 500 * 1024**2
+
+pymupdf.TOOLS.mupdf_display_errors(False)
+
+
+class Allowance(NamedTuple):
+    """What a message or an archive may unpack to."""
+
+    size: int
+    files: int
+    nesting: int
+
+
+class OpenDocument(NamedTuple):
+    """MuPDF repairs a PDF that `is_cut_short`, and shows what is lost as blank paper."""
+
+    path: Path
+    format: Format
+    pages: pymupdf.Document
+    has_labels: bool
+    is_cut_short: bool
+
+
+def format_of(path: Path) -> Format:
+    """By the file's bytes, whatever its name says."""
+    with path.open("rb") as file:
+        head = file.read(1024)
+    if not head:
+        raise UnreadableError("empty_file", "The file is empty.")
+    for signature, name in _SIGNATURES.items():
+        if head.startswith(signature):
+            return name
+    if head.startswith(b"PK"):
+        kind = _zipped_format(path)
+    elif head.startswith(_COMPOUND_FILE):
+        kind = _compound_format(path)
+    elif (headers := _MAIL.match(head + b"\n")) and _MAIL_HEADER.search(headers[0]):
+        kind = "eml"
+    else:
+        kind = "pdf" if b"%PDF-" in head else None
+    if kind is None:
+        raise UnreadableError(
+            "unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF, DOCX, EML, MSG or ZIP file."
+        )
+    return kind
+
+
+def _zipped_format(path: Path) -> Format | None:
+    """Spreadsheets and slides are archives too, but not of documents."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            sizes = {item.filename: item.file_size for item in archive.infolist()}
+    except zipfile.BadZipFile as error:
+        raise UnreadableError("damaged_file", f"The ZIP or DOCX file is damaged: {error}") from error
+    if not any(map(_WORD_PART.fullmatch, sizes)):
+        return None if sizes.keys() & {"[Content_Types].xml", "mimetype"} else "zip"
+    if sum(size for name, size in sizes.items() if name.endswith((".xml", ".rels"))) > LARGEST_DOCX_TEXT:
+        raise UnreadableError("too_large", "The DOCX file's text unpacks to more than 200 MB.")
+    if sum(sizes.values()) > LARGEST_DOCX:
+        raise UnreadableError("too_large", "The DOCX file unpacks to more than 500 MB.")
+    return "docx"
+
+
+def _compound_format(path: Path) -> Format | None:
+    import olefile
+
+    try:
+        with olefile.OleFileIO(str(path)) as tree:
+            return "msg" if tree.exists("__properties_version1.0") else None
+    except OSError as error:
+        raise UnreadableError("damaged_file", f"The Outlook or Office file is damaged: {error}") from error
+
+
+def _is_cut_short(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - TAIL_BYTES))
+        tail = file.read()
+    return tail.rfind(b"%%EOF") <= tail.rfind(b" obj")
+
+
+def _word_document(path: Path) -> pymupdf.Document:
+    from pagemill.pipeline.intake.word.conversion import word_as_pdf  # most jobs never need its libraries
+
+    return pymupdf.open(stream=word_as_pdf(path))
+
+
+def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
+    kind = format_of(path)
+    try:
+        document = _word_document(path) if kind == "docx" else pymupdf.open(path, filetype=kind)
+    except pymupdf.FileDataError as error:
+        raise UnreadableError("damaged_file", f"The {kind.upper()} file is damaged: {error.__cause__}") from error
+    if document.needs_pass and not any(document.authenticate(password) for password in passwords):
+        advice = "None of the passwords given opens it." if passwords else "Give it with --password."
+        raise UnreadableError("password_needed", f"The PDF needs a password. {advice}")
+    if document.page_count == 0:
+        raise UnreadableError("damaged_file", f"The {kind.upper()} file has no pages.")
+    has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
+    return OpenDocument(
+        path, kind, document, has_labels, document.is_pdf and document.is_repaired and _is_cut_short(path)
+    )

@@ -1,0 +1,51 @@
+"""A Word file's parts, and the links between them."""
+
+import io
+import posixpath
+import zipfile
+from pathlib import Path
+from typing import TypeAlias
+
+from lxml import etree
+
+from pagemill.pipeline.types.errors import UnreadableError
+
+Element: TypeAlias = etree._Element
+NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_STRICT_NAMESPACE = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+
+
+class Package:
+    """Changes to the trees that `xml` gives are in what `zipped` returns."""
+
+    def __init__(self, path: Path) -> None:
+        with zipfile.ZipFile(path) as archive:
+            self._parts = {name: archive.read(name) for name in archive.namelist()}
+        self._trees: dict[str, Element] = {}
+
+    def xml(self, name: str) -> Element:
+        if name not in self._trees:
+            root = etree.fromstring(self._parts[name].replace(_STRICT_NAMESPACE, NAMESPACE.encode()), _PARSER)
+            if root.getroottree().docinfo.doctype:
+                raise UnreadableError("damaged_file", f"The DOCX file's {name} has a DTD, which Word does not allow.")
+            self._trees[name] = root
+        return self._trees[name]
+
+    def linked(self, source: str, *kinds: str) -> dict[str, str]:
+        """Names of the parts of these kinds that `source` links to, by link id. The package itself is ""."""
+        folder, name = posixpath.split(source)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        found = {}
+        for link in self.xml(listing) if listing in self._parts else ():
+            target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
+            if link.get("Type", "").rpartition("/")[2] in kinds and target in self._parts:
+                found[link.get("Id", "")] = target
+        return found
+
+    def zipped(self) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, part in self._parts.items():
+                archive.writestr(name, etree.tostring(self._trees[name]) if name in self._trees else part)
+        return content.getvalue()

@@ -1,0 +1,1 @@
+"""Tasks, the worker that does them, and a document's states from arrival to record."""

@@ -1,0 +1,113 @@
+"""The three things that a worker is asked to do, and what it answers."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.intake.vendor_list import Vendors, read_vendors
+from pagemill.pipeline.store.entries import Input, Published, Receipt
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.record import Field
+from pagemill.pipeline.types.settings import DEFAULT_TENANT, Settings
+
+
+class Site(NamedTuple):
+    """All that a worker is told, since it may share no disk with the driver. It never talks to the catalog.
+
+    `tenant` is the one that a job runs for. In the service, each task names its own.
+    """
+
+    store: str
+    settings: Settings
+    vendor_lists: Mapping[str, Vendors] = {}
+    tenant: str = DEFAULT_TENANT
+
+    @classmethod
+    def of(cls, store: str, settings: Settings, tenant: str = DEFAULT_TENANT) -> "Site":
+        paths = {settings.vendors, *(tenant.vendors for tenant in settings.tenants)}
+        lists = {str(path): read_vendors(path) for path in paths if path}
+        return cls(store, settings.model_copy(update={"catalog": None}), lists, tenant)
+
+    def vendors(self, tenant: str) -> Vendors | None:
+        return self.vendor_lists.get(str(self.settings.tenant(tenant).vendors))
+
+
+class Stored(NamedTuple):
+    """A document whose pages are all in the store, with the piece that holds each."""
+
+    document: Document
+    pieces: dict[int, str]
+
+
+class Admit(NamedTuple):
+    """`kept` is given when the driver has put the original in the store, since no worker could reach it."""
+
+    input: Input
+    kept: Document | None = None
+
+
+class Read(NamedTuple):
+    document: Document
+    pages: tuple[int, ...]
+    ocr: bool
+    tenant: str
+
+
+class Extract(NamedTuple):
+    """`is_indexed` when the search text of its pages is already in the catalog.
+
+    `cuts` are the pages on which its parts must begin, because a reviewer has settled one of them.
+    """
+
+    stored: Stored
+    tenant: str
+    schema: Schema
+    attachments: tuple[Stored, ...] = ()
+    corrected: Mapping[str, Field] = {}
+    lessons: Sequence[Lesson] = ()
+    is_indexed: bool = False
+    cuts: tuple[int, ...] = ()
+
+
+class Admitted(NamedTuple):
+    """A message or an archive has `members`, whose inputs are yet to be queued."""
+
+    input: Input
+    document: Document
+    rejection: UnreadableError | None = None
+    members: "tuple[Admitted, ...]" = ()
+
+
+class PagesRead(NamedTuple):
+    """Each page that was asked for has a receipt or needs OCR."""
+
+    document: Document
+    receipts: list[Receipt]
+    need_ocr: list[int]
+
+
+class Extracted(NamedTuple):
+    """The file's own record comes first, and then its parts'. `may_pass` if a failure in them is worth another job."""
+
+    records: list[Published]
+    may_pass: bool = False
+
+
+Task = Admit | Read | Extract
+
+
+class Failed(NamedTuple):
+    task: Task
+    cause: str
+
+
+Result = Admitted | PagesRead | Extracted | Failed
+
+
+class Done(NamedTuple):
+    """A batch's results, and the seconds that it spent in each stage."""
+
+    results: list[Result]
+    seconds: Mapping[str, float] = {}

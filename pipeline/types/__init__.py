@@ -1,0 +1,1 @@
+"""The values that every stage shares: documents, pages, records, errors and settings."""
