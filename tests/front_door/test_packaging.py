@@ -36,7 +36,7 @@ def test_the_wheel_holds_every_module_and_weight_under_one_name(wheel):
         f"pagemill/{path.relative_to(ROOT)}"
         for folder in FOLDERS
         for path in (ROOT / folder).rglob("*.*")
-        if path.suffix != ".pyc" and not {"written", "labels"} & set(path.parts)
+        if path.suffix not in ("", ".pyc") and (path.suffix == ".py" or "training" not in path.parts)
     }
 
     assert wanted <= set(wheel.namelist())

@@ -2,6 +2,7 @@
 
 from pagemill.models.ranker import CONTRACTS, Shelf
 from pagemill.pipeline.extraction.contract.shortlist import Party, party_features, shortlist_of
+from pagemill.pipeline.extraction.contract.signatories import in_preamble
 from pagemill.pipeline.extraction.source import Source, listed
 from pagemill.pipeline.record import Field
 from pagemill.pipeline.text.prose import Mention, Prose
@@ -19,7 +20,8 @@ def parties_of(source: Source, rankers: Shelf = CONTRACTS) -> Field:
             chance = odds / (1 + odds)
             chosen += [party] * (chance >= LIKELY)
             confidence *= chance if chance >= LIKELY else 1 - chance
-    named = sorted(party.mentions[0] for party in chosen)
+    preamble = list(in_preamble(source))
+    named = sorted(_introduction(party, preamble) for party in chosen)
     limits = [mention.first for mention in named[1:]] + [len(source.prose.words)]
     return listed(
         [
@@ -31,6 +33,11 @@ def parties_of(source: Source, rankers: Shelf = CONTRACTS) -> Field:
         ],
         confidence,
     )
+
+
+def _introduction(party: Party, preamble: list[Mention]) -> Mention:
+    """Its likeliest mention may be at the signatures, but the preamble gives its role."""
+    return next((mention for mention in party.mentions if mention in preamble), party.mentions[0])
 
 
 def _role(prose: Prose, name: Mention, limit: int) -> str | None:

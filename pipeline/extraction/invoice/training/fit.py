@@ -133,7 +133,7 @@ def outcomes_of(reader: InvoiceReader, row: Row, is_real: bool) -> Iterator[Outc
 
 
 def fit_rankers(labelled: Sequence[Labelled], work: Path) -> None:
-    questions = defaultdict(list)
+    questions: dict[str, list[Question]] = defaultdict(list)
     for read, row, set_name in labelled:
         for kind, question in questions_about(read, row):
             questions[kind] += [question] * (REAL_WEIGHT if set_name.startswith("real") else 1)
