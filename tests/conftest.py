@@ -14,6 +14,15 @@ from tests.servers import postgres_server
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 
 
+@pytest.fixture(scope="module", autouse=True)
+def lenient_gate(request):
+    """Tests of jobs, stores and the service need accepted records, so there the gate holds nothing for doubt alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.path.parent.name != "pipeline":
+            patch.setenv("PAGEMILL_POLICY__MAX_ERROR", "1")
+        yield
+
+
 @pytest.fixture
 def store(tmp_path):
     return tmp_path / "store"

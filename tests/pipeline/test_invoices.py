@@ -11,7 +11,7 @@ from examples.billing import Invoice
 from pagemill import Settings, UsageError
 from pagemill.pipeline.extraction.invoice.figures import number_of
 from pagemill.pipeline.extraction.invoice.vendors import read_vendors
-from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, read_document, record_of, values
+from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, from_text, read_document, record_of, values
 
 VENDORS = read_vendors(EXAMPLES / "vendors.csv")
 XML = """<rsm:CrossIndustryInvoice xmlns:rsm="urn:rsm" xmlns="urn:ram">
@@ -102,12 +102,14 @@ def test_a_tax_rate_that_the_country_does_not_have_goes_to_review():
     invoice.rate, invoice.tax = 25, (invoice.subtotal / 4).quantize(Decimal("0.01"))
     invoice.total = invoice.subtotal + invoice.tax
 
-    assert codes(read(invoice)) == ["tax_rate_unknown"]
+    assert codes(read(invoice, settings=LENIENT)) == ["tax_rate_unknown"]
 
 
 @pytest.mark.parametrize(("limit", "is_held"), [("100", True), ("100,000.00 GBP", False), ("100000 EUR", True)])
 def test_an_amount_above_the_users_limit_always_gets_a_review(limit, is_held):
-    assert codes(read(Invoice(1), settings=Settings(policy={"review_above": limit}))) == ["over_limit"] * is_held
+    settings = Settings(policy={"review_above": limit, "max_error": 1})
+
+    assert codes(read(Invoice(1), settings=settings)) == ["over_limit"] * is_held
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,7 @@ def test_an_amount_above_the_users_limit_always_gets_a_review(limit, is_held):
     ],
 )
 def test_an_invoice_is_held_against_the_vendor_list(invoice, wanted):
-    assert codes(read(invoice, vendors=VENDORS)) == wanted
+    assert codes(read(invoice, vendors=VENDORS, settings=LENIENT)) == wanted
 
 
 def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):

@@ -26,7 +26,7 @@ def test_a_correction_is_validated_again_and_makes_a_new_revision(user):
     assert user.get(f"/extractions/{record['document_id']}/review")["flagged"] == ["subtotal", "tax", "total"]
 
     still_wrong = user.review(record, corrections={"total": "1.234,50"}).json()
-    assert (still_wrong["revision"], blocking(still_wrong)) == (2, ["totals_mismatch"])
+    assert (still_wrong["revision"], blocking(still_wrong)) == (2, ["totals_mismatch"] * 3)
     assert still_wrong["fields"]["total"]["value"] == {"amount": "1234.50", "currency": "GBP"}
 
     right = user.review(still_wrong, corrections={"total": {"amount": str(Invoice(1).total), "currency": "GBP"}}).json()
