@@ -4,9 +4,9 @@ import pymupdf
 import pytest
 
 from examples import make
+from pagemill.pipeline.doctypes.contract.document_type import Contract
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.extraction import extractor, gate
-from pagemill.pipeline.extraction.schemas import BUILT_IN
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
@@ -53,7 +53,7 @@ def test_a_contract_gives_each_field_typed(supply):
     ]
     assert (found["obligations"][0]["who"], found["obligations"][0]["by_when"]) == ("Supplier", "P10D")
     assert "anti_assignment" in [clause["type"] for clause in found["clauses"]]
-    assert list(supply[1].fields) == list(BUILT_IN["contract"])
+    assert list(supply[1].fields) == list(Contract.fields)
     assert set(codes(supply[1])) <= {"low_confidence"}
 
 
@@ -280,12 +280,17 @@ def test_a_document_without_text_has_a_record_too():
     assert "required_field_missing" in codes(record_of(document))
 
 
-def test_a_fault_in_extraction_costs_one_record(monkeypatch):
-    monkeypatch.setattr(extractor, "ContractReader", None)
+def test_a_fault_in_extraction_costs_one_record_and_is_logged_without_the_documents_text(monkeypatch, caplog):
+    def failing(self, dossier, context):
+        raise KeyError(dossier.main.prose.text[:18])
+
+    monkeypatch.setattr(Contract, "read", failing)
     given = read_document(PREAMBLE), load_schema("contract", Policy()), extractor.Context()
     ((_, record, _),) = extractor.Extractor(Settings(), None).records(*given)
 
     assert (record.status, codes(record), record.coverage.page_count) == ("failed", ["extraction_failed"], 1)
+    assert record.issues[0].message == "Extraction failed: KeyError: 'SERVICES AGREEMENT'"
+    assert ("in failing" in caplog.text, "KeyError" in caplog.text, "SERVICES" in caplog.text) == (True, True, False)
 
 
 def test_auto_extracts_nothing_from_what_is_no_contract():

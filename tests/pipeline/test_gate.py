@@ -1,8 +1,7 @@
 import pytest
 
 from pagemill.models.fields.training.calibrating import Outcome, calibrate
-from pagemill.pipeline.extraction.schema import Schema
-from pagemill.pipeline.extraction.schemas import BUILT_IN
+from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.extraction.validation import Validator
 from pagemill.pipeline.types.record import Evidence, Field, Issue
 from pagemill.pipeline.types.settings import Policy
@@ -19,11 +18,11 @@ CRITICAL = {
 
 def findings(kind="contract", earlier=(), **doubted):
     """Of a record in which nothing was found or is required, and every field but those given is sure."""
-    fields = dict.fromkeys(BUILT_IN[kind], Field(status="not_found", confidence=1))
+    fields = dict.fromkeys(named_schema(kind).fields, Field(status="not_found", confidence=1))
     for name, given in doubted.items():
         fields[name] = given if isinstance(given, Field) else Field(status="not_found", confidence=given)
-    policy = Policy(required=(), critical=Schema(kind, kind).critical(Policy()), max_error=0.02)
-    return Validator(Schema(kind, kind), policy).findings(fields, {}, earlier)
+    policy = Policy(required=(), critical=named_schema(kind).critical(Policy()), max_error=0.02)
+    return Validator(named_schema(kind), policy).findings(fields, {}, earlier)
 
 
 def shown(found):

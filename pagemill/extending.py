@@ -1,0 +1,28 @@
+"""What a document type of your own is written with. docs/extending.md is the guide."""
+
+from pagemill.pipeline.extraction.document_type import Context, DocumentType, ItemList, Likelihood, Part, Reading
+from pagemill.pipeline.extraction.field_spec import FieldSpec
+from pagemill.pipeline.extraction.references import Dossier
+from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.intake.vendor_list import Vendors
+from pagemill.pipeline.types.facets import Facets
+from pagemill.pipeline.types.record import Field, Fields, Issue
+from pagemill.pipeline.types.settings import Policy
+
+__all__ = [
+    "Context",
+    "DocumentType",
+    "Dossier",
+    "Facets",
+    "Field",
+    "FieldSpec",
+    "Fields",
+    "Issue",
+    "ItemList",
+    "Likelihood",
+    "Part",
+    "Policy",
+    "Reading",
+    "Source",
+    "Vendors",
+]
