@@ -20,12 +20,12 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `--help` is quick and `pagemill.models` loads on a host without the rest.
 _HOMES = {
-    "PagemillError": "pipeline.errors",
-    "Record": "pipeline.record",
-    "Settings": "pipeline.settings",
+    "PagemillError": "pipeline.types.errors",
+    "Record": "pipeline.types.record",
+    "Settings": "pipeline.types.settings",
     "Store": "store",
     "Summary": "cluster.progress",
-    "UsageError": "pipeline.errors",
+    "UsageError": "pipeline.types.errors",
     "ingest": "ingestion",
     "reextract": "ingestion",
     "retry": "ingestion",

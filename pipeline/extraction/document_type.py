@@ -91,6 +91,10 @@ class DocumentType:
     def recognise(self, source: Source, context: Context) -> Likelihood:
         return Likelihood.NO
 
+    def is_declared(self, context: Context) -> bool:
+        """Whether data inside the file says so. Asked only when the pages leave the type open, since it costs more."""
+        return False
+
     def source(self, read: ReadDocument) -> Source:
         """The view of a document's pages in which its values are found."""
         return Source(read)
@@ -142,7 +146,7 @@ class NoFields(DocumentType):
         return None
 
 
-def classify(source: Source, context: Context, types: Iterable[DocumentType]) -> DocumentType | None:
+def classify(source: Source, context: Context, types: Sequence[DocumentType]) -> DocumentType | None:
     """None when it is of no type, or could be of two. The first type that is certain takes it."""
     likelihoods = {}
     for document_type in types:
@@ -151,4 +155,6 @@ def classify(source: Source, context: Context, types: Iterable[DocumentType]) ->
             return document_type
     best = max(likelihoods.values(), default=Likelihood.NO)
     likeliest = [document_type for document_type, likelihood in likelihoods.items() if likelihood is best]
-    return likeliest[0] if best is not Likelihood.NO and len(likeliest) == 1 else None
+    if best is not Likelihood.NO and len(likeliest) == 1:
+        return likeliest[0]
+    return next((document_type for document_type in types if document_type.is_declared(context)), None)

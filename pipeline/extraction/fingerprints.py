@@ -16,12 +16,16 @@ LANGUAGE_FILES = ("pipeline/text/languages/*.toml",)
 PAGE_CODE = (
     "pipeline/reading/**/*.py",
     "pipeline/intake/attachments.py",
+    "pipeline/intake/containers.py",
     "pipeline/intake/formats.py",
+    "pipeline/intake/junk.py",
     "pipeline/intake/typesetting.py",
     "pipeline/intake/word/**/*.py",
     "pipeline/intake/word/**/*.ttf",
     "pipeline/layout/**/*.py",
     "pipeline/text/languages/*.py",
+    "pipeline/types/colours.py",
+    "pipeline/types/errors.py",
     "pipeline/types/page.py",
 )
 OCR_CODE = ("models/ocr/*.py",)
@@ -29,8 +33,9 @@ FIELD_CODE = (
     "pipeline/extraction/**/*.py",
     "pipeline/text/**/*.py",
     "pipeline/doctypes/**/*.py",
+    "pipeline/intake/user_tables.py",
     "pipeline/intake/vendor_list.py",
-    "pipeline/types/record.py",
+    "pipeline/types/*.py",
     "models/fields/*.py",
     "models/language/*.py",
 )

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from examples.billing import Invoice
 from pagemill import Settings, Store
 from pagemill.pipeline.doctypes.invoice.direction import direction_of, signed_values
-from pagemill.pipeline.extraction import extractor
+from pagemill.pipeline.doctypes.invoice.document_type import Invoice as InvoiceType
 from pagemill.pipeline.review.reviewing import review_queue
 from pagemill.pipeline.types.record import Issue
 from tests.documents import codes, saved
@@ -23,14 +23,15 @@ BILL, CREDIT = Invoice(1), Invoice(2, "de", is_credit=True)
 @pytest.fixture
 def add(store, tmp_path, monkeypatch):
     """Ingest one invoice. The reader is told which are receipts, since how it knows is tested elsewhere."""
-    extracted = extractor.Extractor._extracted
+    read = InvoiceType.read
 
-    def knowing_receipts(self, source, schema, context, issues, *others):
-        if source.document.name == "receipt.pdf":
-            issues.append(Issue(code="not_payable", field="document_type", message="It is a receipt."))
-        return extracted(self, source, schema, context, issues, *others)
+    def knowing_receipts(self, dossier, context):
+        reading = read(self, dossier, context)
+        if dossier.main.document.name == "receipt.pdf":
+            reading.issues.append(Issue(code="not_payable", field="document_type", message="It is a receipt."))
+        return reading
 
-    monkeypatch.setattr(extractor.Extractor, "_extracted", knowing_receipts)
+    monkeypatch.setattr(InvoiceType, "read", knowing_receipts)
 
     def run(name, invoice, note=None, **options):
         document = invoice.pdf()

@@ -73,16 +73,15 @@ def test_careful_weights_count_by_their_content(tmp_path):
     assert one == same != other
 
 
-@pytest.mark.parametrize("entry", ["reading.reader", "extraction.extractor"])
+@pytest.mark.parametrize("entry", ["reading.reader", "extraction.extractor", "doctypes.registry"])
 def test_the_fingerprints_cover_every_module_that_a_reader_uses(entry):
     patterns = fingerprints.PAGE_CODE + fingerprints.OCR_CODE
-    patterns += fingerprints.FIELD_CODE if entry == "extraction.extractor" else ()
+    patterns += fingerprints.FIELD_CODE if entry != "reading.reader" else ()
     paths = [path.relative_to(fingerprints.ROOT) for pattern in patterns for path in fingerprints.ROOT.glob(pattern)]
     covered = {".".join(path.with_suffix("").parts).removesuffix(".__init__") for path in paths}
     used = grimp.build_graph("pagemill", cache_dir=None).find_upstream_modules(f"pagemill.pipeline.{entry}")
-    plumbing = {"errors", "document", "fingerprints", "litter", "settings", "user_files", "user_tables"}
 
-    assert {name.removeprefix("pagemill.") for name in used} - covered <= {f"pipeline.{name}" for name in plumbing}
+    assert {name.removeprefix("pagemill.") for name in used} <= covered
 
 
 def test_a_review_that_arrives_while_pages_are_read_again_keeps_the_pages_that_it_cites(store, change, monkeypatch):

@@ -84,8 +84,11 @@ class Invoice(DocumentType):
         if chances[0] > CERTAIN:
             return Likelihood.CERTAIN  # whatever terms are attached to it
         if chances[0] >= LIKELY:
-            return Likelihood.CERTAIN if context.embedded_xml() else Likelihood.LIKELY
-        return Likelihood.POSSIBLE if max(chances) > LIKELY or context.embedded_xml() else Likelihood.NO
+            return Likelihood.LIKELY
+        return Likelihood.POSSIBLE if max(chances) > LIKELY else Likelihood.NO
+
+    def is_declared(self, context: Context) -> bool:
+        return bool(context.embedded_xml())
 
     def source(self, read: ReadDocument) -> Sheet:
         return Sheet(read)
