@@ -40,7 +40,9 @@ class Corpus:
     def held_out_invoices(self, name: str) -> Path:
         from pagemill.pipeline.doctypes.invoice.training.sets import main
 
-        return self._made("invoices", lambda folder: main(self.data, folder)) / "test" / name
+        folder = self._made("invoices", lambda folder: main(self.data, folder)) / "test" / name
+        sets.write_views(folder, sets.invoice_views(self.data, sets.rows_of(folder / "labels.jsonl")))
+        return folder
 
     def scans(self, profile: str) -> list[Path]:
         def make(name: str, documents: int, pages: int) -> Path:

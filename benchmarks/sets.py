@@ -6,6 +6,7 @@ German, French and Spanish come as plain text, and are typeset here.
 
 import json
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ import pymupdf
 from markdown_it import MarkdownIt
 
 from pagemill.models.fields.training.holdout import is_held_out
-from pagemill.pipeline.doctypes.contract.schema import FIELDS
+from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.evaluation.scoring import EITHER
+from pagemill.pipeline.types.settings import Policy
 
 TEST_LABELS = Path(__file__).with_name("labels")
 TRAINING = Path(__file__).parents[1] / "models" / "fields" / "training" / "contracts"
@@ -68,18 +70,37 @@ def _with_public_fields(row: Row) -> Row:
     return row | {"fields": {name: fields[name] for name in row["public"] if name in fields}}
 
 
-def _write_views(folder: Path, rows: list[Row]) -> None:
-    """Other labels for the same files: the public ones unchecked, every critical field, and the other fields."""
-    critical = {name for name, spec in FIELDS.items() if spec.critical or spec.required}
-    views = {"unchecked": [row | {"fields": row["public"]} for row in rows]}
-    for view, names in (("critical", critical), ("other", FIELDS.keys() - critical)):
-        views[view] = [
-            {"file": row["file"], "fields": {name: row["fields"][name] for name in names & row["fields"].keys()}}
-            for row in rows
-        ]
-    for view, own in views.items():
-        (folder / "views" / view).mkdir(parents=True, exist_ok=True)
-        write_rows(folder / "views" / view / "labels.jsonl", own)
+def write_views(folder: Path, views: dict[str, list[Row]]) -> None:
+    """Other labels for the files of a set."""
+    for name, rows in views.items():
+        (folder / "views" / name).mkdir(parents=True, exist_ok=True)
+        write_rows(folder / "views" / name / "labels.jsonl", rows)
+
+
+def _only(row: Row, names: Collection[str]) -> Row:
+    return {"file": row["file"], "fields": {name: value for name, value in row["fields"].items() if name in names}}
+
+
+def _contract_views(rows: list[Row]) -> dict[str, list[Row]]:
+    schema = named_schema("contract")
+    critical = schema.critical(Policy())
+    return {
+        "unchecked": [row | {"fields": row["public"]} for row in rows],
+        "critical": [_only(row, critical) for row in rows],
+        "other": [_only(row, schema.fields.keys() - set(critical)) for row in rows],
+    }
+
+
+def invoice_views(data: Path, rows: list[Row]) -> dict[str, list[Row]]:
+    """Each public set's own fields, with their checked values. Then every critical field, and the other texts."""
+    views = {}
+    for name in ("invoices", "e-invoices"):
+        public = {row["file"]: row["fields"] for row in rows_of(data / name / "labels.jsonl")}
+        own = [(row, public.get(row["file"].removeprefix("scanned-"))) for row in rows]
+        views[name] = [_only(row, fields) for row, fields in own if fields]
+    views["critical"] = [_only(row, [*named_schema("invoice").critical(Policy()), "line_count"]) for row in rows]
+    views["other"] = [_only(row, ["vendor_tax_id", "buyer_name", "po_number", "payment_reference"]) for row in rows]
+    return views
 
 
 def main(data: Path, out: Path) -> None:
@@ -88,7 +109,7 @@ def main(data: Path, out: Path) -> None:
         for side in ("train", "test"):
             own = [row for row in rows if is_held_out(row["file"]) == (side == "test")]
             if side == "test":
-                _write_views(out / side / name, own)
+                write_views(out / side / name, _contract_views(own))
                 own = list(map(_with_public_fields, own))
             _write_set(out / side / name, own, data / name / "files")
     for side, labels, prefix in (
