@@ -9,6 +9,8 @@ from functools import cache
 from importlib.metadata import distribution, version
 from pathlib import Path
 
+from pagemill.pipeline.text.languages import user_language_files
+
 ROOT = Path(__file__).parents[2]
 LENGTH = 12
 
@@ -46,13 +48,13 @@ FIELD_LIBRARIES = ("babel", "python-stdnum")
 
 def text_reader() -> str:
     """What reads a page's own text, lays pages out, and makes a PDF of a DOCX file."""
-    return _installed(PAGE_CODE + LANGUAGE_FILES, PAGE_LIBRARIES)
+    return _with_user_languages(_installed(PAGE_CODE + LANGUAGE_FILES, PAGE_LIBRARIES))
 
 
 @cache
 def scan_reader(careful_weights: str | None) -> str:
     """The text reader, and after a dot what OCR adds to it."""
-    ocr = _joined([_installed(OCR_CODE, OCR_LIBRARIES), fast_ocr(), careful_ocr(careful_weights)])
+    ocr = _hash_of([_installed(OCR_CODE, OCR_LIBRARIES), fast_ocr(), careful_ocr(careful_weights)])
     return f"{text_reader()}.{ocr}"
 
 
@@ -65,7 +67,7 @@ def field_code() -> str:
 
 
 def language_files() -> str:
-    return _installed(LANGUAGE_FILES)
+    return _with_user_languages(_installed(LANGUAGE_FILES))
 
 
 @cache
@@ -86,25 +88,32 @@ def fast_ocr() -> str:
 @cache
 def careful_ocr(weights: str | None) -> str:
     """The user's weights, and RapidOCR's own, which serve for any that the user's lack."""
-    paths = sorted(Path(str(distribution("rapidocr").locate_file("rapidocr/models"))).glob("PP-OCRv6*.onnx"))
+    folder = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
+    paths = sorted(folder.glob("PP-OCRv6*.onnx"))
     if weights:
         from pagemill.models.ocr.careful import weight_files
 
         paths += weight_files(weights).values()
-    return _joined(map(_content, paths))
+    return _hash_of(map(_content, paths))
 
 
 @cache
 def _installed(patterns: tuple[str, ...], libraries: tuple[str, ...] = ()) -> str:
     paths = [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
     used = [path for path in paths if "training" not in path.relative_to(ROOT).parts]
-    return _joined([*map(_content, used), *map(version, libraries)])
+    return _hash_of([*map(_content, used), *map(version, libraries)])
+
+
+def _with_user_languages(installed: str) -> str:
+    """A file's name counts too, since it is the language's code."""
+    added = [f"{path.name} {file(path)}" for path in user_language_files()]
+    return _hash_of([installed, *added]) if added else installed
 
 
 def _content(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _joined(parts: Iterable[str]) -> str:
+def _hash_of(parts: Iterable[str]) -> str:
     return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:LENGTH]

@@ -4,14 +4,20 @@ import re
 
 from pagemill.pipeline.text.languages import any_of
 
+_LONGEST_MARKER = 15
+_LONGEST_FIGURE = 29
+_BULLET_LETTERS = ("o", "l")  # as bullets come out of symbol fonts
 _ROMAN = r"(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
 CLAUSE_NUMBER = re.compile(
     rf"""(?:
-        (?i:{any_of("section_words")}|§)\ ?(?P<named>\d{{1,3}}(?:\.\d{{1,3}})*[a-z]?|{_ROMAN}\b)(?:er|[º°])?[.:]?-?
-      | (?P<dotted>\d{{1,2}}(?:\.\d{{1,3}})+)\.?
-      | (?P<plain>\d{{1,3}}|{_ROMAN}|[A-Za-z])(?:\.-?|\))
-      | (?P<bracketed>\((?:\d{{1,2}}|[a-zA-Z]{{1,2}}|[ivxl]+)\))
-    )(?=\s|$|(?<=[.)])[A-Z][a-z]|(?<=\d)[A-Z][a-z])""",
+        (?i:{any_of("section_words")}|§)\ ?                                 # Article 1er
+        (?P<named>\d{{1,3}}(?:\.\d{{1,3}})*[a-z]?|{_ROMAN}\b)
+        (?:{any_of("section_number_suffixes")})?[.:]?-?
+      | (?P<dotted>\d{{1,2}}(?:\.\d{{1,3}})+)\.?                            # 2.1
+      | (?P<plain>\d{{1,3}}|{_ROMAN}|[A-Za-z])(?:\.-?|\))                   # 2. or b)
+      | (?P<bracketed>\((?:\d{{1,2}}|[a-zA-Z]{{1,2}}|[ivxl]+)\))            # (iv)
+    )(?=\s|$|(?<=[.)])[A-Z][a-z]|(?<=\d)[A-Z][a-z])                         # a space, or a word set tight
+    """,
     re.VERBOSE,
 )
 BULLET = re.compile(r"[•·▪■●○◦*\-\u2013—](?=\s|$)")
@@ -32,8 +38,15 @@ def clause_number(text: str) -> str | None:
 
 def is_marker(text: str) -> bool:
     """A clause number or bullet that hangs beside its text."""
-    return len(text) < 16 and bool(CLAUSE_NUMBER.fullmatch(text) or BULLET.fullmatch(text) or text in ("o", "l"))
+    if len(text) > _LONGEST_MARKER:
+        return False
+    return bool(CLAUSE_NUMBER.fullmatch(text) or BULLET.fullmatch(text)) or text in _BULLET_LETTERS
 
 
 def is_figure(text: str) -> bool:
-    return 0 < len(text) < 30 and sum(map(str.isdigit, text)) > 0.6 * sum(map(str.isalpha, text))
+    """It is short, and has many digits for its letters."""
+    if len(text) > _LONGEST_FIGURE:
+        return False
+    digits = sum(map(str.isdigit, text))
+    letters = sum(map(str.isalpha, text))
+    return digits > 0.6 * letters

@@ -6,7 +6,7 @@ from functools import cache
 from babel import Locale
 from babel.numbers import get_currency_precision, get_decimal_symbol
 
-from pagemill.pipeline.text.languages import common, phrases
+from pagemill.pipeline.text.languages import common
 
 USUAL_DECIMALS = 2
 
@@ -28,7 +28,7 @@ def home_decimal_mark(currency: str) -> str:
 
 def sharing(sign: str) -> list[str]:
     """The currencies that are written with a sign, if there are several."""
-    return phrases(common()["shared_signs"].get(sign, ""))
+    return list(common()["shared_signs"].get(sign, ()))
 
 
 def meanings_of(sign: str, named: Collection[str], countries: Collection[str]) -> list[str]:

@@ -4,90 +4,123 @@ ISO 8601 has no working days, and they need a calendar. They read as "30 working
 """
 
 import re
+from collections.abc import Iterator
 from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
-from pagemill.pipeline.text.numbers import number_at, parts_of, value_of
+from pagemill.pipeline.text.lexicon import words_in_any_language
+from pagemill.pipeline.text.numbers import Number, number_at, parts_of, value_of
 from pagemill.pipeline.text.prose import Mention, Prose
 
-_ISO = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?")
+_ISO = re.compile(r"P(?:(?P<years>\d+)Y)?(?:(?P<months>\d+)M)?(?:(?P<weeks>\d+)W)?(?:(?P<days>\d+)D)?")
 _WORKING_DAYS = re.compile(r"\d+ working days")
-_FRACTION = re.compile(r"(\d{1,2})[.,](5|25|75)0?")
-_COMPOUND = re.compile(r"(\w+?)(jahrig|monatig|wochig|tagig)\w*")  # "dreimonatige"
-_NET_DAYS = ("7", "10", "14", "15", "20", "30", "45", "60", "75", "90", "120")  # "net 30"
+_FRACTIONAL_YEARS = re.compile(r"\d{1,2}[.,](?:5|25|75)0?")  # those that come to whole months
+_NET_DAYS = ("7", "10", "14", "15", "20", "30", "45", "60", "75", "90", "120")
 _LONGEST = {"Y": 99, "M": 600, "W": 520, "D": 3660}
+_MOST_FILLERS = 4
 
 
 def durations_in(prose: Prose) -> list[Mention]:
+    counted = _counted_durations(prose)
+    taken = {index for mention in counted for index in range(mention.first, mention.stop)}
+    uncounted = [mention for mention in (*_periods(prose), *_net_terms(prose)) if mention.stop - 1 not in taken]
+    return sorted([*counted, *uncounted, *_compounds(prose)], key=lambda mention: mention.first)
+
+
+def _counted_durations(prose: Prose) -> list[Mention]:
     found: list[Mention] = []
-    for hit in prose.lexicon.units.longest(prose.words):
-        mention = _counted(prose, hit.first, hit.meaning)
+    for unit in prose.lexicon.units.longest(prose.words):
+        mention = _counted(prose, unit.first, unit.meaning)
         if mention is None:
             continue
-        before = found[-1] if found else None
-        if before and mention.first < before.stop:  # "two-year anniversary"
+        previous = found[-1] if found else None
+        if previous and mention.first < previous.stop:  # "two-year anniversary"
             continue
-        if before and _continues(prose, before, mention):  # "two years and six months"
-            mention = Mention(found.pop().first, mention.stop, (f"{before.value}{str(mention.value)[1:]}",))
-        found.append(mention)
-    taken = {index for mention in found for index in range(mention.first, mention.stop)}
-    found += [
-        Mention(hit.first, hit.stop, (hit.meaning,))
-        for hit in prose.lexicon.periods.longest(prose.words)
-        if hit.stop - 1 not in taken
-    ]
-    found += [
-        Mention(index, index + 2, (f"P{days}D",))
-        for index, word in enumerate(prose.words)
-        if word == "net" and (days := prose.word(index + 1)) in _NET_DAYS and index + 1 not in taken
-    ]
-    if "de" in prose.lexicon.codes:
-        found += filter(None, (_compound(prose, index) for index, word in enumerate(prose.words) if "ig" in word))
-    return sorted(found, key=lambda mention: mention.first)
+        if previous and _adds_months(prose, previous, mention):
+            months = str(mention.value).removeprefix("P")
+            found[-1] = Mention(previous.first, mention.stop, (f"{previous.value}{months}",))
+        else:
+            found.append(mention)
+    return found
 
 
 def _counted(prose: Prose, index: int, unit: str) -> Mention | None:
-    lexicon, position = prose.lexicon, index - 1
-    while index - position < 5 and (
-        prose.word(position) in {"-", *lexicon.duration_fillers}
-        or any(lexicon.working_days.find([prose.word(position)]))
-    ):
-        position -= 1
-    if unit == "Y" and (fraction := _FRACTION.fullmatch(prose.word(position))):
-        return Mention(position, index + 1, (f"P{round(12 * float(f'{fraction[1]}.{fraction[2]}'))}M",))
-    number = number_at(prose, position, -1)
+    """The duration whose unit stands at `index`."""
+    last = _last_word_of_count(prose, index)
+    if unit == "Y" and _FRACTIONAL_YEARS.fullmatch(prose.word(last)):
+        years = float(prose.word(last).replace(",", "."))
+        return Mention(last, index + 1, (f"P{round(12 * years)}M",))
+    number = number_at(prose, last, -1)
     if number is None or not all(0 < value <= _LONGEST[unit] for value in number.values):
         return None
-    is_ordinal = any(
-        word in lexicon.ordinals or word in ("st", "nd", "rd", "th") for word in prose.words[number.first : index]
-    )
-    if is_ordinal and "anniversary" not in prose.words[index : index + 2]:  # "the first day of May"
+    is_anniversary = not prose.lexicon.anniversary_words.isdisjoint(prose.words[index : index + 2])
+    if _is_ordinal(prose, number, index) and not is_anniversary:  # "the first day of May"
         return None
-    if (
-        unit == "D"
-        and any(word in lexicon.months for word in prose.words[index + 1 : index + 5])
-        and prose.word(index + 1) in lexicon.date_fillers
-    ):
-        return None
-    if unit == "D" and (working := next(lexicon.working_days.find(prose.words, number.first, index + 2), None)):
-        readings = tuple(f"{value} working days" for value in number.values)
-        return Mention(number.first, max(index + 1, working.stop), readings)
+    if unit == "D":
+        if _is_day_of_month(prose, index):
+            return None
+        if working := next(prose.lexicon.working_days.find(prose.words, number.first, index + 2), None):
+            readings = tuple(f"{value} working days" for value in number.values)
+            return Mention(number.first, max(index + 1, working.stop), readings)
     return Mention(number.first, index + 1, tuple(f"P{value}{unit}" for value in number.values))
 
 
-def _continues(prose: Prose, before: Mention, after: Mention) -> bool:
-    adjacent = after.first - before.stop == 1 and prose.words[before.stop] in prose.lexicon.number_joiners
-    return (
-        adjacent and str(before.value)[-1] + str(after.value)[-1] == "YM" and len(before.readings + after.readings) == 2
-    )
+def _last_word_of_count(prose: Prose, unit_index: int) -> int:
+    """Before such words as "full" and "business"."""
+    lexicon = prose.lexicon
+    index = unit_index - 1
+    for _ in range(_MOST_FILLERS):
+        word = prose.word(index)
+        if not (word == "-" or word in lexicon.duration_fillers or any(lexicon.working_days.find([word]))):
+            break
+        index -= 1
+    return index
 
 
-def _compound(prose: Prose, index: int) -> Mention | None:
-    match = _COMPOUND.fullmatch(prose.words[index])
-    if not match or not (parts := parts_of(match[1], prose.lexicon)):
-        return None
-    return Mention(index, index + 1, (f"P{value_of(parts)}{next(prose.lexicon.units.find([match[2]])).meaning}",))
+def _is_ordinal(prose: Prose, number: Number, unit_index: int) -> bool:
+    lexicon = prose.lexicon
+    words = prose.words[number.first : unit_index]
+    return any(word in lexicon.ordinals or word in lexicon.ordinal_suffixes for word in words)
+
+
+def _is_day_of_month(prose: Prose, unit_index: int) -> bool:
+    """As in "30 días del mes de junio"."""
+    lexicon = prose.lexicon
+    following = prose.words[unit_index + 1 : unit_index + 5]
+    return prose.word(unit_index + 1) in lexicon.date_fillers and any(word in lexicon.months for word in following)
+
+
+def _adds_months(prose: Prose, years: Mention, months: Mention) -> bool:
+    """As in "two years and six months"."""
+    is_joined = months.first - years.stop == 1 and prose.words[years.stop] in prose.lexicon.number_joiners
+    is_certain = len(years.readings) == len(months.readings) == 1
+    return is_joined and is_certain and str(years.value).endswith("Y") and str(months.value).endswith("M")
+
+
+def _periods(prose: Prose) -> Iterator[Mention]:
+    """Such as "from year to year"."""
+    for hit in prose.lexicon.periods.longest(prose.words):
+        yield Mention(hit.first, hit.stop, (hit.meaning,))
+
+
+def _net_terms(prose: Prose) -> Iterator[Mention]:
+    """Such as "net 30"."""
+    net_words = words_in_any_language("net_words")
+    for index, word in enumerate(prose.words):
+        if word in net_words and prose.word(index + 1) in _NET_DAYS:
+            yield Mention(index, index + 2, (f"P{prose.word(index + 1)}D",))
+
+
+def _compounds(prose: Prose) -> Iterator[Mention]:
+    """A number and its unit in one word: "dreimonatige"."""
+    lexicon = prose.lexicon
+    if not lexicon.unit_suffixes:
+        return
+    for hit in lexicon.suffixed_units.longest(prose.words):
+        count, suffix, _ = prose.words[hit.first].partition(hit.meaning)
+        if parts := parts_of(count, lexicon):
+            yield Mention(hit.first, hit.stop, (f"P{value_of(parts)}{lexicon.unit_suffixes[suffix]}",))
 
 
 def counts_working_days(value: object) -> bool:
@@ -102,8 +135,8 @@ def span_of(duration: str) -> relativedelta:
     match = _ISO.fullmatch(duration)
     if not match:
         raise ValueError(f"{duration!r} is not an ISO 8601 duration")
-    years, months, weeks, days = (int(count or 0) for count in match.groups())
-    return relativedelta(years=years, months=months, weeks=weeks, days=days)
+    counts = {unit: int(count or 0) for unit, count in match.groupdict().items()}
+    return relativedelta(years=counts["years"], months=counts["months"], weeks=counts["weeks"], days=counts["days"])
 
 
 def shifted(day: str, duration: str, sign: int = 1) -> str:

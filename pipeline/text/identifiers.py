@@ -6,6 +6,7 @@ from functools import cache
 from stdnum import iban, numdb, vatin
 from stdnum.exceptions import InvalidChecksum, ValidationError
 
+_IBAN_PREFIX_LENGTH = 4  # the country and the check digits
 _VAT_NUMBER = re.compile(r"[A-Z]{2}[A-Z0-9]{0,2}\d{6,}[A-Z0-9]{0,4}")
 
 
@@ -15,8 +16,11 @@ def compact(code: str) -> str:
 
 @cache
 def iban_length(country: str) -> int | None:
-    layout = numdb.get("iban").info(country)[0][1].get("bban")
-    return 4 + sum(map(int, re.findall(r"\d+", layout))) if layout else None
+    _, facts = numdb.get("iban").info(country)[0]
+    layout = facts.get("bban")  # such as "8!n10!n"
+    if not layout:
+        return None
+    return _IBAN_PREFIX_LENGTH + sum(map(int, re.findall(r"\d+", layout)))
 
 
 def is_valid_iban(code: str) -> bool:

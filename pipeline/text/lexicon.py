@@ -1,98 +1,157 @@
 """The language files, made ready for look-ups, and which of them a document needs."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 
 from babel import Locale
 
-from pagemill.pipeline.text.languages import common, languages, phrases
-from pagemill.pipeline.text.words import Phrasebook, fold
+from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, common, in_any_language, languages
+from pagemill.pipeline.text.words import Phrasebook, fold, words_of
 
 OTHER = "other"
 SMALLEST_SHARE = 0.12  # of a document's text, for a language to count as one of its own
-_PASSAGE = 80  # words
+_PASSAGE_WORDS = 80
+_WORDS_PER_FUNCTION_WORD = 16  # at most, in a passage that shows its language
+_LETTERS_PER_WORD = 6  # for scripts that are written without spaces
+_LAST_LATIN = "\u036f"
+_NO_COUNTRIES = ("EU", "EZ", "UN", "ZZ", "HK", "MO")  # the last two are among the jurisdictions
 
 
 class Lexicon:
-    """Only a document's own languages are in it: "once" is eleven in Spanish alone."""
+    """Only a document's own languages are in it: "once" is eleven in Spanish alone. `main` is the first of them."""
 
     def __init__(self, codes: tuple[str, ...]) -> None:
-        self.codes, self._files = codes, [languages()[code] for code in codes]
-        self.concepts, self.clause_headings = self._book("concepts"), self._book("clause_headings")
-        self.units, self.periods = self._book("units"), self._book("periods")
-        signs = [(sign, code) for code, own in common()["currency_signs"].items() for sign in phrases(own)]
-        self.currencies = self._book(
-            "currencies", signs + [(code, code) for code in phrases(common()["currency_codes"])]
-        )
-        self.places = self._book("places", self._place_names())
-        self.legal_forms = Phrasebook(
-            (form, "") for file in languages().values() for form in phrases(file["legal_forms"])
-        )
-        self.working_days = Phrasebook((phrase, "") for file in self._files for phrase in phrases(file["working_days"]))
-        self.months = {
-            fold(name): number
-            for file in self._files
-            for number, names in enumerate(file["months"], 1)
-            for name in phrases(names)
-        }
-        self.cardinals, self.ordinals = (
-            {fold(word): value for file in self._files for words, value in file[key].items() for word in phrases(words)}
-            for key in ("numbers", "ordinals")
-        )
-        self.number_joiners, self.date_fillers = self._set("number_joiners"), self._set("date_fillers")
-        self.duration_fillers, self.abbreviations = self._set("duration_fillers"), self._set("abbreviations")
-        self.name_joiners, self.articles = self._set("name_joiners"), self._set("articles")
-        self.honorifics, self.function_words = self._set("honorifics"), self._set("function_words")
-        self.section_words = {word.rstrip(".") for word in self._set("section_words")} | {"§"}
-        self.exhibit_words = self._set("exhibit_words")
-        self.may_put_month_first = any(file["month_first"] for file in self._files)
-        self.thousands_marks = {file["thousands"] for file in self._files}
-        self.dollar: str | None = self._files[0].get("dollar")
-        parts = sorted({*self.cardinals, *self.number_joiners}, key=lambda part: -len(part))
-        self.number_part = re.compile("|".join(parts))
+        self.codes = codes
+        self._languages = [languages()[code] for code in codes]
+        self.main = self._languages[0]
 
-    def _set(self, key: str) -> frozenset[str]:
-        return frozenset(fold(phrase) for file in self._files for phrase in phrases(file[key]))
+        self.function_words = self._words("function_words")
+        self.articles = self._words("articles")
+        self.abbreviations = self._words("abbreviations")
+        self.section_words = {word.rstrip(".") for word in self._words("section_words")} | {"§"}
+        self.exhibit_words = self._words("exhibit_words")
+        self.concepts = Phrasebook(self._entries("concepts"))
+        self.clause_headings = Phrasebook(self._entries("clause_headings"))
+        self.places = Phrasebook([*self._entries("places"), *_place_names(codes)])
 
-    def _book(self, key: str, more: Iterable[tuple[str, str]] = ()) -> Phrasebook:
-        own = [
-            (phrase, meaning)
-            for file in self._files
-            for meaning, listed in file[key].items()
-            for phrase in phrases(listed)
-        ]
-        return Phrasebook([*own, *more])
+        # A party may come from any country.
+        self.legal_forms = Phrasebook((form, "") for form in in_any_language("legal_forms"))
+        self.name_joiners = self._words("name_joiners")
+        self.honorifics = self._words("honorifics")
 
-    def _place_names(self) -> list[tuple[str, str]]:
-        english = {str(code): name for code, name in Locale("en").territories.items()}
-        countries = [code for code in english if code.isalpha() and code not in ("EU", "EZ", "UN", "ZZ", "HK", "MO")]
-        names = [(Locale(code).territories[country], english[country]) for code in self.codes for country in countries]
-        return [(name, name) for name in phrases(common()["jurisdictions"])] + names
+        self.cardinals = self._numbers("numbers")
+        self.ordinals = self._numbers("ordinals")
+        self.ordinal_suffixes = self._words("ordinal_suffixes")
+        self.number_pairs = self._numbers("number_pairs")
+        self.number_joiners = self._words("number_joiners")
+        number_parts = sorted({*self.cardinals, *self.number_joiners}, key=len, reverse=True)
+        self.number_part = re.compile("|".join(map(re.escape, number_parts)))
+        self.thousands_marks = {language.thousands for language in self._languages}
+
+        self.months = self._months()
+        self.date_fillers = self._words("date_fillers")
+        self.year_leads = [words_of(lead) for language in self._languages for lead in language.year_leads]
+        self.may_put_month_first = any(language.month_first for language in self._languages)
+
+        self.units = Phrasebook(self._entries("units"))
+        self.unit_suffixes = {fold(suffix): unit for suffix, unit in self._entries("unit_suffixes")}
+        self.suffixed_units = Phrasebook((f"*{suffix}*", suffix) for suffix in self.unit_suffixes)
+        self.periods = Phrasebook(self._entries("periods"))
+        self.duration_fillers = self._words("duration_fillers")
+        self.anniversary_words = self._words("anniversary_words")
+        self.working_days = Phrasebook((phrase, "") for language in self._languages for phrase in language.working_days)
+
+        self.currencies = Phrasebook([*self._entries("currencies"), *_currency_signs()])
+        self.leading_currency_signs = self._words("leading_currency_signs")
+        self.currencies_before_words = self._words("currencies_before_words")
+        self.dollar = self.main.dollar
+
+    def _words(self, key: str) -> frozenset[str]:
+        return frozenset(fold(word) for language in self._languages for word in getattr(language, key))
+
+    def _numbers(self, key: str) -> dict[str, int]:
+        return {fold(word): value for language in self._languages for word, value in getattr(language, key).items()}
+
+    def _entries(self, key: str) -> list[tuple[str, str]]:
+        return [entry for language in self._languages for entry in _entries_of(getattr(language, key))]
+
+    def _months(self) -> dict[str, int]:
+        months = {}
+        for language in self._languages:
+            for number, names in enumerate(language.months, 1):
+                months.update({fold(name): number for name in names})
+        return months
+
+
+def _entries_of(table: Mapping[str, Iterable[str]]) -> list[tuple[str, str]]:
+    """Each phrase, with its meaning."""
+    return [(phrase, meaning) for meaning, listed in table.items() for phrase in listed]
+
+
+def _currency_signs() -> list[tuple[str, str]]:
+    codes = [(code, code) for code in common()["currency_codes"]]
+    return _entries_of(common()["currency_signs"]) + codes
+
+
+def _place_names(codes: Sequence[str]) -> list[tuple[str, str]]:
+    """Each name, with the English one that records use."""
+    english = {str(country): name for country, name in Locale("en").territories.items()}
+    countries = [country for country in english if country.isalpha() and country not in _NO_COUNTRIES]
+    names = [(name, name) for name in common()["jurisdictions"]]
+    for code in codes:
+        local = Locale(code).territories
+        names += [(local[country], english[country]) for country in countries if country in local]
+    return names
 
 
 @cache
 def lexicon_for(codes: tuple[str, ...]) -> Lexicon:
-    return Lexicon(tuple(code for code in codes if code != OTHER) or ("en",))
+    known = tuple(code for code in codes if code != OTHER)
+    return Lexicon(known or (DEFAULT_LANGUAGE,))
 
 
 @cache
-def _telling_words() -> dict[str, str]:
-    lists = {OTHER: common()["foreign_words"]} | {code: file["function_words"] for code, file in languages().items()}
-    return {word: code for code, listed in lists.items() for word in phrases(listed)}
+def words_in_any_language(key: str) -> frozenset[str]:
+    """For words that documents borrow, whatever their own language."""
+    return frozenset(map(fold, in_any_language(key)))
 
 
 def languages_of(texts: Sequence[str]) -> tuple[str, ...]:
     """The document's languages, the main one first. Each passage votes by its commonest words."""
-    telling, votes = _telling_words(), Counter[str]()
+    # On 211 pages, py3langid got one more right than this (210), but took 0.95 ms a page against 0.08, and half a
+    # second to load in each process. lingua took 8.8 ms, and is 96 MB.
+    votes = Counter[str]()
     for text in texts:
         words = text.lower().split()
-        for start in range(0, len(words), _PASSAGE):
-            passage = words[start : start + _PASSAGE]
-            counts = Counter(filter(None, map(telling.get, passage)))
-            if counts.total() >= max(2, len(passage) / 16):
-                votes[counts.most_common(1)[0][0]] += len(passage)
-            elif (letters := "".join(passage)) and sum(map("\u036f".__lt__, letters)) > len(letters) / 2:
-                votes[OTHER] += max(len(passage), len(letters) // 6)  # another script
+        for start in range(0, len(words), _PASSAGE_WORDS):
+            votes.update(_vote_of(words[start : start + _PASSAGE_WORDS]))
     return tuple(code for code, count in votes.most_common() if count >= SMALLEST_SHARE * votes.total())
+
+
+def _vote_of(passage: list[str]) -> dict[str, int]:
+    """Its language, if it shows one, with its length in words."""
+    function_words = list(filter(None, map(_languages_by_word().get, passage)))
+    if len(function_words) >= max(2, len(passage) / _WORDS_PER_FUNCTION_WORD):
+        code, _ = Counter(chain.from_iterable(function_words)).most_common(1)[0]
+        return {code: len(passage)}
+    letters = "".join(passage)
+    not_latin = sum(letter > _LAST_LATIN for letter in letters)
+    if not_latin > len(letters) / 2:
+        return {OTHER: max(len(passage), len(letters) // _LETTERS_PER_WORD)}
+    return {}
+
+
+@cache
+def _languages_by_word() -> dict[str, list[str]]:
+    """A word that languages share counts for each, so a new language takes nothing from the others."""
+    by_word = defaultdict(list)
+    for code, language in languages().items():
+        for word in language.function_words:
+            by_word[word.lower()].append(code)
+    foreign = {word for code, words in common()["foreign_words"].items() if code not in languages() for word in words}
+    for word in foreign:
+        by_word[word].append(OTHER)
+    return dict(by_word)

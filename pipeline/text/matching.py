@@ -9,19 +9,26 @@ from pagemill.pipeline.text.durations import is_duration, span_of
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import fold
 
+# Records name places in English, whatever the language of the document.
 _PLACE_STYLE = re.compile(r"^(the )?((people's )?republic|province|state|commonwealth) of | and wales$")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_IDENTIFYING_KEYS = ("name", "type", "amount", "formula")
 
 
 def comparable(field: str, value: JsonValue) -> str:
     if isinstance(value, dict):
-        value = next(
-            (value[key] for key in ("name", "type", "amount", "formula") if value.get(key) is not None), None
-        ) or str(value)
+        value = _identifying_part(value)
     text = str(value).strip()
     if _NUMBER.fullmatch(text):
         return f"{abs(Decimal(text)).normalize():f}"  # credit notes print amounts with a sign or without
     if is_duration(text.upper()):
         span = span_of(text.upper())
         return f"P{12 * span.years + span.months}M{span.days}D"
-    return name_key(_PLACE_STYLE.sub("", fold(text)) if field == "governing_law" else text)
+    if field == "governing_law":
+        text = _PLACE_STYLE.sub("", fold(text))
+    return name_key(text)
+
+
+def _identifying_part(value: dict[str, JsonValue]) -> JsonValue:
+    part = next((value[key] for key in _IDENTIFYING_KEYS if value.get(key) is not None), None)
+    return part or str(value)

@@ -6,6 +6,7 @@ from pagemill.pipeline.text.lexicon import Lexicon
 from pagemill.pipeline.text.prose import Prose
 
 MOST_WORDS = 24
+MOST_DIGITS = 6
 
 
 class Number(NamedTuple):
@@ -15,10 +16,50 @@ class Number(NamedTuple):
     stop: int
     values: tuple[int, ...]
 
+    @property
+    def value(self) -> int:
+        return self.values[0]
+
+
+def number_at(prose: Prose, index: int, step: int) -> Number | None:
+    """The number that starts (`step` 1) or ends (`step` -1) at a word, with its repetition in brackets."""
+    near = _plain(prose, index, step) or _bracketed(prose, index, step)
+    if near is None:
+        return None
+    far = None
+    if step > 0:
+        far = _bracketed(prose, near.stop, step)
+    elif prose.word(index) == ")":
+        far = _plain(prose, near.first - 1, step)
+    if far is None:
+        return near
+    values = tuple(dict.fromkeys(near.values + far.values))
+    return Number(min(near.first, far.first), max(near.stop, far.stop), values)
+
+
+# text2num read 390 of 401 numbers that contracts repeat in digits, and this 393. It refuses inflected forms
+# ("einem", "zweier"), and its languages are compiled in, so no file could add one.
+def number_in_words(prose: Prose, index: int, step: int) -> Number | None:
+    """The one that starts (`step` 1) or ends (`step` -1) at a word."""
+    parts_by_position: dict[int, list[int]] = {}
+    position = index
+    while len(parts_by_position) < MOST_WORDS:
+        if parts := _parts_at(prose, position):
+            parts_by_position[position] = parts
+        elif position - step not in parts_by_position or not _is_joiner(prose, position):
+            break
+        position += step
+    if not parts_by_position:
+        return None
+    positions = sorted(parts_by_position)
+    value = value_of([part for position in positions for part in parts_by_position[position]])
+    return Number(positions[0], positions[-1] + 1, (value,))
+
 
 def parts_of(word: str, lexicon: Lexicon) -> list[int] | None:
-    """The numbers that make up one word. German and Spanish write several as one."""
-    if (value := lexicon.cardinals.get(word) or lexicon.ordinals.get(word)) is not None:
+    """The numbers that make up one word. Some languages write several as one."""
+    value = lexicon.cardinals.get(word) or lexicon.ordinals.get(word)
+    if value is not None:
         return [value]
     parts = lexicon.number_part.findall(word)
     if len(parts) < 2 or "".join(parts) != word or parts[0] in lexicon.number_joiners:
@@ -27,66 +68,67 @@ def parts_of(word: str, lexicon: Lexicon) -> list[int] | None:
 
 
 def value_of(parts: list[int]) -> int:
-    total = group = 0
+    total = 0
+    group = 0  # below a thousand
     for part in parts:
         if part >= 1000:
-            below = total % part  # "dos mil millones"
-            total, group = total - below + (below + group or 1) * part, 0
+            smaller = total % part  # the two thousand of "dos mil millones"
+            multiplier = (smaller + group) or 1
+            total += multiplier * part - smaller
+            group = 0
+        elif part == 100:
+            group = (group or 1) * 100
         else:
-            group = (group or 1) * 100 if part == 100 else group + part
+            group += part
     return total + group
 
 
-def spelt(prose: Prose, index: int, step: int) -> Number | None:
-    """The number in words that starts (`step` 1) or ends (`step` -1) at a word."""
-    lexicon, position = prose.lexicon, index
-    found: list[tuple[int, list[int]]] = []
-    while len(found) < MOST_WORDS:
-        if parts := parts_of(prose.word(position), lexicon):
-            is_eighty = parts == [20] and prose.word(position - 1 - (prose.word(position - 1) == "-")) == "quatre"
-            found.append((position, [76] if is_eighty else parts))
-        elif (
-            not found or abs(position - found[-1][0]) > 1 or prose.word(position) not in {"-", *lexicon.number_joiners}
-        ):
-            break
-        position += step
-    if not found:
-        return None
-    found.sort()
-    return Number(found[0][0], found[-1][0] + 1, (value_of([part for _, parts in found for part in parts]),))
+def _parts_at(prose: Prose, index: int) -> list[int] | None:
+    """The second word of a pair such as "quatre-vingt" is worth what the first leaves to it."""
+    lexicon = prose.lexicon
+    word = prose.word(index)
+    parts = parts_of(word, lexicon)
+    if parts and lexicon.number_pairs:
+        before = prose.word(prose.past(index - 1, ("-",), step=-1))
+        if pair := lexicon.number_pairs.get(f"{before} {word}"):
+            return [pair - lexicon.cardinals[before]]
+    return parts
+
+
+def _is_joiner(prose: Prose, index: int) -> bool:
+    word = prose.word(index)
+    return word == "-" or word in prose.lexicon.number_joiners
 
 
 def _plain(prose: Prose, index: int, step: int) -> Number | None:
     word = prose.word(index)
-    if word.isdecimal() and len(word) < 7:
+    if len(word) == 5 and word[1] in ".,":  # the year "2.008"
+        word = word[0] + word[2:]
+    if word.isdecimal() and len(word) <= MOST_DIGITS:
         return Number(index, index + 1, (int(word),))
-    if len(word) == 5 and word[1] in ".," and (digits := word[0] + word[2:]).isdecimal():  # the year "2.008"
-        return Number(index, index + 1, (int(digits),))
-    return spelt(prose, index, step)
+    return number_in_words(prose, index, step)
 
 
 def _bracketed(prose: Prose, index: int, step: int) -> Number | None:
-    opening, closing = ("(", ")")[::step]
-    if prose.word(index) != opening:
+    return _after_opening_bracket(prose, index) if step > 0 else _before_closing_bracket(prose, index)
+
+
+def _after_opening_bracket(prose: Prose, opening: int) -> Number | None:
+    if prose.word(opening) != "(":
         return None
-    suffixes = prose.lexicon.date_fillers  # "(1st)"
-    inner = _plain(prose, index + step * (1 + (step < 0 and prose.word(index - 1) in suffixes)), step)
+    inner = _plain(prose, opening + 1, 1)
     if inner is None:
         return None
-    beyond = inner.stop + (prose.word(inner.stop) in suffixes) if step > 0 else inner.first - 1
-    beyond += step > 0 and prose.word(beyond) == "."
-    return Number(min(index, beyond), max(index, beyond) + 1, inner.values) if prose.word(beyond) == closing else None
+    closing = prose.past(inner.stop, prose.lexicon.date_fillers)  # "(1st)"
+    closing = prose.past(closing, (".",))
+    return Number(opening, closing + 1, inner.values) if prose.word(closing) == ")" else None
 
 
-def number_at(prose: Prose, index: int, step: int) -> Number | None:
-    """The number that starts (`step` 1) or ends (`step` -1) at a word, with its repetition in brackets."""
-    near = _plain(prose, index, step) or _bracketed(prose, index, step)
-    if near is None:
+def _before_closing_bracket(prose: Prose, closing: int) -> Number | None:
+    if prose.word(closing) != ")":
         return None
-    if step > 0:
-        far = _bracketed(prose, near.stop, step)
-    else:
-        far = _plain(prose, near.first - 1, step) if prose.word(index) == ")" else None
-    if far is None:
-        return near
-    return Number(min(near.first, far.first), max(near.stop, far.stop), tuple(dict.fromkeys(near.values + far.values)))
+    last = prose.past(closing - 1, prose.lexicon.date_fillers, step=-1)  # "(1st)"
+    inner = _plain(prose, last, -1)
+    if inner is None or prose.word(inner.first - 1) != "(":
+        return None
+    return Number(inner.first - 1, closing + 1, inner.values)

@@ -1,26 +1,31 @@
 """Places that are named in the same breath as a law."""
 
-from pagemill.pipeline.text.languages import common, phrases
+from pagemill.pipeline.text.languages import common
 from pagemill.pipeline.text.prose import Mention, Prose
 
-REACH = 30  # words
+WORDS_BEFORE = 10
+WORDS_AFTER = 30
 
 
 def is_federation(place: object) -> bool:
-    return place in phrases(common()["federations"])
+    return place in common()["federations"]
 
 
 def is_state(place: object) -> bool:
     """Or a province or the like. "England and Wales" is one too."""
-    return str(place).split(" and ")[0] in phrases(common()["jurisdictions"])
+    return str(place).split(" and ")[0] in common()["jurisdictions"]
 
 
 def places_of_law_in(prose: Prose) -> list[Mention]:
     found: list[Mention] = []
-    searched = 0
+    searched_to = 0
     for law in prose.hits(0, len(prose.words)):
-        if law.meaning in ("law", "governed"):
-            first, searched = max(searched, law.first - REACH // 3), law.stop + REACH
-            hits = prose.lexicon.places.longest(prose.words, max(first, found[-1].stop if found else 0), searched)
-            found += [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in hits]
+        if law.meaning not in ("law", "governed"):
+            continue
+        first = max(searched_to, law.first - WORDS_BEFORE)
+        if found:
+            first = max(first, found[-1].stop)
+        searched_to = law.stop + WORDS_AFTER
+        hits = prose.lexicon.places.longest(prose.words, first, searched_to)
+        found += [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in hits]
     return found

@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.text.lexicon import Lexicon
+from pagemill.pipeline.text.lexicon import Lexicon, words_in_any_language
 from pagemill.pipeline.text.words import TOKEN, Hit, fold
 
 LONGEST_SENTENCE = 400  # words
@@ -32,14 +32,20 @@ class Prose:
     """Positions are indexes into `words`. `breaks` are the offsets at which paragraphs start."""
 
     def __init__(self, text: str, lexicon: Lexicon, breaks: Sequence[int] = (0,)) -> None:
-        self.text, self.lexicon = text, lexicon
+        self.text = text
+        self.lexicon = lexicon
         parts = _SPLITTER.split(fold(text))  # gaps and words in turn
         self.words: list[str] = parts[1::2]
-        self.starts = list(accumulate(map(len, parts)))[:-1:2]
+        part_ends = list(accumulate(map(len, parts)))
+        self.starts = part_ends[:-1:2]  # a word starts where its gap ends
         self.paragraph_starts = [bisect_left(self.starts, offset) for offset in breaks] or [0]
 
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def past(self, index: int, skipped: Container[str], step: int = 1) -> int:
+        """`index`, or one `step` on if the word there is one of `skipped`."""
+        return index + step if self.word(index) in skipped else index
 
     def offsets(self, first: int, stop: int) -> tuple[int, int]:
         return self.starts[first], self.starts[stop - 1] + len(self.words[stop - 1])
@@ -63,8 +69,9 @@ class Prose:
         return max(0, bisect_right(self.paragraph_starts, index) - 1)
 
     def paragraph(self, number: int) -> range:
-        following = self.paragraph_starts[number + 1 : number + 2]
-        return range(self.paragraph_starts[number], following[0] if following else len(self.words))
+        is_last = number + 1 >= len(self.paragraph_starts)
+        stop = len(self.words) if is_last else self.paragraph_starts[number + 1]
+        return range(self.paragraph_starts[number], stop)
 
     def sentence_at(self, index: int) -> range:
         return self.sentences[bisect_right(self._sentence_starts, index) - 1]
@@ -78,36 +85,39 @@ class Prose:
 
     @cached_property
     def sentences(self) -> list[range]:
-        starts = self._sentence_starts
-        return [range(first, stop) for first, stop in zip(starts, [*starts[1:], len(self.words)], strict=False)]
+        return [range(first, stop) for first, stop in pairwise([*self._sentence_starts, len(self.words)])]
 
     @cached_property
     def _sentence_starts(self) -> list[int]:
-        stops = [index + 1 for index, word in enumerate(self.words[:-1]) if word == "." and self._ends_sentence(index)]
-        starts = sorted({0, *self.paragraph_starts, *(self._past_closers(stop) for stop in stops)})
-        ends = [*starts[1:], len(self.words)]
-        return [
-            cut
-            for start, end in zip(starts, ends, strict=True)
-            for cut in range(start, min(end, len(self.words)), LONGEST_SENTENCE)
-        ]
+        count = len(self.words)
+        periods = [index for index, word in enumerate(self.words[:-1]) if word == "." and self._ends_sentence(index)]
+        starts = sorted({0, *self.paragraph_starts, *map(self._word_after_period, periods)})
+        cuts: list[int] = []
+        for start, stop in pairwise([*starts, count]):
+            cuts += range(start, min(stop, count), LONGEST_SENTENCE)
+        return cuts
 
-    def _past_closers(self, index: int) -> int:
-        return index + (self.words[index] in ')"' and not self.gap_before(index))
+    def _word_after_period(self, period: int) -> int:
+        """A bracket or quotation mark that closes right after the full stop belongs to its sentence."""
+        after = period + 1
+        if self.words[after] in (")", '"') and not self.gap_before(after):
+            return after + 1
+        return after
 
-    def _ends_sentence(self, index: int) -> bool:
-        before, after = self.word(index - 1), self._past_closers(index + 1)
-        if (
-            after >= len(self.words)
-            or not self.gap_before(after)
-            or not (self.is_capitalised(after) or self.words[after] in '("')
-        ):
+    def _ends_sentence(self, period: int) -> bool:
+        after = self._word_after_period(period)
+        if after >= len(self.words) or not self.gap_before(after):
             return False
-        if before in self.lexicon.abbreviations or (len(before) == 1 and before.isalpha()):
+        previous = self.word(period - 1)
+        following = self.words[after]
+        if not (self.is_capitalised(after) or following in ("(", '"')):
             return False
-        if before in ("inc", "corp", "co", "ltd"):
-            return self.words[after] in self.lexicon.articles
-        return not (before.isdigit() and self.words[after] in self.lexicon.months)
+        is_initial = len(previous) == 1 and previous.isalpha()
+        if is_initial or previous in self.lexicon.abbreviations:
+            return False
+        if previous in words_in_any_language("firm_abbreviations"):
+            return following in self.lexicon.articles
+        return not (previous.isdigit() and following in self.lexicon.months)  # "3. Mai"
 
     @cached_property
     def _hits(self) -> list[Hit]:

@@ -1,6 +1,5 @@
 """The values of one type in a passage, or in a short string that a user typed."""
 
-import re
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any, Literal
@@ -11,24 +10,27 @@ from pagemill.pipeline.text.amounts import amounts_in, money
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import durations_in, is_duration
-from pagemill.pipeline.text.languages import languages
-from pagemill.pipeline.text.lexicon import lexicon_for
+from pagemill.pipeline.text.figures import parse_figure
+from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, languages
+from pagemill.pipeline.text.lexicon import lexicon_for, words_in_any_language
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.types.user_files import keyword
 
 ValueType = Literal["date", "duration", "money", "percent", "place", "text", "other"]
-_DECIMAL = re.compile(r"\d+(?:[.,]\d{1,2})?")
-# With cents, several groups or spaces, it is plain which mark parts the thousands.
-_GROUPED = re.compile(r"(?!\d{1,3}[.,]\d{3}$)(?P<whole>\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](?P<cents>\d{1,2}))?")
-_BARE = re.compile(r"[\d.,' ]+")
-_PERCENT_WORDS = ("%", "percent", "prozent")
+_EXAMPLES = {"date": "2026-04-03", "duration": "60 days", "money": "1200.00 EUR", "percent": "7.5%", "place": "Germany"}
+
+
+def _is_percentage(text: str) -> bool:
+    figure = parse_figure(text)
+    return figure is not None and not figure.group_marks and len(figure.fraction) <= 2
 
 
 def _percents_in(prose: Prose) -> list[Mention]:
+    signs = {"%", *words_in_any_language("percent_words")}
     return [
         Mention(index - 1, index + 1, (prose.words[index - 1].replace(",", "."),))
         for index, word in enumerate(prose.words)
-        if word in _PERCENT_WORDS and _DECIMAL.fullmatch(prose.word(index - 1))
+        if word in signs and _is_percentage(prose.word(index - 1))
     ]
 
 
@@ -54,48 +56,54 @@ def typed_value(text: str, kind: ValueType, currency: str | None = None) -> Json
         return text
     if kind == "duration" and is_duration(text.upper()):
         return text.upper()
-    if kind == "percent" and _DECIMAL.fullmatch(text.removeprefix("-")):
+    if kind == "percent" and _is_percentage(text.removeprefix("-")):
         return text.replace(",", ".")
     if kind == "money":
         return _typed_money(text, currency)
     return _only_reading(text, kind)
 
 
+def typed_quantity(text: str) -> str:
+    """A lone mark is the decimal mark, since quantities often have three decimals and seldom run to thousands."""
+    text = text.strip()
+    figure = parse_figure(text.removeprefix("-"), strict=False)
+    if figure is None:
+        raise ValueError(f"{text!r} is no quantity; write it like 2.5")
+    quantity = figure.value(figure.lone_mark).normalize()
+    return f"{-quantity if text.startswith('-') else quantity:f}"
+
+
 def _typed_money(text: str, currency: str | None) -> JsonValue:
-    unsigned = text.removeprefix("-")
-    if _DECIMAL.fullmatch(unsigned):
-        amount = Decimal(unsigned.replace(",", "."))
-    elif decimals_of(currency) != USUAL_DECIMALS and _BARE.fullmatch(unsigned):
-        return _typed_money(f"{text} {currency}", None)
-    elif grouped := _GROUPED.fullmatch(unsigned):
-        amount = Decimal(re.sub(r"\D", "", grouped["whole"]) + "." + (grouped["cents"] or ""))
+    figure = parse_figure(" ".join(text.removeprefix("-").split()))
+    if figure and not figure.lone_mark and len(figure.fraction) <= USUAL_DECIMALS:
+        amount = figure.value()
+    elif figure and decimals_of(currency) != USUAL_DECIMALS:
+        return _typed_money(f"{text} {currency}", None)  # its currency may settle it
     else:
         reading: Any = _only_reading(text, "money")
-        amount, currency = Decimal(reading["amount"]), reading["currency"]
-    return money(amount if unsigned == text else -amount, currency)
+        amount = Decimal(reading["amount"])
+        currency = reading["currency"]
+    return money(-amount if text.startswith("-") else amount, currency)
 
 
 def _only_reading(text: str, kind: ValueType) -> JsonValue:
-    readings: dict[str, JsonValue] = {}
-    for code in sorted(languages(), key=lambda code: code != "en"):  # the first language that can read it does
-        prose = Prose(text, lexicon_for((code,)))
-        readings = {str(reading): reading for mention in FINDERS[kind](prose) for reading in mention.readings}
-        if readings:
-            break
+    readings = _readings(text, kind)
     if len(readings) == 1:
-        return next(iter(readings.values()))
+        return readings[0]
     if kind == "place" and not readings:
         return text
-    example = {
-        "date": "2026-04-03",
-        "duration": "60 days",
-        "money": "1200.00 EUR",
-        "percent": "7.5%",
-        "place": "Germany",
-    }[kind]
-    raise ValueError(
-        f"{text!r} {'can be read in several ways' if readings else 'is no ' + kind}; write it like {example}"
-    )
+    problem = "can be read in several ways" if readings else f"is no {kind}"
+    raise ValueError(f"{text!r} {problem}; write it like {_EXAMPLES[kind]}")
+
+
+def _readings(text: str, kind: ValueType) -> list[JsonValue]:
+    """In the first language that can read it."""
+    for code in dict.fromkeys([DEFAULT_LANGUAGE, *languages()]):
+        mentions = FINDERS[kind](Prose(text, lexicon_for((code,))))
+        distinct = {str(reading): reading for mention in mentions for reading in mention.readings}
+        if distinct:
+            return list(distinct.values())
+    return []
 
 
 def one_of(meanings: Mapping[str, JsonValue]) -> Callable[[str], JsonValue]:

@@ -8,10 +8,12 @@ from itertools import compress
 from typing import NamedTuple
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,'/-]\d+)*|_+|\S")
-_FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0].lower()[0] for code in range(0x250)} | {
-    ord(mark): plain for marks, plain in (("’‘´`", "'"), ("“”„«»", '"'), ("‐‑–—", "-")) for mark in marks
-}
-_NOT_PLAIN = re.compile(r"[^\0-_a-~]+")
+_LATIN_LETTERS = range(0x250)
+_FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0].lower()[0] for code in _LATIN_LETTERS}
+_FOLDED.update(dict.fromkeys(map(ord, "’‘´`"), "'"))
+_FOLDED.update(dict.fromkeys(map(ord, "“”„«»"), '"'))
+_FOLDED.update(dict.fromkeys(map(ord, "‐‑–—"), "-"))
+_NOT_PLAIN = re.compile(r"[^\0-_a-~]+")  # all but ASCII, and the backtick
 _PATTERN = re.compile(rf"\*?(?:{TOKEN.pattern})\*?")
 _MOST_REMEMBERED = 100_000
 
@@ -36,13 +38,11 @@ def _fits(word: str, pattern: str) -> bool:
     if pattern == word or "*" not in pattern:
         return pattern == word
     stem = pattern.strip("*")
-    return (
-        stem in word
-        if pattern[0] == pattern[-1]
-        else word.endswith(stem)
-        if pattern[0] == "*"
-        else word.startswith(stem)
-    )
+    if pattern.startswith("*") and pattern.endswith("*"):
+        return stem in word
+    if pattern.startswith("*"):
+        return word.endswith(stem)
+    return word.startswith(stem)
 
 
 class _Node(dict[str, list["_Node"]]):
@@ -57,10 +57,17 @@ class _Node(dict[str, list["_Node"]]):
         if len(self) > _MOST_REMEMBERED:
             self.clear()
         patterns = [word, *self.stems.get(word[:2], ()), *self.stems.get("*", ())]
-        self[word] = [
-            self.branches[pattern] for pattern in patterns if pattern in self.branches and _fits(word, pattern)
-        ]
-        return self[word]
+        children = [self.branches[pattern] for pattern in patterns if pattern in self.branches and _fits(word, pattern)]
+        self[word] = children
+        return children
+
+    def branch(self, pattern: str) -> "_Node":
+        """The child for a word of a phrase, which is added if it is new."""
+        if pattern not in self.branches:
+            self.branches[pattern] = _Node()
+            if "*" in pattern:
+                self.stems["*" if pattern[0] == "*" else pattern[:2]].append(pattern)
+        return self.branches[pattern]
 
 
 class Phrasebook:
@@ -71,21 +78,22 @@ class Phrasebook:
         for phrase, meaning in entries:
             node = self._root
             for pattern in _PATTERN.findall(fold(phrase)):
-                if pattern not in node.branches and "*" in pattern:
-                    node.stems["*" if pattern[0] == "*" else pattern[:2]].append(pattern)
-                node = node.branches.setdefault(pattern, _Node())
-            node.meanings += [meaning] * (meaning not in node.meanings)
+                node = node.branch(pattern)
+            if meaning not in node.meanings:
+                node.meanings.append(meaning)
 
     def find(self, words: Sequence[str], first: int = 0, stop: int | None = None) -> Iterator[Hit]:
         """Every match that starts in the range, in order, the longer first."""
+        # Few words open a phrase, and `map` and `compress` pass over the rest without a loop in Python.
         opened = list(map(self._root.__getitem__, words[first:stop]))
         for index, nodes in compress(enumerate(opened, first), opened):
-            hits, end = [], index + 1
+            hits = []
+            end = index + 1
             while nodes:
                 hits += [Hit(index, end, meaning) for node in nodes for meaning in node.meanings]
-                nodes = (
-                    [child for node in nodes if node.branches for child in node[words[end]]] if end < len(words) else []
-                )
+                if end == len(words):
+                    break
+                nodes = [child for node in nodes if node.branches for child in node[words[end]]]
                 end += 1
             yield from reversed(hits)
 

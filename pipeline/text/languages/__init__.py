@@ -1,29 +1,67 @@
-"""What belongs to a language is data: one TOML file each, beside this module."""
+"""What belongs to a language is data: one TOML file each, beside this module or in a folder of the user's."""
 
+import os
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pagemill.pipeline.text.languages.model import Language
+from pagemill.pipeline.types.errors import UsageError
+
+FOLDER_VARIABLE = "PAGEMILL_LANGUAGE_FOLDER"
+DEFAULT_LANGUAGE = "en"
+BUILT_IN_FOLDER = Path(__file__).parent
+
 
 @cache
-def languages() -> dict[str, dict[str, Any]]:
-    paths = sorted(Path(__file__).parent.glob("??.toml"))
-    return {path.stem: tomllib.loads(path.read_text(encoding="utf-8")) for path in paths}
+def user_language_files() -> tuple[Path, ...]:
+    folder = os.environ.get(FOLDER_VARIABLE)
+    if not folder:
+        return ()
+    paths = sorted(Path(folder).expanduser().glob("*.toml"))
+    if not paths:
+        raise UsageError("bad_file", f"{FOLDER_VARIABLE} is {folder}, which is no folder with a .toml file in it.")
+    return tuple(paths)
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """By code. A user's file replaces the built-in one of the same name."""
+    built_in = {path.stem: Language(**_read(path)) for path in sorted(BUILT_IN_FOLDER.glob("??.toml"))}
+    if not user_language_files():
+        return built_in
+    from pagemill.pipeline.text.languages.validation import read_checked  # slow to import
+
+    return built_in | {path.stem: read_checked(path, built_in.values()) for path in user_language_files()}
 
 
 @cache
 def common(name: str = "common") -> dict[str, Any]:
     """Facts that belong to no one language."""
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+    if name == "placeholders":
+        return {code: language.placeholders for code, language in languages().items()}
+    return _read(BUILT_IN_FOLDER / f"{name}.toml")
 
 
-def phrases(listed: str) -> list[str]:
-    return [phrase.strip() for phrase in listed.split("|") if phrase.strip()]
+def in_any_language(key: str) -> list[str]:
+    """The phrases that the language files list under `key`, in order and each once."""
+    return list(dict.fromkeys(phrase for language in languages().values() for phrase in getattr(language, key)))
 
 
 def any_of(key: str) -> str:
     """A pattern for any language's phrases under `key`, longest first."""
-    found = {phrase for language in languages().values() for phrase in phrases(language[key])}
-    return "|".join(map(re.escape, sorted(found, key=lambda phrase: (-len(phrase), phrase))))
+    longest_first = sorted(in_any_language(key), key=lambda phrase: (-len(phrase), phrase))
+    return "|".join(map(re.escape, longest_first))
+
+
+def phrases(listed: str | Sequence[str]) -> list[str]:
+    if not isinstance(listed, str):
+        return list(listed)
+    return [phrase.strip() for phrase in listed.split("|") if phrase.strip()]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
