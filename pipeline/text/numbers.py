@@ -44,11 +44,11 @@ def number_in_words(prose: Prose, index: int, step: int) -> Number | None:
     parts_by_position: dict[int, list[int]] = {}
     position = index
     while len(parts_by_position) < MOST_WORDS:
-        if parts := _parts_at(prose, position):
-            parts_by_position[position] = parts
-        elif position - step not in parts_by_position or not _is_joiner(prose, position):
+        parts = _parts_at(prose, position)
+        if not parts:
             break
-        position += step
+        parts_by_position[position] = parts
+        position = _past_joiner(prose, position + step, step)
     if not parts_by_position:
         return None
     positions = sorted(parts_by_position)
@@ -95,9 +95,14 @@ def _parts_at(prose: Prose, index: int) -> list[int] | None:
     return parts
 
 
-def _is_joiner(prose: Prose, index: int) -> bool:
-    word = prose.word(index)
-    return word == "-" or word in prose.lexicon.number_joiners
+def _past_joiner(prose: Prose, index: int, step: int) -> int:
+    """A hyphen, a word such as "and", or that word between hyphens: "vingt-et-un"."""
+    joiners = prose.lexicon.number_joiners
+    if prose.word(index) != "-":
+        return prose.past(index, joiners, step)
+    if prose.word(index + step) in joiners and prose.word(index + 2 * step) == "-":
+        return index + 3 * step
+    return index + step
 
 
 def _plain(prose: Prose, index: int, step: int) -> Number | None:

@@ -155,6 +155,8 @@ def test_a_numeric_date_has_two_readings_unless_the_document_settles_it():
         ("de", "vierundzwanzig Monate", ["P24M"]),
         ("de", "mit dreimonatiger Frist", ["P3M"]),
         ("fr", "quatre-vingt-dix (90) jours", ["P90D"]),
+        ("fr", "vingt-et-un jours", ["P21D"]),
+        ("en", "one-hundred-and-twenty days", ["P120D"]),
         ("es", "dieciocho (18) meses", ["P18M"]),
     ],
 )
