@@ -8,7 +8,7 @@ from itertools import chain
 
 from babel import Locale
 
-from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, common, in_any_language, languages
+from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, built_in_languages, common, in_any_language, languages
 from pagemill.pipeline.text.words import Phrasebook, fold, words_of
 
 OTHER = "other"
@@ -111,6 +111,11 @@ def _place_names(codes: Sequence[str]) -> list[tuple[str, str]]:
 def lexicon_for(codes: tuple[str, ...]) -> Lexicon:
     known = tuple(code for code in codes if code != OTHER)
     return Lexicon(known or (DEFAULT_LANGUAGE,))
+
+
+def mixed_lexicon(main: str) -> Lexicon:
+    """For invoices, which mix languages. An added one counts only as the main one: "due" is two in Italian."""
+    return lexicon_for(tuple(dict.fromkeys([main, *built_in_languages()])))
 
 
 @cache

@@ -24,7 +24,8 @@ Arezzo (di seguito il "Cliente").
 
 Articolo 1. Oggetto
 
-Il Fornitore si impegna a prestare al Cliente i servizi di manutenzione degli impianti che sono descritti nel capitolato.
+Il Fornitore si impegna a prestare al Cliente i servizi di manutenzione degli impianti che sono descritti nel
+capitolato.
 
 Articolo 2. Durata
 
@@ -32,7 +33,8 @@ Il presente contratto entra in vigore il primo aprile duemilaventisei e ha una d
 
 Articolo 3. Corrispettivo
 
-Il Cliente pagherà al Fornitore un corrispettivo complessivo di euro 48.500,00 per i servizi che sono oggetto del contratto.
+Il Cliente pagherà al Fornitore un corrispettivo complessivo di euro 48.500,00 per i servizi che sono oggetto del
+contratto.
 
 Articolo 4. Legge applicabile
 

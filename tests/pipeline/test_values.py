@@ -12,7 +12,7 @@ from babel.units import format_unit
 from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import days_in, durations_in, shifted
-from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
+from pagemill.pipeline.text.lexicon import languages_of, lexicon_for, mixed_lexicon
 from pagemill.pipeline.text.names import names_in
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, typed_value
@@ -162,6 +162,10 @@ def test_a_numeric_date_has_two_readings_unless_the_document_settles_it():
 )
 def test_durations_as_contracts_write_them(language, text, wanted):
     assert readings(durations_in, text, language) == [wanted]
+
+
+def test_a_mixed_lexicon_has_its_main_language_first():
+    assert mixed_lexicon("fr").codes == ("fr", "de", "en", "es")
 
 
 def test_the_day_of_a_date_is_no_duration():

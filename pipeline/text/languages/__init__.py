@@ -28,9 +28,14 @@ def user_language_files() -> tuple[Path, ...]:
 
 
 @cache
+def built_in_languages() -> dict[str, Language]:
+    return {path.stem: Language(**_read(path)) for path in sorted(BUILT_IN_FOLDER.glob("??.toml"))}
+
+
+@cache
 def languages() -> dict[str, Language]:
     """By code. A user's file replaces the built-in one of the same name."""
-    built_in = {path.stem: Language(**_read(path)) for path in sorted(BUILT_IN_FOLDER.glob("??.toml"))}
+    built_in = built_in_languages()
     if not user_language_files():
         return built_in
     from pagemill.pipeline.text.languages.validation import read_checked  # slow to import
