@@ -123,13 +123,19 @@ def _relationships(links):
     return f'<Relationships xmlns="{PACKAGE}/relationships">{items}</Relationships>'
 
 
-def word_file(path, body, section="", main="document.xml", image=None, linked_image=None, **parts):
-    """`parts` are such as styles="…" and header_first="…". Every part may show the image."""
+def word_file(path, body, section="", main="document.xml", image=None, linked_image=None, files=(), **parts):
+    """`parts` are such as styles="…" and header_first="…". Every part may show the image, and each of `files`.
+
+    Those are a name, which is also the link's id, a kind of link, and the content.
+    """
     links, types, references = [], [(main, "document.main")], ""
     images = [("image", "image", 'Target="media/image.png"')] if image else []
     if linked_image:
         images.append(("linked", "image", f'Target="{linked_image}" TargetMode="External"'))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, kind, content in files:
+            archive.writestr(f"word/media/{name}", content)
+            images.append((name, kind, f'Target="media/{name}"'))
         for name, content in parts.items():
             kind, _, pages = name.partition("_")
             root = ROOTS.get(kind, kind)

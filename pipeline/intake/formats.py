@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import pymupdf
 
+from pagemill.pipeline.intake.word.unread import unread_notes
 from pagemill.pipeline.types.errors import UnreadableError
 
 Format = Literal["pdf", "tiff", "png", "jpeg", "gif", "docx", "zip", "eml", "msg", "portfolio"]
@@ -48,6 +49,7 @@ class OpenDocument(NamedTuple):
     pages: pymupdf.Document
     has_labels: bool
     is_cut_short: bool
+    unread_notes: dict[int, str]  # what a conversion to PDF could not read, by page index
 
 
 def format_of(path: Path) -> Format:
@@ -59,19 +61,25 @@ def format_of(path: Path) -> Format:
     for signature, name in _SIGNATURES.items():
         if head.startswith(signature):
             return name
+    kind = None
     if head.startswith(b"PK"):
         kind = _zipped_format(path)
     elif head.startswith(_COMPOUND_FILE):
         kind = _compound_format(path)
-    elif (headers := _MAIL.match(head + b"\n")) and _MAIL_HEADER.search(headers[0]):
+    elif _is_mail(head):
         kind = "eml"
-    else:
-        kind = "pdf" if b"%PDF-" in head else None
+    elif b"%PDF-" in head:
+        kind = "pdf"
     if kind is None:
         raise UnreadableError(
             "unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF, DOCX, EML, MSG or ZIP file."
         )
     return kind
+
+
+def _is_mail(head: bytes) -> bool:
+    headers = _MAIL.match(head + b"\n")
+    return bool(headers and _MAIL_HEADER.search(headers[0]))
 
 
 def _zipped_format(path: Path) -> Format | None:
@@ -82,7 +90,8 @@ def _zipped_format(path: Path) -> Format | None:
     except zipfile.BadZipFile as error:
         raise UnreadableError("damaged_file", f"The ZIP or DOCX file is damaged: {error}") from error
     if not any(map(_WORD_PART.fullmatch, sizes)):
-        return None if sizes.keys() & {"[Content_Types].xml", "mimetype"} else "zip"
+        is_office_file = "[Content_Types].xml" in sizes or "mimetype" in sizes
+        return None if is_office_file else "zip"
     if sum(size for name, size in sizes.items() if name.endswith((".xml", ".rels"))) > LARGEST_DOCX_TEXT:
         raise UnreadableError("too_large", "The DOCX file's text unpacks to more than 200 MB.")
     if sum(sizes.values()) > LARGEST_DOCX:
@@ -125,6 +134,5 @@ def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
     if document.page_count == 0:
         raise UnreadableError("damaged_file", f"The {kind.upper()} file has no pages.")
     has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
-    return OpenDocument(
-        path, kind, document, has_labels, document.is_pdf and document.is_repaired and _is_cut_short(path)
-    )
+    is_cut_short = document.is_pdf and document.is_repaired and _is_cut_short(path)
+    return OpenDocument(path, kind, document, has_labels, is_cut_short, unread_notes(document))

@@ -32,7 +32,16 @@ if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.pipeline.intake.containers import Member
     from pagemill.pipeline.reading.scans import ScanReader
 
-_DAMAGE = ("syntax error", "cannot find", "zlib error", "cannot load", "premature end", "read error", "cannot draw")
+_DAMAGE_WARNINGS = (
+    "syntax error",
+    "cannot find",
+    "zlib error",
+    "cannot load",
+    "premature end",
+    "read error",
+    "cannot draw",
+)
+MOST_PIXELS_AHEAD = 4 * pictures.MOST_PIXELS
 
 
 class ReaderOptions(NamedTuple):
@@ -44,22 +53,39 @@ class ReaderOptions(NamedTuple):
     runtime: str = "auto"
 
 
+class Inspection(NamedTuple):
+    format: Format
+    page_count: int  # 0 for a container
+
+
+class ScannedPage(NamedTuple):
+    page: Page
+    shortfall: str | None  # why it should go on to the vision tier
+    careful_seconds: float
+
+
+class _PageKey(NamedTuple):
+    path: Path
+    number: int
+
+
 class Reader:
     def __init__(self, options: ReaderOptions) -> None:
         self._options = options
         self._open: OpenDocument | None = None
         self._font_maps = FontMaps()
-        self._ahead: dict[tuple[Path, int], tuple[pictures.Picture, list[ReadLine]]] = {}
-        self._reread: tuple[tuple[Path, int], pictures.Picture] | None = None
+        self._read_ahead: dict[_PageKey, tuple[pictures.Picture, list[ReadLine]]] = {}
+        self._last_picture: dict[_PageKey, pictures.Picture] = {}
 
-    def inspect(self, path: Path) -> tuple[Format, int]:
+    def inspect(self, path: Path) -> Inspection:
         self._open = None  # the path may hold other bytes by now
-        if (kind := format_of(path)) in CONTAINERS:
-            return kind, 0
+        kind = format_of(path)
+        if kind in CONTAINERS:
+            return Inspection(kind, 0)
         document = self._document(path)
         if attachments.attached_documents(document.pages):
-            return "portfolio", 0
-        return document.format, document.pages.page_count
+            return Inspection("portfolio", 0)
+        return Inspection(document.format, document.pages.page_count)
 
     def unpack(self, path: Path, name: str, folder: Path, allowance: Allowance) -> list["Member"]:
         from pagemill.pipeline.intake.containers import unpack
@@ -92,40 +118,45 @@ class Reader:
 
     def read_ahead(self, pages: list[tuple[Path, int]]) -> None:
         """Put pages through the fast tier together, and keep its lines for `read_scan`."""
-        self._ahead, shown = {}, list[tuple[tuple[Path, int], pictures.Picture]]()
+        self._read_ahead = {}
+        batch: dict[_PageKey, pictures.Picture] = {}
         for path, number in pages:
             page = self._page(path, number)
             picture = self._unread_part(page, self._layer(page))
-            if not self._damage() and sum(other.pixels.size for _, other in shown) < pictures.MOST_PIXELS * 4:
-                shown.append(((path, number), picture))
-        read = self._scans.fast.read_many([picture.pixels for _, picture in shown])
-        self._ahead = {key: (picture, lines) for (key, picture), lines in zip(shown, read, strict=True)}
+            has_room = sum(other.pixels.size for other in batch.values()) < MOST_PIXELS_AHEAD
+            if not self._damage() and has_room:
+                batch[_PageKey(path, number)] = picture
+        lines_by_page = self._scans.fast.read_many([picture.pixels for picture in batch.values()])
+        for key, lines in zip(batch, lines_by_page, strict=True):
+            self._read_ahead[key] = batch[key], lines
 
-    def read_scan(self, path: Path, number: int) -> tuple[Page, str | None, float]:
-        """The page, the reason if it should go on to the vision tier, and the careful tier's seconds."""
+    def read_scan(self, path: Path, number: int) -> ScannedPage:
         page = self._page(path, number)
         layer = self._layer(page)
-        reason = routing.reason_for_ocr(layer.signals) or "scan"
-        is_scan = layer.signals.is_scan
-        own = layer.tokens
-        scan = self._scans.read(*self._ahead.pop((path, number), None) or (self._unread_part(page, layer), None))
-        tokens = merged(own, scan.tokens, is_scan)
-        added = len(tokens.texts) - len(own.texts)
-        if routing.ocr_adds_nothing(layer.signals, scan.signals, added):
-            return (
-                replace(self._native(page, layer), route="native" if own.texts else "ocr"),
-                None,
-                scan.careful_seconds,
-            )
+        key = _PageKey(path, number)
+        if key in self._read_ahead:
+            picture, lines = self._read_ahead.pop(key)
+            scan = self._scans.read(picture, lines)
+        else:
+            scan = self._scans.read(self._unread_part(page, layer), None)
 
-        angle, rules = (scan.angle, scan.rules) if added > len(own.texts) else (layer.angle, layer.rules)
-        layout = lay_out(tokens, rules, *_size(page), angle)
+        tokens = merged(layer.tokens, scan.tokens, layer.signals.is_scan)
+        native_words = len(layer.tokens.texts)
+        added_words = len(tokens.texts) - native_words
+        if routing.ocr_adds_nothing(layer.signals, scan.signals, added_words):
+            read = replace(self._native(page, layer), route="native" if native_words else "ocr")
+            return ScannedPage(read, None, scan.careful_seconds)
+
+        main_source = scan if added_words > native_words else layer
+        layout = lay_out(tokens, main_source.rules, *_size(page), main_source.angle)
         signals = scan.signals._replace(table_misfit=layout.table_misfit)
-        quality, shortfall = routing.grade(layer.signals, signals, added)
-        measured = {name: round(float(value), 3) for name, value in signals._asdict().items()}
-        read = replace(self._finished(page, layout, "ocr", reason, angle), signals=measured)
-        read = replace(read, quality=quality, detail=shortfall) if shortfall and not read.detail else read
-        return read, shortfall, scan.careful_seconds
+        quality, shortfall = routing.grade(layer.signals, signals, added_words)
+        reason = routing.reason_for_ocr(layer.signals) or "scan"
+        read = self._finished(page, layout, "ocr", reason, main_source.angle)
+        read = replace(read, signals={name: round(float(value), 3) for name, value in signals._asdict().items()})
+        if shortfall and not read.detail:
+            read = replace(read, quality=quality, detail=shortfall)
+        return ScannedPage(read, shortfall, scan.careful_seconds)
 
     def read_with_vision(self, path: Path, before: Page, reason: str) -> Page:
         from pagemill.pipeline.reading.vision_pages import vision_layout
@@ -140,10 +171,11 @@ class Reader:
     def read_again(self, path: Path, read: Page, words: slice) -> str:
         from pagemill.pipeline.reading.second_reading import read_again
 
-        if self._reread is None or self._reread[0] != (path, read.number):  # values tend to share a page
+        key = _PageKey(path, read.number)
+        if key not in self._last_picture:  # values tend to share a page
             page = self._page(path, read.number)
-            self._reread = (path, read.number), self._picture(page, self._layer(page))
-        return read_again(self._scans, self._reread[1], read, words)
+            self._last_picture = {key: self._picture(page, self._layer(page))}
+        return read_again(self._scans, self._last_picture[key], read, words)
 
     def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
         """In colour, for people."""
@@ -155,23 +187,25 @@ class Reader:
     def _native(self, page: pymupdf.Page, layer: TextLayer) -> Page:
         layout = lay_out(layer.tokens, layer.rules, *_size(page), layer.angle)
         read = self._finished(page, layout, "native", "text_layer", layer.angle)
-        if read.text:
+        if read.text or self._unread_note(page):
             return read
         if read.detail:
             raise UnreadableError("damaged_page", read.detail)
         return replace(read, status="blank", reason="no_ink", quality=None)
 
     def _finished(self, page: pymupdf.Page, layout: Layout, route: Route, reason: str, angle: float) -> Page:
-        damage, has_labels = self._damage(), self._open is not None and self._open.has_labels
+        problem = self._damage() or self._unread_note(page)
+        has_labels = self._open is not None and self._open.has_labels
+        stated_label = page.get_label() if has_labels else None
         width, height = _size(page)
         return Page(
             page.number + 1,
             "read",
             route,
             reason,
-            quality="poor" if damage else "good",
-            label=(page.get_label() if has_labels else None) or layout.label,
-            detail=damage,
+            quality="poor" if problem else "good",
+            label=stated_label or layout.label,
+            detail=problem,
             width=width,
             height=height,
             angle=round(angle, 2),
@@ -184,27 +218,34 @@ class Reader:
         """MuPDF skips what it cannot parse and at most warns, which would pass for a page with less on it."""
         if self._open and self._open.is_cut_short:
             return "The file is damaged: its end is missing."
-        warnings = pymupdf.TOOLS.mupdf_warnings().split("\n")
-        return next(
-            (f"The page is damaged: {line}" for line in warnings if any(sign in line for sign in _DAMAGE)), None
-        )
+        for warning in pymupdf.TOOLS.mupdf_warnings().split("\n"):
+            if any(sign in warning for sign in _DAMAGE_WARNINGS):
+                return f"The page is damaged: {warning}"
+        return None
+
+    def _unread_note(self, page: pymupdf.Page) -> str | None:
+        return self._open.unread_notes.get(page.number) if self._open else None
 
     def _unread_part(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
         picture = self._picture(page, layer)
         return picture if layer.signals.is_scan else without_words(picture, layer.tokens)
 
     def _picture(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
-        shown, limit = layer.painting.pictures, self._options.page_pixels
-        if (count := sum(picture["width"] * picture["height"] for picture in shown)) > limit:
-            raise UnreadableError("too_many_pixels", f"The page has {count:,} pixels; the limit is {limit:,}.")
+        shown = layer.painting.pictures
+        limit = self._options.page_pixels
+        pixels = sum(picture["width"] * picture["height"] for picture in shown)
+        if pixels > limit:
+            raise UnreadableError("too_many_pixels", f"The page has {pixels:,} pixels; the limit is {limit:,}.")
         is_scan = layer.signals.is_scan
         has_drawn_text = layer.signals.has_unread_drawn_text
-        bare = is_scan and not len(layer.painting.shapes.boxes) and not has_drawn_text
-        return (bare and pictures.bare_jpeg(page, shown)) or pictures.for_reading(page, shown, is_scan, has_drawn_text)
+        is_bare_scan = is_scan and not len(layer.painting.shapes.boxes) and not has_drawn_text
+        jpeg = pictures.bare_jpeg(page, shown) if is_bare_scan else None
+        return jpeg or pictures.for_reading(page, shown, is_scan, has_drawn_text)
 
     def _document(self, path: Path) -> OpenDocument:
         if self._open is None or self._open.path != path:
-            self._open, self._font_maps = None, FontMaps()
+            self._open = None  # frees the last one first, and stays so if this one cannot be opened
+            self._font_maps = FontMaps()
             self._open = open_document(path, self._options.passwords)
         return self._open
 

@@ -1,4 +1,4 @@
-"""Names and small moves in WordprocessingML."""
+"""Find, make and remove WordprocessingML elements."""
 
 from lxml import etree
 
@@ -23,8 +23,15 @@ def select(element: Element, path: str) -> list[Element]:
 
 
 def remove(element: Element) -> None:
-    if (parent := element.getparent()) is not None:
+    parent = element.getparent()
+    if parent is not None:
         parent.remove(element)
+
+
+def add_bookmark(paragraph: Element, name: str) -> None:
+    """dxpdf makes it a named destination in the PDF."""
+    etree.SubElement(paragraph, W + "bookmarkStart", {W + "id": "0", W + "name": name})
+    etree.SubElement(paragraph, W + "bookmarkEnd", {W + "id": "0"})
 
 
 def text_element(text: str) -> Element:

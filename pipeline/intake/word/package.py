@@ -32,16 +32,31 @@ class Package:
             self._trees[name] = root
         return self._trees[name]
 
+    def content(self, name: str) -> bytes:
+        return self._parts[name]
+
     def linked(self, source: str, *kinds: str) -> dict[str, str]:
         """Names of the parts of these kinds that `source` links to, by link id. The package itself is ""."""
-        folder, name = posixpath.split(source)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        folder = posixpath.dirname(source)
         found = {}
-        for link in self.xml(listing) if listing in self._parts else ():
+        for link in self._links(source):
             target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", ""))).lstrip("/")
-            if link.get("Type", "").rpartition("/")[2] in kinds and target in self._parts:
+            kind = link.get("Type", "").rpartition("/")[2]
+            if kind in kinds and target in self._parts:
                 found[link.get("Id", "")] = target
         return found
+
+    def relink(self, source: str, link_id: str, name: str, content: bytes) -> None:
+        """Adds a part, and points one of `source`'s links at it."""
+        self._parts[name] = content
+        for link in self._links(source):
+            if link.get("Id") == link_id:
+                link.set("Target", posixpath.relpath(f"/{name}", posixpath.dirname(f"/{source}")))
+
+    def _links(self, source: str) -> list[Element]:
+        folder, name = posixpath.split(source)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        return list(self.xml(listing)) if listing in self._parts else []
 
     def zipped(self) -> bytes:
         content = io.BytesIO()

@@ -4,9 +4,10 @@ Carlito (see OFL.txt) has the widths of Word's Calibri, and stands in for each f
 Matplotlib's DejaVu has the signs that Carlito lacks.
 """
 
+import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from xml.sax.saxutils import escape
@@ -22,7 +23,8 @@ _CONFIGURATION = """<fontconfig>
 
 @contextmanager
 def provided_fonts() -> Iterator[None]:
-    own, signs = Path(__file__).parent, Path(matplotlib.get_data_path(), "fonts", "ttf")
+    own = _mirror(Path(__file__).parent)
+    signs = _mirror(Path(matplotlib.get_data_path(), "fonts", "ttf"))
     with NamedTemporaryFile("w", encoding="utf-8", prefix="pagemill-", suffix=".conf") as file:
         file.write(_CONFIGURATION.format(own=escape(str(own)), signs=escape(str(signs))))
         file.flush()
@@ -34,3 +36,17 @@ def provided_fonts() -> Iterator[None]:
             del os.environ["FONTCONFIG_FILE"]
             if before is not None:
                 os.environ["FONTCONFIG_FILE"] = before
+
+
+def _mirror(folder: Path) -> Path:
+    """Links to its fonts, in the user's cache: fontconfig writes a `.uuid` file into each folder that it scans."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    mirror = Path(cache, "pagemill", "fonts", hashlib.sha256(bytes(folder)).hexdigest()[:16])
+    try:
+        mirror.mkdir(parents=True, exist_ok=True)
+        for font in folder.glob("*.ttf"):
+            with suppress(FileExistsError):
+                (mirror / font.name).symlink_to(font)
+    except OSError:
+        return folder  # such as in a read-only container
+    return mirror
