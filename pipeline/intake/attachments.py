@@ -21,11 +21,11 @@ class Attachment(NamedTuple):
     specification: mupdf.PdfObj
 
     @property
-    def content(self) -> mupdf.PdfObj:
-        return mupdf.pdf_dict_gets(self.specification, "EF")
+    def stream(self) -> mupdf.PdfObj:
+        return _entry(_entry(self.specification, "EF"), "UF", "F")
 
     def open(self) -> IO[bytes]:
-        return io.BufferedReader(_Stream(mupdf.pdf_open_stream(_entry(self.content, "UF", "F"))))
+        return io.BufferedReader(_Stream(mupdf.pdf_open_stream(self.stream)))
 
 
 class _Stream(io.RawIOBase):
@@ -41,13 +41,21 @@ class _Stream(io.RawIOBase):
         return mupdf.fz_read(self._stream, mupdf.python_mutable_buffer_data(buffer), len(buffer))
 
 
+def catalog_has(document: pymupdf.Document, key: str) -> bool:
+    if not document.is_pdf:
+        return False
+    value_type, _ = document.xref_get_key(document.pdf_catalog(), key)
+    return value_type != "null"
+
+
 def embedded_invoice(document: pymupdf.Document) -> bytes | None:
     """The XML of Factur-X or ZUGFeRD, under whatever name."""
     for attachment in _attachments(document):
         if ".xml" in attachment.name.lower():
             with attachment.open() as file:
-                if b"CrossIndustry" in (xml := file.read(LARGEST_XML)):
-                    return xml
+                xml = file.read(LARGEST_XML)
+            if b"CrossIndustry" in xml:
+                return xml
     return None
 
 
@@ -56,17 +64,17 @@ def attached_documents(document: pymupdf.Document) -> list[Attachment]:
     attachments = list(_attachments(document))
     if attachments and has_only_cover(document):
         return attachments
-    return [
-        attachment
-        for attachment in attachments
-        if not attachment.name.lower().endswith(_MACHINE_DATA)
-        and mupdf.pdf_to_name(_entry(attachment.specification, "AFRelationship")) not in _RENDITIONS
-    ]
+    return [attachment for attachment in attachments if not _belongs_to_pages(attachment)]
+
+
+def _belongs_to_pages(attachment: Attachment) -> bool:
+    relationship = mupdf.pdf_to_name(_entry(attachment.specification, "AFRelationship"))
+    return relationship in _RENDITIONS or attachment.name.lower().endswith(_MACHINE_DATA)
 
 
 def has_only_cover(document: pymupdf.Document) -> bool:
     """A portfolio's one page tells people to use another viewer. One with figures, or a scan, is a document."""
-    if document.xref_get_key(document.pdf_catalog(), "Collection")[0] == "null" or document.page_count > 1:
+    if not catalog_has(document, "Collection") or document.page_count > 1:
         return False
     text = document[0].get_text()
     if not text.strip():
@@ -78,7 +86,8 @@ def without(document: pymupdf.Document, removed: list[Attachment]) -> bytes:
     """The PDF's own pages with its e-invoice, as the same bytes each time. This changes `document`."""
     for attachment in removed:
         mupdf.pdf_dict_dels(attachment.specification, "EF")
-    kept = mupdf.pdf_new_array(pdf := mupdf.pdf_specifics(document.this), 0)
+    pdf = mupdf.pdf_specifics(document.this)
+    kept = mupdf.pdf_new_array(pdf, 0)
     for attachment in filter(_has_content, _listed(pdf)):
         mupdf.pdf_array_push_text_string(kept, attachment.name)
         mupdf.pdf_array_push(kept, attachment.specification)
@@ -98,7 +107,7 @@ def _attachments(document: pymupdf.Document) -> Iterator[Attachment]:
 
 def _has_content(attachment: Attachment) -> bool:
     """False for a link to a file elsewhere, which is never followed."""
-    return bool(mupdf.pdf_is_stream(_entry(attachment.content, "UF", "F")))
+    return bool(mupdf.pdf_is_stream(attachment.stream))
 
 
 def _listed(pdf: mupdf.PdfDocument) -> Iterator[Attachment]:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import pymupdf
 
+from pagemill.pipeline.intake.attachments import catalog_has
 from pagemill.pipeline.intake.word.unread import unread_notes
 from pagemill.pipeline.types.errors import UnreadableError
 
@@ -133,6 +134,6 @@ def open_document(path: Path, passwords: Sequence[str]) -> OpenDocument:
         raise UnreadableError("password_needed", f"The PDF needs a password. {advice}")
     if document.page_count == 0:
         raise UnreadableError("damaged_file", f"The {kind.upper()} file has no pages.")
-    has_labels = document.is_pdf and document.xref_get_key(document.pdf_catalog(), "PageLabels")[0] != "null"
+    has_labels = catalog_has(document, "PageLabels")
     is_cut_short = document.is_pdf and document.is_repaired and _is_cut_short(path)
     return OpenDocument(path, kind, document, has_labels, is_cut_short, unread_notes(document))

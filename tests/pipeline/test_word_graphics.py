@@ -202,6 +202,28 @@ def test_a_bitmap_in_a_metafile_is_read_by_ocr(page_with_picture):
     assert (words(page.text), page.quality) == ("Invoice Whitlow Catering Ltd", "good")
 
 
+def grouped(picture):
+    group = "http://schemas.microsoft.com/office/word/2010/wordprocessingGroup"
+    opened = picture.replace(f'{DRAWING}/picture">', f'{group}"><g:wgp xmlns:g="{group}"><g:cNvGrpSpPr/><g:grpSpPr/>')
+    return opened.replace("</a:graphicData>", "</g:wgp></a:graphicData>")
+
+
+def old_picture(position):
+    shape = f'<v:shape style="{position}width:400pt;height:50pt"><v:imagedata r:id="image"/></v:shape>'
+    return f"<w:r><w:pict>{shape}</w:pict></w:r>"
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [grouped(word.picture(400, 50)), old_picture(""), old_picture("position:absolute;margin-left:0;margin-top:0;")],
+    ids=["in a group", "inline VML", "floating VML"],
+)
+def test_a_bitmap_is_read_once_however_it_is_placed(pages, picture):
+    (page,) = pages(paragraph("Invoice"), paragraph(picture), image=printed("Total 99.00"))
+
+    assert (words(page.text), page.quality) == ("Invoice Total 99.00", "good")
+
+
 @pytest.mark.parametrize("has_fallback", [True, False])
 def test_an_svg_is_read_from_its_fallback_unless_that_is_empty(pages, has_fallback):
     Image.new("RGB", (1, 1), "white").save(empty := io.BytesIO(), "PNG")

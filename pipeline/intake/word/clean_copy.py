@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from pagemill.pipeline.intake.word.markup import W, remove, select, text_element, text_run, value_of
+from pagemill.pipeline.intake.word.markup import W, is_switched_on, remove, select, text_element, text_run, value_of
 from pagemill.pipeline.intake.word.package import Element
 from pagemill.pipeline.intake.word.styles import Styles
 
@@ -18,8 +18,9 @@ def clean(root: Element, styles: Styles) -> None:
     _remove_deleted(root)
     _freeze_fields(root)
     for paragraph in list(root.iter(W + "p")):
-        _remove_void(paragraph, styles)
-    _set_apart(root)
+        _remove_void_runs(paragraph, styles)
+        _merge_if_unmarked(paragraph, styles)
+    _space_out_notes_and_boxes(root)
 
 
 def _remove_deleted(root: Element) -> None:
@@ -42,18 +43,20 @@ def _freeze_fields(root: Element) -> None:
 
     open_fields: list[_Field] = []
     for element in select(root, ".//w:r/*[not(self::w:rPr)]"):
-        step = element.get(W + "fldCharType")
-        if step == "begin":
+        mark_type = element.get(W + "fldCharType")
+        if mark_type == "begin":
             open_fields.append(_Field(element))
-        elif step == "end" and open_fields:
+        elif mark_type == "end" and open_fields:
             ended = open_fields.pop()
             ended.code.append(element)
             ended.freeze(is_shown=all(outer.has_result for outer in open_fields))
-        elif step == "separate" and open_fields:
+        elif mark_type == "separate" and open_fields:
             open_fields[-1].code.append(element)
             open_fields[-1].has_result = True
-        elif unfinished := [field for field in open_fields if not field.has_result]:
-            unfinished[-1].code.append(element)
+        else:
+            unfinished = [field for field in open_fields if not field.has_result]
+            if unfinished:
+                unfinished[-1].code.append(element)
 
 
 class _Field:
@@ -67,8 +70,10 @@ class _Field:
         instruction = "".join(element.text or "" for element in self.code if element.tag == W + "instrText")
         if is_shown and _counts_pages(instruction):
             return
-        if is_shown and not self.has_result and (choice := _form_choice(self.code[0])):
-            self.code[0].addprevious(text_element(choice))
+        begin = self.code[0]
+        choice = _form_choice(begin) if is_shown and not self.has_result else None
+        if choice:
+            begin.addprevious(text_element(choice))
         for element in self.code:
             remove(element)
 
@@ -85,29 +90,37 @@ def _form_choice(begin: Element) -> str | None:
         return None if chosen is None else chosen.get(W + "val")
     for box in select(begin, "w:ffData/w:checkBox"):
         states = select(box, "w:checked") or select(box, "w:default")
-        return "[x]" if states and states[0].get(W + "val") not in ("0", "false", "off") else "[ ]"
+        return "[x]" if states and is_switched_on(states[0]) else "[ ]"
     return None
 
 
-def _remove_void(paragraph: Element, styles: Styles) -> None:
-    around = styles.around(paragraph)
+def _remove_void_runs(paragraph: Element, styles: Styles) -> None:
+    outer_styles = styles.of_paragraph(paragraph)
     for run in select(paragraph, "w:r | w:fldSimple/w:r"):
-        if styles.is_void(run.find(W + "rPr"), around):
+        if styles.is_void(run.find(W + "rPr"), outer_styles):
             remove(run)
 
-    # Without its mark, a paragraph runs on into the next one and takes no clause number of its own.
-    mark, following = paragraph.find(f"{W}pPr/{W}rPr"), next(paragraph.itersiblings(W + "p", W + "tbl"), None)
-    has_mark = not select(paragraph, "w:pPr/w:rPr/w:del | w:pPr/w:rPr/w:moveFrom")
+
+def _merge_if_unmarked(paragraph: Element, styles: Styles) -> None:
+    """Without its mark, a paragraph runs on into the next one and takes no clause number of its own."""
+    following = next(paragraph.itersiblings(W + "p", W + "tbl"), None)
     if following is None or following.tag != W + "p" or select(paragraph, "w:pPr/w:sectPr"):
         return
-    is_empty = paragraph.find(W + "r") is None
-    if not has_mark or (is_empty and styles.is_on("vanish", mark, around)):
-        start = len(following.findall(W + "pPr"))
-        following[start:start] = select(paragraph, "*[not(self::w:pPr)]")
+    is_mark_deleted = bool(select(paragraph, "w:pPr/w:rPr/w:del | w:pPr/w:rPr/w:moveFrom"))
+    if is_mark_deleted or _is_empty_and_hidden(paragraph, styles):
+        after_properties = len(following.findall(W + "pPr"))
+        following[after_properties:after_properties] = select(paragraph, "*[not(self::w:pPr)]")
         remove(paragraph)
 
 
-def _set_apart(root: Element) -> None:
+def _is_empty_and_hidden(paragraph: Element, styles: Styles) -> bool:
+    if paragraph.find(W + "r") is not None:
+        return False
+    mark_properties = paragraph.find(f"{W}pPr/{W}rPr")
+    return styles.is_on("vanish", mark_properties, styles.of_paragraph(paragraph))
+
+
+def _space_out_notes_and_boxes(root: Element) -> None:
     """A footnote's number would otherwise become the last digit of the amount before it."""
     for run in select(root, ".//w:r[w:footnoteReference or w:endnoteReference or w:pict//w:txbxContent]"):
         run.addprevious(text_run(" "))

@@ -4,15 +4,13 @@ Their text is set below the paragraph that holds them. What cannot be read for c
 goes to review.
 """
 
-import io
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lxml import etree
-from PIL import Image
 
-from pagemill.pipeline.intake.word import charts
+from pagemill.pipeline.intake.word import charts, pictures
 from pagemill.pipeline.intake.word.markup import W, select, text_run
 from pagemill.pipeline.intake.word.metafiles import read_metafile
 from pagemill.pipeline.intake.word.package import Element, Package
@@ -23,8 +21,6 @@ LOGO_AREA = 15_000
 RULE_THICKNESS = 5
 SMALLEST_FALLBACK = 16  # pixels. Some programs give an SVG an empty PNG as its fallback.
 _DRAWN_FORMATS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"BM", b"RIFF")  # by dxpdf
-_POINTS_IN = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "px": 0.75, "emu": 1 / 12_700}
-_STYLED_SIZE = re.compile(r"(?<![\w-])(width|height):\s*(\d*\.?\d+)(pt|in|cm|mm|px)")
 _NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
@@ -105,7 +101,7 @@ class _GraphicsReader:
 
     def _embedded_object(self, graphic: Element) -> _Reading:
         """Word shows a picture of the object, which may be an icon or only a part of it."""
-        previews = [self._picture(preview) for preview in graphic.iter("{*}imagedata")]
+        previews = [self._picture(preview) for preview in graphic.findall(".//{*}imagedata")]
         return _Reading([row for preview in previews for row in preview.rows], "an embedded object")
 
     def _picture(self, graphic: Element) -> _Reading:
@@ -114,12 +110,16 @@ class _GraphicsReader:
         svg = graphic.find(".//{*}svgBlip")
         if svg is not None and not _is_usable_fallback(content):
             content = self._content(_link_id(svg, "embed"))
-        if not content or content.startswith(_DRAWN_FORMATS):
+        if not content:
+            return _Reading()  # a link to a file elsewhere
+        if content.startswith(_DRAWN_FORMATS):
+            pictures.show_bitmap(graphic, link, content)
             return _Reading()
 
         metafile = read_metafile(content)
         if png := metafile.as_png():
             self._package.relink(self._part, link, f"{self._links[link]}.png", png)
+            pictures.show_bitmap(graphic, link, png)
             return _Reading()
         # Text records are pieces with no reliable order, so a picture with figures in it is never taken as read.
         rows = metafile.rows()
@@ -139,33 +139,16 @@ def _link_id(element: Element, attribute: str) -> str:
 
 
 def _is_usable_fallback(content: bytes) -> bool:
-    try:
-        return max(Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]).size) >= SMALLEST_FALLBACK
-    except (OSError, Image.DecompressionBombError):
-        return False
+    pixels = pictures.pixel_size(content)
+    return pixels is not None and max(pixels) >= SMALLEST_FALLBACK
 
 
 def _has_size_of_decoration(picture: Element) -> bool:
-    size = _size(picture)
-    if size.keys() != {"width", "height"}:
+    size = pictures.stated_size(picture)
+    if size is None:
         return False
-    is_logo = size["width"] <= LOGO_WIDTH and size["width"] * size["height"] <= LOGO_AREA
-    return is_logo or min(size.values()) <= RULE_THICKNESS
-
-
-def _size(picture: Element) -> dict[str, float]:
-    """Its `width` and `height` in points, where the file states them."""
-    frame = next(picture.iterancestors(W + "drawing", W + "pict", W + "object"), picture)
-    extent = frame.find("*/{*}extent")
-    if extent is None:
-        stated = _STYLED_SIZE.findall(picture.getparent().get("style", ""))
-    else:
-        stated = [("width", extent.get("cx", ""), "emu"), ("height", extent.get("cy", ""), "emu")]
-    return {side: float(length) * _POINTS_IN[unit] for side, length, unit in stated if _is_number(length)}
-
-
-def _is_number(text: str) -> bool:
-    return text.replace(".", "", 1).isdecimal()
+    is_logo = size.width <= LOGO_WIDTH and size.width * size.height <= LOGO_AREA
+    return is_logo or min(size) <= RULE_THICKNESS
 
 
 def _row_paragraph(cells: Sequence[str]) -> Element:

@@ -15,7 +15,11 @@ def value_of(element: Element, path: str) -> str | None:
 def switch(properties: Element | None, name: str) -> bool | None:
     """None where the properties leave it to a style."""
     found = None if properties is None else properties.find(W + name)
-    return None if found is None else found.get(W + "val") not in ("0", "false", "off")
+    return None if found is None else is_switched_on(found)
+
+
+def is_switched_on(element: Element) -> bool:
+    return element.get(W + "val") not in ("0", "false", "off")
 
 
 def select(element: Element, path: str) -> list[Element]:

@@ -6,6 +6,7 @@ from pagemill.pipeline.intake.word.markup import W, select, switch, value_of
 from pagemill.pipeline.intake.word.package import Element
 
 _VOIDING = ("strike", "dstrike", "vanish")
+StyleIds = tuple[str | None, ...]
 
 
 class Styles:
@@ -20,34 +21,38 @@ class Styles:
         self._base = None if root is None else root.find(f"{W}docDefaults/{W}rPrDefault/{W}rPr")
         self._inherited = cache(self._inherit)
 
-    def around(self, paragraph: Element) -> tuple[str | None, ...]:
+    def of_paragraph(self, paragraph: Element) -> StyleIds:
         """The styles that a paragraph hands to its runs: its table's and its own."""
-        tables = select(paragraph, "ancestor::w:tbl[1]")
-        own = value_of(paragraph, "w:pPr/w:pStyle") or self._defaults.get("paragraph")
-        return *(value_of(table, "w:tblPr/w:tblStyle") for table in tables), own
+        table_styles = [value_of(table, "w:tblPr/w:tblStyle") for table in select(paragraph, "ancestor::w:tbl[1]")]
+        paragraph_style = value_of(paragraph, "w:pPr/w:pStyle") or self._defaults.get("paragraph")
+        return *table_styles, paragraph_style
 
-    def is_void(self, properties: Element | None, around: tuple[str | None, ...]) -> bool:
-        return any(self.is_on(name, properties, around) for name in _VOIDING)
+    def is_void(self, properties: Element | None, outer_styles: StyleIds) -> bool:
+        return any(self.is_on(name, properties, outer_styles) for name in _VOIDING)
 
-    def is_on(self, name: str, properties: Element | None, around: tuple[str | None, ...]) -> bool:
-        if (direct := switch(properties, name)) is not None:
+    def is_on(self, name: str, properties: Element | None, outer_styles: StyleIds) -> bool:
+        direct = switch(properties, name)
+        if direct is not None:
             return direct
-        own = None if properties is None else value_of(properties, "w:rStyle")
-        return self._inherited(name, (*around, own))
+        run_style = None if properties is None else value_of(properties, "w:rStyle")
+        return self._inherited(name, (*outer_styles, run_style))
 
-    def _inherit(self, name: str, style_ids: tuple[str | None, ...]) -> bool:
-        stated = [state for style_id in style_ids if (state := self._stated(name, style_id)) is not None]
+    def _inherit(self, name: str, style_ids: StyleIds) -> bool:
+        states = [self._stated(name, style_id) for style_id in style_ids]
+        stated = [state for state in states if state is not None]
         if name == "dstrike" and stated:
             return stated[-1]
         # The others are toggles: a character style that strikes undoes a paragraph style that does.
-        return bool(switch(self._base, name)) or sum(stated) % 2 == 1
+        return bool(switch(self._base, name)) or stated.count(True) % 2 == 1
 
     def _stated(self, name: str, style_id: str | None) -> bool | None:
+        """By this style, or the nearest that it is based on."""
         seen = set()
         while style_id in self._styles and style_id not in seen:
             seen.add(style_id)
             style = self._styles[style_id]
-            if (state := switch(style.find(W + "rPr"), name)) is not None:
+            state = switch(style.find(W + "rPr"), name)
+            if state is not None:
                 return state
             style_id = value_of(style, "w:basedOn")
         return None

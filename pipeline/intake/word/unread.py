@@ -5,6 +5,8 @@ It is kept in the PDF, because pages are read from that later, and in other proc
 
 import pymupdf
 
+from pagemill.pipeline.intake.attachments import catalog_has
+
 _KEY = "PagemillUnread"
 
 
@@ -15,7 +17,7 @@ def note_unread(document: pymupdf.Document, page_index: int, note: str) -> None:
 
 def unread_notes(document: pymupdf.Document) -> dict[int, str]:
     """By page index."""
-    if not document.is_pdf or document.xref_get_key(document.pdf_catalog(), _KEY)[0] == "null":
+    if not catalog_has(document, _KEY):
         return {}
     notes = {}
     for index in range(document.page_count):
