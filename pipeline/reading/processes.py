@@ -32,9 +32,10 @@ class Readers:
     def of(self, tenant: str) -> Isolated[Reader]:
         passwords = _passwords(self._settings, tenant)
         reader = self._by_passwords.pop(passwords, None) or isolated_reader(self._settings, tenant)
-        self._by_passwords[passwords] = reader
+        self._by_passwords[passwords] = reader  # now the last in order
         if len(self._by_passwords) > MOST_PROCESSES:
-            self._by_passwords.pop(next(iter(self._by_passwords))).close()
+            least_recent = next(iter(self._by_passwords))
+            self._by_passwords.pop(least_recent).close()
         return reader
 
     def close(self) -> None:
