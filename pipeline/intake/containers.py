@@ -1,15 +1,10 @@
 """Unpack mail, archives and PDF portfolios. One allowance covers everything inside a file, however it is nested."""
 
-import email
-import email.policy
 import io
-import mimetypes
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -17,15 +12,14 @@ from typing import IO, NamedTuple
 from pymupdf.mupdf import FzErrorBase
 
 from pagemill.pipeline.intake import attachments
-from pagemill.pipeline.intake.formats import CONTAINERS, Allowance, format_of, open_document
-from pagemill.pipeline.intake.junk import is_junk
-from pagemill.pipeline.intake.typesetting import typeset
+from pagemill.pipeline.intake.formats import CONTAINERS, Allowance, Format, format_of, open_document
+from pagemill.pipeline.intake.junk import has_junk_part
+from pagemill.pipeline.intake.mail import files_in_eml
+from pagemill.pipeline.intake.outlook import files_in_msg
 from pagemill.pipeline.types.errors import UnreadableError
 
-LARGEST_LOGO = 40_000  # bytes of a picture that a mail's text shows, below which it is decoration
-_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
-_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError, FzErrorBase)
-Entry = tuple[str, Callable[[], AbstractContextManager[IO[bytes]]]]
+CHUNK_BYTES = 1024**2
+_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError, FzErrorBase)
 
 
 class Member(NamedTuple):
@@ -36,8 +30,14 @@ class Member(NamedTuple):
     problem: UnreadableError | None = None
 
 
+class _Entry(NamedTuple):
+    name: str
+    open: Callable[[], IO[bytes]]
+
+
 def unpack(path: Path, name: str, folder: Path, allowance: Allowance, passwords: Sequence[str]) -> list[Member]:
-    members = list(_Unpacker(name, folder, allowance, passwords).members(path, format_of(path), ()))
+    unpacker = _Unpacker(name, folder, allowance, passwords)
+    members = list(unpacker.members(path, format_of(path), trail=()))
     if not members:
         raise UnreadableError("empty_file", "The archive holds no files.")
     return members
@@ -45,129 +45,94 @@ def unpack(path: Path, name: str, folder: Path, allowance: Allowance, passwords:
 
 class _Unpacker:
     def __init__(self, name: str, folder: Path, allowance: Allowance, passwords: Sequence[str]) -> None:
-        self._name, self._folder, self._allowance, self._passwords = name, folder, allowance, passwords
-        self._size = self._files = 0
+        self._name = name
+        self._folder = folder
+        self._allowance = allowance
+        self._passwords = passwords
+        self._bytes_unpacked = 0
+        self._files_unpacked = 0
 
-    def members(self, path: Path, kind: str, trail: tuple[str, ...]) -> Iterator[Member]:
+    def members(self, path: Path, kind: Format, trail: tuple[str, ...]) -> Iterator[Member]:
         if len(trail) >= self._allowance.nesting:
             raise UnreadableError("too_deep", f"It nests mail and archives more than {self._allowance.nesting} deep.")
-        seen = Counter[str]()
+        times_seen = Counter[str]()
         try:
-            for name, opened in self._entries(path, kind, trail):
-                seen[name] += 1
-                if not any(map(is_junk, name.split("/"))):
-                    yield from self._member((*trail, name if seen[name] == 1 else f"{seen[name]}/{name}"), opened)
-        except _BROKEN as error:
+            for entry in self._entries(path, kind, trail):
+                if has_junk_part(entry.name):
+                    continue
+                times_seen[entry.name] += 1
+                count = times_seen[entry.name]
+                unique_name = entry.name if count == 1 else f"{count}/{entry.name}"
+                yield from self._members_of_entry(entry, (*trail, unique_name))
+        except _DAMAGE_ERRORS as error:
             damage = UnreadableError("damaged_file", f"The {kind.upper()} file is damaged: {error}")
             if not trail:
                 raise damage from error
             yield Member(trail, path, damage)
 
-    def _entries(self, path: Path, kind: str, trail: tuple[str, ...]) -> Iterator[Entry]:
+    def _entries(self, path: Path, kind: Format, trail: tuple[str, ...]) -> Iterator[_Entry]:
+        if kind == "zip":
+            return _zip_entries(path)
         if kind == "pdf":
             own_name = trail[-1].rpartition("/")[2] if trail else self._name
-            return _attached(path, own_name, self._passwords)
-        return {"zip": _zipped, "eml": _mailed, "msg": _outlook}[kind](path)
+            return _pdf_entries(path, own_name, self._passwords)
+        files = files_in_eml(path) if kind == "eml" else files_in_msg(path)
+        return (_entry_in_memory(file.name, file.content) for file in files)
 
-    def _member(
-        self, trail: tuple[str, ...], opened: Callable[[], AbstractContextManager[IO[bytes]]]
-    ) -> Iterator[Member]:
-        self._files += 1
-        if self._files > self._allowance.files:
+    def _members_of_entry(self, entry: _Entry, trail: tuple[str, ...]) -> Iterator[Member]:
+        self._files_unpacked += 1
+        if self._files_unpacked > self._allowance.files:
             raise UnreadableError("too_many_files", f"It holds more than {self._allowance.files:,} files.")
-        path = self._folder / str(self._files)  # never a name that the sender chose
+        path = self._folder / str(self._files_unpacked)  # never a name that the sender chose
         try:
-            with opened() as source, path.open("wb") as copy:
-                while chunk := source.read(2**20):
-                    self._size += copy.write(chunk)
-                    if self._size > self._allowance.size:
-                        raise UnreadableError("too_large", f"It unpacks to more than {self._allowance.size:,} bytes.")
-        except (*_BROKEN, RuntimeError) as error:
+            self._extract(entry, path)
+        except (*_DAMAGE_ERRORS, RuntimeError) as error:
             code = "password_needed" if "password" in str(error) else "damaged_file"
-            yield Member(trail, path, UnreadableError(code, f"It cannot be unpacked: {str(error).rpartition('> ')[2]}"))
+            cause = str(error).rpartition("> ")[2]  # zipfile puts the entry's repr first
+            yield Member(trail, path, UnreadableError(code, f"It cannot be unpacked: {cause}"))
             return
+        if kind := self._container_format(path):
+            yield from self.members(path, kind, trail)
+        else:
+            yield Member(trail, path)
+
+    def _extract(self, entry: _Entry, path: Path) -> None:
+        with entry.open() as source, path.open("wb") as copy:
+            while chunk := source.read(CHUNK_BYTES):
+                self._bytes_unpacked += copy.write(chunk)
+                if self._bytes_unpacked > self._allowance.size:
+                    raise UnreadableError("too_large", f"It unpacks to more than {self._allowance.size:,} bytes.")
+
+    def _container_format(self, path: Path) -> Format | None:
+        """None for a file that holds no others."""
         try:
             kind = format_of(path)
             is_container = kind in CONTAINERS or (kind == "pdf" and self._holds_documents(path))
         except (UnreadableError, FzErrorBase):
-            is_container = False  # intake will say what is wrong with it
-        yield from self.members(path, kind, trail) if is_container else [Member(trail, path)]
+            return None  # intake will say what is wrong with it
+        return kind if is_container else None
 
     def _holds_documents(self, path: Path) -> bool:
         with open_document(path, self._passwords).pages as document:
             return bool(attachments.attached_documents(document))
 
 
-def _attached(path: Path, own_name: str, passwords: Sequence[str]) -> Iterator[Entry]:
+def _pdf_entries(path: Path, own_name: str, passwords: Sequence[str]) -> Iterator[_Entry]:
     """A PDF's own pages are a document too, unless they are only a portfolio's cover."""
     with open_document(path, passwords).pages as document:
         attached = attachments.attached_documents(document)
-        yield from ((attachment.name, attachment.open) for attachment in attached)
+        for attachment in attached:
+            yield _Entry(attachment.name, attachment.open)
         if not attachments.has_only_cover(document):
-            yield _held(own_name, attachments.without(document, attached))
+            yield _entry_in_memory(own_name, attachments.without(document, attached))
 
 
-def _zipped(path: Path) -> Iterator[Entry]:
+def _zip_entries(path: Path) -> Iterator[_Entry]:
     with zipfile.ZipFile(path) as archive:
         for item in archive.infolist():
             if not item.is_dir():
-                yield item.filename.replace("\\", "/"), partial(archive.open, item)
+                yield _Entry(item.filename.replace("\\", "/"), partial(archive.open, item))
 
 
-def _held(name: str, content: bytes) -> Entry:
-    return name, lambda: nullcontext(io.BytesIO(content))
-
-
-def _mailed(path: Path) -> Iterator[Entry]:
-    with path.open("rb") as file:
-        message = email.message_from_binary_file(file, policy=email.policy.default)
-    found = list(_attachments(message))
-    body = message.get_body(("html", "plain"))
-    is_html = body is not None and body.get_content_subtype() == "html"
-    yield from found or [_printed(str(body.get_content()) if body else "", is_html)]
-
-
-def _attachments(part: EmailMessage) -> Iterator[Entry]:
-    kind, name = part.get_content_type(), (part.get_filename() or "").replace("\\", "/").rpartition("/")[2]
-    if kind == "message/rfc822":
-        yield _held(name or "forwarded.eml", part.get_content().as_bytes())
-    elif part.is_multipart():
-        yield from (entry for inner in part.iter_parts() for entry in _attachments(inner))  # type: ignore[arg-type]
-    elif (name or not kind.startswith("text/")) and kind not in _SIGNATURES:
-        content = part.get_payload(decode=True)
-        if isinstance(content, bytes) and not _is_logo(
-            kind, bool(part["Content-ID"]) and not part.is_attachment(), content
-        ):
-            yield _held(name or f"attachment{mimetypes.guess_extension(kind) or ''}", content)
-
-
-def _is_logo(kind: str, is_shown_in_text: bool, content: bytes) -> bool:
-    return is_shown_in_text and kind.startswith("image/") and len(content) < LARGEST_LOGO
-
-
-def _outlook(path: Path) -> Iterator[Entry]:
-    """Each property is a stream, named by its number. Those of forwarded messages lie deeper in the same tree."""
-    import olefile
-
-    with olefile.OleFileIO(str(path)) as tree:
-
-        def text(folder: list[str], number: str) -> str:
-            for kind, encoding in (("001F", "utf-16-le"), ("001E", "cp1252")):
-                if tree.exists(stream := [*folder, f"__substg1.0_{number}{kind}"]):
-                    return tree.openstream(stream).read().decode(encoding, "replace").rstrip("\0")
-            return ""
-
-        found = []
-        for *folder, stream in tree.listdir():
-            if stream == "__substg1.0_37010102":
-                name, content = text(folder, "3707") or text(folder, "3704"), tree.openstream([*folder, stream]).read()
-                if not _is_logo(mimetypes.guess_type(name)[0] or "", bool(text(folder, "3712")), content):
-                    found.append(_held(name or "attachment", content))
-        yield from found or [_printed(text([], "1000"), is_html=False)]
-
-
-def _printed(body: str, is_html: bool) -> Entry:
-    """A mail with no attachment may itself be the invoice."""
-    if not body.strip():
-        raise ValueError("it has neither attachments nor text")
-    return _held("message.pdf", typeset(body, is_html))
+def _entry_in_memory(name: str, content: bytes) -> _Entry:
+    return _Entry(name, partial(io.BytesIO, content))

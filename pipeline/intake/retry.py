@@ -1,38 +1,32 @@
-"""Wait out a store that fails for a while."""
+"""Retry calls to a store that fails for a while."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
-from tenacity import Retrying, retry_if_exception, stop_before_delay, wait_exponential
+from tenacity import RetryError, Retrying, retry_if_exception, stop_before_delay
+from tenacity.wait import wait_chain, wait_exponential, wait_none
 
 from pagemill.pipeline.types.errors import PagemillError
 
 Result = TypeVar("Result")
-_PASSING = {"OSError", "OperationalError", "HTTPClientError", "ConnectionError", "ClientError"}  # of any library
+# By name, since botocore, SQLAlchemy and each database driver have their own, and few jobs import them all.
+_TRANSIENT_ERRORS = {"OSError", "OperationalError", "HTTPClientError", "ConnectionError", "ClientError"}
+_BACKOFF = wait_chain(wait_none(), wait_exponential(multiplier=0.125, max=5))
 
 
-def _may_pass(error: BaseException) -> bool:
-    is_final = isinstance(error, FileNotFoundError | PermissionError)
-    return not is_final and any(kind.__name__ in _PASSING for kind in type(error).__mro__)
+def _is_transient(error: BaseException) -> bool:
+    if isinstance(error, FileNotFoundError | PermissionError):
+        return False
+    return any(kind.__name__ in _TRANSIENT_ERRORS for kind in type(error).__mro__)
 
 
 def with_retries(call: Callable[[], Result], seconds: float) -> Result:
     """`call` must be safe to repeat. An outage that lasts longer stops the job, and blames no document."""
+    retrying = Retrying(retry=retry_if_exception(_is_transient), stop=stop_before_delay(seconds), wait=_BACKOFF)
     try:
-        return call()  # building the loop costs more than most calls do
-    except Exception as error:
-        if not _may_pass(error):
-            raise
-    loop = Retrying(
-        retry=retry_if_exception(_may_pass),
-        stop=stop_before_delay(seconds),
-        wait=wait_exponential(0.25, 5),
-        reraise=True,
-    )
-    try:
-        return loop(call)
-    except Exception as error:
-        if not _may_pass(error):
-            raise
-        cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        return retrying(call)
+    except RetryError as exhausted:
+        error = exhausted.last_attempt.exception()
+        driver_error = getattr(error, "orig", error)  # SQLAlchemy's own message quotes the statement
+        cause = str(driver_error).strip().partition("\n")[0]
         raise PagemillError("store_down", f"The store has failed for {seconds:g} seconds: {cause}") from error

@@ -2,13 +2,14 @@
 
 import shutil
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from pagemill.pipeline.intake.retry import with_retries
 
 LISTING_SECONDS = 60
+DOWNLOAD_CHUNK_BYTES = 32 * 1024**2
 
 
 def is_uri(location: object) -> bool:
@@ -34,15 +35,18 @@ def setup_errors() -> tuple[type[Exception], ...]:
 
 def download(uri: str, path: Path) -> None:
     with filesystem().open(uri, "rb", cache_type="none") as source, path.open("wb") as copy:
-        shutil.copyfileobj(source, copy, 32 * 1024**2)
+        shutil.copyfileobj(source, copy, DOWNLOAD_CHUNK_BYTES)
 
 
 def listing(prefix: str) -> Iterator[tuple[str, str]]:
-    """Each object whose URI starts so, with its ETag. They come a page at a time, however many there are."""
-    bucket, _, start = prefix.removeprefix("s3://").partition("/")
-    request = {"Bucket": bucket, "Prefix": start}
+    """Each object whose URI starts so, with its ETag. They come a page at a time, however many there are.
+
+    s3fs's `find` would hold a whole listing in memory, and start it again after a failure.
+    """
+    bucket, _, key_prefix = prefix.removeprefix("s3://").partition("/")
+    request = {"Bucket": bucket, "Prefix": key_prefix}
     while True:
-        page = with_retries(lambda: filesystem().call_s3("list_objects_v2", **request), LISTING_SECONDS)
+        page = with_retries(partial(filesystem().call_s3, "list_objects_v2", **request), LISTING_SECONDS)
         for entry in page.get("Contents", ()):
             if not entry["Key"].endswith("/"):
                 yield f"s3://{bucket}/{entry['Key']}", entry["ETag"]

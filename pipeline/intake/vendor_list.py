@@ -11,22 +11,21 @@ from pagemill.pipeline.intake.user_tables import table_rows
 from pagemill.pipeline.text.currencies import sharing
 from pagemill.pipeline.text.identifiers import compact, is_valid_iban
 from pagemill.pipeline.text.languages import common, languages, phrases
-from pagemill.pipeline.text.lexicon import lexicon_for
+from pagemill.pipeline.text.lexicon import Lexicon, lexicon_for
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import fold, words_of
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.user_files import keyword
 
 FEWEST_DIGITS = 5  # in an account or a tax number
-_NAMES = (
+_NAME_COLUMNS = (
     "name vendor vendor_name supplier supplier_name company company_name creditor lieferant lieferantenname firma"
     " kreditor fournisseur nom raison_sociale proveedor nombre razón_social razon_social"
 ).split()
-_COLUMNS = {
-    "ibans": re.compile(r"iban|bank_?account|^account$"),
-    "currencies": re.compile(r"currency|^ccy$|wahrung|waehrung|devise|monnaie|moneda|divisa"),
-    "tax_ids": re.compile(r"(^|_)(vat|tax|ust|uid|tva|nif|cif)"),
-}
+_IBAN_COLUMN = re.compile(r"iban|bank_?account|^account$")
+_CURRENCY_COLUMN = re.compile(r"currency|^ccy$|wahrung|waehrung|devise|monnaie|moneda|divisa")
+_TAX_ID_COLUMN = re.compile(r"(^|_)(vat|tax|ust|uid|tva|nif|cif)")
+_IBAN_START = re.compile(r"[A-Z]{2}\d\d")
 
 
 class Name(NamedTuple):
@@ -49,17 +48,24 @@ class Vendor(NamedTuple):
 Vendors = list[Vendor]
 
 
+def _lexicon() -> Lexicon:
+    """Of all languages, since one list names vendors from anywhere."""
+    return lexicon_for(tuple(languages()))
+
+
 @lru_cache(4096)
 def vendor_key(name: str) -> str:
     """Without its legal form, which a letterhead, a rescan or a list may leave out."""
     words = words_of(name)
-    forms = [form for form in lexicon_for(tuple(languages())).legal_forms.longest(words) if form.first]
-    return name_key(" ".join(words[: forms[0].first] if forms else words))
+    for form in _lexicon().legal_forms.longest(words):
+        if form.first > 0:
+            return name_key(" ".join(words[: form.first]))
+    return name_key(" ".join(words))
 
 
 def split_name(text: str) -> Name:
     words = words_of(text)
-    forms = lexicon_for(tuple(languages())).legal_forms.longest(words)
+    forms = _lexicon().legal_forms.longest(words)
     in_form = {index for form in forms for index in range(form.first, form.stop)}
     own = " ".join(word for index, word in enumerate(words) if index not in in_form)
     legal_form = " ".join(words[index] for index in sorted(in_form))
@@ -82,42 +88,67 @@ def _is_identifier(code: str) -> bool:
     return len(digits) >= FEWEST_DIGITS and len(set(digits)) > 1
 
 
-def _listed(cells: dict[str, str], kind: str) -> set[str]:
-    own = (cell for column, cell in cells.items() if _COLUMNS[kind].search(fold(column)))
-    return {part.strip() for cell in own for part in re.split(r"[,;|\n]", cell)}
+def _values_in(cells: dict[str, str], heading: re.Pattern[str]) -> set[str]:
+    """From each column with such a heading. A cell may list several."""
+    values: set[str] = set()
+    for column, cell in cells.items():
+        if heading.search(fold(column)):
+            values.update(part.strip() for part in re.split(r"[,;|\n]", cell))
+    return values
+
+
+def _identifiers_in(cells: dict[str, str], heading: re.Pattern[str]) -> set[str]:
+    codes = map(compact, _values_in(cells, heading))
+    return set(filter(_is_identifier, codes))
 
 
 def _currencies(cells: dict[str, str]) -> Iterator[str]:
-    for text in _listed(cells, "currencies"):
+    for text in _values_in(cells, _CURRENCY_COLUMN):
         if name_key(text) in _placeholders():
             continue  # the S of "s/d" is no currency's symbol
-        if named := next(lexicon_for(tuple(languages())).currencies.longest(words_of(text)), None):
-            yield from ["USD"] if named.meaning == "$" else sharing(named.meaning) or [named.meaning]
-        elif not _is_placeholder(text):
-            yield text.upper()
+        currency = next(_lexicon().currencies.longest(words_of(text)), None)
+        if currency is None:
+            if not _is_placeholder(text):
+                yield text.upper()
+        elif currency.meaning == "$":
+            yield "USD"
+        else:
+            yield from sharing(currency.meaning) or [currency.meaning]
+
+
+def _accounts(cells: dict[str, str], where: str) -> set[str]:
+    accounts = _identifiers_in(cells, _IBAN_COLUMN)
+    for account in accounts:
+        if _IBAN_START.match(account) and not is_valid_iban(account):
+            raise UsageError("bad_file", f"{where}: the check digits of {account} are wrong.")
+    under_any_heading = filter(is_valid_iban, map(compact, cells.values()))
+    return accounts.union(under_any_heading)
+
+
+def _vendor_name(cells: dict[str, str], where: str) -> str:
+    columns = [column for column in _NAME_COLUMNS if column in cells]
+    if not columns:
+        raise UsageError("bad_file", f"{where}: it names no vendor.")
+    # A column of names beats one of numbers that is merely headed "Vendor".
+    preferred = [column for column in columns if "name" in column] or columns
+    return cells[preferred[0]]
 
 
 def read_vendors(path: Path) -> Vendors:
     vendors: dict[Name, Vendor] = {}
-    for number, row in table_rows(path, _NAMES):
+    for number, row in table_rows(path, _NAME_COLUMNS):
         cells = {keyword(column): unicodedata.normalize("NFKC", cell) for column, cell in row.items()}
         if all(map(_is_placeholder, cells.values())):
             continue  # a ruled line
-        # A column of names beats one of numbers that is merely headed "Vendor".
-        columns = sorted((column for column in _NAMES if column in cells), key=lambda column: "name" not in column)
-        if not columns:
-            raise UsageError("bad_file", f"{path}, row {number}: it names no vendor.")
-        name = cells[columns[0]]
+        where = f"{path}, row {number}"
+        name = _vendor_name(cells, where)
         key = split_name(name)
         # Rows with no usable name are different vendors, known only by their tax numbers.
-        vendor = vendors.setdefault(key if key.words else Name("", str(number)), Vendor(name, key, set(), set(), set()))
-        vendor.tax_ids.update(filter(_is_identifier, map(compact, _listed(cells, "tax_ids"))))
+        identity = key if key.words else Name(words="", legal_form=str(number))
+        vendor = vendors.setdefault(identity, Vendor(name, key, ibans=set(), currencies=set(), tax_ids=set()))
+        vendor.tax_ids.update(_identifiers_in(cells, _TAX_ID_COLUMN))
         vendor.currencies.update(_currencies(cells))
-        vendor.ibans.update(filter(is_valid_iban, map(compact, cells.values())))  # whatever its heading
-        for iban in filter(_is_identifier, map(compact, _listed(cells, "ibans"))):
-            if re.match(r"[A-Z]{2}\d\d", iban) and not is_valid_iban(iban):
-                raise UsageError("bad_file", f"{path}, row {number}: the check digits of {iban} are wrong.")
-            vendor.ibans.add(iban)
+        vendor.ibans.update(_accounts(cells, where))
     if not vendors:
         raise UsageError("bad_file", f"{path} lists no vendors.")
     return list(vendors.values())

@@ -4,121 +4,147 @@ import os
 import shutil
 import threading
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from io import BufferedRandom
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
+from typing import NamedTuple
+
+from fsspec import AbstractFileSystem
+from fsspec.implementations.local import LocalFileSystem
 
 from pagemill.pipeline.intake import s3
 
-CACHE_BYTES, MOST_COPIES = 4 * 1024**3, 500
+CACHE_BYTES = 4 * 1024**3
+CACHE_FILES = 500
 
 
-class Blobs(Protocol):
-    def exists(self, name: str) -> bool: ...
+class Blobs(ABC):
+    def __init__(self, root: str) -> None:
+        self._root = root.rstrip("/")
 
-    def read(self, name: str) -> bytes: ...
+    @property
+    def _filesystem(self) -> AbstractFileSystem:
+        return s3.filesystem() if s3.is_uri(self._root) else LocalFileSystem()
 
+    def _location(self, name: str) -> str:
+        return f"{self._root}/{name}"
+
+    def exists(self, name: str) -> bool:
+        try:
+            self._filesystem.info(self._location(name))  # fsspec's `exists` takes a local failure for absence
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return True
+
+    def read(self, name: str) -> bytes:
+        return self._filesystem.cat_file(self._location(name))
+
+    @abstractmethod
     def write(self, name: str, content: bytes) -> None: ...
 
+    @abstractmethod
     def local(self, name: str) -> Path:
         """The file, or a copy of it on this machine."""
 
+    @abstractmethod
     def scratch(self) -> Path:
         """A new path, for a file that `adopt` may then take."""
 
+    @abstractmethod
     def adopt(self, name: str, scratch: Path) -> None: ...
 
+    @abstractmethod
     def delete(self, prefix: str) -> None:
         """Every file whose name starts so."""
 
 
 def blobs_at(location: str) -> Blobs:
-    return Bucket(location) if s3.is_uri(location) else Folder(Path(location))
+    return Bucket(location) if s3.is_uri(location) else Folder(location)
 
 
-class Folder:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-
-    def exists(self, name: str) -> bool:
-        return self.local(name).exists()
-
-    def read(self, name: str) -> bytes:
-        return self.local(name).read_bytes()
+class Folder(Blobs):
+    """Writes are our own: fsspec never syncs, and its transactions copy from /tmp, which is not atomic across disks."""
 
     def write(self, name: str, content: bytes) -> None:
         with whole_or_absent(self.local(name)) as file:
             file.write(content)
 
     def local(self, name: str) -> Path:
-        return self._root / name
+        return Path(self._location(name))
 
     def scratch(self) -> Path:
-        (self._root / "incoming").mkdir(exist_ok=True)
-        return self._root / "incoming" / uuid.uuid4().hex
+        incoming = self.local("incoming")
+        incoming.mkdir(exist_ok=True)
+        return incoming / uuid.uuid4().hex
 
     def adopt(self, name: str, scratch: Path) -> None:
         with scratch.open("rb") as file:
             os.fsync(file.fileno())
-        self.local(name).parent.mkdir(parents=True, exist_ok=True)
-        scratch.replace(self.local(name))
+        path = self.local(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.replace(path)
 
     def delete(self, prefix: str) -> None:
-        for path in self._root.glob(f"{prefix}*"):
+        for path in Path(self._root).glob(f"{prefix}*"):
             path.unlink(missing_ok=True)
 
 
-class Bucket:
-    """Parsers want a file, so the originals that were used last are kept on this machine."""
+class _Copy(NamedTuple):
+    path: Path
+    size: int
 
-    def __init__(self, uri: str) -> None:
-        self._uri, self._copies = uri.rstrip("/"), dict[str, tuple[Path, int]]()
+
+class Bucket(Blobs):
+    """Parsers want a file, so the latest originals are cached on this machine."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root)
+        self._cache: dict[str, _Copy] = {}
         self._lock = threading.Lock()
 
-    def exists(self, name: str) -> bool:
-        try:
-            return bool(s3.filesystem().info(f"{self._uri}/{name}"))
-        except FileNotFoundError:
-            return False
-
-    def read(self, name: str) -> bytes:
-        return s3.filesystem().cat_file(f"{self._uri}/{name}")
-
     def write(self, name: str, content: bytes) -> None:
-        s3.filesystem().pipe_file(f"{self._uri}/{name}", content)
+        self._filesystem.pipe_file(self._location(name), content)
 
     def local(self, name: str) -> Path:
-        if name not in self._copies:
-            s3.download(f"{self._uri}/{name}", copy := self.scratch())
-            self._remember(name, copy)
-        return self._copies[name][0]
+        if name not in self._cache:
+            copy = self.scratch()
+            s3.download(self._location(name), copy)
+            self._add_to_cache(name, copy)
+        return self._cache[name].path
 
     def scratch(self) -> Path:
-        return Path(self._folder.name) / uuid.uuid4().hex
+        return Path(self._cache_folder.name) / uuid.uuid4().hex
 
     def adopt(self, name: str, scratch: Path) -> None:
-        s3.filesystem().put_file(str(scratch), f"{self._uri}/{name}")
-        self._remember(name, Path(shutil.move(scratch, self.scratch())))
+        self._filesystem.put_file(str(scratch), self._location(name))
+        copy = self.scratch()
+        shutil.move(scratch, copy)
+        self._add_to_cache(name, copy)
 
     def delete(self, prefix: str) -> None:
-        for uri, _ in list(s3.listing(f"{self._uri}/{prefix}")):
-            s3.filesystem().rm_file(uri)
+        for uri, _ in list(s3.listing(self._location(prefix))):
+            self._filesystem.rm_file(uri)
         with self._lock:
-            for name in [name for name in self._copies if name.startswith(prefix)]:
-                self._copies.pop(name)[0].unlink()
+            for name in list(self._cache):
+                if name.startswith(prefix):
+                    self._evict(name)
 
-    def _remember(self, name: str, copy: Path) -> None:
+    def _add_to_cache(self, name: str, path: Path) -> None:
         with self._lock:
-            while len(self._copies) > MOST_COPIES or sum(size for _, size in self._copies.values()) > CACHE_BYTES:
-                self._copies.pop(next(iter(self._copies)))[0].unlink()
-            self._copies[name] = copy, copy.stat().st_size
+            while len(self._cache) > CACHE_FILES or sum(copy.size for copy in self._cache.values()) > CACHE_BYTES:
+                oldest = next(iter(self._cache))
+                self._evict(oldest)
+            self._cache[name] = _Copy(path, path.stat().st_size)
+
+    def _evict(self, name: str) -> None:
+        self._cache.pop(name).path.unlink()
 
     @cached_property
-    def _folder(self) -> TemporaryDirectory[str]:
+    def _cache_folder(self) -> TemporaryDirectory[str]:
         return TemporaryDirectory(prefix="pagemill-")
 
 
