@@ -23,12 +23,23 @@ def print_gate_curve(title: str, schema: Schema, documents: Sequence[Judged]) ->
     print(f"{title}: {len(documents)} documents\n limit  accepted  with an error  with an error that is not shown")
     for limit in LIMITS:
         policy = Policy(max_error=limit)
-        accepted = escaped = unshown = 0
-        for fields, earlier, wrong in documents:
-            issues = [*earlier, *Validator(schema, policy).findings(fields, {}, earlier).issues]
-            shown = {issue.field for issue in issues if issue.blocking}
-            errors = wrong.intersection(schema.critical(policy))
-            accepted += not shown
-            escaped += bool(errors) and not shown
-            unshown += any(not shown.intersection([name, *fields[name].derived_from]) for name in errors)
-        print(f"{limit:6} {accepted:9} {escaped:14} {unshown:32}")
+        critical = schema.critical(policy)
+        accepted = 0
+        accepted_with_error = 0
+        with_unshown_error = 0
+        for document in documents:
+            shown = _fields_shown(document, schema, policy)
+            errors = document.wrong.intersection(critical)
+            if not shown:
+                accepted += 1
+            if errors and not shown:
+                accepted_with_error += 1
+            if any(shown.isdisjoint([name, *document.fields[name].derived_from]) for name in errors):
+                with_unshown_error += 1
+        print(f"{limit:6} {accepted:9} {accepted_with_error:14} {with_unshown_error:32}")
+
+
+def _fields_shown(document: Judged, schema: Schema, policy: Policy) -> set[str | None]:
+    """Those that a reviewer is asked about. None stands for an issue of the whole record."""
+    findings = Validator(schema, policy).findings(document.fields, {}, document.issues)
+    return {issue.field for issue in [*document.issues, *findings.issues] if issue.blocking}

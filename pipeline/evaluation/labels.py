@@ -16,6 +16,7 @@ from pagemill.pipeline.types.user_files import keyword
 
 DOCUMENT_KEYS = ("file", "name", "file_name", "filename", "document", "document_id")
 ABSENT = ("none", "n/a", "-")
+_NOT_SPACE = re.compile(r"\S")
 
 
 class Label(NamedTuple):
@@ -29,18 +30,18 @@ class Label(NamedTuple):
 def read_labels(path: Path, types: Mapping[str, ValueType]) -> list[Label]:
     """`types` gives the type of each field that may be labelled."""
     path = path / "labels.jsonl" if path.is_dir() else path
-    text = "" if is_workbook(path) else text_of(path)
     labels: dict[str, Label] = {}
-    for where, row in _json_rows(text, path) if text.lstrip().startswith(("{", "[")) else _table_rows(path):
+    for number, row in _rows(path):
         try:
             label = _label(row, types)
             if labels.setdefault(label.document, label) != label:
                 raise ValueError(f"{label.document} is labelled twice, differently")
         except ValueError as error:
-            raise UsageError("bad_labels", f"{path}, {where}: {error}.") from error
-    if not any(label.fields for label in labels.values()):
+            raise UsageError("bad_labels", f"{path}, row {number}: {error}.") from error
+    with_fields = [label for label in labels.values() if label.fields]
+    if not with_fields:
         raise UsageError("bad_labels", f"{path} holds no labels for any of these fields: {', '.join(types)}.")
-    return [label for label in labels.values() if label.fields]
+    return with_fields
 
 
 def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
@@ -48,47 +49,69 @@ def _label(row: dict[str, Any], types: Mapping[str, ValueType]) -> Label:
     document = next((str(row[key]).strip() for key in DOCUMENT_KEYS if row.get(key)), None)
     if document is None:
         raise ValueError("it names no `file`")
-    given = (
-        row["fields"]
-        if isinstance(row.get("fields"), dict)
-        else {key: row[key] for key in row if key not in DOCUMENT_KEYS}
-    )
-    fields, others = {}, set()
+    given = row.get("fields")
+    if not isinstance(given, dict):
+        given = {key: value for key, value in row.items() if key not in DOCUMENT_KEYS}
+
+    fields = {}
+    other_keys = set()
     for key, values in given.items():
-        if (name := keyword(key)) not in types:
-            if meant := get_close_matches(name, types, 1, cutoff=0.75):
-                raise ValueError(f"no record has a field {key!r}; did you mean {meant[0]}?")
-            others.add(key)
-            continue
-        listed = values if isinstance(values, list) else [] if values is None else [values]
-        try:
-            fields[name] = [
-                value if isinstance(value, dict) else typed_value(str(value).strip(), types[name]) for value in listed
-            ]
-        except ValueError as error:
-            raise ValueError(f"{name}: {error}") from error
-    return Label(document, fields, frozenset(others))
+        name = keyword(key)
+        if name in types:
+            fields[name] = _typed_values(name, values, types[name])
+        elif similar := get_close_matches(name, types, n=1, cutoff=0.75):
+            raise ValueError(f"no record has a field {key!r}; did you mean {similar[0]}?")
+        else:
+            other_keys.add(key)
+    return Label(document, fields, frozenset(other_keys))
 
 
-def _json_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def as_list(value: JsonValue) -> list[JsonValue]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def _typed_values(name: str, values: JsonValue, value_type: ValueType) -> list[JsonValue]:
+    try:
+        return [
+            value if isinstance(value, dict) else typed_value(str(value).strip(), value_type)
+            for value in as_list(values)
+        ]
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from error
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each with its number, for errors."""
+    text = "" if is_workbook(path) else text_of(path)
+    if text.lstrip().startswith(("{", "[")):
+        return enumerate(_json_rows(text, path), start=1)
+    return _table_rows(path)
+
+
+def _json_rows(text: str, path: Path) -> Iterator[dict[str, Any]]:
     """JSON lines, or one array."""
-    decoder, position, count = json.JSONDecoder(), 0, 0
-    while start := re.compile(r"\S").search(text, position):
+    decoder = json.JSONDecoder()
+    position = 0
+    while next_value := _NOT_SPACE.search(text, position):
         try:
-            value, position = decoder.raw_decode(text, start.start())
+            value, position = decoder.raw_decode(text, next_value.start())
         except json.JSONDecodeError as error:
             raise UsageError("bad_labels", f"{path}, line {error.lineno}: this is not JSON ({error.msg}).") from error
-        for row in value if isinstance(value, list) else [value]:
-            count += 1
-            yield f"row {count}", row if isinstance(row, dict) else {}
+        rows = value if isinstance(value, list) else [value]
+        for row in rows:
+            yield row if isinstance(row, dict) else {}
 
 
-def _table_rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def _table_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, row in table_rows(path, DOCUMENT_KEYS, fewest_columns=2):
-        yield f"row {number}", {name: _cell(name, cell) for name, cell in row.items()}
+        yield number, {column: _cell(column, cell) for column, cell in row.items()}
 
 
 def _cell(column: str, cell: str) -> str | list[str]:
     if keyword(column) in DOCUMENT_KEYS:
         return cell
-    return [] if cell.lower() in ABSENT else [part for part in cell.split("|") if part.strip()]
+    if cell.lower() in ABSENT:
+        return []
+    return [part for part in cell.split("|") if part.strip()]

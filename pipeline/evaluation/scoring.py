@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.registry import document_types, schema_of
-from pagemill.pipeline.evaluation.labels import Label
+from pagemill.pipeline.evaluation.labels import Label, as_list
 from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.typed import ValueType
 from pagemill.pipeline.types.record import Frozen, Record
@@ -27,9 +28,17 @@ class Score(Frozen):
 
     @classmethod
     def of(cls, counts: Counter[str]) -> "Score":
-        right, given, wanted = counts["right"], counts["given"], counts["wanted"]
-        precision, recall, f1 = _percent(right, given), _percent(right, wanted), _percent(2 * right, given + wanted)
-        return cls(right=right, given=given, wanted=wanted, precision=precision, recall=recall, f1=f1)
+        right = counts["right"]
+        given = counts["given"]
+        wanted = counts["wanted"]
+        return cls(
+            right=right,
+            given=given,
+            wanted=wanted,
+            precision=_percent(right, given),
+            recall=_percent(right, wanted),
+            f1=_percent(2 * right, given + wanted),
+        )
 
 
 class CurvePoint(Frozen):
@@ -56,6 +65,13 @@ class Evaluation(Frozen):
     curve: list[CurvePoint]
 
 
+class _GateCandidate(NamedTuple):
+    """A record that only the policy's limit could hold back."""
+
+    error_estimate: float
+    is_right: bool
+
+
 def _percent(part: int, whole: int) -> float:
     """With nothing to give and nothing given, nothing is wrong."""
     return round(100 * part / whole, 2) if whole else 100.0
@@ -63,80 +79,113 @@ def _percent(part: int, whole: int) -> float:
 
 def field_types(records: Iterable[Record]) -> dict[str, ValueType]:
     """Of the fields that these records can be scored on."""
-    specs = [*(one.fields for one in document_types().values()), *(schema_of(record).own for record in records)]
-    types: dict[str, ValueType] = {name: spec.type for fields in specs for name, spec in fields.items()}
-    types.update(dict.fromkeys(EITHER, "date"), line_count="other")
+    field_sets = [document_type.fields for document_type in document_types().values()]
+    field_sets += [schema_of(record).own for record in records]
+    types: dict[str, ValueType] = {name: spec.type for fields in field_sets for name, spec in fields.items()}
+    for name in EITHER:
+        types[name] = "date"
+    types[LINE_COUNT] = "other"
     return types
 
 
 def _answers(record: Record | None, name: str) -> list[JsonValue]:
+    if record is None:
+        return []
     if name == LINE_COUNT:
-        return [len(items)] if record and (items := record.value("line_items")) else []
-    fields = [record.fields.get(option) for option in EITHER.get(name, (name,))] if record else []
-    value = next((field.value for field in fields if field and field.status == "found"), None)
-    return value if isinstance(value, list) else [] if value is None else [value]
+        items = record.value("line_items")
+        return [len(items)] if items else []
+    for option in EITHER.get(name, (name,)):
+        field = record.fields.get(option)
+        if field and field.status == "found":
+            return as_list(field.value)
+    return []
 
 
 def _counts(name: str, given: list[JsonValue], wanted: list[JsonValue]) -> Counter[str]:
-    ours, theirs = ({comparable(name, value): value for value in values} for values in (given, wanted))
-    right = sum(_currencies_agree(ours[key], theirs[key]) for key in ours.keys() & theirs.keys())
-    return Counter(right=right, given=len(ours), wanted=len(theirs))
+    given_by_key = {comparable(name, value): value for value in given}
+    wanted_by_key = {comparable(name, value): value for value in wanted}
+    shared_keys = given_by_key.keys() & wanted_by_key.keys()
+    right = sum(_currencies_agree(given_by_key[key], wanted_by_key[key]) for key in shared_keys)
+    return Counter(right=right, given=len(given_by_key), wanted=len(wanted_by_key))
 
 
 def _currencies_agree(given: JsonValue, wanted: JsonValue) -> bool:
-    return not (isinstance(given, dict) and isinstance(wanted, dict)) or wanted.get("currency") in (
-        None,
-        given.get("currency"),
-    )
+    if not (isinstance(given, dict) and isinstance(wanted, dict)):
+        return True
+    return wanted.get("currency") in (None, given.get("currency"))
 
 
 def _route(record: Record) -> str:
-    routes = {line.route for line in record.coverage.pages if line.status != "blank"}
-    return routes.pop() if len(routes) == 1 else "mixed" if routes else "none"
+    routes = {page.route for page in record.coverage.pages if page.status != "blank"}
+    if not routes:
+        return "none"
+    return routes.pop() if len(routes) == 1 else "mixed"
+
+
+def _only_the_limit_could_hold(record: Record) -> bool:
+    return all(issue.code == "low_confidence" for issue in record.issues if issue.blocking)
 
 
 def evaluate(pairs: Sequence[tuple[Label, Record | None]]) -> Evaluation:
-    groups: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    overall, accepted = Counter[str](), Counter[str]()
-    whole, acceptable = 0, []
+    overall = Counter[str]()
+    of_accepted = Counter[str]()
+    by_field = defaultdict[str, Counter[str]](Counter)
+    by_language = defaultdict[str, Counter[str]](Counter)
+    by_route = defaultdict[str, Counter[str]](Counter)
+    right_records = 0
+    accepted_records = 0
+    gate_candidates = []
     for label, record in pairs:
-        own = Counter[str]()
+        counts = Counter[str]()
         for name, wanted in label.fields.items():
-            counts = _counts(name, _answers(record, name), wanted)
-            groups["by_field"][name].update(counts)
-            own.update(counts)
-        is_right = own["right"] == own["given"] == own["wanted"]
-        whole += is_right
-        overall.update(own)
-        if record:
-            groups["by_language"][next(iter(record.languages), "none")].update(own)
-            groups["by_route"][_route(record)].update(own)
-            accepted.update(own if record.status == "accepted" else {})
-            if record.error_estimate is not None and all(
-                issue.code == "low_confidence" for issue in record.issues if issue.blocking
-            ):
-                acceptable.append((record.error_estimate, is_right))
+            field_counts = _counts(name, _answers(record, name), wanted)
+            by_field[name].update(field_counts)
+            counts.update(field_counts)
+        overall.update(counts)
+        is_right = counts["right"] == counts["given"] == counts["wanted"]
+        if is_right:
+            right_records += 1
+        if record is None:
+            continue
+        language = record.languages[0] if record.languages else "none"
+        by_language[language].update(counts)
+        by_route[_route(record)].update(counts)
+        if record.status == "accepted":
+            accepted_records += 1
+            of_accepted.update(counts)
+        if record.error_estimate is not None and _only_the_limit_could_hold(record):
+            gate_candidates.append(_GateCandidate(record.error_estimate, is_right))
 
-    curve, wrong = {}, 0
-    for count, (estimate, is_right) in enumerate(sorted(acceptable), 1):
-        wrong += not is_right
-        curve[estimate] = CurvePoint(
-            max_error=estimate, accepted=_percent(count, len(pairs)), wrong=_percent(wrong, count)
-        )
     return Evaluation(
         documents=len(pairs),
         missing=[label.document for label, record in pairs if record is None],
         unscored_keys=sorted({key for label, _ in pairs for key in label.other_keys}),
         overall=Score.of(overall),
-        whole_record=_percent(whole, len(pairs)),
-        accepted=_percent(sum(record is not None and record.status == "accepted" for _, record in pairs), len(pairs)),
-        accepted_score=Score.of(accepted),
-        curve=list(curve.values()),
-        **{
-            key: {name: Score.of(counts) for name, counts in sorted(groups[key].items())}
-            for key in ("by_field", "by_language", "by_route")
-        },
+        whole_record=_percent(right_records, len(pairs)),
+        accepted=_percent(accepted_records, len(pairs)),
+        accepted_score=Score.of(of_accepted),
+        by_field=_scores(by_field),
+        by_language=_scores(by_language),
+        by_route=_scores(by_route),
+        curve=_curve(gate_candidates, len(pairs)),
     )
+
+
+def _scores(groups: dict[str, Counter[str]]) -> dict[str, Score]:
+    return {name: Score.of(groups[name]) for name in sorted(groups)}
+
+
+def _curve(candidates: list[_GateCandidate], documents: int) -> list[CurvePoint]:
+    """One point for each distinct estimate."""
+    points = {}
+    wrong = 0
+    for accepted, candidate in enumerate(sorted(candidates), start=1):
+        if not candidate.is_right:
+            wrong += 1
+        points[candidate.error_estimate] = CurvePoint(
+            max_error=candidate.error_estimate, accepted=_percent(accepted, documents), wrong=_percent(wrong, accepted)
+        )
+    return list(points.values())
 
 
 def plot(evaluation: Evaluation, path: Path) -> None:
@@ -144,9 +193,11 @@ def plot(evaluation: Evaluation, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(6.4, 4), layout="constrained")
-    axes, points = figure.subplots(), evaluation.curve
+    axes = figure.subplots()
+    points = evaluation.curve
     axes.plot([point.accepted for point in points], [point.wrong for point in points], marker=".")
-    for point in points[:: max(1, len(points) // 6)]:
+    label_step = max(1, len(points) // 6)
+    for point in points[::label_step]:
         axes.annotate(
             f"{point.max_error:.2f}", (point.accepted, point.wrong), (0, 7), textcoords="offset points", fontsize=8
         )

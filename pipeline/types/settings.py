@@ -136,36 +136,43 @@ class Settings(BaseSettings):
         return self.model_copy(update={"tenants": (self._with_top_level(name),), "vendors": None, "passwords": ()})
 
     def _listed(self, name: str) -> Tenant:
-        return next((tenant for tenant in self.tenants if tenant.name == name), None) or Tenant(name=name)
+        for tenant in self.tenants:
+            if tenant.name == name:
+                return tenant
+        return Tenant(name=name)
 
     def _with_top_level(self, name: str) -> Tenant:
-        own = self._listed(name)
-        return own.model_copy(
-            update={"vendors": own.vendors or self.vendors, "passwords": own.passwords + self.passwords}
-        )
+        tenant = self._listed(name)
+        vendors = tenant.vendors or self.vendors
+        passwords = tenant.passwords + self.passwords
+        return tenant.model_copy(update={"vendors": vendors, "passwords": passwords})
 
     def with_passwords(self, passwords: Iterable[str]) -> "Settings":
         return self.model_copy(update={"passwords": (*self.passwords, *map(SecretStr, passwords))})
 
     def check_installed(self) -> None:
         """Refuse at once what would otherwise fail on every page."""
-        local_model = self.language_model.enabled and not self.language_model.url
-        from_hub = self.careful_weights and not Path(self.careful_weights).is_dir()
-        needs = [
-            (self.vision.enabled, "surya", "surya"),
-            (local_model, "llguidance", "llm"),
-            (self.ocr_runtime == "torch", "torch", "gpu"),
-            (from_hub, "huggingface_hub", "llm"),
-        ]
-        for needed, module, extra in needs:
-            if needed and not find_spec(module):
-                raise UsageError(
-                    "missing_extra", f"These settings need `{module}`. Install pagemill's `{extra}` extra."
-                )
+        if self.vision.enabled:
+            _require("surya", extra="surya")
+        if self.language_model.enabled and not self.language_model.url:
+            _require("llguidance", extra="llm")
+        if self.ocr_runtime == "torch":
+            _require("torch", extra="gpu")
         if self.careful_weights:
-            from pagemill.models.ocr.careful import weight_files
+            _check_weights(self.careful_weights)
 
-            try:
-                weight_files(self.careful_weights)
-            except (OSError, ValueError) as error:
-                raise UsageError("bad_weights", f"careful_weights cannot be loaded: {error}") from error
+
+def _require(module: str, extra: str) -> None:
+    if not find_spec(module):
+        raise UsageError("missing_extra", f"These settings need `{module}`. Install pagemill's `{extra}` extra.")
+
+
+def _check_weights(folder_or_repository: str) -> None:
+    from pagemill.models.ocr.careful import weight_files
+
+    if not Path(folder_or_repository).is_dir():
+        _require("huggingface_hub", extra="llm")
+    try:
+        weight_files(folder_or_repository)
+    except (OSError, ValueError) as error:
+        raise UsageError("bad_weights", f"careful_weights cannot be loaded: {error}") from error

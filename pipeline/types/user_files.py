@@ -1,5 +1,6 @@
 """Read the YAML files that users write, with errors that name the file, the key and the cause."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -10,7 +11,15 @@ from pagemill.pipeline.types.errors import UsageError
 
 Model = TypeVar("Model", bound=BaseModel)
 Item = TypeVar("Item")
-Listed = Annotated[tuple[Item, ...], BeforeValidator(lambda one: one if isinstance(one, list | tuple) else [str(one)])]
+_YAML_NULLS = ("", "null", "~")
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [str(value)]
+
+
+# A list, or one item that is written without brackets.
+Listed = Annotated[tuple[Item, ...], BeforeValidator(_as_list)]
 
 
 class Strict(BaseModel):
@@ -34,7 +43,7 @@ class _TextLoader(yaml.BaseLoader):
             if key in mapping:
                 raise yaml.MarkedYAMLError(problem=f"`{key}` is given twice", problem_mark=key_node.start_mark)
             mapping[key] = self.construct_object(value_node, deep=True)
-        return {key: value for key, value in mapping.items() if value not in ("", "null", "~")}
+        return {key: value for key, value in mapping.items() if value not in _YAML_NULLS}
 
 
 def load_yaml(path: Path, model: type[Model]) -> Model:
@@ -51,5 +60,10 @@ def validated(model: type[Model], content: dict[str, Any], where: str) -> Model:
     try:
         return model(**content)
     except ValidationError as error:
-        problems = (": ".join(filter(None, [".".join(map(str, e["loc"])), e["msg"]])) for e in error.errors())
-        raise UsageError("bad_file", f"{where}: {'; '.join(problems)}") from error
+        problems = "; ".join(map(_describe, error.errors()))
+        raise UsageError("bad_file", f"{where}: {problems}") from error
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    return f"{key}: {problem['msg']}" if key else problem["msg"]
