@@ -1,4 +1,4 @@
-"""Names and small moves in WordprocessingML."""
+"""Find, make and remove WordprocessingML elements."""
 
 from lxml import etree
 
@@ -15,7 +15,11 @@ def value_of(element: Element, path: str) -> str | None:
 def switch(properties: Element | None, name: str) -> bool | None:
     """None where the properties leave it to a style."""
     found = None if properties is None else properties.find(W + name)
-    return None if found is None else found.get(W + "val") not in ("0", "false", "off")
+    return None if found is None else is_switched_on(found)
+
+
+def is_switched_on(element: Element) -> bool:
+    return element.get(W + "val") not in ("0", "false", "off")
 
 
 def select(element: Element, path: str) -> list[Element]:
@@ -23,8 +27,15 @@ def select(element: Element, path: str) -> list[Element]:
 
 
 def remove(element: Element) -> None:
-    if (parent := element.getparent()) is not None:
+    parent = element.getparent()
+    if parent is not None:
         parent.remove(element)
+
+
+def add_bookmark(paragraph: Element, name: str) -> None:
+    """dxpdf makes it a named destination in the PDF."""
+    etree.SubElement(paragraph, W + "bookmarkStart", {W + "id": "0", W + "name": name})
+    etree.SubElement(paragraph, W + "bookmarkEnd", {W + "id": "0"})
 
 
 def text_element(text: str) -> Element:
