@@ -1,1 +1,16 @@
-"""The invoice reader: candidates from geometry and wording, rankers to weigh them, arithmetic to choose."""
+"""The invoice reader: candidates from geometry and wording, rankers to weigh them, arithmetic to choose.
+
+Start at `document_type`, which is what the pipeline calls, and then at `reader`.
+
+- The page as a grid: cells, sheet, cues, labels, grid.
+- What kind of paper it is: kinds, titles, unpayable.
+- Where each invoice of a file begins: page_summary, splitting, boundaries, completeness.
+- What could be a value: candidates, from codes, names and figures, less what mail_room, conversion and parties rule
+  out. `features/` describes each candidate to its ranker.
+- Names, numbers and dates: head_fields, dating, ibans, currency, currency_mentions, origin.
+- Amounts: amount_fields, totals, taxes, adjustments, balances, line_amounts, line_items.
+- How sure a field is: calibration_signs, doubts.
+- Checks on the fields: checks, vendors, embedded, factur_x, history.
+- After reading: corrections, direction.
+- `training/` makes the rankers' weights.
+"""

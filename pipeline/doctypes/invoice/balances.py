@@ -1,17 +1,21 @@
 """What is left to pay: an invoice's own total, with any earlier balance, less any payments."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, product
 from typing import NamedTuple
 
-from pagemill.pipeline.doctypes.invoice.amount_features import looks_like_money
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.figures import Figure
+from pagemill.pipeline.doctypes.invoice.grid import looks_like_money
 
-MOST_ENTRIES, MOST_TOGETHER = 6, 4
-_TOTALLING = frozenset({"total", "sub", "gross"})
-_OWING = frozenset({"due", "balance"})
+MOST_ENTRIES = 6
+MOST_TOGETHER = 4
+MOST_TOTALS = 12
+FOLLOWING_WORDS = 6  # after a figure, that may say whom it is owed to
+_TOTAL_CUES = frozenset({"total", "sub", "gross"})
+_OWING_CUES = frozenset({"due", "balance"})
 
 
 class Entry(NamedTuple):
@@ -22,7 +26,10 @@ class Entry(NamedTuple):
 
     @property
     def effects(self) -> tuple[Decimal, ...]:
-        return (-self.figure.value,) if self.is_payment else (self.figure.signed, -self.figure.value)
+        """What it may add to the total. An earlier balance may be a credit, though it has no minus."""
+        if self.is_payment:
+            return (-self.figure.value,)
+        return self.figure.signed, -self.figure.value
 
 
 class Balance(NamedTuple):
@@ -35,27 +42,37 @@ class Balance(NamedTuple):
 
 
 class Account:
-    def __init__(self, found: Candidates) -> None:
-        self._sheet = found.sheet
-        money = [figure for figure in found.amounts if looks_like_money(figure) and figure not in found.converted]
-        self._labels = {figure: found.label_of(figure) for figure in money if not found.grid.factors(figure)}
-        self._cues = {figure: found.sheet.cues(label) for figure, label in self._labels.items()}
-        self._grid = found.grid
-        self.entries = list({(entry.figure.value, entry.is_payment): entry for entry in self._entries()}.values())
+    def __init__(self, candidates: Candidates) -> None:
+        self._sheet = candidates.sheet
+        self._grid = candidates.grid
+        self._labels = {
+            figure: candidates.label_of(figure)
+            for figure in candidates.amounts
+            if looks_like_money(figure) and figure not in candidates.converted and not self._grid.factors(figure)
+        }
+        self._cues = {figure: self._sheet.cues(label) for figure, label in self._labels.items()}
+        distinct = {(entry.figure.value, entry.is_payment): entry for entry in self._entries()}
+        self.entries = list(distinct.values())
         self.balances = list(self._balances())
 
     def balance_after(self, total: Decimal) -> Balance | None:
+        """The one that accounts for the most entries."""
         own = (balance for balance in self.balances if balance.total.value == total)
-        return max(own, key=lambda one: (len(one.entries), "due" in self._cues[one.due]), default=None)
+        return max(own, key=lambda balance: (len(balance.entries), "due" in self._cues[balance.due]), default=None)
 
     def is_in_favour(self, figure: Figure) -> bool:
         """Whether its label, or the words after it, say that it is owed to the customer."""
+        sheet = self._sheet
         label = self._labels.get(figure, range(0))
-        stretches = label, range(figure.stop, min(figure.cell.words.stop, figure.stop + 6))
-        is_bracketed = self._sheet.prose.word(label.stop - 2) == "(" and self._sheet.prose.word(label.stop) == ")"
-        is_marked = is_bracketed and bool(self._sheet.worded("credit_mark", label[-1:]))  # "Total (CR)"
-        is_set_off = any(self._sheet.worded("set_off", words) for words in stretches)
-        return is_marked or (not is_set_off and any(self._sheet.worded("in_favour", words) for words in stretches))
+        ends_in_brackets = sheet.prose.word(label.stop - 2) == "(" and sheet.prose.word(label.stop) == ")"
+        if ends_in_brackets and sheet.worded("credit_mark", label[-1:]):  # "Total (CR)"
+            return True
+        following = range(figure.stop, figure.cell.words.stop)[:FOLLOWING_WORDS]
+
+        def says(meaning: str) -> bool:
+            return bool(sheet.worded(meaning, label) or sheet.worded(meaning, following))
+
+        return says("in_favour") and not says("set_off")
 
     def _entries(self) -> Iterator[Entry]:
         carried = {figure.value for figure, cues in self._cues.items() if "carried" in cues}
@@ -69,42 +86,47 @@ class Account:
                 yield Entry(figure, is_payment=False)
 
     def _is_called_payment(self, label: range) -> bool:
-        """ "Payment, 2 May" is one that was made, and "Payment due" is not."""
+        """The label "Payment, 2 May" is of one that was made, and "Payment due" is not."""
         payments = {hit.first for hit in self._sheet.worded("payment", label)}
         dues = {hit.first for hit in self._sheet.hits(label) if hit.meaning == "due"}
         return bool(payments) and dues <= payments
 
     def _balances(self) -> Iterator[Balance]:
         entered = {entry.figure for entry in self.entries}
-        others = {figure: cues for figure, cues in self._cues.items() if figure not in entered}
-        rows = {figure.cell.row for figure in entered}
-        totals = [figure for figure in others if self._may_be_total(figure, rows)]
-        by_value: dict[Decimal, list[Figure]] = {}
+        entry_rows = {figure.cell.row for figure in entered}
+        others = [figure for figure in self._labels if figure not in entered]
+        totals = [figure for figure in others if self._may_be_total(figure, entry_rows)][-MOST_TOTALS:]
+        by_value = defaultdict(list)
         for figure in others:
-            by_value.setdefault(figure.value, []).append(figure)
-        for entries, effect in self._effects():
-            for total in totals[-12:]:
+            by_value[figure.value].append(figure)
+        for entries, effect in self._combined_effects():
+            for total in totals:
                 left = total.value + effect
                 for due in by_value.get(abs(left), ()):
                     if total.value and due is not total and self._may_be_due(due, total, entries):
                         yield Balance(total, entries, due, is_refund=left < 0)
 
-    def _effects(self) -> Iterator[tuple[tuple[Entry, ...], Decimal]]:
+    def _combined_effects(self) -> Iterator[tuple[tuple[Entry, ...], Decimal]]:
+        """Each few entries, with each amount that they may add to the total."""
         for count in range(1, MOST_TOGETHER + 1):
             for entries in combinations(self.entries[-MOST_ENTRIES:], count):
-                sums = {sum(effects, Decimal(0)) for effects in product(*(entry.effects for entry in entries))}
-                yield from ((entries, effect) for effect in sorted(sums) if effect)
+                choices = product(*(entry.effects for entry in entries))
+                sums = {sum(effects, Decimal(0)) for effects in choices}
+                for effect in sorted(sums - {Decimal(0)}):
+                    yield entries, effect
 
     def _may_be_total(self, figure: Figure, entry_rows: set[int]) -> bool:
         row, cues = figure.cell.row, self._cues[figure]
-        if cues & _TOTALLING or figure in self._grid.sums:
+        if cues & _TOTAL_CUES or figure in self._grid.sums:
             return True
         is_beside_entries = bool(entry_rows & {row - 1, row + 1})
-        return is_beside_entries and len(self._grid.figures_in(row)) == 1 and not cues & {"tax", "shipping", *_OWING}
+        return (
+            is_beside_entries and len(self._grid.figures_in(row)) == 1 and not cues & {"tax", "shipping", *_OWING_CUES}
+        )
 
     def _may_be_due(self, due: Figure, total: Figure, entries: tuple[Entry, ...]) -> bool:
         cues = self._cues[due]
         comes_last = all(due.first > figure.first for figure in (total, *(entry.figure for entry in entries)))
-        if cues & _OWING or self.is_in_favour(due):
-            return comes_last or not self._cues[total] & _OWING
+        if cues & _OWING_CUES or self.is_in_favour(due):
+            return comes_last or not self._cues[total] & _OWING_CUES
         return comes_last and bool(cues & {"total", "amount"}) and not cues & {"net", "sub", "tax"}

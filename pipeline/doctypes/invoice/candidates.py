@@ -1,21 +1,30 @@
-"""Everything on a sheet that could be a value, with the features that its ranker goes by."""
+"""Everything on a sheet that could be a value, and its odds for each field."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
 
 from pagemill.models.fields.ranker import Rankers
-from pagemill.pipeline.doctypes.invoice import amount_features, head_features
+from pagemill.pipeline.doctypes.invoice.codes import codes_on
 from pagemill.pipeline.doctypes.invoice.conversion import converted_among
 from pagemill.pipeline.doctypes.invoice.currency import currency_of
 from pagemill.pipeline.doctypes.invoice.dating import month_first_by_country, month_first_by_terms, yearless_dates
-from pagemill.pipeline.doctypes.invoice.features import Labels
+from pagemill.pipeline.doctypes.invoice.features.amounts import total_features
+from pagemill.pipeline.doctypes.invoice.features.codes import code_features
+from pagemill.pipeline.doctypes.invoice.features.dates import date_features
+from pagemill.pipeline.doctypes.invoice.features.lines import line_features
+from pagemill.pipeline.doctypes.invoice.features.names import name_features
 from pagemill.pipeline.doctypes.invoice.figures import Figure, Rounding, figures_on
 from pagemill.pipeline.doctypes.invoice.grid import Grid
-from pagemill.pipeline.doctypes.invoice.intake import added_on_receipt
+from pagemill.pipeline.doctypes.invoice.labels import Labels
+from pagemill.pipeline.doctypes.invoice.mail_room import added_on_receipt
+from pagemill.pipeline.doctypes.invoice.names import names_on
 from pagemill.pipeline.doctypes.invoice.origin import countries_in
 from pagemill.pipeline.doctypes.invoice.parties import Addresses, not_vendors_tax_ids
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
-from pagemill.pipeline.doctypes.invoice.spans import codes_on, names_on
 from pagemill.pipeline.extraction.choosing import Weighed, pooled
 from pagemill.pipeline.extraction.lessons import Spot
 from pagemill.pipeline.text.dates import dates_in
@@ -23,7 +32,7 @@ from pagemill.pipeline.text.identifiers import compact, is_vat_number
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
 
-KINDS = {
+RANKER_OF = {
     "vendor_name": "names",
     "buyer_name": "names",
     "invoice_number": "codes",
@@ -39,33 +48,44 @@ KINDS = {
     "discount": "amounts",
     "shipping": "amounts",
 }
-_name_key = lru_cache(4096)(name_key)  # each name is pooled several times
-SAME: dict[str, Callable[[Mention], Hashable]] = {
-    "names": lambda mention: _name_key(str(mention.value)),
-    "codes": lambda mention: compact(str(mention.value)),
-    "dates": lambda mention: str(mention.readings),
-    "amounts": lambda mention: str(mention.readings),
-}
-FAVOURED = 30
+FAVOURED = 30  # times the odds of all others, for the mention that a reviewer's lesson points at
 RULED_OUT = 0.002  # the most odds that such a mention keeps
 OUTER_PAGES = 4  # at each end of a long invoice, which is where its names, numbers and dates stand
+SPOT_LABEL_WORDS = 3
+
+_cached_name_key = lru_cache(4096)(name_key)
+
+
+def _name_of(mention: Mention) -> str:
+    return _cached_name_key(str(mention.value))
+
+
+def code_of(mention: Mention) -> str:
+    return compact(str(mention.value))
+
+
+class ScoredFigure(NamedTuple):
+    odds: float
+    figure: Figure
 
 
 class Candidates:
     def __init__(self, sheet: Sheet, rankers: Rankers) -> None:
-        self.sheet, self.rankers = sheet, rankers
+        self.sheet = sheet
+        self.rankers = rankers
         self.countries = countries_in(sheet.prose.text)
         self.currency = currency_of(sheet, self.countries)
         self.rounding = Rounding.of(self.currency.code)
         self.labels = Labels(sheet, self.currency.signs)
-        self._all_dates = self._dates(month_first=None)
-        self._added = added_on_receipt(sheet)
-        self._odds: dict[str, dict[str, Sequence[float]]] = {}
-        self._screened: dict[str, list[float]] = {}
+        self._dates_in_either_order = self._dates(month_first=None)
+        self._mail_room_cells = added_on_receipt(sheet)
+        self._odds_by_ranker: dict[str, dict[str, np.ndarray]] = {}
+        self._odds_by_field: dict[str, list[float]] = {}
+        self._ranked: dict[str, list[Weighed]] = {}
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid(self.sheet, figures_on(self.sheet, self._all_dates, self.currency), self.rounding)
+        return Grid(self.sheet, figures_on(self.sheet, self._dates_in_either_order, self.currency), self.rounding)
 
     @cached_property
     def amounts(self) -> list[Figure]:
@@ -77,115 +97,132 @@ class Candidates:
 
     @cached_property
     def yearless(self) -> list[Mention]:
-        return yearless_dates(self.sheet, self.labels, self._all_dates)
+        return yearless_dates(self.sheet, self.labels, self._dates_in_either_order)
 
     @cached_property
     def mentions(self) -> dict[str, list[Mention]]:
-        dates = self._all_dates
-        if any(len(date.readings) > 1 for date in dates):
+        """For each ranker."""
+        dates = self._dates_in_either_order
+        if any(len(mention.readings) > 1 for mention in dates):
             dates = self._dates(self._month_first())
+        dates = sorted([*dates, *self.yearless], key=lambda mention: mention.first)
         return {
-            "dates": self._own(sorted([*dates, *self.yearless], key=lambda date: date.first)),
-            "codes": self._own(codes_on(self.sheet)),
+            "dates": self._eligible(dates),
+            "codes": self._eligible(codes_on(self.sheet)),
             "names": self._names,
             "amounts": [figure.mention for figure in self.amounts],
         }
 
-    def features(self, kind: str) -> list[list[str]]:
+    def features(self, ranker: str) -> list[list[str]]:
         sheet, labels = self.sheet, self.labels
-        match kind:
+        match ranker:
             case "dates":
-                return head_features.date_features(sheet, labels, self.mentions[kind])
+                return date_features(sheet, labels, self.mentions["dates"])
             case "codes":
-                return head_features.code_features(sheet, labels, self.mentions[kind], self.mentions["dates"])
+                return code_features(sheet, labels, self.mentions["codes"], self.mentions["dates"])
             case "names":
-                return head_features.name_features(sheet, labels, self._names)
+                return name_features(sheet, labels, self._names)
             case "amounts":
-                return amount_features.total_features(sheet, labels, self.grid, self.amounts)
-        return [amount_features.line_features(sheet, self.grid, figure, self.currency.signs) for figure in self.amounts]
+                return total_features(sheet, labels, self.grid, self.amounts)
+        return line_features(sheet, labels, self.grid, self.amounts)
 
     def odds(self, name: str) -> Sequence[float]:
-        """For each mention of the field's kind. `line_total` is for each amount."""
-        kind = KINDS.get(name, "lines")
-        if kind not in self._odds:
-            self._odds[kind] = {key: own.tolist() for key, own in self.rankers[kind].odds(self.features(kind)).items()}
-        if name not in self._screened:
-            odds = list(self._odds[kind][name])
-            for place in self._ruled_out(name):
-                odds[place] = min(odds[place], 1) * RULED_OUT
-            self._screened[name] = odds
-        return self._screened[name]
+        """For each mention of the field's ranker. `line_total` is for each amount."""
+        if name not in self._odds_by_field:
+            ranker = "lines" if name == "line_total" else RANKER_OF[name]
+            if ranker not in self._odds_by_ranker:
+                self._odds_by_ranker[ranker] = self.rankers[ranker].odds(self.features(ranker))
+            odds = self._odds_by_ranker[ranker][name].tolist()
+            for index in self._ruled_out(name):
+                odds[index] = min(odds[index], 1) * RULED_OUT
+            self._odds_by_field[name] = odds
+        return self._odds_by_field[name]
+
+    def scored_amounts(self, name: str) -> list[ScoredFigure]:
+        return [ScoredFigure(odds, figure) for odds, figure in zip(self.odds(name), self.amounts, strict=True)]
+
+    def likeliest_amounts(self, name: str) -> list[ScoredFigure]:
+        return sorted(self.scored_amounts(name), key=lambda scored: -scored.odds)
 
     def ranked(self, name: str) -> list[Weighed]:
-        kind = KINDS[name]
-        mentions = self._names if kind == "names" else self.mentions[kind]
-        return pooled(zip(self.odds(name), mentions, strict=True), SAME[kind])
+        """Each value once, the likeliest first."""
+        if name not in self._ranked:
+            ranker = RANKER_OF[name]
+            if ranker == "names":  # not by `mentions`, whose dates may depend on where the vendor is
+                ranked = pooled(zip(self.odds(name), self._names, strict=True), _name_of)
+            elif ranker == "codes":
+                ranked = pooled(zip(self.odds(name), self.mentions[ranker], strict=True), code_of)
+            else:
+                ranked = pooled(zip(self.odds(name), self.mentions[ranker], strict=True))
+            self._ranked[name] = ranked
+        return self._ranked[name]
 
     def ranked_party(self, name: str) -> list[Weighed]:
         """A name that is surely the buyer's is not the vendor's too, and the other way round."""
-        others = self.ranked("buyer_name" if name == "vendor_name" else "vendor_name")
-        whole = 1 + sum(odds for odds, _ in others)
-        taken = {SAME["names"](mention): odds / whole for odds, mention in others}
-        damped = ((odds * (1.01 - taken[SAME["names"](mention)]), mention) for odds, mention in self.ranked(name))
-        return sorted(damped, key=lambda pair: -pair[0])
+        as_other = self.ranked("buyer_name" if name == "vendor_name" else "vendor_name")
+        all_odds = 1 + sum(odds for odds, _ in as_other)
+        chance_of_other = {_name_of(mention): odds / all_odds for odds, mention in as_other}
+        return likeliest_first(
+            (odds * (1.01 - chance_of_other[_name_of(mention)]), mention) for odds, mention in self.ranked(name)
+        )
 
     def label_of(self, figure: Figure) -> range:
         """A row's label is that of its last figure, whatever dates and numbers stand between the two."""
-        if figure is self.grid.figures_in(figure.cell.row)[-1] and (beside := self.labels.beside(figure.mention)[0]):
+        beside = self.labels.beside(figure.mention).words
+        if beside and figure is self.grid.figures_in(figure.cell.row)[-1]:
             return beside
-        return self.labels.own(figure.mention)
+        return self.labels.nearest(figure.mention)
 
     def spot(self, mention: Mention) -> Spot:
-        sheet, cell = self.sheet, self.sheet.cell_at(mention.first)
-        label = self.labels.beside(mention)[0] or self.labels.over(mention)[0]
-        words = [word for word in sheet.prose.words[label.start : label.stop] if word.isalpha()]
-        return Spot(" ".join(words[-3:]), sum(sheet.edges(mention)) / 2 / cell.page.width, cell.top / cell.page.height)
+        cell = self.sheet.cell_at(mention.first)
+        words = [word for word in self.sheet.words_in(self.labels.beside_or_over(mention)) if word.isalpha()]
+        edges = self.sheet.edges(mention.first, mention.stop)
+        return Spot(
+            label=" ".join(words[-SPOT_LABEL_WORDS:]),
+            across=(edges.left + edges.right) / 2 / cell.page.width,
+            down=cell.top / cell.page.height,
+        )
 
-    def favour(self, name: str, spot: Spot, length: int) -> None:
+    def favour(self, name: str, spot: Spot, word_count: int) -> None:
         """Give a field to what stands where a reviewer found it on this vendor's last invoice."""
-        odds, mentions = list(self.odds(name)), self.mentions[KINDS[name]]
-        there = [index for index, mention in enumerate(mentions) if spot.matches(self.spot(mention))]
-        if there:
-            best = max(there, key=lambda index: (mentions[index].stop - mentions[index].first == length, odds[index]))
-            odds[best] = FAVOURED * (1 + sum(odds))
-            self._screened[name] = odds
+        odds = list(self.odds(name))
+        mentions = self.mentions[RANKER_OF[name]]
+        at_spot = [index for index, mention in enumerate(mentions) if spot.matches(self.spot(mention))]
+        if not at_spot:
+            return
+        as_long = [index for index in at_spot if mentions[index].stop - mentions[index].first == word_count]
+        best = max(as_long or at_spot, key=lambda index: odds[index])
+        odds[best] = FAVOURED * (1 + sum(odds))
+        self._odds_by_field[name] = odds
+        self._ranked.pop(name, None)
 
     @cached_property
     def _names(self) -> list[Mention]:
-        return self._own(names_on(self.sheet))
+        return self._eligible(names_on(self.sheet))
 
     @cached_property
     def _addresses(self) -> Addresses:
-        places = []
-        for name in ("vendor_name", "buyer_name"):
-            best = {SAME["names"](mention) for _, mention in self.ranked_party(name)[:1]}
-            places.append([mention for mention in self._names if SAME["names"](mention) in best])
-        return Addresses.of(self.sheet, *places)
+        return Addresses.of(self.sheet, self._mentions_of_party("vendor_name"), self._mentions_of_party("buyer_name"))
 
-    def _own(self, mentions: list[Mention]) -> list[Mention]:
+    def _mentions_of_party(self, name: str) -> list[Mention]:
+        ranked = self.ranked_party(name)
+        if not ranked:
+            return []
+        _, best = ranked[0]
+        return [mention for mention in self._names if _name_of(mention) == _name_of(best)]
+
+    def _eligible(self, mentions: list[Mention]) -> list[Mention]:
         """Those that the vendor printed, on the outer pages."""
         outer = {page.number for page in self.sheet.pages[:OUTER_PAGES] + self.sheet.pages[-OUTER_PAGES:]}
-        cells = ((mention, self.sheet.cell_at(mention.first)) for mention in mentions)
-        return [mention for mention, cell in cells if cell.page.number in outer and cell not in self._added]
+        cells = {cell for cell in self.sheet.cells if cell.page.number in outer} - self._mail_room_cells
+        return [mention for mention in mentions if self.sheet.cell_at(mention.first) in cells]
 
     def _dates(self, month_first: bool | None) -> list[Mention]:
         dates = dates_in(self.sheet.prose, month_first)
-        return [date for date in dates if self.sheet.is_one_cell(date.first, date.stop)]
-
-    def _is_no_invoice_number(self, code: Mention) -> bool:
-        """A VAT number, a date, or a number together with the date that stands beside it."""
-        text = str(code.value)
-        if is_vat_number(text) and self.labels.cues(code) & {"tax", "invoice"} == {"tax"}:
-            return True
-        may_be_a_date = " " not in text and text[:4].isdecimal()  # some do number their invoices 2026-05-19
-        starts = (date.first for date in self.mentions["dates"] if code.first <= date.first < code.stop)
-        return not may_be_a_date and any(map(self.sheet.prose.gap_before, starts))
-
-    def _follows(self, wording: str, figure: Figure) -> bool:
-        return bool(self.sheet.worded(wording, range(self.sheet.row_words(figure.cell.row).start, figure.first)))
+        return [mention for mention in dates if self.sheet.is_one_cell(mention.first, mention.stop)]
 
     def _month_first(self) -> bool | None:
-        by_terms = month_first_by_terms(self.sheet, self.labels, self._own(self._all_dates))
+        by_terms = month_first_by_terms(self.sheet, self.labels, self._eligible(self._dates_in_either_order))
         if by_terms is not None:
             return by_terms
         return month_first_by_country(
@@ -193,17 +230,38 @@ class Candidates:
         )
 
     def _ruled_out(self, name: str) -> Iterable[int]:
-        """The places of the mentions that cannot be this field's value, whatever the ranker says."""
+        """The indexes of the mentions that cannot be this field's value, whatever the ranker says."""
         if name == "vendor_tax_id":
             return not_vendors_tax_ids(self.sheet, self.labels, self.mentions["codes"], self._addresses)
         if name == "invoice_number":
-            return (place for place, code in enumerate(self.mentions["codes"]) if self._is_no_invoice_number(code))
+            return (index for index, code in enumerate(self.mentions["codes"]) if self._is_no_invoice_number(code))
         if name == "invoice_date":
             dates = enumerate(self.mentions["dates"])
-            return (place for place, date in dates if self.sheet.prose.word(date.first - 1) == "#")
-        if KINDS.get(name, "amounts") != "amounts":
+            return (index for index, mention in dates if self.sheet.prose.word(mention.first - 1) == "#")
+        if name != "line_total" and RANKER_OF[name] != "amounts":
             return ()
-        others = self.converted
-        if name == "amount_due":  # not what would be left after a discount for paying early
-            others = others | {one for one in self.amounts if self._follows("early_payment", one)}
-        return (place for place, figure in enumerate(self.amounts) if figure in others)
+        excluded = set(self.converted)
+        if name == "amount_due":
+            excluded.update(filter(self._is_for_early_payment, self.amounts))
+        return (index for index, figure in enumerate(self.amounts) if figure in excluded)
+
+    def _is_no_invoice_number(self, code: Mention) -> bool:
+        """A VAT number, a date, or a number together with the date that stands beside it."""
+        text = str(code.value)
+        if is_vat_number(text):
+            cues = self.labels.cues(code)
+            if "tax" in cues and "invoice" not in cues:
+                return True
+        if " " not in text and text[:4].isdecimal():  # some do number their invoices 2026-05-19
+            return False
+        date_starts = (mention.first for mention in self.mentions["dates"] if code.first <= mention.first < code.stop)
+        return any(map(self.sheet.prose.gap_before, date_starts))
+
+    def _is_for_early_payment(self, figure: Figure) -> bool:
+        """What would be left after a discount for paying early."""
+        before = range(self.sheet.row_words(figure.cell.row).start, figure.first)
+        return bool(self.sheet.worded("early_payment", before))
+
+
+def likeliest_first(weighed: Iterable[Weighed]) -> list[Weighed]:
+    return sorted(weighed, key=itemgetter(0), reverse=True)

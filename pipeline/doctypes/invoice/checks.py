@@ -30,17 +30,17 @@ def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -
 
 
 def _products(values: Values) -> Iterator[Issue]:
-    is_product = _rounding(values).is_product
+    rounding = _rounding(values)
     for number, item in enumerate(values["line_items"] or (), 1):
-        if item.get("quantity") and item.get("unit_price"):
-            quantity, price, amount = (
-                Decimal(item["quantity"]),
-                _amount(item["unit_price"]),
-                _amount(item["line_total"]),
-            )
-            if not is_product(abs(quantity), abs(price), abs(amount) - _amount(item.get("adjustment"))):
-                message = f"Line {number}: {quantity} times {price} is not {amount}."
-                yield Issue(code="line_mismatch", field="line_items", message=message)
+        if not (item.get("quantity") and item.get("unit_price")):
+            continue
+        quantity = Decimal(item["quantity"])
+        price = _amount(item["unit_price"])
+        amount = _amount(item["line_total"])
+        unadjusted = abs(amount) - _amount(item.get("adjustment"))
+        if not rounding.is_product(abs(quantity), abs(price), unadjusted):
+            message = f"Line {number}: {quantity} times {price} is not {amount}."
+            yield Issue(code="line_mismatch", field="line_items", message=message)
 
 
 def _line_sum(values: Values) -> Decimal:
@@ -49,47 +49,64 @@ def _line_sum(values: Values) -> Decimal:
 
 def _lines_come_to(values: Values, name: str) -> bool:
     """Discount and shipping may be lines themselves, or come after them."""
-    discount, shipping, lines = _amount(values["discount"]), _amount(values["shipping"]), _line_sum(values)
+    lines = _line_sum(values)
+    if not (values[name] and lines):
+        return False
+    discount = _amount(values["discount"])
+    shipping = _amount(values["shipping"])
     charged = lines + _amount(values["charges"])
-    sums = lines, charged, charged - discount, charged + shipping, charged - discount + shipping
-    roundings = 1 + len(values["line_items"] or ()) // 2
-    return bool(values[name] and lines) and any(
-        _rounding(values).is_close(_amount(values[name]), one, roundings) for one in sums
-    )
+    sums = [lines, charged, charged - discount, charged + shipping, charged - discount + shipping]
+    rounding = _rounding(values)
+    roundings = 1 + len(values["line_items"]) // 2
+    return any(rounding.is_close(_amount(values[name]), possible, roundings) for possible in sums)
+
+
+def _lines_add_up(values: Values) -> bool:
+    """Lines whose prices include the tax come to the total."""
+    return _lines_come_to(values, "subtotal") or _lines_come_to(values, "total")
 
 
 def _lines_to_subtotal(values: Values) -> Iterator[Issue]:
     name = "subtotal" if values["subtotal"] else "total"
-    # Lines whose prices include the tax come to the total.
-    if _line_sum(values) and values[name] and not (_lines_come_to(values, name) or _lines_come_to(values, "total")):
-        message = f"The lines come to {_line_sum(values)}, but the {name} is {_amount(values[name])}."
+    lines = _line_sum(values)
+    if lines and values[name] and not _lines_add_up(values):
+        message = f"The lines come to {lines}, but the {name} is {_amount(values[name])}."
         yield Issue(code="lines_mismatch", field="line_items", message=message)
 
 
 def _subtotal_to_total(values: Values) -> Iterator[Issue]:
-    subtotal, tax, total = (_amount(values[name]) for name in ("subtotal", "tax", "total"))
-    adds_up = _rounding(values).is_close(subtotal + tax + _amount(values["adjustment"]), total)
-    if values["subtotal"] and values["total"] and not adds_up:
+    if not (values["subtotal"] and values["total"]):
+        return
+    subtotal = _amount(values["subtotal"])
+    tax = _amount(values["tax"])
+    total = _amount(values["total"])
+    if not _rounding(values).is_close(subtotal + tax + _amount(values["adjustment"]), total):
         message = f"The subtotal, {subtotal}, and the tax, {tax}, come to {subtotal + tax}, not to {total}."
         yield from issues_for(["total", "subtotal", "tax"], "totals_mismatch", message)
 
 
 def _corroboration(fields: dict[str, Field], values: Values) -> Iterator[Issue]:
     """A total that nothing else on the invoice leads to could be any figure."""
-    is_printed = values["subtotal"] and not fields["subtotal"].derived_from
-    is_vouched_for = fields["total"].confidence == 1 or values["taxes"]
-    adds_up = _lines_come_to(values, "total") or _lines_come_to(values, "subtotal")
-    if values["total"] and not (is_printed or is_vouched_for or adds_up):
+    has_printed_subtotal = values["subtotal"] and not fields["subtotal"].derived_from
+    is_confirmed = fields["total"].confidence == 1  # by embedded XML or a reviewer
+    if values["total"] and not (has_printed_subtotal or is_confirmed or values["taxes"] or _lines_add_up(values)):
         message = "No subtotal, tax rate or sum of lines confirms the total."
         yield Issue(code="total_unconfirmed", field="total", message=message)
 
 
+def _vendor_country(values: Values) -> str:
+    by_tax_id = compact(values["vendor_tax_id"] or "")[:2]
+    by_iban = (values["iban"] or "")[:2]
+    return by_tax_id if by_tax_id in countries() else by_iban
+
+
 def _tax_rates(values: Values) -> Iterator[Issue]:
-    country = compact(values["vendor_tax_id"] or "")[:2]
-    country = country if country in countries() else (values["iban"] or "")[:2]
-    allowed = set(map(Decimal, countries().get(country, {}).get("rates", "").split()))
+    country = _vendor_country(values)
+    facts = countries().get(country, {})
+    known_rates = {Decimal(rate) for rate in facts.get("rates", "").split()}
     for tax in values["taxes"] or ():
-        if allowed and Decimal(tax["rate"]) not in (0, *allowed):
+        rate = Decimal(tax["rate"])
+        if known_rates and rate and rate not in known_rates:
             message = f"{tax['rate']}% is not a VAT rate of the vendor's country, {country}."
             yield Issue(code="tax_rate_unknown", field="taxes", message=message)
 
@@ -110,7 +127,8 @@ def _check_digits(values: Values) -> Iterator[Issue]:
 
 
 def _refund(values: Values) -> Iterator[Issue]:
-    if (due := _amount(values["amount_due"])) < 0:
+    due = _amount(values["amount_due"])
+    if due < 0:
         message = f"More was paid than is charged: {-due} is owed to the buyer, and nothing is to be paid."
         yield Issue(code="refund_due", field="amount_due", message=message)
 
@@ -122,7 +140,8 @@ def _limit(values: Values, review_above: Sequence[str]) -> Iterator[Issue]:
     limits: list[Any] = [typed_value(text, "money") for text in review_above]
     by_currency = {limit["currency"]: _amount(limit) for limit in limits}
     limit = by_currency.get(values["currency"], by_currency.get(None))
+    amount = max(_amount(values["total"]), _amount(values["amount_due"]))
     if limit is None:
         yield Issue(code="over_limit", field="total", message=f"No review limit is set for {values['currency']}.")
-    elif (amount := max(_amount(values["total"]), _amount(values["amount_due"]))) > limit:
+    elif amount > limit:
         yield Issue(code="over_limit", field="total", message=f"{amount} is over the review limit of {limit}.")

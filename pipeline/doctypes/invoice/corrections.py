@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pagemill.pipeline.doctypes.invoice.candidates import KINDS
+from pagemill.pipeline.doctypes.invoice.candidates import RANKER_OF, Candidates, likeliest_first
 from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.lessons import Lesson
@@ -29,21 +29,23 @@ def _with_currency(value: Any, currency: Any) -> Any:
 
 def placed_lessons(sheet: Sheet, corrected: Fields) -> list[Lesson]:
     """With the vendor and the value's place, where the reader had a candidate there."""
-    reader, lessons = InvoiceReader(sheet), []
+    reader = InvoiceReader(sheet)
+    lessons = []
     for name, field in corrected.items():
         lesson = Lesson(name, field.text or "")
-        if name in KINDS and (mention := _candidate_at(reader, name, field.evidence[0])):
-            lesson = lesson._replace(vendor=reader.vendor, spot=reader.found.spot(mention))
+        mention = _candidate_at(reader.candidates, name, field.evidence[0]) if name in RANKER_OF else None
+        if mention:
+            lesson = lesson._replace(vendor=reader.vendor, spot=reader.candidates.spot(mention))
         lessons.append(lesson)
     return lessons
 
 
-def _candidate_at(reader: InvoiceReader, name: str, evidence: Evidence) -> Mention | None:
+def _candidate_at(candidates: Candidates, name: str, evidence: Evidence) -> Mention | None:
     """The likeliest that overlaps the evidence."""
     start, end = evidence.offsets
-    weighed = zip(reader.found.odds(name), reader.found.mentions[KINDS[name]], strict=True)
-    for _, mention in sorted(weighed, key=lambda pair: -pair[0]):
-        own = reader.sheet.evidence(range(mention.first, mention.stop))[0]
+    mentions = candidates.mentions[RANKER_OF[name]]
+    for _, mention in likeliest_first(zip(candidates.odds(name), mentions, strict=True)):
+        own = candidates.sheet.evidence(range(mention.first, mention.stop))[0]
         own_start, own_end = own.offsets
         if own.page == evidence.page and own_start < end and start < own_end:
             return mention

@@ -1,15 +1,16 @@
-"""Whether an invoice's 03/04/2026 is in March or in April."""
+"""What an invoice's dates leave open: whether 03/04/2026 is in March or in April, and a year that is not printed."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date
+from itertools import product
 
-from pagemill.pipeline.doctypes.invoice.features import Labels
+from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.text.dates import dates_without_year
 from pagemill.pipeline.text.durations import durations_in
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.prose import Mention, Prose
 
 _NET_DAYS = re.compile(r"(?i)\b(?:net|netto|neto|n/) ?(\d{1,3})\b(?![.,]\d)")
 _MAY_PUT_MONTH_FIRST = frozenset({"US", "CA"})
@@ -18,18 +19,28 @@ LEAP_YEAR = 2000  # stands in where a page has no year at all
 
 def month_first_by_terms(sheet: Sheet, labels: Labels, dates: Sequence[Mention]) -> bool | None:
     """The one order, if there is one, in which the due date lies the agreed number of days after another."""
-    days = {int(count) for count in _NET_DAYS.findall(sheet.prose.text)}
-    spans = (re.fullmatch(r"P(\d+)D", str(duration.value)) for duration in durations_in(sheet.prose))
-    days |= {int(span[1]) for span in spans if span}
-    dues = [due for due in dates if "due" in labels.cues(due)]
+    terms = _terms_in_days(sheet.prose)
+    due_dates = [mention for mention in dates if "due" in labels.cues(mention)]
 
     def fits(month_first: bool) -> bool:
-        def day(mention: Mention) -> date:
-            return date.fromisoformat(str(mention.readings[-1 if month_first else 0]))
+        gaps = (_day(due, month_first) - _day(other, month_first) for due, other in product(due_dates, dates))
+        return any(gap.days in terms for gap in gaps)
 
-        return any((day(due) - day(other)).days in days - {0} for due in dues for other in dates)
+    fits_month_first = fits(month_first=True)
+    return None if fits_month_first == fits(month_first=False) else fits_month_first
 
-    return fits(True) if fits(True) != fits(False) else None
+
+def _terms_in_days(prose: Prose) -> set[int]:
+    terms = {int(count) for count in _NET_DAYS.findall(prose.text)}
+    for duration in durations_in(prose):
+        if days := re.fullmatch(r"P(\d+)D", str(duration.value)):
+            terms.add(int(days[1]))
+    return terms - {0}
+
+
+def _day(mention: Mention, month_first: bool) -> date:
+    """Of two readings, the one with the day first comes first."""
+    return date.fromisoformat(str(mention.readings[-1 if month_first else 0]))
 
 
 def month_first_by_country(
@@ -37,28 +48,35 @@ def month_first_by_country(
 ) -> bool | None:
     """None if it may be either. The vendor's countries are asked for only where the page's leave it open."""
     is_english = sheet.languages == ("en",)
-    if not _MAY_PUT_MONTH_FIRST & votes.keys():
-        if not is_english or currency not in ("USD", "CAD", None):
-            return False
-        if votes:
-            return None if currency == "USD" and len(votes) > 1 else False
-        return True if currency == "USD" else None
-    own = votes if len(votes) == 1 and currency == "USD" else vendor_countries()
-    if own["US"] and own["US"] == max(own.values()):
+    if _MAY_PUT_MONTH_FIRST.isdisjoint(votes):
+        return _month_first_by_currency(votes, currency) if is_english else False
+    is_all_american = len(votes) == 1 and currency == "USD"
+    of_vendor = votes if is_all_american else vendor_countries()
+    if of_vendor["US"] and of_vendor["US"] == max(of_vendor.values()):
         return True if is_english else None
-    if is_english and (own["CA"] or currency in ("USD", "CAD") or not own):
+    if is_english and (of_vendor["CA"] or currency in ("USD", "CAD") or not of_vendor):
         return None  # Canada writes both ways, and others may write as their American customer does
+    return False
+
+
+def _month_first_by_currency(votes: Counter[str], currency: str | None) -> bool | None:
+    """For an English invoice that shows neither the United States nor Canada."""
+    if currency == "USD":
+        if not votes:
+            return True
+        return False if len(votes) == 1 else None
+    if currency in ("CAD", None) and not votes:
+        return None
     return False
 
 
 def yearless_dates(sheet: Sheet, labels: Labels, dates: Sequence[Mention]) -> list[Mention]:
     """Those under a date's label. Left out, they would leave their field to some other date on the page."""
     years = Counter(int(str(mention.value)[:4]) for mention in dates)
-    year = next((year for year, _ in years.most_common(1)), LEAP_YEAR)
-    return [
-        mention
-        for mention in dates_without_year(sheet.prose, dates, year)
-        if sheet.is_one_cell(mention.first, mention.stop)
-        and mention.stop >= sheet.cell_at(mention.first).words.stop - 1
-        and labels.cues(mention) & {"date", "due"}
-    ]
+    usual_year = max(years, key=lambda year: years[year], default=LEAP_YEAR)
+    yearless = []
+    for mention in dates_without_year(sheet.prose, dates, usual_year):
+        ends_cell = mention.stop >= sheet.cell_at(mention.first).words.stop - 1
+        if ends_cell and sheet.is_one_cell(mention.first, mention.stop) and labels.cues(mention) & {"date", "due"}:
+            yearless.append(mention)
+    return yearless

@@ -2,92 +2,103 @@
 
 from collections.abc import Iterator
 
-from pagemill.pipeline.doctypes.invoice.amount_features import looks_like_money
 from pagemill.pipeline.doctypes.invoice.balances import Account, Entry
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
-from pagemill.pipeline.doctypes.invoice.sheet import Cell
+from pagemill.pipeline.doctypes.invoice.cells import Cell
+from pagemill.pipeline.doctypes.invoice.sheet import Sheet
+from pagemill.pipeline.doctypes.invoice.titles import has_unknown_heading
 from pagemill.pipeline.doctypes.invoice.totals import Totals
-from pagemill.pipeline.doctypes.invoice.unpayable import is_headed_otherwise
-from pagemill.pipeline.types.record import Field
+from pagemill.pipeline.types.record import Field, Fields
 
 DOUBTFUL = 0.4  # the most confidence that such a field keeps
 LONGEST_LABEL = 5  # words
 
 
-def doubted(fields: dict[str, Field], found: Candidates, totals: Totals, account: Account) -> dict[str, Field]:
-    names = set(_doubtful(fields, found, totals, account))
-    return {name: _doubtful_field(field) if name in names else field for name, field in fields.items()}
+def doubted(fields: Fields, candidates: Candidates, totals: Totals, account: Account) -> Fields:
+    names = {*_overlooked(fields, candidates, totals), *_misread(fields, candidates, totals, account)}
+    return {name: _with_doubt(field) if name in names else field for name, field in fields.items()}
 
 
-def _doubtful_field(field: Field) -> Field:
+def _with_doubt(field: Field) -> Field:
     if field.confidence is None or field.confidence <= DOUBTFUL:
         return field
     return field.model_copy(update={"confidence": DOUBTFUL})
 
 
-def _doubtful(fields: dict[str, Field], found: Candidates, totals: Totals, account: Account) -> Iterator[str]:
+def _overlooked(fields: Fields, candidates: Candidates, totals: Totals) -> Iterator[str]:
+    """The fields that were not found, though the page seems to have them."""
+    sheet = candidates.sheet
     missing = {name for name, field in fields.items() if field.status == "not_found"}
-    if "due_date" in missing and any(_is_unanswered_due_date(found, cell) for cell in found.sheet.cells):
+    if "due_date" in missing and any(_is_unanswered_due_date(sheet, cell) for cell in sheet.cells):
         yield "due_date"
-    if "tax" in missing and _has_unexplained_tax(found, totals):
+    if "tax" in missing and _has_unexplained_tax(candidates, totals):
         yield "tax"
-    if "subtotal" in missing and _has_labelled_amount(found, totals, "sub"):
+    if "subtotal" in missing and _has_labelled_amount(candidates, totals, "sub"):
         yield "subtotal"
-    names = [str(fields[name].value) for name in ("vendor_name", "buyer_name") if fields[name].value]
-    if is_headed_otherwise(found.sheet, names):
+
+
+def _misread(fields: Fields, candidates: Candidates, totals: Totals, account: Account) -> Iterator[str]:
+    """The fields that something else on the page speaks against."""
+    parties = [str(fields[name].value) for name in ("vendor_name", "buyer_name") if fields[name].value]
+    if has_unknown_heading(candidates.sheet, parties):
         yield "document_type"
-    if not account.balance_after(totals.total.value):
-        if fields["document_type"].value == "invoice" and _speaks_of_credit(found, totals):
-            yield "document_type"
-        paid = {entry.figure.value for entry in account.entries if entry.is_payment}
-        owed = {entry.figure.value for entry in account.entries if not entry.is_payment and _is_owed(found, entry)}
-        if owed - paid - {totals.total.value}:  # it may be part of what was taken for the total
-            yield "total"
-        if any(figure.is_negative for figure in totals.total.figures) and max(paid, default=0) > totals.total.value:
-            yield "document_type"  # a refund of payments is no credit note
+    total = totals.total.value
+    if account.balance_after(total):
+        return
+    if fields["document_type"].value == "invoice" and _speaks_of_credit(candidates.sheet, totals):
+        yield "document_type"
+    paid = {entry.figure.value for entry in account.entries if entry.is_payment}
+    owed = {entry.figure.value for entry in account.entries if _is_owed(candidates, entry)}
+    if owed - paid - {total}:  # it may be part of what was taken for the total
+        yield "total"
+    if totals.is_negative and max(paid, default=0) > total:  # a refund of payments is no credit note
+        yield "document_type"
 
 
-def _speaks_of_credit(found: Candidates, totals: Totals) -> bool:
+def _speaks_of_credit(sheet: Sheet, totals: Totals) -> bool:
     """After the total, on its page. Single words, such as "avoir", have other meanings too."""
-    sheet = found.sheet
     for total in totals.total.figures:
-        said = sheet.worded("in_favour", range(total.first, len(sheet.prose.words)))
-        if any(hit.stop - hit.first > 1 and sheet.cell_at(hit.first).page is total.cell.page for hit in said):
-            return True
+        for hit in sheet.worded("in_favour", sheet.all_words[total.first :]):
+            if hit.stop - hit.first > 1 and sheet.cell_at(hit.first).page is total.cell.page:
+                return True
     return False
 
 
-def _is_owed(found: Candidates, entry: Entry) -> bool:
-    return "balance" in found.sheet.cues(found.label_of(entry.figure))
+def _is_owed(candidates: Candidates, entry: Entry) -> bool:
+    return not entry.is_payment and "balance" in candidates.sheet.cues(candidates.label_of(entry.figure))
 
 
-def _is_unanswered_due_date(found: Candidates, cell: Cell) -> bool:
+def _is_unanswered_due_date(sheet: Sheet, cell: Cell) -> bool:
     """A label that asks for a due date, and has neither terms nor "on receipt" for an answer."""
-    sheet = found.sheet
     if not sheet.worded("due_date", cell.words[:LONGEST_LABEL]) or len(cell.words) > 2 * LONGEST_LABEL:
         return False
-    beside = [other for other in sheet.rows[cell.row] if other.left > cell.left][:1]
-    answers = [other.words for other in (cell, *beside, sheet.below(cell)) if other]
-    has_terms = any(any(sheet.prose.lexicon.units.find(sheet.prose.words, own.start, own.stop)) for own in answers)
-    return not (has_terms or any(sheet.worded("at_once", words) for words in answers))
+    answers = [cell, sheet.right_of(cell), sheet.below(cell)]
+    return not any(_gives_terms(sheet, answer.words) for answer in answers if answer)
 
 
-def _has_unexplained_tax(found: Candidates, totals: Totals) -> bool:
-    sheet = found.sheet
+def _gives_terms(sheet: Sheet, words: range) -> bool:
+    has_period = any(sheet.prose.lexicon.units.find(sheet.prose.words, words.start, words.stop))
+    return has_period or bool(sheet.worded("at_once", words))
+
+
+def _has_unexplained_tax(candidates: Candidates, totals: Totals) -> bool:
+    sheet = candidates.sheet
     has_gap = totals.net is not None and not totals.adjustments and totals.net != totals.total.value
     if has_gap:
-        return "tax" in sheet.cues(range(len(sheet.prose.words)))
-    return _has_labelled_amount(found, totals, "tax")
+        return "tax" in sheet.cues(sheet.all_words)
+    return _has_labelled_amount(candidates, totals, "tax")
 
 
-def _has_labelled_amount(found: Candidates, totals: Totals, cue: str) -> bool:
+def _has_labelled_amount(candidates: Candidates, totals: Totals, cue: str) -> bool:
     """One that none of the totals accounts for."""
-    known = {0, totals.subtotal.value, totals.tax.value, totals.total.value}
-    for figure in found.amounts:
-        is_money = looks_like_money(figure) and (figure.has_cents or figure.has_currency)
-        if is_money and figure.value not in known and figure not in found.converted:
-            label, passed = found.labels.beside(figure.mention)
-            cues = found.sheet.cues(label)
-            if cue in cues and not (passed or cues & {"net", "registry", "number"} or found.grid.factors(figure)):
-                return True
+    accounted_for = {0, totals.subtotal.value, totals.tax.value, totals.total.value}
+    for figure in candidates.amounts:
+        is_money = figure.has_cents or figure.has_currency
+        if not is_money or figure.value in accounted_for or figure in candidates.converted:
+            continue
+        label = candidates.labels.beside(figure.mention)
+        cues = candidates.sheet.cues(label.words)
+        is_so_labelled = cue in cues and not label.values_between and not cues & {"net", "registry", "number"}
+        if is_so_labelled and not candidates.grid.factors(figure):
+            return True
     return False

@@ -2,30 +2,78 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
+from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.invoice.figures import MOST_IN_A_ROW, Figure, Rounding
-from pagemill.pipeline.doctypes.invoice.sheet import Sheet
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.doctypes.invoice.sheet import Edges, Sheet
 
-_COLUMNS = frozenset("item quantity price amount total position net tax".split())
-_CLOSING = frozenset({"total", "sub"})
+_COLUMN_CUES = frozenset("item quantity price amount total position net tax".split())
+_CLOSING_CUES = frozenset({"total", "sub"})
+LONGEST_SINGLE_HEADING = 3  # words; a longer cell may hold the headings of several columns
+WORD_REACH = 2.5  # font sizes between a figure and a word of its heading
+CELL_REACH = 6  # and between a figure and a whole heading
+MOST_SUMMED = 500  # figures that are marked as the parts of one sum
+SMALLEST_CODE = 1000  # from here on, bare digits are taken for a code
+LARGEST_BARE_AMOUNT = 10**8
+
+
+def looks_like_money(figure: Figure) -> bool:
+    if figure.is_percent:
+        return False
+    if figure.has_currency or figure.has_cents:
+        return True
+    is_alone = len(figure.cell.words) - (figure.stop - figure.first) <= 1
+    is_code = not figure.decimals and figure.value >= SMALLEST_CODE and figure.cell.text.isdigit()
+    return is_alone and not is_code and figure.value < LARGEST_BARE_AMOUNT
+
+
+class Factors(NamedTuple):
+    quantity: Figure
+    price: Figure
+
+
+class _Column:
+    """The figures under each other so far."""
+
+    def __init__(self, edges: Edges) -> None:
+        self.edges = edges
+        self._figures: list[Figure] = []
+        self._running_sum = Decimal(0)
+        self._index_after_sum: dict[Decimal, int] = {}
+
+    def run_that_sums_to(self, figure: Figure) -> list[Figure]:
+        """Two or more of the last figures, or none."""
+        start = self._index_after_sum.get(self._running_sum - figure.signed)
+        if not figure.value or start is None or len(self._figures) - start < 2:
+            return []
+        return self._figures[max(start, len(self._figures) - MOST_SUMMED) :]
+
+    def append(self, figure: Figure) -> None:
+        self._index_after_sum[self._running_sum] = len(self._figures)
+        self._figures.append(figure)
+        self._running_sum += figure.signed
 
 
 class Grid:
+    """A header is a table's row of column headings. A closing is a row with a figure that says "total"."""
+
     def __init__(self, sheet: Sheet, figures: Sequence[Figure], rounding: Rounding) -> None:
-        self._sheet, self.figures, self.rounding = sheet, figures, rounding
+        self._sheet = sheet
+        self.figures = figures
+        self.rounding = rounding
         self._rows: dict[int, list[Figure]] = defaultdict(list)
         for figure in figures:
             self._rows[figure.cell.row].append(figure)
         self.has_cents = sum(figure.has_cents for figure in figures) > 1
         self.width = max((cell.right for cell in sheet.cells), default=1)
         self.headers = [row for row in range(len(sheet.rows)) if self._is_header(row)]
-        self._closings = [row for row in self._rows if sheet.cues(sheet.row_words(row)) & _CLOSING]
-        self._factors: dict[int, tuple[Figure, Figure] | None] = {}
+        self._closings = [row for row in self._rows if sheet.row_cues(row) & _CLOSING_CUES]
+        self._factors: dict[int, Factors | None] = {}
+
         self.sums: set[Figure] = set()
         self.summed: set[Figure] = set()
         self._add_up_columns()
@@ -38,18 +86,6 @@ class Grid:
         last = {figure.cell.row: figure for figure in self.figures if not figure.is_percent and self.factors(figure)}
         return list(last.values())
 
-    def kinship(self, figure: Figure) -> tuple[bool, bool, bool] | None:
-        """Beside the nearest other row with a product: in its column, with as many figures, and with one below too."""
-        row = figure.cell.row
-        index = bisect_left(self.products, row, key=lambda other: other.cell.row)
-        near = [other for other in self.products[max(0, index - 1) : index + 2] if other.cell.row != row]
-        if not near:
-            return None
-        kin = min(near, key=lambda other: abs(other.cell.row - row))
-        (left, right), (kin_left, kin_right) = self._sheet.edges(figure.mention), self._sheet.edges(kin.mention)
-        is_as_full = abs(len(self._sheet.rows[row]) - len(self._sheet.rows[kin.cell.row])) <= 1
-        return min(right, kin_right) > max(left, kin_left), is_as_full, near[-1].cell.row > row
-
     def follows_a_sum(self, row: int) -> bool:
         """Whether the lines above it, since the last header, have already been added up."""
         header = self.header_over(row) or 0
@@ -57,6 +93,9 @@ class Grid:
 
     def figures_in(self, row: int) -> list[Figure]:
         return self._rows.get(row, [])
+
+    def amounts_in(self, row: int) -> list[Figure]:
+        return [figure for figure in self.figures_in(row) if not figure.is_percent]
 
     def header_over(self, row: int) -> int | None:
         index = bisect_left(self.headers, row)
@@ -66,78 +105,73 @@ class Grid:
         """How many rows with a total come after the header and before this row."""
         return bisect_left(self._closings, row) - bisect_right(self._closings, -1 if header is None else header)
 
-    def heading(self, mention: Mention) -> range:
-        """The words that head a figure's column."""
+    def heading(self, figure: Figure) -> range:
+        """The words that head its column."""
         sheet = self._sheet
-        if (header := self.header_over(sheet.cell_at(mention.first).row)) is None:
+        header = self.header_over(figure.cell.row)
+        if header is None:
             return range(0)
-        left, right = sheet.edges(mention)
+        edges = sheet.edges(figure.first, figure.stop)
 
-        def overlap(words: range) -> float:
-            start, end = sheet.edges(Mention(words.start, words.stop, ()))
-            return min(end, right) - max(start, left)
+        def overlap(first: int, stop: int) -> float:
+            return edges.overlap(sheet.edges(first, stop))
 
-        cell = max(sheet.rows[header], key=lambda cell: overlap(cell.words))
-        near = [index for index in cell.words if overlap(range(index, index + 1)) > -2.5 * cell.size]
-        if len(cell.words) > 3 and near:
-            return range(near[0], near[-1] + 1)
-        return cell.words if overlap(cell.words) > -6 * cell.size else range(0)
+        cell = max(sheet.rows[header], key=lambda cell: overlap(cell.words.start, cell.words.stop))
+        if len(cell.words) > LONGEST_SINGLE_HEADING:
+            near = [index for index in cell.words if overlap(index, index + 1) > -WORD_REACH * cell.size]
+            if near:
+                return range(near[0], near[-1] + 1)
+        is_in_reach = overlap(cell.words.start, cell.words.stop) > -CELL_REACH * cell.size
+        return cell.words if is_in_reach else range(0)
 
-    def factors(self, amount: Figure) -> tuple[Figure, Figure] | None:
+    def heading_cues(self, figure: Figure) -> set[str]:
+        return self._sheet.cues(self.heading(figure))
+
+    def factors(self, amount: Figure) -> Factors | None:
         """A quantity and a price, earlier in the row, that give this amount."""
         if amount.first not in self._factors:
-            others = [
-                other for other in self._rows[amount.cell.row] if other.first < amount.first and not other.is_percent
-            ][-MOST_IN_A_ROW:]
-            pairs = [
-                pair
-                for pair in permutations(others, 2)
-                if amount.value and self.rounding.is_product(pair[0].value, pair[1].value, amount.value)
-            ]
-            self._factors[amount.first] = max(pairs, key=self._fit, default=None)
+            self._factors[amount.first] = max(self._possible_factors(amount), key=self._plausibility, default=None)
         return self._factors[amount.first]
 
-    def _fit(self, pair: tuple[Figure, Figure]) -> tuple[int, int, int]:
-        quantity, price = pair
-        cues = [self._sheet.cues(self.heading(figure.mention)) for figure in pair]
-        headed = ("quantity" in cues[0]) + ("price" in cues[1])
-        return (
-            headed,
-            price.has_currency + (price.decimals > quantity.decimals) + (quantity.first < price.first),
-            quantity.first,
-        )
+    def _possible_factors(self, amount: Figure) -> Iterator[Factors]:
+        if not amount.value:
+            return
+        earlier = [other for other in self.amounts_in(amount.cell.row) if other.first < amount.first]
+        for quantity, price in permutations(earlier[-MOST_IN_A_ROW:], 2):
+            if self.rounding.is_product(quantity.value, price.value, amount.value):
+                yield Factors(quantity, price)
+
+    def _plausibility(self, factors: Factors) -> tuple[int, int, int]:
+        """By their headings, then by their looks, and last by how near the amount the quantity stands."""
+        quantity, price = factors
+        headings = ["quantity" in self.heading_cues(quantity), "price" in self.heading_cues(price)]
+        looks = [price.has_currency, price.decimals > quantity.decimals, quantity.first < price.first]
+        return sum(headings), sum(looks), quantity.first
 
     def _is_header(self, row: int) -> bool:
-        sheet = self._sheet
-        cells = sheet.rows[row]
-        if any(figure.decimals and not figure.is_percent for figure in self.figures_in(row)):
+        cells = self._sheet.rows[row]
+        if len(cells) < 2 or any(figure.decimals for figure in self.amounts_in(row)):
             return False
-        cues = sheet.cues(sheet.row_words(row)) & _COLUMNS
-        is_terse = len(sheet.row_words(row)) <= 6 * len(cells) + 4 and not any(
-            cell.text.endswith(":") for cell in cells[:-1]
-        )
-        return (
-            is_terse
-            and len(cells) > 1
-            and len(cues) > 1
-            and bool(cues & {"item", "quantity", "price"} or len(cells) > 2)
-        )
+        is_wordy = len(self._sheet.row_words(row)) > 6 * len(cells) + 4
+        has_labels = any(cell.text.endswith(":") for cell in cells[:-1])
+        cues = self._sheet.row_cues(row) & _COLUMN_CUES
+        if is_wordy or has_labels or len(cues) < 2:
+            return False
+        return len(cells) > 2 or bool(cues & {"item", "quantity", "price"})
 
     def _add_up_columns(self) -> None:
         """Notes each figure that is the sum of an unbroken run of those above it in its column."""
-        columns: list[tuple[float, float, list[Figure], dict[Decimal, int], list[Decimal]]] = []
+        columns: list[_Column] = []
         for figure in self.figures:
-            if figure.is_percent or (self.has_cents and not (figure.decimals or figure.has_currency)):
+            is_a_count = self.has_cents and not (figure.decimals or figure.has_currency)
+            if figure.is_percent or is_a_count:
                 continue
-            left, right = self._sheet.edges(figure.mention)
-            column = next((own for own in columns if min(own[1], right) > max(own[0], left)), None)
+            edges = self._sheet.edges(figure.first, figure.stop)
+            column = next((column for column in columns if column.edges.overlap(edges) > 0), None)
             if column is None:
-                columns.append(column := (left, right, [], {}, [Decimal(0)]))
-            _, _, members, starts, running = column
-            start = starts.get(running[-1] - figure.signed)
-            if figure.value and start is not None and len(members) - start > 1:
+                column = _Column(edges)
+                columns.append(column)
+            if parts := column.run_that_sums_to(figure):
                 self.sums.add(figure)
-                self.summed.update(members[max(start, len(members) - 500) :])
-            starts[running[-1]] = len(members)
-            members.append(figure)
-            running.append(running[-1] + figure.signed)
+                self.summed.update(parts)
+            column.append(figure)

@@ -3,14 +3,20 @@
 from typing import NamedTuple
 
 from pagemill.models.fields.ranker import Rankers
-from pagemill.pipeline.doctypes.invoice.head_features import page_features
-from pagemill.pipeline.doctypes.invoice.sheet import Cell, Sheet
+from pagemill.pipeline.doctypes.invoice.cells import Cell
+from pagemill.pipeline.doctypes.invoice.features.pages import LONGEST_SHORT_CELL, TITLE_CUES, page_features
+from pagemill.pipeline.doctypes.invoice.sheet import Sheet
+from pagemill.pipeline.doctypes.invoice.titles import INVOICE_CUES, is_large
 from pagemill.pipeline.extraction.source import not_found
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.record import Field
 
 OTHER_KIND = 0.25  # the most that a page so headed can be taken for an invoice
-_KINDS = frozenset({"invoice", "credit", "other_kind"})
+HEADED_AS_CREDIT = 0.95  # the least chance of a credit note under such a heading
+BENEFIT_OF_DOUBT = 0.15  # added to the chance that it is an invoice at all
+LONGEST_HEADING = 8  # words
+HEAD_CELLS = 25
+FIRST_PAGES = 2  # an invoice may follow a cover sheet
 
 
 class PageKind(NamedTuple):
@@ -20,49 +26,70 @@ class PageKind(NamedTuple):
     credit: float
 
 
-def _heading(page: Sheet) -> Cell | None:
-    """The largest short line near the top that names a kind of document."""
-    named = [
-        cell
-        for cell in page.cells
-        if len(cell.words) < 9 and cell.top < cell.page.height / 2 and page.cues(cell.words[:3]) & _KINDS
-    ]
-    return max(named, key=lambda cell: (round(cell.size), -cell.row), default=None)
-
-
 def kind_of(page: Sheet, rankers: Rankers) -> PageKind:
     """A plain heading overrules the ranker: a quotation or a pro forma looks like an invoice in all else."""
     if not page.cells:
         return PageKind(0, 0)
     odds = rankers["pages"].odds([page_features(page)])
-    opening, credit = (float(odds[name][0] / (1 + odds[name][0])) for name in PageKind._fields)
+    opening = _chance(odds["opening"][0])
+    credit = _chance(odds["credit"][0])
     if heading := _heading(page):
-        cues = page.cues(heading.words)
-        is_other = "other_kind" in cues and heading.size > 1.15 * page.usual_size
-        is_numbered = any({"invoice", "number"} <= page.cues(cell.words) for cell in page.cells[:25])
-        is_other &= not (cues & {"invoice", "credit"} or is_numbered) or "forma" in heading.text.lower()
-        return PageKind(min(opening, OTHER_KIND) if is_other else opening, max(credit, 0.95 * ("credit" in cues)))
+        if _names_another_kind(page, heading):
+            opening = min(opening, OTHER_KIND)
+        if "credit" in page.cues(heading.words):
+            credit = max(credit, HEADED_AS_CREDIT)
     return PageKind(opening, credit)
 
 
 def document_type_of(sheet: Sheet, rankers: Rankers, total: Field, credit_by_amounts: float) -> Field:
     """Its confidence allows for its being no invoice at all. `credit_by_amounts` is a chance."""
-    firsts = [page for page in sheet.pages if page.text][:2]
-    alone = [sheet] if len(sheet.pages) == 1 else [Sheet(ReadDocument(sheet.document, [page])) for page in firsts]
-    kinds = [(kind_of(page, rankers), page) for page in alone]
-    (opening, credit), first = next((pair for pair in kinds if pair[0].opening > 0.5), None) or next(
-        iter(kinds), (PageKind(0, 0), sheet)
-    )
-    credit = max(credit, credit_by_amounts)
-    cue, value = ("credit", "credit_note") if credit > 0.5 else ("invoice", "invoice")
-    titles = [cell for cell in first.cells if cue in first.cues(cell.words)]
-    title = max(titles, key=lambda cell: (len(cell.words) < 14, cell.size), default=None)
-    evidence = first.evidence(title.words) if title else total.evidence
+    page, kind = _opening_page(sheet, rankers)
+    credit = max(kind.credit, credit_by_amounts)
+    is_credit = credit > 0.5
+    cue = "credit" if is_credit else "invoice"
+    titles = [cell for cell in page.cells if cue in page.cues(cell.words)]
+    title = max(titles, key=lambda cell: (len(cell.words) <= LONGEST_SHORT_CELL, cell.size), default=None)
+    evidence = page.evidence(title.words) if title else total.evidence
     if not evidence:
         return not_found(0)
-    return Field(
-        status="found",
-        value=value,
-        evidence=evidence,
-        confidence=round(max(credit, 1 - credit) * min(1, opening + 0.15), 3),
-    )
+    confidence = max(credit, 1 - credit) * min(1, kind.opening + BENEFIT_OF_DOUBT)
+    value = "credit_note" if is_credit else "invoice"
+    return Field(status="found", value=value, evidence=evidence, confidence=round(confidence, 3))
+
+
+def _chance(odds: float) -> float:
+    return float(odds / (1 + odds))
+
+
+def _heading(page: Sheet) -> Cell | None:
+    """The largest short line near the top that names a kind of document."""
+    named = [
+        cell
+        for cell in page.cells
+        if len(cell.words) <= LONGEST_HEADING and cell.is_in_upper_half and page.cues(cell.words[:3]) & TITLE_CUES
+    ]
+    return max(named, key=lambda cell: (round(cell.size), -cell.row), default=None)
+
+
+def _names_another_kind(page: Sheet, heading: Cell) -> bool:
+    cues = page.cues(heading.words)
+    if "other_kind" not in cues or not is_large(page, heading):
+        return False
+    if "forma" in heading.text.lower():  # a pro forma calls itself an invoice too
+        return True
+    has_invoice_number = any({"invoice", "number"} <= page.cues(cell.words) for cell in page.cells[:HEAD_CELLS])
+    return not (cues & INVOICE_CUES or has_invoice_number)
+
+
+def _opening_page(sheet: Sheet, rankers: Rankers) -> tuple[Sheet, PageKind]:
+    """The first that looks like an invoice's first page, or else the first with text."""
+    if len(sheet.pages) == 1:
+        return sheet, kind_of(sheet, rankers)
+    unlikely = []
+    for page in [page for page in sheet.pages if page.text][:FIRST_PAGES]:
+        alone = Sheet(ReadDocument(sheet.document, [page]))
+        kind = kind_of(alone, rankers)
+        if kind.opening > 0.5:
+            return alone, kind
+        unlikely.append((alone, kind))
+    return unlikely[0] if unlikely else (sheet, PageKind(0, 0))

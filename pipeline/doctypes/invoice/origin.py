@@ -22,11 +22,19 @@ def countries() -> dict[str, Any]:
     return common("countries")
 
 
+def home_currency(country: str) -> str:
+    return countries()[country]["currency"]
+
+
 @cache
 def _country_signs() -> Phrasebook:
-    names = [(Locale(language).territories[code], code) for language in languages() for code in countries()]
-    signs = [(sign, code) for code, facts in countries().items() for sign in phrases(facts.get("signs", ""))]
-    return Phrasebook(names + signs)
+    signs = []
+    for language in languages():
+        names = Locale(language).territories
+        signs += [(names[code], code) for code in countries()]
+    for code, facts in countries().items():
+        signs += [(sign, code) for sign in phrases(facts.get("signs", ""))]
+    return Phrasebook(signs)
 
 
 def countries_in(text: str) -> Counter[str]:
@@ -34,4 +42,4 @@ def countries_in(text: str) -> Counter[str]:
     votes = Counter(hit.meaning for hit in _country_signs().longest(words_of(text)))
     votes.update({code: len(postcode.findall(text)) for code, postcode in _POSTCODES.items()})
     votes.update(code for code in _COUNTRY_PREFIX.findall(text) if code in countries())
-    return +votes
+    return +votes  # without those that have none

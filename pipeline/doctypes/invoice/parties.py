@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pagemill.pipeline.doctypes.invoice.features import Labels
-from pagemill.pipeline.doctypes.invoice.identifiers import ibans_on
+from pagemill.pipeline.doctypes.invoice.cells import Cell
+from pagemill.pipeline.doctypes.invoice.cues import covered_by
+from pagemill.pipeline.doctypes.invoice.ibans import ibans_on
+from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.origin import countries_in
-from pagemill.pipeline.doctypes.invoice.sheet import Cell, Sheet
+from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.text.identifiers import compact, is_vat_number
 from pagemill.pipeline.text.prose import Mention
 
 LONGEST_ADDRESS = 7  # lines
+FEWEST_TAX_ID_DIGITS = 6
 _ZIP_CODE = re.compile(r"\d{5}-\d{4}")
 
 
@@ -22,16 +25,10 @@ class Addresses(NamedTuple):
 
     @classmethod
     def of(cls, sheet: Sheet, vendor: Sequence[Mention], buyer: Sequence[Mention]) -> "Addresses":
-        """From each place where a party is named. An address ends where the other party's name begins."""
-        heads = [[sheet.cell_at(mention.first) for mention in names] for names in (vendor, buyer)]
-        blocks: list[list[Cell]] = [[], []]
-        for cells, own, others in zip(blocks, heads, reversed(heads), strict=True):
-            for head in dict.fromkeys(own):
-                for cell in sheet.block(head, LONGEST_ADDRESS):
-                    if cell in others:
-                        break
-                    cells.append(cell)
-        return cls(*blocks)
+        """From each place where a party is named."""
+        vendor_cells = [sheet.cell_at(mention.first) for mention in vendor]
+        buyer_cells = [sheet.cell_at(mention.first) for mention in buyer]
+        return cls(_lines_under(sheet, vendor_cells, buyer_cells), _lines_under(sheet, buyer_cells, vendor_cells))
 
     def vendor_countries(self, sheet: Sheet) -> Counter[str]:
         """Those in the vendor's address, or else anywhere but in the buyer's."""
@@ -42,23 +39,44 @@ def _countries_of(cells: Sequence[Cell]) -> Counter[str]:
     return countries_in("\n".join(cell.text for cell in cells))
 
 
+def _lines_under(sheet: Sheet, names: Sequence[Cell], other_names: Sequence[Cell]) -> list[Cell]:
+    """An address ends where the other party's name begins."""
+    lines = []
+    for name in dict.fromkeys(names):
+        for cell in sheet.block(name, LONGEST_ADDRESS):
+            if cell in other_names:
+                break
+            lines.append(cell)
+    return lines
+
+
 def not_vendors_tax_ids(sheet: Sheet, labels: Labels, codes: Sequence[Mention], addresses: Addresses) -> Iterator[int]:
-    """The places in `codes` of those that are no tax number, or are the buyer's."""
-    in_iban = {index for iban in ibans_on(sheet) for index in range(iban.first, iban.stop)}
-    buyers_countries = _countries_of(addresses.buyer).keys()
+    """The indexes of the codes that are no tax number, or are the buyer's."""
+    iban_words = covered_by(ibans_on(sheet))
     vendors_countries = _countries_of(addresses.vendor).keys()
-    abroad = buyers_countries - vendors_countries if vendors_countries else set()
-    for place, code in enumerate(codes):
-        text, cell = str(code.value), sheet.cell_at(code.first)
-        if code.first in in_iban or _ZIP_CODE.fullmatch(text) or sum(map(str.isdigit, text)) < 6:
-            yield place
-            continue
-        label = labels.own(code)
-        cues = sheet.cues(label[-3:])
-        is_named_otherwise = bool(cues & {"bank", "contact"}) and not (
-            cues & {"tax", "registry"} or is_vat_number(text)
-        )
-        is_called_yours = bool(sheet.worded("yours", label[-5:]))
-        is_in_buyers_lines = cell in addresses.buyer and cell not in addresses.vendor and label.start in cell.words
-        if is_named_otherwise or is_called_yours or is_in_buyers_lines or compact(text)[:2] in abroad:
-            yield place
+    only_the_buyers = _countries_of(addresses.buyer).keys() - vendors_countries if vendors_countries else set()
+    for index, code in enumerate(codes):
+        if (
+            code.first in iban_words
+            or _is_no_tax_id(sheet, labels, code)
+            or _is_the_buyers(sheet, labels, code, addresses)
+            or compact(str(code.value))[:2] in only_the_buyers
+        ):
+            yield index
+
+
+def _is_no_tax_id(sheet: Sheet, labels: Labels, code: Mention) -> bool:
+    text = str(code.value)
+    if _ZIP_CODE.fullmatch(text) or sum(map(str.isdigit, text)) < FEWEST_TAX_ID_DIGITS:
+        return True
+    cues = sheet.cues(labels.nearest(code)[-3:])
+    is_account_or_phone = bool(cues & {"bank", "contact"})
+    return is_account_or_phone and not (cues & {"tax", "registry"} or is_vat_number(text))
+
+
+def _is_the_buyers(sheet: Sheet, labels: Labels, code: Mention, addresses: Addresses) -> bool:
+    label = labels.nearest(code)
+    if sheet.worded("yours", label[-5:]):
+        return True
+    cell = sheet.cell_at(code.first)
+    return cell in addresses.buyer and cell not in addresses.vendor and label.start in cell.words

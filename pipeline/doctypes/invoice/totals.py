@@ -1,29 +1,47 @@
 """Subtotal, tax and total, chosen together: the rankers weigh each, and a triple that adds up weighs far more."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from math import prod
 from typing import NamedTuple
 
+from pagemill.pipeline.doctypes.invoice.adjustments import Adjustments
 from pagemill.pipeline.doctypes.invoice.balances import Account
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
-from pagemill.pipeline.doctypes.invoice.figures import Figure, Rounding
+from pagemill.pipeline.doctypes.invoice.figures import Figure
 
 OPTIONS = 6  # values of each field that are tried together
-ADDS_UP, ADDS_UP_ADJUSTED, FITS_A_RATE, UNTAXED = 40, 12, 8, 3  # odds beside a triple that says nothing
-CONTRADICTS, UNNAMED_TAX, ONLY_A_BALANCE = 0.3, 0.03, 0.01
-_ADJUSTING = frozenset({"discount", "shipping", "charge", "withheld", "delivery"})
-Shift = tuple[tuple[int, Figure, set[str]], ...]  # figures, each with its sign and the cues of its label
+MOST_TAXES = 4  # that are added up to one
+LIKELIEST_SUMS_OF_TAXES = 3
+
+# Factors on a triple's odds, beside one that says nothing.
+ADDS_UP = 40
+ADDS_UP_AT_A_RATE = 80
+ADDS_UP_ADJUSTED = 12
+FITS_A_RATE = 8
+UNTAXED = 3
+CONTRADICTS = 0.3
+TAX_EXCEEDS_NET = 0.05
+UNNAMED_TAX = 0.03
+ONLY_A_BALANCE = 0.01
 
 
 class Option:
-    """One printed figure, several that are added up, or none."""
+    """What a field could be: one printed figure, several that are added up, or none."""
 
     def __init__(self, odds: float, figures: tuple[Figure, ...] = ()) -> None:
-        self.odds, self.figures = odds, figures
+        self.odds = odds
+        self.figures = figures
         self.value = sum((figure.value for figure in figures), Decimal(0))
+
+    @property
+    def printed_value(self) -> Decimal | None:
+        return self.value if self.figures else None
+
+
+NOT_PRINTED = Option(1)
 
 
 class Totals(NamedTuple):
@@ -35,38 +53,83 @@ class Totals(NamedTuple):
     subtotal: Option
     tax: Option
     total: Option
-    adjustments: Shift = ()
+    adjustments: Adjustments = ()
     is_net_implied: bool = False
 
     @property
     def net(self) -> Decimal | None:
         if self.is_net_implied:
             return self.total.value - self.tax.value
-        return self.subtotal.value if self.subtotal.figures else None
+        return self.subtotal.printed_value
+
+    @property
+    def is_negative(self) -> bool:
+        return any(figure.is_negative for figure in self.total.figures)
 
 
-def options_for(found: Candidates, name: str) -> list[Option]:
+class _Scored(NamedTuple):
+    odds: float
+    totals: Totals
+
+
+class _Values(NamedTuple):
+    """What a triple gives for the three fields. Triples that give the same pool their odds."""
+
+    subtotal: Decimal | None
+    tax: Decimal | None
+    total: Decimal | None
+
+
+def options_for(candidates: Candidates, name: str) -> list[Option]:
+    """The likeliest values, each by its likeliest figure, and last that there is none."""
     by_value = defaultdict(list)
-    for odds, figure in zip(found.odds(name), found.amounts, strict=True):
-        by_value[figure.value].append((odds, figure))
-    pools = [
-        Option(sum(odds for odds, _ in own), (max(own, key=lambda pair: pair[0])[1],)) for own in by_value.values()
-    ]
-    return sorted(pools, key=lambda option: -option.odds)[:OPTIONS]
+    for scored in candidates.scored_amounts(name):
+        by_value[scored.figure.value].append(scored)
+    options = []
+    for same in by_value.values():
+        best = max(same, key=lambda scored: scored.odds)
+        options.append(Option(sum(scored.odds for scored in same), (best.figure,)))
+    options.sort(key=lambda option: -option.odds)
+    return [*options[:OPTIONS], NOT_PRINTED]
 
 
-def _taxes_added_up(found: Candidates) -> Iterator[Option]:
-    weighed = sorted(zip(found.odds("tax"), found.amounts, strict=True), key=lambda pair: -pair[0])
-    parts = [(odds, figure) for odds, figure in weighed if figure.value][:OPTIONS]
-    for count in (2, 3, 4):
-        for some in combinations(parts, count):
-            yield Option(prod(odds for odds, _ in some) ** (1 / count) / count, tuple(figure for _, figure in some))
+def totals_of(
+    candidates: Candidates, account: Account, adjustments: dict[Decimal, Adjustments]
+) -> tuple[Totals, dict[str, float]]:
+    """The likeliest triple, and the chance of each of its three values."""
+    subtotals = options_for(candidates, "subtotal")
+    totals = _total_options(candidates, account)
+    taxes = _tax_options(candidates, totals)
+    scorer = _Scorer(candidates, taxes, adjustments)
+    triples = [scorer.score(Totals(*triple)) for triple in product(subtotals, taxes, [*totals, NOT_PRINTED])]
+
+    pools: dict[_Values, list[_Scored]] = defaultdict(list)
+    for scored in triples:
+        triple = scored.totals
+        pools[_Values(triple.net, triple.tax.printed_value, triple.total.printed_value)].append(scored)
+    best = max(pools, key=lambda values: _sum_of_odds(pools[values]))
+
+    all_odds = _sum_of_odds(triples)
+    chances = {}
+    for name in _Values._fields:
+        agreeing = (pool for values, pool in pools.items() if getattr(values, name) == getattr(best, name))
+        chances[name] = _sum_of_odds(chain.from_iterable(agreeing)) / all_odds
+    return max(pools[best], key=lambda scored: scored.odds).totals, chances
 
 
-def _total_options(found: Candidates, account: Account) -> list[Option]:
+def _sum_of_odds(triples: Iterable[_Scored]) -> float:
+    return sum(scored.odds for scored in triples)
+
+
+def _printed_options(candidates: Candidates, name: str) -> list[Option]:
+    return [option for option in options_for(candidates, name) if option.figures]
+
+
+def _total_options(candidates: Candidates, account: Account) -> list[Option]:
     """What is left after payments or an earlier balance is not the total, but vouches for the one that it came from."""
-    options = {option.value: option for option in options_for(found, "total")}
-    for balance in {(one.total.value, one.due.value): one for one in account.balances}.values():
+    options = {option.value: option for option in _printed_options(candidates, "total")}
+    distinct = {(balance.total.value, balance.due.value): balance for balance in account.balances}
+    for balance in distinct.values():
         due = options.get(balance.due.value)
         if due and balance.due.value != balance.total.value:
             total = options.setdefault(balance.total.value, Option(0, (balance.total,)))
@@ -75,134 +138,89 @@ def _total_options(found: Candidates, account: Account) -> list[Option]:
     return list(options.values())
 
 
-def totals_of(found: Candidates, account: Account) -> tuple[Totals, dict[str, float]]:
-    """The likeliest triple, and the chance of each of its three values."""
-    none = [Option(1)]
-    rates = {figure.value / 100 for figure in found.grid.figures if figure.is_percent and figure.value}
-    shifts = shifts_of(found)
-    total = _total_options(found, account)
-    added_up = sorted(_taxes_added_up(found), key=lambda option: -option.odds)
-    # Several taxes are worth trying as one only where they lead from some printed figure to a total, or are likely.
-    printed = {figure.value for figure in found.amounts}
-    leading = [tax for tax in added_up[3:] if any(one.value - tax.value in printed for one in total)]
-    taxes = [*options_for(found, "tax"), *added_up[:3], *leading, *none]
-    named = {figure for option in taxes for figure in option.figures if _is_named_a_tax(found, figure)}
-    weighed = [
-        _weighed(Totals(*triple), rates, shifts, named, found.rounding)
-        for triple in product(options_for(found, "subtotal") + none, taxes, total + none)
-    ]
-    whole = sum(weight for weight, _ in weighed)
-    pools: dict[tuple[Decimal | None, ...], list[tuple[float, Totals]]] = defaultdict(list)
-    for weight, totals in weighed:
-        pools[_values(totals)].append((weight, totals))
-    values = max(pools, key=lambda key: sum(weight for weight, _ in pools[key]))
-    chances = {
-        name: sum(weight for key, own in pools.items() if key[index] == values[index] for weight, _ in own) / whole
-        for index, name in enumerate(("subtotal", "tax", "total"))
-    }
-    return max(pools[values], key=lambda pair: pair[0])[1], chances
+def _tax_options(candidates: Candidates, totals: Sequence[Option]) -> list[Option]:
+    """Several taxes are worth trying as one only where they are likely, or lead from a printed figure to a total."""
+    sums = sorted(_sums_of_taxes(candidates), key=lambda option: -option.odds)
+    likely, unlikely = sums[:LIKELIEST_SUMS_OF_TAXES], sums[LIKELIEST_SUMS_OF_TAXES:]
+    printed = {figure.value for figure in candidates.amounts}
+    leading_to_a_total = [tax for tax in unlikely if any(total.value - tax.value in printed for total in totals)]
+    return [*_printed_options(candidates, "tax"), *likely, *leading_to_a_total, NOT_PRINTED]
 
 
-def _is_named_a_tax(found: Candidates, figure: Figure) -> bool:
-    sheet = found.sheet
-    labels = found.labels.beside(figure.mention)[0], found.labels.over(figure.mention)[0]
-    return any("tax" in sheet.cues(words) for words in (*labels, figure.cell.words))
+def _sums_of_taxes(candidates: Candidates) -> Iterator[Option]:
+    parts = [scored for scored in candidates.likeliest_amounts("tax") if scored.figure.value][:OPTIONS]
+    for count in range(2, MOST_TAXES + 1):
+        for together in combinations(parts, count):
+            mean_odds = prod(part.odds for part in together) ** (1 / count)
+            yield Option(mean_odds / count, tuple(part.figure for part in together))
 
 
-def _values(totals: Totals) -> tuple[Decimal | None, ...]:
-    return totals.net, *(option.value if option.figures else None for option in (totals.tax, totals.total))
+def is_labelled_as_tax(candidates: Candidates, figure: Figure) -> bool:
+    labels = candidates.labels.beside(figure.mention), candidates.labels.over(figure.mention)
+    return any("tax" in candidates.sheet.cues(label.words) for label in labels)
 
 
-def kinds_of_shift(found: Candidates, figure: Figure) -> set[str]:
-    label = found.labels.beside(figure.mention)[0] or found.labels.over(figure.mention)[0]
-    kinds = found.sheet.cues(label) & _ADJUSTING
-    if not kinds and figure.is_negative:  # "Discount, 10% of 147.30: -14.73"
-        return found.sheet.cues(found.sheet.row_words(figure.cell.row)) & {"discount"}
-    return kinds
+class _Scorer:
+    """Weighs a triple by how well its arithmetic works, and notes what that arithmetic needed."""
+
+    def __init__(
+        self, candidates: Candidates, taxes: Sequence[Option], adjustments: dict[Decimal, Adjustments]
+    ) -> None:
+        self._adjustments = adjustments
+        self._rounding = candidates.rounding
+        self._rates = {figure.value / 100 for figure in candidates.grid.figures if figure.is_percent and figure.value}
+        self._named_taxes = {
+            figure
+            for figure in {figure for option in taxes for figure in option.figures}
+            if is_labelled_as_tax(candidates, figure) or "tax" in candidates.sheet.cues(figure.cell.words)
+        }
+
+    def score(self, totals: Totals) -> _Scored:
+        tax, total = totals.tax, totals.total
+        odds = totals.subtotal.odds * tax.odds * total.odds
+        net = total.value - tax.value
+        if not total.figures:
+            return _unexplained(odds * CONTRADICTS, totals)
+        if tax.value and tax.value >= net:
+            return _unexplained(odds * CONTRADICTS * TAX_EXCEEDS_NET, totals)
+
+        fits_a_rate = bool(tax.value) and self._fits_a_rate(tax.value, net)
+        if not (fits_a_rate or self._named_taxes.issuperset(tax.figures)):  # any fee would add up as well
+            odds *= UNNAMED_TAX
+        if totals.subtotal.figures:
+            return self._with_subtotal(odds, totals, fits_a_rate)
+        return _with_tax_included(odds, totals, fits_a_rate) if tax.figures else _Scored(odds, totals)
+
+    def _with_subtotal(self, odds: float, totals: Totals, fits_a_rate: bool) -> _Scored:
+        subtotal, tax, total = totals.subtotal.value, totals.tax.value, totals.total.value
+        if self._rounding.is_close(subtotal, total - tax):
+            if not tax:
+                return _Scored(odds * UNTAXED, totals)
+            return _Scored(odds * (ADDS_UP_AT_A_RATE if fits_a_rate else ADDS_UP), totals)
+        if adjustments := self._adjustments.get(total - tax - subtotal):
+            is_in_net = all(one.is_shipping or "discount" in one.cues for one in adjustments)
+            adjusted = totals._replace(adjustments=adjustments, is_net_implied=is_in_net)
+            return _Scored(odds * (ADDS_UP_ADJUSTED if tax else UNTAXED), adjusted)
+        if totals.tax.figures:
+            if subtotal == total:
+                return _with_tax_included(odds, totals, fits_a_rate)
+        elif any(self._rounding.is_close(total, subtotal * (1 + rate)) for rate in self._rates):
+            return _Scored(odds * UNTAXED, totals)
+        return _unexplained(odds * CONTRADICTS, totals)
+
+    def _fits_a_rate(self, tax: Decimal, net: Decimal) -> bool:
+        return any(self._rounding.is_close(tax, net * rate, roundings=2) for rate in self._rates)
 
 
-def shifts_of(found: Candidates) -> dict[Decimal, Shift]:
-    """What up to three labelled discounts and charges can come to."""
-    labelled = {
-        figure.value: (figure, kinds)
-        for figure in found.amounts[-150:]
-        if figure.value and (kinds := kinds_of_shift(found, figure))
-    }
-    shifts: dict[Decimal, Shift] = {}
-    for count in (3, 2, 1):
-        for some in combinations(list(labelled.values())[-8:], count):
-            for signs in product(*(_signs(kinds) for _, kinds in some)):
-                shift = tuple((sign, *entry) for sign, entry in zip(signs, some, strict=True))
-                shifts[sum((sign * figure.value for sign, figure, _ in shift), Decimal(0))] = shift
-    return shifts
+def _with_tax_included(odds: float, totals: Totals, fits_a_rate: bool) -> _Scored:
+    """Prices that include the tax, so that no net is printed."""
+    if fits_a_rate:
+        odds *= FITS_A_RATE
+    elif len(totals.tax.figures) > 1:
+        odds *= CONTRADICTS
+    return _Scored(odds, totals._replace(is_net_implied=True))
 
 
-def _signs(kinds: set[str]) -> tuple[int, ...]:
-    return (-1,) if kinds & {"discount", "withheld"} else (1, -1)
-
-
-def _weighed(
-    totals: Totals, rates: set[Decimal], shifts: dict[Decimal, Shift], named: set[Figure], rounding: Rounding
-) -> tuple[float, Totals]:
-    subtotal, tax, total = totals[:3]
-    is_close = rounding.is_close
-    odds, net = subtotal.odds * tax.odds * total.odds, total.value - tax.value
-    is_added_up = len(tax.figures) > 1
-    if not total.figures or (tax.value and tax.value >= net):
-        return odds * CONTRADICTS * (not is_added_up) * (0.05 if total.figures else 1), totals
-    fits_a_rate = bool(tax.value) and any(is_close(tax.value, net * rate, 2) for rate in rates)
-    if not (named.issuperset(tax.figures) or fits_a_rate):  # any fee would add up as well
-        odds *= UNNAMED_TAX
-    if subtotal.figures and is_close(subtotal.value, net):
-        return odds * (ADDS_UP * (1 + fits_a_rate) if tax.value else UNTAXED), totals
-    implied = totals._replace(is_net_implied=True)
-    if subtotal.figures and (adjustments := shifts.get(net - subtotal.value)):
-        is_in_net = all(kinds & {"discount", "shipping", "delivery"} for _, _, kinds in adjustments)
-        adjusted = totals._replace(adjustments=adjustments, is_net_implied=is_in_net)
-        return odds * (ADDS_UP_ADJUSTED if tax.value else UNTAXED), adjusted
-    if tax.figures and (not subtotal.figures or subtotal.value == total.value):  # prices that include the tax
-        return odds * (FITS_A_RATE if fits_a_rate else CONTRADICTS if is_added_up else 1), implied
-    if (
-        subtotal.figures
-        and not tax.figures
-        and any(is_close(total.value, subtotal.value * (1 + rate)) for rate in rates)
-    ):
-        return odds * UNTAXED, totals
-    return odds * (CONTRADICTS if subtotal.figures else 1) * (not is_added_up), totals
-
-
-def rated_taxes(found: Candidates, totals: Totals) -> list[tuple[Figure, Figure]]:
-    """Each rate with its amount, if they come to the whole tax."""
-    tax, bases = totals.tax.value, {totals.net or Decimal(0), *(figure.value for figure in found.amounts[-150:])}
-    is_close = found.rounding.is_close
-    rates = [figure for figure in found.grid.figures if figure.is_percent or _is_headed_as_rate(found, figure)]
-    pairs: dict[tuple[Decimal, Decimal, int], tuple[Figure, Figure]] = {}
-    weighed = sorted(zip(found.odds("tax"), found.amounts, strict=True), key=lambda pair: -pair[0])
-    for _, amount in weighed[: 2 * OPTIONS]:
-        near = sorted(rates, key=lambda rate: abs(rate.cell.row - amount.cell.row))[:6]
-        fitting = (rate for rate in near if any(is_close(amount.value, base * rate.value / 100, 2) for base in bases))
-        if amount.value <= tax and (
-            rate := next((rate for rate in fitting if bool(rate.value) == bool(amount.value)), None)
-        ):
-            pairs.setdefault(
-                (rate.value, amount.value, amount.first if amount in totals.tax.figures else 0), (rate, amount)
-            )
-    return next(
-        (
-            list(some)
-            for some in _subsets(list(pairs.values()))
-            if is_close(sum((amount.value for _, amount in some), Decimal(0)), tax)
-        ),
-        [],
-    )
-
-
-def _is_headed_as_rate(found: Candidates, figure: Figure) -> bool:
-    if figure.value > 30 or figure.has_currency:
-        return False
-    heading = found.labels.over(figure.mention)[0]
-    return "%" in found.sheet.prose.words[heading.start : heading.stop]
-
-
-def _subsets(pairs: Sequence[tuple[Figure, Figure]]) -> Iterator[tuple[tuple[Figure, Figure], ...]]:
-    return (some for count in range(1, 5) for some in combinations(pairs, count))
+def _unexplained(odds: float, totals: Totals) -> _Scored:
+    """Nothing but arithmetic could speak for a sum of several taxes."""
+    return _Scored(0 if len(totals.tax.figures) > 1 else odds, totals)

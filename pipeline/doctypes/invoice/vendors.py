@@ -39,15 +39,19 @@ def _has_name(vendor: Vendor, name: Name, iban: str) -> bool:
 
 
 def vendor_issues(fields: dict[str, Field], vendors: Vendors) -> Iterator[Issue]:
-    name, iban, currency = (str(fields[key].value or "") for key in ("vendor_name", "iban", "currency"))
-    tax_id, key = compact(str(fields["vendor_tax_id"].value or "")), split_name(name)
-    by_number = [vendor for vendor in vendors if _has_tax_id(vendor, tax_id)]
-    matches = by_number or [vendor for vendor in vendors if _has_name(vendor, key, iban)]
+    name = str(fields["vendor_name"].value or "")
+    iban = str(fields["iban"].value or "")
+    currency = str(fields["currency"].value or "")
+    tax_id = compact(str(fields["vendor_tax_id"].value or ""))
+    key = split_name(name)
+
+    by_tax_id = [vendor for vendor in vendors if _has_tax_id(vendor, tax_id)]
+    matches = by_tax_id or [vendor for vendor in vendors if _has_name(vendor, key, iban)]
     if not matches:
         yield Issue(code="unknown_vendor", field="vendor_name", message=f"{name or 'Its vendor'} is not in the list.")
         return
-    vendor = max(matches, key=lambda one: (one.key == key, iban in one.ibans))
-    if tax_id and vendor.tax_ids and not by_number:
+    vendor = max(matches, key=lambda match: (match.key == key, iban in match.ibans))
+    if tax_id and vendor.tax_ids and not by_tax_id:
         message = f"{tax_id} is not the tax number that the list has for {vendor.name}."
         yield Issue(code="unknown_vendor", field="vendor_tax_id", message=message)
     if iban and vendor.ibans and iban not in vendor.ibans:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,80 +20,117 @@ import pymupdf
 
 from pagemill.models.fields.ranker import WEIGHTS
 from pagemill.models.fields.training.holdout import is_held_out
-from pagemill.pipeline.doctypes.invoice.training.traps import trap_invoices
+from pagemill.pipeline.doctypes.invoice.training.questions import LabelRow
+from pagemill.pipeline.doctypes.invoice.training.traps import HtmlInvoice, trap_invoices
 
-Row = dict[str, Any]
+CONTRACTS_PER_SET = 25
 WRITTEN = WEIGHTS.with_name("training") / "invoices" / "written"
 CHECKED = WRITTEN.with_name("checked.jsonl")
 _HEADER = re.compile(r"^<!-- (\{.*\}) -->$", re.MULTILINE)
 
 
-def _written() -> Iterator[tuple[str, Row, str]]:
+class Sample(NamedTuple):
+    row: LabelRow
+    content: bytes
+
+
+def _written() -> Iterator[HtmlInvoice]:
+    """A file holds several invoices, each after a comment with its labels."""
     for path in sorted(WRITTEN.glob("*.html")):
-        parts = _HEADER.split(path.read_text(encoding="utf-8"))
-        for number, (header, html) in enumerate(zip(parts[1::2], parts[2::2], strict=True)):
-            yield f"{path.stem}-{number}", json.loads(header), html
+        _, *parts = _HEADER.split(path.read_text(encoding="utf-8"))
+        headers, pages = parts[::2], parts[1::2]
+        for number, (header, html) in enumerate(zip(headers, pages, strict=True)):
+            yield HtmlInvoice(f"{path.stem}-{number}", json.loads(header), html)
 
 
-def _printed(documents: Iterable[tuple[str, Row, str]]) -> Iterator[tuple[Row, bytes]]:
-    """Each document is a name, its labels and its HTML."""
+def _printed(invoices: Iterable[HtmlInvoice]) -> Iterator[Sample]:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
         tab = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        for name, row, html in documents:
-            fields = {key: [] if value is None else [value] for key, value in row.get("fields", {}).items()}
-            fields |= {"line_count": [len(row["line_totals"])]} if row.get("line_totals") else {}
-            tab.set_content(f"<!doctype html><style>@page {{size: A4; margin: 12mm}}</style>{html}")
-            pdf = tab.pdf(prefer_css_page_size=True, print_background=True)
-            yield row | {"file": f"{name}.pdf", "layout": name, "fields": fields}, pdf
+        for invoice in invoices:
+            tab.set_content(f"<!doctype html><style>@page {{size: A4; margin: 12mm}}</style>{invoice.html}")
+            yield Sample(_label_row(invoice), tab.pdf(prefer_css_page_size=True, print_background=True))
 
 
-def _real(data: Path) -> Iterator[tuple[Row, bytes]]:
-    checked = {row["file"]: row["fields"] for row in map(json.loads, CHECKED.read_bytes().splitlines())}
+def _label_row(invoice: HtmlInvoice) -> LabelRow:
+    """As the public sets have it, with a list of values for each field."""
+    fields = {name: [] if value is None else [value] for name, value in invoice.labels.get("fields", {}).items()}
+    if invoice.labels.get("line_totals"):
+        fields["line_count"] = [len(invoice.labels["line_totals"])]
+    return {**invoice.labels, "file": f"{invoice.name}.pdf", "layout": invoice.name, "fields": fields}
+
+
+def _rows_in(path: Path) -> list[LabelRow]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def _real(data: Path) -> Iterator[Sample]:
+    checked = {row["file"]: row["fields"] for row in _rows_in(CHECKED)}
     for folder in (data / "invoices", data / "e-invoices"):
-        for row in map(json.loads, (folder / "labels.jsonl").read_bytes().splitlines()):
-            fields = row["fields"] | checked.get(row["file"], {})
-            yield row | {"fields": fields}, (folder / "files" / row["file"]).read_bytes()
+        for row in _rows_in(folder / "labels.jsonl"):
+            row["fields"].update(checked.get(row["file"], {}))
+            yield Sample(row, (folder / "files" / row["file"]).read_bytes())
+
+
+def _first_pages(contracts: Path) -> Iterator[Sample]:
+    for folder in sorted(contracts.iterdir()):
+        for path in sorted((folder / "files").glob("*.pdf"))[:CONTRACTS_PER_SET]:
+            with pymupdf.open(path) as document:
+                document.select([0])
+                yield Sample({"file": path.name}, document.tobytes(garbage=3))
 
 
 def scanned(pdf: bytes, random: Random) -> bytes:
+    dpi = random.choice([100, 120, 150, 200])
+    quality = random.randint(40, 85)
     with pymupdf.open(stream=pdf) as native, pymupdf.open() as scan:
-        dpi, quality = random.choice([100, 120, 150, 200]), random.randint(40, 85)
         for page in native:
             pixmap = page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY)
             pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
-            turn = cv2.getRotationMatrix2D((pixmap.width / 2, pixmap.height / 2), random.uniform(-1.5, 1.5), 0.97)
-            level = cv2.warpAffine(pixels, turn, pixels.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=255)
-            noise = np.random.default_rng(random.getrandbits(32)).normal(0, 4, pixels.shape)
-            worn = (level * 0.9 + 15 + noise).clip(0, 255).astype(np.uint8)
-            jpeg = cv2.imencode(".jpg", worn, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-            scan.new_page(width=page.rect.width, height=page.rect.height).insert_image(page.rect, stream=jpeg)
+            _, jpeg = cv2.imencode(".jpg", _worn(pixels, random), [cv2.IMWRITE_JPEG_QUALITY, quality])
+            scanned_page = scan.new_page(width=page.rect.width, height=page.rect.height)
+            scanned_page.insert_image(page.rect, stream=jpeg.tobytes())
         return scan.tobytes()
 
 
-def _add(folder: Path, row: Row, content: bytes) -> None:
+def _worn(pixels: np.ndarray, random: Random) -> np.ndarray:
+    """A little askew, faded and noisy."""
+    height, width = pixels.shape
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), angle=random.uniform(-1.5, 1.5), scale=0.97)
+    askew = cv2.warpAffine(pixels, turn, (width, height), flags=cv2.INTER_CUBIC, borderValue=255)
+    faded = askew * 0.9 + 15
+    noise = np.random.default_rng(random.getrandbits(32)).normal(0, 4, pixels.shape)
+    return (faded + noise).clip(0, 255).astype(np.uint8)
+
+
+def _add(folder: Path, sample: Sample) -> None:
     (folder / "files").mkdir(parents=True, exist_ok=True)
-    (folder / "files" / row["file"]).write_bytes(content)
+    (folder / "files" / sample.row["file"]).write_bytes(sample.content)
     with (folder / "labels.jsonl").open("a", encoding="utf-8") as labels:
-        labels.write(json.dumps(row, ensure_ascii=False) + "\n")
+        labels.write(json.dumps(sample.row, ensure_ascii=False) + "\n")
+
+
+def _add_with_scan(folder: Path, sample: Sample, random: Random) -> None:
+    _add(folder, sample)
+    if sample.content.startswith(b"%PDF") and "scan" not in sample.row["file"]:
+        row = {**sample.row, "file": f"scanned-{sample.row['file']}"}
+        _add(folder.with_name(f"{folder.name}-scanned"), Sample(row, scanned(sample.content, random)))
 
 
 def main(data: Path, out: Path, contracts: Path | None = None) -> None:
     out.mkdir()
-    for folder in sorted(contracts.iterdir()) if contracts else ():
-        for path in sorted((folder / "files").glob("*.pdf"))[:25]:
-            (document := pymupdf.open(path)).select([0])
-            _add(out / "train" / "contracts", {"file": path.name}, document.tobytes(garbage=3))
     random = Random(1)
-    for name, documents in (("real", _real(data)), ("written", _printed(_written()))):
-        for row, content in documents:
-            side = out / ("test" if name == "real" and is_held_out(row["layout"]) else "train")
-            _add(side / name, row, content)
-            if content.startswith(b"%PDF") and "scan" not in row["file"]:
-                _add(side / f"{name}-scanned", row | {"file": f"scanned-{row['file']}"}, scanned(content, random))
-    for row, content in _printed(trap_invoices()):
-        _add(out / "train" / "traps", row, content)
+    if contracts:
+        for sample in _first_pages(contracts):
+            _add(out / "train" / "contracts", sample)
+    for sample in _real(data):
+        side = "test" if is_held_out(sample.row["layout"]) else "train"
+        _add_with_scan(out / side / "real", sample, random)
+    for sample in _printed(_written()):
+        _add_with_scan(out / "train" / "written", sample, random)
+    for sample in _printed(trap_invoices()):
+        _add(out / "train" / "traps", sample)
 
 
 if __name__ == "__main__":

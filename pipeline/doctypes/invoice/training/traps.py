@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
@@ -19,24 +19,33 @@ from pagemill.models.fields.ranker import WEIGHTS
 from pagemill.pipeline.text.languages import languages, phrases
 
 WORDING = WEIGHTS.with_name("training") / "invoices" / "traps.toml"
-LETTERS, FORMS = 45, 12  # in each language
+LETTERS = 45  # in each language
+FORMS = 12
 _COUNTRIES = {"en": "GB", "de": "DE", "fr": "FR", "es": "ES"}
 _RATES = {"en": 20, "de": 19, "fr": 20, "es": 21}
 _ACCOUNT_DIGITS = {"GB": 18, "DE": 18, "FR": 23, "ES": 20}
 
 
-def trap_invoices() -> Iterator[tuple[str, dict[str, Any], str]]:
-    """Each with a name, its labels and its HTML."""
+class HtmlInvoice(NamedTuple):
+    name: str
+    labels: dict[str, Any]
+    html: str
+
+
+def trap_invoices() -> Iterator[HtmlInvoice]:
     for language, wording in tomllib.loads(WORDING.read_text(encoding="utf-8")).items():
         for number in range(LETTERS + FORMS):
             name = f"trap-{language}-{number}"
             invoice = _Invoice(language, wording, Random(name))
             html = invoice.letter() if number < LETTERS else invoice.form()
-            yield name, {"fields": invoice.fields, "line_totals": invoice.line_totals}, html
+            yield HtmlInvoice(name, {"fields": invoice.fields, "line_totals": invoice.line_totals}, html)
 
 
 def _table(rows: list[list[str]], style: str = "") -> str:
-    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    body = ""
+    for row in rows:
+        cells = "".join(f"<td>{cell}</td>" for cell in row)
+        body += f"<tr>{cells}</tr>"
     return f'<table style="{style}">{body}</table>'
 
 
@@ -44,11 +53,14 @@ class _Invoice:
     """`fields` and `line_totals` are filled as its parts are written."""
 
     def __init__(self, language: str, wording: dict[str, str], random: Random) -> None:
-        self._language, self._wording, self._random = language, wording, random
-        self._locale, self._country = self._word("locales"), _COUNTRIES[language]
+        self._language = language
+        self._wording = wording
+        self._random = random
+        self._locale = self._word("locales")
+        self._country = _COUNTRIES[language]
         self._currency = "GBP" if language == "en" else "EUR"
         self.fields: dict[str, Any] = dict.fromkeys(["vendor_tax_id", "due_date", "amount_due", "subtotal", "tax"])
-        self.fields |= {"document_type": "invoice", "currency": self._currency}
+        self.fields.update(document_type="invoice", currency=self._currency)
         self.line_totals: list[str] = []
 
     def letter(self) -> str:
@@ -60,7 +72,8 @@ class _Invoice:
         if not is_in_footer:
             letterhead = f"<h3>{vendor[0]}</h3>{'<br>'.join(vendor[1:])}"
         running_head, references = self._references()
-        title, buyer = f"<h1>{self._word('title')}</h1>", self._buyer()
+        title = f"<h1>{self._word('title')}</h1>"
+        buyer = self._buyer()
         head = random.choice(
             [
                 _table([[letterhead, title], [buyer, references]], "width:100%"),
@@ -83,7 +96,8 @@ class _Invoice:
         ]
         for heading in self._random.sample(phrases(self._wording["third_party"]), 2):
             sections.append((heading, [self._name(is_person=False), self._word("street"), self._word("town")]))
-        parties, is_numbered = "", self._chance(0.6)
+        is_numbered = self._chance(0.6)
+        parties = ""
         for heading, lines in sections:
             numbers = [f"{self._word('party_number')} {self._digits(8)}"] if is_numbered else []
             parties += f"<p><b>{heading}</b><br>{'<br>'.join(numbers + lines)}</p>"
@@ -101,10 +115,12 @@ class _Invoice:
         return str(self._random.randrange(10 ** (count - 1), 10**count))
 
     def _name(self, is_person: bool) -> str:
-        return " ".join(map(self._word, ("given", "family") if is_person else ("family", "trade", "form")))
+        parts = ["given", "family"] if is_person else ["family", "trade", "form"]
+        return " ".join(map(self._word, parts))
 
     def _vendor(self, is_in_footer: bool) -> list[str]:
-        self.fields["vendor_name"] = self._name(is_person=self._chance(0.55 if is_in_footer else 0.3))
+        is_person = self._chance(0.55 if is_in_footer else 0.3)
+        self.fields["vendor_name"] = self._name(is_person)
         lines = [self.fields["vendor_name"], self._word("street"), self._word("town")]
         if self._chance(0.6):
             self.fields["vendor_tax_id"] = self._country + self._digits(9)
@@ -122,7 +138,8 @@ class _Invoice:
 
     def _footer(self, vendor: list[str]) -> str:
         account = self._digits(_ACCOUNT_DIGITS[self._country])
-        bank = [f"IBAN {iban.format(self._country + iban.calc_check_digits(f'{self._country}00{account}') + account)}"]
+        check_digits = iban.calc_check_digits(f"{self._country}00{account}")
+        bank = [f"IBAN {iban.format(self._country + check_digits + account)}"]
         if self._chance(0.35):
             bank.insert(0, f"{self._word('holder')} {vendor[0]}")
         separator = self._random.choice([" · ", " | ", ", ", " – "])
@@ -141,14 +158,15 @@ class _Invoice:
         random = self._random
         day = date(2022, 1, 1) + timedelta(random.randrange(1800))
         number = random.choice(["", "", f"{day.year}-", "R", "F-"]) + self._digits(random.randint(3, 7))
-        self.fields |= {"invoice_number": number, "invoice_date": day.isoformat()}
+        self.fields.update(invoice_number=number, invoice_date=day.isoformat())
         pattern = random.choice(["dd.MM.y", "y-MM-dd", "d MMMM y"])
         rows = [[self._word("number"), number], [self._word("date"), format_date(day, pattern, self._locale)]]
         others = [[self._word("customer"), self._digits(5)]] if self._chance(0.5) else []
         running_head = ""
         match random.choice(["joined", "joined", "format", "running", "plain", "plain"]):
             case "joined":
-                slash, earlier = random.choice(["/", " / "]), day - timedelta(random.randint(2, 20))
+                slash = random.choice(["/", " / "])
+                earlier = day - timedelta(random.randint(2, 20))
                 rows = [[self._word("joined"), f"{number}{slash}{day:%d.%m.%Y}"]]
                 others.append([self._word("other_joined"), f"{self._digits(5)}{slash}{earlier:%d.%m.%Y}"])
             case "format":
@@ -157,7 +175,9 @@ class _Invoice:
                 rows[1] = [f"{rows[1][0]} ({stated})", format_date(day, stated.translate(letters), self._locale)]
             case "running":
                 parts = [*map(" ".join, rows), self._word("page")]
-                running_head, rows = f"<p style='font-size:8pt'>{random.choice([' | ', ' · ']).join(parts)}</p>", []
+                separator = random.choice([" | ", " · "])
+                running_head = f"<p style='font-size:8pt'>{separator.join(parts)}</p>"
+                rows = []
             case _:
                 due = day + timedelta(random.choice([14, 30]))
                 others.append([self._word("due"), format_date(due, pattern, self._locale)])
@@ -168,9 +188,11 @@ class _Invoice:
 
     def _amounts(self) -> str:
         random = self._random
-        lines, net = [self._word("columns").split(",")], Decimal(0)
+        lines = [self._word("columns").split(",")]
+        net = Decimal(0)
         for item in random.sample(phrases(self._wording["item"]), random.randint(1, 4)):
-            quantity, price = random.randint(1, 12), Decimal(random.randrange(500, 40_000, 50)) / 100
+            quantity = random.randint(1, 12)
+            price = Decimal(random.randrange(500, 40_000, 50)) / 100
             figures = [format_decimal(amount, "#,##0.00", self._locale) for amount in (price, quantity * price)]
             lines.append([item, str(quantity), *figures])
             self.line_totals.append(str(quantity * price))
@@ -181,11 +203,12 @@ class _Invoice:
         return _table(lines, "width:100%;margin:8mm 0 4mm") + _table(totals, "margin-left:auto;text-align:right")
 
     def _totals(self, net: Decimal) -> Iterator[tuple[str, Decimal]]:
-        total, rate = net, _RATES[self._language]
+        total = net
+        rate = _RATES[self._language]
         if self._chance(0.7):
             tax = round(net * rate / 100, 2)
             total += tax
-            self.fields |= {"subtotal": str(net), "tax": str(tax)}
+            self.fields.update(subtotal=str(net), tax=str(tax))
             yield self._word("net"), net
             yield f"{self._word('tax')} {rate} %", tax
         self.fields["total"] = str(total)
@@ -195,5 +218,7 @@ class _Invoice:
             is_payment = self._chance(0.5)
             left = total - entry if is_payment else total + entry
             self.fields["amount_due"] = str(abs(left))
-            yield self._word("paid" if is_payment else "earlier"), -entry if is_payment and self._chance(0.5) else entry
+            label = self._word("paid" if is_payment else "earlier")
+            has_minus = is_payment and self._chance(0.5)
+            yield label, -entry if has_minus else entry
             yield self._word("left"), left

@@ -1,0 +1,117 @@
+"""From a page's words to rows of cells."""
+
+import re
+from dataclasses import dataclass
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from pagemill.pipeline.doctypes.invoice.cues import cues_in
+from pagemill.pipeline.layout.rows import Rules, rows_of, segments_of
+from pagemill.pipeline.layout.tokens import Tokens, level_sizes
+from pagemill.pipeline.text.words import words_of
+from pagemill.pipeline.types.page import Mark, Page
+
+_DATE = r"(?:\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d|\d\d?-[^\W\d]{3}-\d{2,4})"
+_CODE_AND_DATE = re.compile(rf"(?P<code>\S*\d)[/|-](?P<date>{_DATE})")
+_DATE_AND_CODE = re.compile(rf"(?P<date>{_DATE})[/|-](?P<code>\S+)")
+_JOINT_LABEL = re.compile(r"([^/|\t\n]{1,16})[/|-] ?([^\W\d][^/|\t\n]{1,16})")
+LONGEST_DATE = 10  # characters
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    """Words that stand together on one line. `words` are indexes into the sheet's prose."""
+
+    page: Page
+    row: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+    size: float
+    bold: bool
+    text: str
+    words: range = range(0)
+
+    @property
+    def is_in_upper_half(self) -> bool:
+        return self.top < self.page.height / 2
+
+
+class PrintedWord(NamedTuple):
+    page: Page
+    position: int  # among the page's words
+    left: float
+    right: float
+    text: str
+
+
+class PageCells(NamedTuple):
+    rows: list[list[Cell]]
+    words: list[PrintedWord]  # in the order of the cells
+
+
+def cells_on(page: Page, first_row: int) -> PageCells:
+    is_content = _content_mask(page)
+    if not is_content.any():
+        return PageCells([], [])
+    tokens, boxes = _levelled(page, is_content)
+    positions = np.flatnonzero(is_content).tolist()
+    no_rules = Rules(np.empty((0, 4)))
+    rows, words = [], []
+    for number, row in enumerate(rows_of(segments_of(tokens, boxes, no_rules)), first_row):
+        cells = []
+        for segment in row.segments:
+            texts = [_number_and_date_apart(text, page) for text in segment.text.split(" ")]
+            box = segment.left, segment.top, segment.right, segment.bottom
+            cells.append(Cell(page, number, *box, size=segment.size, bold=segment.bold, text=" ".join(texts)))
+            for index, text in zip(segment.words, texts, strict=False):
+                words.append(PrintedWord(page, positions[index], boxes[index, 0], boxes[index, 2], text))
+        rows.append(cells)
+    return PageCells(rows, words)
+
+
+def _content_mask(page: Page) -> np.ndarray:
+    """The words that are not struck out, in a margin or part of a watermark."""
+    is_content = ~(page.words.marks & Mark.STRUCK.value).astype(bool)
+    for block in page.blocks:
+        if block.kind in ("margin", "watermark"):
+            is_content[page.words.touching(block.start, block.end)] = False
+    return is_content
+
+
+def _levelled(page: Page, is_content: np.ndarray) -> tuple[Tokens, np.ndarray]:
+    """The content's tokens, and their boxes as on a level page, measured from the content's top left corner."""
+    words = page.words
+    texts = [page.text[start:end] for start, end in words.spans.tolist()]
+    boxes = words.boxes.astype(float)
+    sizes = level_sizes(boxes, page.angle).clip(0.5)
+    tokens = Tokens(texts, boxes, sizes, np.zeros(len(texts)), np.zeros(len(texts)), words.confidence, words.marks)
+    level = tokens.level_boxes(page.angle)
+
+    ends_line = np.array([page.text[end] != " " for end in words.spans[:-1, 1].tolist()], bool)
+    changes_height = np.abs(np.diff(level[:, 1] + level[:, 3])) > sizes[1:, 1]
+    runs = np.concatenate([[0], np.cumsum(ends_line | changes_height)])
+    corner = level[is_content, :2].min(axis=0)
+    return tokens._replace(runs=runs).where(is_content), level[is_content] - np.tile(corner, 2)
+
+
+def _number_and_date_apart(word: str, page: Page) -> str:
+    """A number and the date that is joined to it, in that order and set apart: "66481 / 22.04.2026"."""
+    if len(word) <= LONGEST_DATE:
+        return word
+    match = _CODE_AND_DATE.fullmatch(word) or _DATE_AND_CODE.fullmatch(word)
+    if match and _has_joint_label(page):
+        return f"{match['code']} / {match['date']}"
+    return word
+
+
+def _has_joint_label(page: Page) -> bool:
+    """Whether a label such as "Invoice no./date" says that one word may hold both."""
+    for match in _JOINT_LABEL.finditer(page.text):
+        sides = [{hit.meaning for hit in cues_in(words_of(side))} for side in match.groups()]
+        if any("date" in one and other & {"number", "invoice"} for one, other in permutations(sides)):
+            return True
+    return False
