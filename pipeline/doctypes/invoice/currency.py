@@ -25,9 +25,10 @@ NONE_SHOWN = 0.9
 LEAST_BY_VOTE = 0.55
 IN_PASSING = 0.5
 UNREAD = 0.3
-# A mention's weight: the first or the second, and the others that hold.
+# A mention's weight.
 IN_A_CONVERSION = 1
 PLAIN = 10
+# What is added to a plain one's.
 BESIDE_A_FIGURE = 20
 IN_A_ROW_OF_TOTALS = 40
 DECLARED = 60

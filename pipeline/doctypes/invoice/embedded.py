@@ -34,12 +34,8 @@ def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields,
     issues = []
     for name, values in stated.items():
         field = fields[name]
-        if field.status == "found" and any(_agrees(name, field.value, value) for value in values):
-            fields[name] = field.model_copy(update={"confidence": 1.0})
-        elif _may_yield(name, field) and (printed := _printed(reader, name, values[0])):
-            fields[name] = printed
-        elif RANKER_OF.get(name) == "names" and vendor_key(str(field.value)) == vendor_key(values[0]):
-            fields[name] = _printed(reader, name, values[0]) or field  # one of the two leaves the legal form out
+        if reconciled := _reconciled(reader, name, field, values):
+            fields[name] = reconciled
         elif name not in _OPTIONAL and field.status != "not_found":
             shown = field.text or field.value or "something else"
             message = f"{name}: the embedded XML says {values[0]}, but the page says {shown}."
@@ -48,6 +44,17 @@ def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields,
         message = f"The embedded XML names the account {stated['iban'][0]}, which the page does not show."
         issues.append(Issue(code="embedded_only", field="iban", message=message, blocking=False))
     return fields, issues
+
+
+def _reconciled(reader: InvoiceReader, name: str, field: Field, stated: list[Any]) -> Field | None:
+    """The field on which the page and the XML agree, if there is one."""
+    if field.status == "found" and any(_agrees(name, field.value, value) for value in stated):
+        return field.model_copy(update={"confidence": 1.0})
+    if _may_yield(name, field) and (printed := _printed(reader, name, stated[0])):
+        return printed
+    if RANKER_OF.get(name) == "names" and vendor_key(str(field.value)) == vendor_key(stated[0]):
+        return _printed(reader, name, stated[0]) or field  # one of the two leaves the legal form out
+    return None
 
 
 def _may_yield(name: str, field: Field) -> bool:

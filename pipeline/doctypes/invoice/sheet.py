@@ -40,7 +40,10 @@ class Edges(NamedTuple):
 
 
 class Sheet(Source):
-    """Its prose has a line for each row and a tab between cells."""
+    """Its prose has a line for each row and a tab between cells. A range of `words` is of indexes into that.
+
+    A cue is what a phrase of a label means, in any language: "MwSt." and "IVA" are both "tax".
+    """
 
     def __init__(self, read: ReadDocument) -> None:
         super().__init__(read)
@@ -107,6 +110,7 @@ class Sheet(Source):
         return self._cell_of_word[first] is self._cell_of_word[stop - 1]
 
     def hits(self, words: range) -> list[Hit]:
+        """The cues that start among some words, each with its place."""
         return self._cues[bisect_left(self._cue_starts, words.start) : bisect_left(self._cue_starts, words.stop)]
 
     def cues(self, words: range) -> set[str]:
