@@ -1,3 +1,5 @@
+"""Where a file is cut into invoices, and which of them are held."""
+
 import pymupdf
 import pytest
 
@@ -22,8 +24,9 @@ def pages_of(invoice, *indexes):
 
 
 def held(document, cuts=()):
+    """For the pages of each part, whether it is held."""
     parts = parts_of(read_document(document), cuts)
-    return {tuple(part.sheet.document.page_numbers): bool(part.issues) for part in parts}
+    return {tuple(part.source.document.page_numbers): bool(part.issues) for part in parts}
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -58,7 +61,8 @@ def test_neighbours_with_one_number_are_both_held():
 
 @pytest.mark.parametrize("label", ["Carried forward", "Übertrag", "À reporter", "Suma y sigue"])
 def test_a_sum_that_is_carried_out_of_the_file_or_into_it_is_held(label):
-    item, carried = "Copier paper 120.00", f"{label} 120.00"
+    item = "Copier paper 120.00"
+    carried = f"{label} 120.00"
 
     assert held(page_with(["Invoice 2026-1", item, carried]).parent) == {(1,): True}
     assert held(page_with([carried, item, "Total 240.00"]).parent) == {(1,): True}

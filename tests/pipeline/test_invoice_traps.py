@@ -1,111 +1,19 @@
 """Invoices that mislead a reader, each kind in several languages and layouts."""
 
-import textwrap
-
-import pymupdf
 import pytest
 
 from tests.documents import codes, record_of
-
-COLUMNS = {1: [50], 2: [50, 400], 3: [50, 300, 430], 4: [50, 290, 370, 470]}
-HEADS = {
-    "en": """#Wexley Tool Hire Ltd|#{title}
-        12 Kiln Lane
-        Stroud GL5 2QT
-
-        Customer:|{number}
-        Padgett Homes Ltd|{date}
-        3 Abbey Road|{more}
-        Ely CB7 4DL""",
-    "de": """#Rabenau Gartenbau GmbH
-        Lindenallee 4, 35037 Marburg
-
-        Kanzlei Vogt GmbH
-        Ringstraße 9
-        35390 Gießen
-
-        #{title}
-        {number}|{date}
-        {more}""",
-    "fr": """#Menuiserie Carrel SARL
-        5 rue des Lilas|Hôtel Belrive SAS
-        69003 Lyon|18 quai Perrache
-        |69002 Lyon
-
-        #{title}
-        {number}
-        {date}
-        {more}""",
-    "es": """#{title}|{number}
-        |{date}
-        Suministros Olarte S.L.|{more}
-        Calle Mayor, 14
-        31001 Pamplona
-
-        Cliente:
-        Bodegas Arnedo S.A.
-        Avenida del Ebro, 2""",
-}
-USUAL = {
-    "en": {"title": "Invoice", "number": "Invoice number: 7731", "date": "Date: 19 May 2026"},
-    "de": {"title": "Rechnung", "number": "Rechnungsnummer: 7731", "date": "Datum: 19.05.2026"},
-    "fr": {"title": "Facture", "number": "Facture n° 7731", "date": "Date : 19/05/2026"},
-    "es": {"title": "Factura", "number": "Número: 7731", "date": "Fecha: 19/05/2026"},
-}
-LINES = {
-    "en": "Item|Qty|Price|Amount\nDigger hire|2|150.00|300.00\nFuel|4|25.00|100.00",
-    "de": "Leistung|Menge|Preis|Betrag\nBaumschnitt|2|150,00|300,00\nAbfuhr|4|25,00|100,00",
-    "fr": "Désignation|Qté|Prix|Montant\nPorte|2|150,00|300,00\nPose|4|25,00|100,00",
-    "es": "Concepto|Cantidad|Precio|Importe\nBarrica|2|150,00|300,00\nTapones|4|25,00|100,00",
-}
-TOTALS = {
-    "en": "|Net|£400.00\n|VAT 20%|£80.00\n|Total|£480.00",
-    "de": "|Netto|400,00 €\n|MwSt. 19 %|76,00 €\n|Rechnungsbetrag|476,00 €",
-    "fr": "|Total HT|400,00 €\n|TVA 20 %|80,00 €\n|Total TTC|480,00 €",
-    "es": "|Base imponible|400,00 €\n|IVA 21 %|84,00 €\n|Total|484,00 €",
-}
-TOTAL = {"en": "480.00", "de": "476.00", "fr": "480.00", "es": "484.00"}
-
-
-def typeset(text):
-    """A row to a line, with "|" between cells. "#" sets a cell large, "---" begins the footer and "===" a page."""
-    document, font = pymupdf.open(), pymupdf.Font("helv")
-    for sheet in text.split("==="):
-        page, top = document.new_page(), 50
-        writer = pymupdf.TextWriter(page.rect)
-        for line in map(str.strip, sheet.splitlines()):
-            top += 22 if line.startswith("#") or "|#" in line else 13
-            if line == "---":
-                top = 750
-                continue
-            cells = line.split("|")
-            for left, cell in zip(COLUMNS[len(cells)], cells, strict=True):
-                writer.append((left, top), cell.removeprefix("#"), font, 16 if cell.startswith("#") else 9.5)
-        writer.write_text(page)
-    return document
-
-
-def read(language="en", head=None, lines=None, totals=None, closing="", schema="invoice", **references):
-    head = (head or HEADS[language]).format(**USUAL[language] | {"more": ""} | references)
-    text = "\n\n".join([head, lines or LINES[language], totals or TOTALS[language], textwrap.dedent(closing)])
-    return record_of(typeset(text), schema)
-
-
-def amount(record, name):
-    return (record.value(name) or {}).get("amount")
-
-
-def head_at(language, vendor_town, buyer_town):
-    """With a vendor and a buyer in the given places."""
-    buyer = {"en": "Bill to", "de": "Kunde:", "fr": "Client :", "es": "Cliente:"}[language]
-    return f"""#Norvik Trading Ltd|#{{title}}
-        7 Harbour Road
-        {vendor_town}
-
-        {buyer}|{{number}}
-        Calloway Foods Ltd|{{date}}
-        21 Market Street|{{more}}
-        {buyer_town}"""
+from tests.pipeline.sketched_invoices import (
+    HEADS,
+    LINES,
+    TOTAL,
+    TOTALS,
+    amount,
+    column_headings,
+    head_at,
+    read,
+    typeset,
+)
 
 
 @pytest.mark.parametrize(
@@ -124,12 +32,12 @@ def head_at(language, vendor_town, buyer_town):
 )
 @pytest.mark.parametrize("thousands", ["", "1"])
 def test_a_currency_with_three_decimals_keeps_them(language, town, mark, sign, currency, thousands):
-    def figure(text):
-        return text.replace("_", "," if mark == "." else " ").replace(";", mark)
+    def localised(text):
+        return text.translate(str.maketrans(",.", ",." if mark == "." else " ,"))
 
-    line, total = ("1_120;250", "1_145;500") if thousands else ("120;250", "145;500")
-    lines = f"{LINES[language].splitlines()[0]}\nKit A|1|{line}|{line}\nKit B|2|12;625|25;250"
-    record = read(language, head_at(language, town, town), figure(lines), f"|Total|{sign.format(figure(total))}")
+    line, total = ("1,120.250", "1,145.500") if thousands else ("120.250", "145.500")
+    lines = f"{column_headings(language)}\nKit A|1|{line}|{line}\nKit B|2|12.625|25.250"
+    record = read(language, head_at(language, town, town), localised(lines), f"|Total|{sign.format(localised(total))}")
 
     assert record.value("total") == {"amount": f"{thousands}145.500", "currency": currency}
     assert not {"line_mismatch", "lines_mismatch"} & set(codes(record))
@@ -500,7 +408,8 @@ def test_a_date_that_has_slipped_a_line_keeps_its_label():
 
 @pytest.mark.parametrize(("language", "mark"), [("en", "."), ("de", ","), ("fr", ","), ("es", ",")])
 def test_a_quantity_that_stands_close_to_its_price_is_not_part_of_it(language, mark):
-    lines = f"{LINES[language].splitlines()[0]}\nKit A||2 150;00|300;00\nKit B||1 100;00|100;00".replace(";", mark)
+    rows = "Kit A||2 150.00|300.00\nKit B||1 100.00|100.00".replace(".", mark)
+    lines = f"{column_headings(language)}\n{rows}"
     items = read(language, lines=lines).value("line_items")
 
     assert [(item["quantity"], item["unit_price"]["amount"]) for item in items] == [("2", "150.00"), ("1", "100.00")]

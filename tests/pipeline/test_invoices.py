@@ -99,17 +99,20 @@ def test_what_does_not_add_up_goes_to_review(misprint, code):
 
 def test_a_tax_rate_that_the_country_does_not_have_goes_to_review():
     invoice = Invoice(1, "de")
-    invoice.rate, invoice.tax = 25, (invoice.subtotal / 4).quantize(Decimal("0.01"))
+    invoice.rate = 25
+    invoice.tax = (invoice.subtotal / 4).quantize(Decimal("0.01"))
     invoice.total = invoice.subtotal + invoice.tax
 
     assert codes(read(invoice, settings=LENIENT)) == ["tax_rate_unknown"]
 
 
-@pytest.mark.parametrize(("limit", "is_held"), [("100", True), ("100,000.00 GBP", False), ("100000 EUR", True)])
-def test_an_amount_above_the_users_limit_always_gets_a_review(limit, is_held):
+@pytest.mark.parametrize(
+    ("limit", "wanted"), [("100", ["over_limit"]), ("100,000.00 GBP", []), ("100000 EUR", ["over_limit"])]
+)
+def test_an_amount_above_the_users_limit_always_gets_a_review(limit, wanted):
     settings = Settings(policy={"review_above": limit, "max_error": 1})
 
-    assert codes(read(Invoice(1), settings=settings)) == ["over_limit"] * is_held
+    assert codes(read(Invoice(1), settings=settings)) == wanted
 
 
 @pytest.mark.parametrize(
@@ -129,8 +132,8 @@ def test_an_invoice_is_held_against_the_vendor_list(invoice, wanted):
 
 
 def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):
-    rows = [line.split(",") for line in (EXAMPLES / "vendors.csv").read_text().splitlines()]
-    rows = [["Kreditoren 2026"], [], ["LIEFERANT", "Iban ", "Währung"], *rows[1:2], ["", "", ""], *rows[2:]]
+    _, first, *others = [line.split(",") for line in (EXAMPLES / "vendors.csv").read_text().splitlines()]
+    rows = [["Kreditoren 2026"], [], ["LIEFERANT", "Iban ", "Währung"], first, ["", "", ""], *others]
     (tmp_path / "a.csv").write_text("\r\n".join(";".join(row).replace("EUR", "€") for row in rows), "utf-8-sig")
     book = openpyxl.Workbook()
     for row in rows:
@@ -138,6 +141,9 @@ def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):
     book.save(tmp_path / "a.xlsx")
 
     assert read_vendors(tmp_path / "a.csv") == read_vendors(tmp_path / "a.xlsx") == VENDORS
+
+
+def test_a_vendor_list_with_a_mistyped_iban_is_refused(tmp_path):
     (tmp_path / "a.csv").write_text("name,iban\nAcme,DE00370400440532013000")
     with pytest.raises(UsageError, match="row 2: the check digits"):
         read_vendors(tmp_path / "a.csv")
@@ -148,7 +154,7 @@ def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):
     [
         ({}, None),
         ({"total": "1.00"}, "total"),
-        ({"total": "SUBTOTAL"}, "total"),
+        ({"total": Invoice(1).subtotal}, "total"),
         ({"iban": "GB29NWBK60161331926819"}, "iban"),
         ({"number": "X-1"}, "invoice_number"),
     ],
@@ -156,10 +162,11 @@ def test_a_vendor_list_is_the_same_however_it_was_saved(tmp_path):
 def test_embedded_xml_that_differs_from_the_page_goes_to_review_and_the_page_stands(change, field):
     invoice = Invoice(1)
     stated = {"number": invoice.number, "total": invoice.total, "iban": "GB82WEST12345698765432"} | change
-    xml = XML.format(**stated).replace("SUBTOTAL", str(invoice.subtotal)).encode()
+    xml = XML.format(**stated).encode()
     record = read(invoice, embedded_xml=lambda: xml)
 
-    assert [(issue.code, issue.field) for issue in record.issues] == [("embedded_differs", field)] * bool(field)
+    wanted = [("embedded_differs", field)] if field else []
+    assert [(issue.code, issue.field) for issue in record.issues] == wanted
     assert record.value("total")["amount"] == str(invoice.total)
 
 
@@ -171,8 +178,8 @@ def test_embedded_xml_that_is_broken_or_expands_is_not_read(xml):
 def test_figures_are_read_back_from_any_locales_spelling():
     random = Random(1)
     for _ in range(500):
-        amount, locale = (
-            Decimal(random.randint(1, 10 ** random.randint(1, 11))) / 100,
-            random.choice(["en_US", "de_DE", "fr_FR", "es_ES"]),
-        )
-        assert number_of(format_decimal(amount, "#,##0.00", locale).replace("\u202f", " "), None) == amount
+        digits = random.randint(1, 11)
+        amount = Decimal(random.randint(1, 10**digits)) / 100
+        locale = random.choice(["en_US", "de_DE", "fr_FR", "es_ES"])
+        printed = format_decimal(amount, "#,##0.00", locale).replace("\u202f", " ")
+        assert number_of(printed, decimal_mark=None) == amount
