@@ -21,6 +21,8 @@ PAGE_CODE = (
     "pipeline/intake/containers.py",
     "pipeline/intake/formats.py",
     "pipeline/intake/junk.py",
+    "pipeline/intake/mail.py",
+    "pipeline/intake/outlook.py",
     "pipeline/intake/typesetting.py",
     "pipeline/intake/word/**/*.py",
     "pipeline/intake/word/**/*.ttf",
@@ -41,7 +43,7 @@ FIELD_CODE = (
     "models/fields/*.py",
     "models/language/*.py",
 )
-PAGE_LIBRARIES = ("dxpdf", "pymupdf")
+PAGE_LIBRARIES = ("dxpdf", "pillow", "pymupdf")
 OCR_LIBRARIES = ("rapidocr",)
 FIELD_LIBRARIES = ("babel", "python-stdnum")
 

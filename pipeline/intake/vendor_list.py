@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pagemill.pipeline.intake.user_tables import table_rows
 from pagemill.pipeline.text.currencies import sharing
 from pagemill.pipeline.text.identifiers import compact, is_valid_iban
-from pagemill.pipeline.text.languages import common, languages, phrases
+from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, in_any_language, languages
 from pagemill.pipeline.text.lexicon import Lexicon, lexicon_for
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import fold, words_of
@@ -18,13 +18,22 @@ from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.user_files import keyword
 
 FEWEST_DIGITS = 5  # in an account or a tax number
-_NAME_COLUMNS = (
-    "name vendor vendor_name supplier supplier_name company company_name creditor lieferant lieferantenname firma"
-    " kreditor fournisseur nom raison_sociale proveedor nombre razón_social razon_social"
-).split()
+
+
+def _column_words(kind: str) -> list[str]:
+    """English first."""
+    codes = sorted(languages(), key=lambda code: code != DEFAULT_LANGUAGE)
+    return [word for code in codes for word in languages()[code].vendor_columns.get(kind, ())]
+
+
+def _any_column_word(kind: str) -> str:
+    return "|".join(re.escape(fold(word)) for word in _column_words(kind))
+
+
+_NAME_COLUMNS = _column_words("name")
 _IBAN_COLUMN = re.compile(r"iban|bank_?account|^account$")
-_CURRENCY_COLUMN = re.compile(r"currency|^ccy$|wahrung|waehrung|devise|monnaie|moneda|divisa")
-_TAX_ID_COLUMN = re.compile(r"(^|_)(vat|tax|ust|uid|tva|nif|cif)")
+_CURRENCY_COLUMN = re.compile(rf"^ccy$|{_any_column_word('currency')}")
+_TAX_ID_COLUMN = re.compile(rf"(^|_)({_any_column_word('tax_id')})")
 _IBAN_START = re.compile(r"[A-Z]{2}\d\d")
 
 
@@ -74,7 +83,7 @@ def split_name(text: str) -> Name:
 
 @cache
 def _placeholders() -> frozenset[str]:
-    return frozenset(name_key(phrase) for listed in common("placeholders").values() for phrase in phrases(listed))
+    return frozenset(map(name_key, in_any_language("placeholders")))
 
 
 def _is_placeholder(cell: str) -> bool:

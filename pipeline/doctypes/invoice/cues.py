@@ -8,14 +8,13 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from pagemill.pipeline.text.languages import languages, phrases
+from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, languages
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import Hit, Phrasebook, words_of
 
 SHORTEST_CORRECTED = 6  # letters
 SHORTEST_COMPOUND = 10  # letters
 SHORTEST_VOTING_PHRASE = 4  # letters; languages share their abbreviations
-ENGLISH_VOTE = 0.6  # all languages borrow English labels
 FEWEST_SPACED_LETTERS = 4
 LEAST_SPACED_SHARE = 0.7  # of a letter-spaced label's words are single letters
 
@@ -55,17 +54,17 @@ def covered_by(spans: Iterable[Hit | Mention]) -> set[int]:
 def language_of_labels(words: Sequence[str]) -> str:
     """An invoice has too few sentences for its language to show in little words."""
     counts = Counter(hit.meaning for hit in _languages_by_phrase().longest(words))
-    votes = {code: count * ENGLISH_VOTE if code == "en" else count for code, count in counts.items()}
-    return max(votes, key=lambda code: votes[code], default="en")
+    votes = {code: count * languages()[code].label_weight for code, count in counts.items()}
+    return max(votes, key=lambda code: votes[code], default=DEFAULT_LANGUAGE)
 
 
 @cache
 def wording_of(table: str) -> Phrasebook:
     """A table of the language files, in all languages at once."""
     meanings = []
-    for file in languages().values():
-        for meaning, listed in file[table].items():
-            meanings += [(phrase, meaning) for phrase in phrases(listed)]
+    for language in languages().values():
+        for meaning, phrases in getattr(language, table).items():
+            meanings += [(phrase, meaning) for phrase in phrases]
     return Phrasebook(meanings)
 
 
@@ -74,10 +73,10 @@ def _cues() -> Phrasebook:
 
 
 def _entries() -> Iterator[_Entry]:
-    for language, file in languages().items():
-        for cue, listed in file["invoice"].items():
-            for phrase in phrases(listed):
-                yield _Entry(phrase, cue, language)
+    for code, language in languages().items():
+        for cue, phrases in language.invoice.items():
+            for phrase in phrases:
+                yield _Entry(phrase, cue, code)
 
 
 @cache

@@ -9,7 +9,6 @@ from babel.numbers import get_territory_currencies, list_currencies
 
 from pagemill.pipeline.doctypes.invoice.origin import countries, home_currency
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
-from pagemill.pipeline.text.languages import phrases
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit, Phrasebook
@@ -91,7 +90,7 @@ def _codes_in_use() -> frozenset[str]:
 @cache
 def _abbreviations(country: str) -> Phrasebook:
     listed = countries()[country].get("abbreviations", "")
-    return Phrasebook((sign, home_currency(country)) for sign in phrases(listed))
+    return Phrasebook((sign, home_currency(country)) for sign in listed)
 
 
 def _is_in_other_word(prose: Prose, hit: Hit) -> bool:

@@ -10,9 +10,11 @@ from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.text.dates import dates_without_year
 from pagemill.pipeline.text.durations import durations_in
+from pagemill.pipeline.text.languages import any_of
+from pagemill.pipeline.text.lexicon import OTHER
 from pagemill.pipeline.text.prose import Mention, Prose
 
-_NET_DAYS = re.compile(r"(?i)\b(?:net|netto|neto|n/) ?(\d{1,3})\b(?![.,]\d)")
+_NET_DAYS = re.compile(rf"(?i)\b(?:{any_of('net_labels')}) ?(\d{{1,3}})\b(?![.,]\d)")
 _MAY_PUT_MONTH_FIRST = frozenset({"US", "CA"})
 LEAP_YEAR = 2000  # stands in where a page has no year at all
 
@@ -47,14 +49,14 @@ def month_first_by_country(
     sheet: Sheet, votes: Counter[str], currency: str | None, vendor_countries: Callable[[], Counter[str]]
 ) -> bool | None:
     """None if it may be either. The vendor's countries are asked for only where the page's leave it open."""
-    is_english = sheet.languages == ("en",)
+    language_allows_it = sheet.languages[0] != OTHER and sheet.prose.lexicon.main.month_first
     if _MAY_PUT_MONTH_FIRST.isdisjoint(votes):
-        return _month_first_by_currency(votes, currency) if is_english else False
+        return _month_first_by_currency(votes, currency) if language_allows_it else False
     is_all_american = len(votes) == 1 and currency == "USD"
     of_vendor = votes if is_all_american else vendor_countries()
     if of_vendor["US"] and of_vendor["US"] == max(of_vendor.values()):
-        return True if is_english else None
-    if is_english and (of_vendor["CA"] or currency in ("USD", "CAD") or not of_vendor):
+        return True if language_allows_it else None
+    if language_allows_it and (of_vendor["CA"] or currency in ("USD", "CAD") or not of_vendor):
         return None  # Canada writes both ways, and others may write as their American customer does
     return False
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from babel import Locale
 
-from pagemill.pipeline.text.languages import common, languages, phrases
+from pagemill.pipeline.text.languages import common, languages
 from pagemill.pipeline.text.words import Phrasebook, words_of
 
 _POSTCODES = {
@@ -33,7 +33,7 @@ def _country_signs() -> Phrasebook:
         names = Locale(language).territories
         signs += [(names[code], code) for code in countries()]
     for code, facts in countries().items():
-        signs += [(sign, code) for sign in phrases(facts.get("signs", ""))]
+        signs += [(sign, code) for sign in facts.get("signs", ())]
     return Phrasebook(signs)
 
 

@@ -13,8 +13,7 @@ from pagemill.pipeline.doctypes.invoice.cells import Cell, PrintedWord, cells_on
 from pagemill.pipeline.doctypes.invoice.cues import cues_in, language_of_labels, spaced_cues, wording_of
 from pagemill.pipeline.extraction.flow import evidence_at
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.languages import languages
-from pagemill.pipeline.text.lexicon import OTHER, lexicon_for
+from pagemill.pipeline.text.lexicon import OTHER, mixed_lexicon
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit, words_of
 from pagemill.pipeline.types.document import ReadDocument
@@ -58,10 +57,9 @@ class Sheet(Source):
 
         text = "\n".join("\t".join(cell.text for cell in row) for row in self.rows)
         main_language = language_of_labels(words_of(text[:LANGUAGE_SAMPLE]))
-        other_languages = [code for code in languages() if code != main_language]
         is_foreign = self.languages[:1] == (OTHER,)
         self.languages = (OTHER,) if is_foreign else (main_language,)
-        self.prose = Prose(text, lexicon_for((main_language, *other_languages)))
+        self.prose = Prose(text, mixed_lexicon(main_language))
 
         self._cell_of_word = self._assign_words_to_cells()
         self._cues = self._find_cues()

@@ -46,8 +46,6 @@ def languages() -> dict[str, Language]:
 @cache
 def common(name: str = "common") -> dict[str, Any]:
     """Facts that belong to no one language."""
-    if name == "placeholders":
-        return {code: language.placeholders for code, language in languages().items()}
     return _read(BUILT_IN_FOLDER / f"{name}.toml")
 
 
@@ -60,12 +58,6 @@ def any_of(key: str) -> str:
     """A pattern for any language's phrases under `key`, longest first."""
     longest_first = sorted(in_any_language(key), key=lambda phrase: (-len(phrase), phrase))
     return "|".join(map(re.escape, longest_first))
-
-
-def phrases(listed: str | Sequence[str]) -> list[str]:
-    if not isinstance(listed, str):
-        return list(listed)
-    return [phrase.strip() for phrase in listed.split("|") if phrase.strip()]
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -10,12 +10,13 @@ from pagemill.pipeline.doctypes.invoice.features.common import depth_feature, la
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.steps import step
 from pagemill.pipeline.layout.patterns import PAGE_NUMBER_IN_TEXT
+from pagemill.pipeline.text.languages import any_of
 
 TITLE_CUES = frozenset({"invoice", "credit", "other_kind"})
 LONGEST_SHORT_CELL = 13  # words; a longer one is prose
 HEAD_CELLS = 40
 _AMOUNT = re.compile(r"\d[.,]\d\d\b(?![./-]\d)|[$€£] ?\d")
-_NEGATIVE_TOTAL = re.compile(r"(?i)(?:total|summe|gesamt)[^\n]{0,40}[\t ]-[$€£ ]?\d")
+_NEGATIVE_TOTAL = re.compile(rf"(?i)(?:{any_of('total_words')})[^\n]{{0,40}}[\t ]-[$€£ ]?\d")
 _DATE = re.compile(r"\b(19|20)\d\d\b|\d[./-]\d\d?[./-]\d\d")
 
 

@@ -16,7 +16,7 @@ from babel.numbers import format_currency, format_decimal
 from stdnum import iban
 
 from pagemill.models.fields.ranker import WEIGHTS
-from pagemill.pipeline.text.languages import languages, phrases
+from pagemill.pipeline.text.languages import languages
 
 WORDING = WEIGHTS.with_name("training") / "invoices" / "traps.toml"
 LETTERS = 45  # in each language
@@ -24,6 +24,10 @@ FORMS = 12
 _COUNTRIES = {"en": "GB", "de": "DE", "fr": "FR", "es": "ES"}
 _RATES = {"en": 20, "de": 19, "fr": 20, "es": 21}
 _ACCOUNT_DIGITS = {"GB": 18, "DE": 18, "FR": 23, "ES": 20}
+
+
+def _alternatives(wording: str) -> list[str]:
+    return [phrase.strip() for phrase in wording.split("|") if phrase.strip()]
 
 
 class HtmlInvoice(NamedTuple):
@@ -94,7 +98,7 @@ class _Invoice:
             (self._word("seller"), self._vendor(is_in_footer=False)),
             (self._word("buyer"), [self.fields["buyer_name"], self._word("street"), self._word("town")]),
         ]
-        for heading in self._random.sample(phrases(self._wording["third_party"]), 2):
+        for heading in self._random.sample(_alternatives(self._wording["third_party"]), 2):
             sections.append((heading, [self._name(is_person=False), self._word("street"), self._word("town")]))
         is_numbered = self._chance(0.6)
         parties = ""
@@ -106,7 +110,7 @@ class _Invoice:
         return f"<style>{style}</style>{head}{parties}{self._amounts()}"
 
     def _word(self, key: str) -> str:
-        return self._random.choice(phrases(self._wording[key])).format(n=self._random.randint(1, 120))
+        return self._random.choice(_alternatives(self._wording[key])).format(n=self._random.randint(1, 120))
 
     def _chance(self, chance: float) -> bool:
         return self._random.random() < chance
@@ -171,7 +175,7 @@ class _Invoice:
                 others.append([self._word("other_joined"), f"{self._digits(5)}{slash}{earlier:%d.%m.%Y}"])
             case "format":
                 stated = self._word("format")
-                letters = str.maketrans(languages()[self._language]["date_letters"].upper(), "yMd")
+                letters = str.maketrans(languages()[self._language].date_letters.upper(), "yMd")
                 rows[1] = [f"{rows[1][0]} ({stated})", format_date(day, stated.translate(letters), self._locale)]
             case "running":
                 parts = [*map(" ".join, rows), self._word("page")]
@@ -190,7 +194,7 @@ class _Invoice:
         random = self._random
         lines = [self._word("columns").split(",")]
         net = Decimal(0)
-        for item in random.sample(phrases(self._wording["item"]), random.randint(1, 4)):
+        for item in random.sample(_alternatives(self._wording["item"]), random.randint(1, 4)):
             quantity = random.randint(1, 12)
             price = Decimal(random.randrange(500, 40_000, 50)) / 100
             figures = [format_decimal(amount, "#,##0.00", self._locale) for amount in (price, quantity * price)]
