@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pagemill.pipeline.intake.user_tables import table_rows
 from pagemill.pipeline.text.currencies import sharing
@@ -20,13 +20,13 @@ from pagemill.pipeline.types.user_files import keyword
 FEWEST_DIGITS = 5  # in an account or a tax number
 
 
-def _column_words(kind: str) -> list[str]:
+def _column_words(kind: Literal["name", "currency", "tax_id"]) -> list[str]:
     """English first."""
     codes = sorted(languages(), key=lambda code: code != DEFAULT_LANGUAGE)
     return [word for code in codes for word in languages()[code].vendor_columns.get(kind, ())]
 
 
-def _any_column_word(kind: str) -> str:
+def _any_column_word(kind: Literal["name", "currency", "tax_id"]) -> str:
     return "|".join(re.escape(fold(word)) for word in _column_words(kind))
 
 

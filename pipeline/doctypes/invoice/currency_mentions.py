@@ -89,7 +89,7 @@ def _codes_in_use() -> frozenset[str]:
 
 @cache
 def _abbreviations(country: str) -> Phrasebook:
-    listed = countries()[country].get("abbreviations", "")
+    listed = countries()[country].get("abbreviations", ())
     return Phrasebook((sign, home_currency(country)) for sign in listed)
 
 
