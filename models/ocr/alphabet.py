@@ -3,7 +3,6 @@
 import string
 import unicodedata
 
-# Class 0 is CTC's blank, so a character's class is its position here plus one.
 ALPHABET = (
     " "
     + string.digits
@@ -12,15 +11,22 @@ ALPHABET = (
     + "ÀÂÄÁÇÈÉÊËÎÏÍÑÔÖÓÙÛÜÚŒàâäáãåçèéêëîïíìñôöóõòøùûüúÿßœæ"
     + "¿¡«»€£¥¢§¶©®™°ºª²½×±•—"
 )
-CLASS_OF = {character: index for index, character in enumerate(ALPHABET, 1)}
+BLANK = 0  # CTC's class for "no character here"; those of the alphabet follow it
+CLASS_OF = {character: index for index, character in enumerate(ALPHABET, BLANK + 1)}
+CHARACTER_OF = ("", *ALPHABET)
 
 # A scan cannot tell these from their plain forms reliably, and no value depends on the difference.
 _LOOK_ALIKES = str.maketrans(
-    dict.fromkeys("“”„″", '"')
-    | dict.fromkeys("‘’‚`´′", "'")
-    | dict.fromkeys("‐‑‒–−\u00ad", "-")
-    | dict.fromkeys("·●▪■", "•")
-    | {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "…": "..."}
+    {
+        **dict.fromkeys("“”„″", '"'),
+        **dict.fromkeys("‘’‚`´′", "'"),
+        **dict.fromkeys("‐‑‒–−\u00ad", "-"),
+        **dict.fromkeys("·●▪■", "•"),
+        "ﬁ": "fi",
+        "ﬂ": "fl",
+        "ﬀ": "ff",
+        "…": "...",
+    }
 )
 
 

@@ -1,6 +1,5 @@
 """The careful tier: PP-OCRv6 through RapidOCR, for the few lines that need a second opinion."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,18 +9,21 @@ from typing import Any
 import cv2
 import numpy as np
 
-from pagemill.models.ocr import ctc, lines, strips
-from pagemill.models.ocr.alphabet import fold
+from pagemill.models.ocr import ctc, strips
+from pagemill.models.ocr.alphabet import BLANK, fold
 from pagemill.models.ocr.ctc import ReadLine
-from pagemill.models.ocr.fast import resized
-from pagemill.models.ocr.runtime import quiet_onnxruntime
+from pagemill.models.ocr.onnx_runtime import quiet_onnxruntime
 from pagemill.models.ocr.strips import Line
+from pagemill.models.ocr.views import resized, scale_for, turned
 
-DEFAULT_NAME = "PP-OCRv6-small"
-HEIGHT = 48
-FRAME = 8 / HEIGHT
+HEIGHT = 48  # pixels of a crop
+NARROWEST_CROP = 2 * HEIGHT
+FRAME_WIDTH = 8 / HEIGHT
 ZOOM = 0.85  # it was trained on tighter crops than the fast tier's
 FINDER_PIXELS = 1_500_000
+FINDER_PADDING = 0.15  # line heights that its boxes reach past the ink
+_END_OF_LATIN = 0x180
+_CURRENCIES_AND_QUOTES = ("Sc", "Pi", "Pf")
 
 
 def weight_files(weights: str | None) -> dict[str, Path]:
@@ -33,70 +35,65 @@ def weight_files(weights: str | None) -> dict[str, Path]:
         from huggingface_hub import snapshot_download
 
         folder = Path(snapshot_download(weights, allow_patterns=["*.onnx"]))
-    files = {kind: path for kind in ("det", "rec") for path in sorted(folder.rglob(f"*{kind}*.onnx"))[:1]}
+    files = {}
+    for kind in ("det", "rec"):
+        paths = sorted(folder.rglob(f"*{kind}*.onnx"))
+        if paths:
+            files[kind] = paths[0]
     if not files:
         raise FileNotFoundError(f"{weights} holds no *det*.onnx or *rec*.onnx file.")
     return files
 
 
 class CarefulOcr:
-    """Each network loads when it is first needed, which on clean scans is seldom."""
+    """An `OcrEngine` whose networks each load when first needed, which on clean scans is seldom."""
 
     def __init__(self, weights: str | None = None, threads: int = 1) -> None:
-        self._weights, self._threads = weights, threads
-
-    def read_lines(self, picture: np.ndarray, found: Sequence[Line]) -> list[ReadLine]:
-        return [self._read_line(picture, line) for line in found]
+        self._weights = weights
+        self._threads = threads
 
     def find_lines(self, picture: np.ndarray, angle: float) -> list[Line]:
-        scale = min(2.0, math.sqrt(FINDER_PIXELS / picture.size))
-        level, back = lines.turned(resized(picture, scale), angle)
+        scale = scale_for(picture, FINDER_PIXELS)
+        level, to_resized = turned(resized(picture, scale), angle)
         boxes = self._finder(cv2.cvtColor(level, cv2.COLOR_GRAY2BGR)).boxes
-        found = []
-        for top_left, top_right, bottom_right, bottom_left in () if boxes is None else boxes.astype(float):
-            height = float(np.linalg.norm(bottom_left - top_left))
-            box = Line.between((top_left + bottom_left) / 2, (top_right + bottom_right) / 2, height)
-            inset = min(0.15 * height, box.length / 4)
-            found.append(box.part(inset, box.length - inset).moved(back / scale))
-        return found
+        if boxes is None:
+            return []
+        return [_line_in(corners).moved(to_resized / scale) for corners in boxes.astype(float)]
 
-    def _read_line(self, picture: np.ndarray, line: Line) -> ReadLine:
+    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
+        return [self._read_line(picture, line, inside_only) for line in found]
+
+    def _read_line(self, picture: np.ndarray, line: Line, inside_only: bool) -> ReadLine:
         tight = line._replace(height=line.height * ZOOM)
-        crop = strips.cut(picture, tight, HEIGHT).astype(np.float32) / 127.5 - 1
-        padded = np.pad(crop, ((0, 0), (0, max(0, 2 * HEIGHT - crop.shape[1]))))
-        latin, characters = self._latin
-        chances = self._recogniser.session(np.repeat(padded[None, None], 3, axis=1))[0][:, latin]
-        words = ctc.decode(
-            tight, chances.argmax(axis=1), chances.max(axis=1), characters, FRAME, inside_only=True
-        ).words
-        return ReadLine(line, [word._replace(text=fold(word.text), careful=True) for word in words])
+        (probabilities,) = self._recogniser.session(_network_input(strips.cut(picture, tight, HEIGHT)))
+        latin = probabilities[:, list(self._latin_characters)]
+        characters = list(self._latin_characters.values())
+        read = ctc.decode(
+            tight, latin.argmax(axis=1), latin.max(axis=1), characters, FRAME_WIDTH, inside_only=inside_only
+        )
+        return ReadLine(line, [word._replace(text=fold(word.text), careful=True) for word in read.words])
 
     @cached_property
-    def _latin(self) -> tuple[list[int], list[str]]:
+    def _latin_characters(self) -> dict[int, str]:
         """The classes that we let it choose from. It knows Chinese too, and would see it in specks and ticks."""
         characters = self._recogniser.postprocess_op.character
-        classes = [0] + [
-            index
-            for index, character in enumerate(characters)
-            if len(character) == 1
-            and (ord(character) < 0x180 or unicodedata.category(character) in ("Sc", "Pi", "Pf") or character in "–—•™")
-            and unicodedata.east_asian_width(character) not in "FW"
-        ]
-        return classes, [characters[index] for index in classes]
+        return {
+            index: character for index, character in enumerate(characters) if index == BLANK or _is_latin(character)
+        }
 
     @cached_property
     def _recogniser(self) -> Any:
         from rapidocr.ch_ppocr_rec import TextRecognizer
 
-        return TextRecognizer(self._configuration("rec"))
+        return TextRecognizer(self._config("rec"))
 
     @cached_property
     def _finder(self) -> Any:
         from rapidocr.ch_ppocr_det import TextDetector
 
-        return TextDetector(self._configuration("det"))
+        return TextDetector(self._config("det"))
 
-    def _configuration(self, kind: str) -> Any:
+    def _config(self, kind: str) -> Any:
         from rapidocr import RapidOCR
 
         quiet_onnxruntime()
@@ -116,3 +113,26 @@ class CarefulOcr:
         bundled = Path(section.model_root_dir, f"PP-OCRv6_{kind}_small.onnx")
         section.model_path = weight_files(self._weights).get(kind, bundled)
         return section
+
+
+def _line_in(corners: np.ndarray) -> Line:
+    top_left, top_right, bottom_right, bottom_left = corners
+    height = float(np.linalg.norm(bottom_left - top_left))
+    axis = Line.between((top_left + bottom_left) / 2, (top_right + bottom_right) / 2, height)
+    inset = min(FINDER_PADDING * height, axis.length / 4)
+    return axis.part(inset, axis.length - inset)
+
+
+def _network_input(crop: np.ndarray) -> np.ndarray:
+    """A batch of one picture in three equal colours, from -1 to 1."""
+    centred = crop.astype(np.float32) / 127.5 - 1
+    padding = max(0, NARROWEST_CROP - crop.shape[1])
+    padded = np.pad(centred, ((0, 0), (0, padding)))
+    return np.repeat(padded[None, None], 3, axis=1)
+
+
+def _is_latin(character: str) -> bool:
+    if len(character) != 1 or unicodedata.east_asian_width(character) in ("F", "W"):
+        return False
+    is_sign = unicodedata.category(character) in _CURRENCIES_AND_QUOTES or character in "–—•™"
+    return is_sign or ord(character) < _END_OF_LATIN

@@ -6,11 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pagemill.models.ocr.alphabet import BLANK
 from pagemill.models.ocr.spelling import with_umlaut
 from pagemill.models.ocr.strips import MARGIN, Line
 
-OVERHANG = (0.01, 0.1)  # in line heights, at the start and the end: recognisers name a character a little late
-WIDEST_STEP = 1.15  # line heights between two characters of one word
+# In line heights.
+START_OVERHANG = 0.01
+END_OVERHANG = 0.1  # recognisers name a character a little late
+WIDEST_STEP = 1.15  # between two characters of one word
+HALF_CHARACTER = 0.2
+# In halves of a character.
+NEAR_LINE_END = 3
+NARROWEST_SPACE = 0.2
+NARROWEST_WORD = 0.5
+
+STRUCK_SHARE = 0.6  # of a word's frames
 
 
 class Word(NamedTuple):
@@ -40,56 +50,81 @@ class ReadLine(NamedTuple):
 def mean_confidence(lines: Sequence[ReadLine]) -> float:
     """Over words, each weighted by its length."""
     words = [word for line in lines for word in line.words]
-    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
+    characters = sum(len(word.text) for word in words)
+    return sum(word.confidence * len(word.text) for word in words) / max(1, characters)
 
 
 def decode(
     line: Line,
     classes: np.ndarray,
-    chances: np.ndarray,
+    confidence: np.ndarray,
     characters: Sequence[str],
-    frame: float,
+    frame_width: float,
     struck: np.ndarray | None = None,
     inside_only: bool = False,
 ) -> ReadLine:
-    """`classes` and `chances` give each frame's likeliest class, 0 being the blank. A frame is `frame` heights wide.
-
-    `inside_only` is for a part of a line, whose crop shows the edges of the words beside it.
-    """
+    """`classes` and `confidence` give each frame's likeliest class. `frame_width` is in line heights."""
     if inside_only:
-        along = (np.arange(len(classes)) + 0.5) * frame - MARGIN
-        outside = (along < -OVERHANG[0]) | (along > line.length / line.height + OVERHANG[1])
-        classes, chances = np.where(outside, 0, classes), np.where(outside, 1, chances)
-    runs = np.flatnonzero(np.diff(classes, prepend=-1))
-    sure = np.maximum.reduceat(chances, runs)
-    # A blank that nearly lost may hide a dropped character, so it casts doubt on the character before it.
-    # Its outer frames are left out: they waver harmlessly between the blank and their neighbours.
-    inner = (classes == 0) & (np.roll(classes, 1) == 0) & (np.roll(classes, -1) == 0)
-    spoken = classes[runs] != 0
-    frames, sure = runs[spoken], sure[spoken]
-    if not len(frames):
-        return ReadLine(line, [])
-    sure = np.minimum(sure, np.minimum.reduceat(np.where(inner, chances, 1), frames)).tolist()
+        along = _heights_along(np.arange(len(classes)), frame_width)
+        outside = (along < -START_OVERHANG) | (along > line.length / line.height + END_OVERHANG)
+        classes = np.where(outside, BLANK, classes)
+        confidence = np.where(outside, 1, confidence)
+    frames, character_confidence = _characters(classes, confidence)
     text = "".join([characters[index] for index in classes[frames].tolist()])
-    places = (((frames + 0.5) * frame - MARGIN) * line.height).tolist()
-    reach = 0.2 * line.height  # from the middle of a character to its edge
+    centres = (_heights_along(frames, frame_width) * line.height).tolist()
+    far_from_next = np.diff(frames) * frame_width > WIDEST_STEP
+    half = HALF_CHARACTER * line.height
 
     words: list[Word] = []
-    for first, last in _word_extents(text, np.diff(frames) * frame > WIDEST_STEP):
-        start = max(0.0, places[first] - reach) if words or places[first] > 3 * reach else 0.0
-        start = max(start, words[-1].end + 0.2 * reach) if words else start
-        is_last = last == len(text) - 1 and places[last] > line.length - 3 * reach
-        end = max(start + 0.5 * reach, line.length if is_last else places[last] + reach)
-        crossed = struck is not None and struck[frames[first] : frames[last] + 1].mean() > 0.6
-        words.append(Word(with_umlaut(text[first : last + 1]), start, end, min(sure[first : last + 2]), bool(crossed)))
+    for first, last in _word_extents(text, far_from_next):
+        start = max(0.0, centres[first] - half)
+        if words:
+            start = max(start, words[-1].end + NARROWEST_SPACE * half)
+        elif centres[first] <= NEAR_LINE_END * half:
+            start = 0.0
+        ends_line = last == len(text) - 1 and centres[last] > line.length - NEAR_LINE_END * half
+        end = line.length if ends_line else centres[last] + half
+        is_struck = struck is not None and struck[frames[first] : frames[last] + 1].mean() > STRUCK_SHARE
+        word = Word(
+            text=with_umlaut(text[first : last + 1]),
+            start=start,
+            end=max(end, start + NARROWEST_WORD * half),
+            confidence=min(character_confidence[first : last + 2]),  # with the space after it
+            struck=bool(is_struck),
+        )
+        words.append(word)
     return ReadLine(line, words)
 
 
-def _word_extents(text: str, far_apart: np.ndarray) -> Iterator[tuple[int, int]]:
+def _heights_along(frames: np.ndarray, frame_width: float) -> np.ndarray:
+    """From the line's start to the middle of each frame."""
+    return (frames + 0.5) * frame_width - MARGIN
+
+
+def _characters(classes: np.ndarray, confidence: np.ndarray) -> tuple[np.ndarray, list[float]]:
+    """Each run of frames of one class, but for the blank, is a character: its first frame, and its confidence."""
+    run_starts = np.flatnonzero(np.diff(classes, prepend=-1))
+    is_character = classes[run_starts] != BLANK
+    frames = run_starts[is_character]
+    if not len(frames):
+        return frames, []
+    own_confidence = np.maximum.reduceat(confidence, run_starts)[is_character]
+    # A blank that nearly lost may hide a dropped character, so it casts doubt on the character before it.
+    # Its outer frames are left out: they waver harmlessly between the blank and their neighbours.
+    blank = classes == BLANK
+    inner_blank = blank & np.roll(blank, 1) & np.roll(blank, -1)
+    blank_confidence = np.minimum.reduceat(np.where(inner_blank, confidence, 1), frames)
+    return frames, np.minimum(own_confidence, blank_confidence).tolist()
+
+
+def _word_extents(text: str, far_from_next: np.ndarray) -> Iterator[tuple[int, int]]:
     """Each word's first and last character. A wide gap parts words even where the recogniser gave no space."""
-    cuts = np.flatnonzero(far_apart).tolist()
+    cuts = np.flatnonzero(far_from_next).tolist()
     for match in re.finditer(r"\S+", text):
         first = match.start()
-        for last in (*(cut for cut in cuts if match.start() <= cut < match.end() - 1), match.end() - 1):
-            yield first, last
-            first = last + 1
+        last = match.end() - 1
+        for cut in cuts:
+            if first <= cut < last:
+                yield first, cut
+                first = cut + 1
+        yield first, last

@@ -1,161 +1,177 @@
 """The fast tier: a grey picture in, lines of words out, whichever way up the page lies."""
 
-import math
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from pagemill.models.ocr import ctc, lines, spelling, strips
-from pagemill.models.ocr.alphabet import ALPHABET
+from pagemill.models.ocr.alphabet import CHARACTER_OF
 from pagemill.models.ocr.ctc import ReadLine, mean_confidence
-from pagemill.models.ocr.lines import weighted_median
-from pagemill.models.ocr.runtime import OnnxRuntime, runtime_for
-from pagemill.models.ocr.strips import Line
+from pagemill.models.ocr.lines import main_angle
+from pagemill.models.ocr.runtime import runtime_for
+from pagemill.models.ocr.strips import Line, overlap
+from pagemill.models.ocr.views import resized, scale_for
 
 OVERVIEW_PIXELS = 1_250_000  # an A4 page at about 115 dpi
+# The heights of the lines that the finder sees well, in its own pixels.
+SMALLEST_HEIGHT = 9.0
+LARGEST_HEIGHT = 56.0
+
+# Which way the page lies.
+LARGEST_SKEW = 4.0  # degrees
+SIDEWAYS_POINT_AREA = 12  # pixels of level line that each point on sideways text outweighs
+SAMPLE_LINES = 6
+SAMPLE_LENGTH = 8  # line heights
+CLEARLY_UPRIGHT = 0.8  # confidences
+UPSIDE_DOWN_LEAD = 0.1
+
+# A closer look at small print.
 CLOSE_LOOK_PIXELS = 9_000_000
-SMALLEST_HEIGHT, LARGEST_HEIGHT = 9.0, 56.0  # of the lines that the finder sees well, in its own pixels
-LARGEST_SKEW = 4.0
-CLEARLY_UPRIGHT = 0.8
+CLOSE_LOOK_ZOOM = 1.6
+SMALLEST_CLOSE_SCALE = 0.4
+WORTHWHILE_ZOOM = 1.2
+SMALL_PRINT_SHARE = 0.2  # of the length of all lines
+LARGE_SHEET_SCALE = 0.25
+SPARSE_TEXT = 4  # page widths of line
+
+# Headlines and margin notes.
+HEADLINE_ZOOM = 0.25
+FEWEST_NOTE_POINTS = 12
+NOTE_PADDING = 24  # the finder's pixels
+SHORTEST_NOTE = 1.5  # line heights
+LEAST_EXTRA_CONFIDENCE = 0.5
+RIVAL_OVERLAP = 0.3
+FULL_COVER = 0.5  # rivals that cover less of an extra line count for less
+MUCH_MORE_TEXT = 1.3
 
 
-def resized(picture: np.ndarray, scale: float) -> np.ndarray:
-    """Halving and then interpolating is much faster than averaging at an odd scale, and as good."""
-    while scale <= 0.5 and min(picture.shape) > 3:
-        even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2]
-        picture, scale = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), scale * 2
-    return cv2.resize(picture, None, fx=scale, fy=scale) if min(picture.shape) * scale >= 1 else picture
+class _PageLines(NamedTuple):
+    running: list[Line]
+    extras: list[Line]  # headlines and margin notes, which may replace some of the running text
 
 
-def main_angle(found: Sequence[Line]) -> float:
-    """The direction in which most of the text runs."""
-    if not found:
-        return 0.0
-    # Wrapped at -45 degrees, where no page's text runs, so that upside-down lines stay together.
-    return weighted_median([(line.angle + 45) % 360 - 45 for line in found], [line.length for line in found])
-
-
-def overlap(line: Line, others: Sequence[Line]) -> float:
-    """The share of `line` that `others` cover."""
-    outline = line.corners(0.3).astype(np.float32)
-    low, high = outline.min(axis=0).tolist(), outline.max(axis=0).tolist()
-    near = (
-        other
-        for other in others
-        if min(other.y0, other.y1) - other.height < high[1] and max(other.y0, other.y1) + other.height > low[1]
-    )
-    shared = sum(cv2.intersectConvexConvex(outline, other.corners(0.3).astype(np.float32))[0] for other in near)
-    return shared / max(0.6 * line.height * line.length, 1e-6)
+class _Crop(NamedTuple):
+    line: Line
+    pixels: np.ndarray
 
 
 class FastOcr:
+    """An `OcrEngine` that can also read whole pages by itself."""
+
     def __init__(self, runtime: str = "auto") -> None:
         self.runtime = runtime_for(runtime)
-        self.batches_pages = not isinstance(self.runtime, OnnxRuntime)
+        self.batches_pages = self.runtime.batches_pages
 
     def read(self, picture: np.ndarray) -> list[ReadLine]:
         return self.read_many([picture])[0]
 
     def read_many(self, pictures: Sequence[np.ndarray]) -> list[list[ReadLine]]:
         """The lines of all the pictures share strips."""
-        found = list(map(self._lines_on, pictures))
-        pairs = [(picture, line) for picture, own in zip(pictures, found, strict=True) for line in chain(*own)]
-        remaining, pages = iter(self._read(pairs, inside_only=False)), []
-        for level, extras in found:
-            read = list(islice(remaining, len(level)))
-            for extra in islice(remaining, len(extras)):
-                read = _with_better(read, extra)
+        found = [self._page_lines(picture) for picture in pictures]
+        crops = (
+            _Crop(line, strips.cut(picture, line))
+            for picture, page in zip(pictures, found, strict=True)
+            for line in page.running + page.extras
+        )
+        readings = self._read_crops(crops, inside_only=False)
+        pages = []
+        for page in found:
+            read = list(islice(readings, len(page.running)))
+            for extra in islice(readings, len(page.extras)):
+                read = _with_extra(read, extra)
             pages.append([line for line in read if line.words])
         return pages
 
+    def find_lines(self, picture: np.ndarray, angle: float) -> list[Line]:
+        scale = scale_for(picture, OVERVIEW_PIXELS)
+        return self._find(resized(picture, scale), scale, angle).lines
+
     def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
-        return self._read([(picture, line) for line in found], inside_only)
+        crops = (_Crop(line, strips.cut(picture, line)) for line in found)
+        return list(self._read_crops(crops, inside_only))
 
-    def _lines_on(self, picture: np.ndarray) -> tuple[list[Line], list[Line]]:
-        """The lines of the running text, and headlines and margin notes that may replace some of them."""
-        scale = min(2.0, math.sqrt(OVERVIEW_PIXELS / picture.size))
-        overview = resized(picture, scale)
-        level, sideways = self._find(overview, scale, 0)
-        angle = 0.0
-        if len(sideways) * 4 > sum(line.length * line.height for line in level) * scale**2 / 3:
-            angle = 90.0
-            level, sideways = self._find(overview, scale, angle)
-        if abs(main_angle(level) - angle) > LARGEST_SKEW:
-            angle = main_angle(level)
-            level, sideways = self._find(overview, scale, angle)
-        if self._is_upside_down(picture, level):
-            angle += 180
-            level, sideways = self._find(overview, scale, angle)
+    def _read_crops(self, crops: Iterator[_Crop], inside_only: bool) -> Iterator[ReadLine]:
+        batch = []
+        width = 0
+        for crop in crops:
+            batch.append(crop)
+            width += crop.pixels.shape[1]
+            if width > self.runtime.strip_width:
+                yield from self._read_strip(batch, inside_only)
+                batch = []
+                width = 0
+        if batch:
+            yield from self._read_strip(batch, inside_only)
 
-        closer = self._closer_scale(picture, level, scale)
-        if closer > 1.2 * scale:
-            level = self._find(resized(picture, closer), closer, angle).lines
-        headlines = self._find(resized(overview, 0.25), scale / 4, angle).lines
-        extras = [line for line in headlines if line.height * closer > LARGEST_HEIGHT]
-        return level, extras + self._margin_notes(picture, sideways, scale, angle + 90)
-
-    def _read(self, pairs: Sequence[tuple[np.ndarray, Line]], inside_only: bool) -> list[ReadLine]:
-        read: list[ReadLine] = []
-        crops, width = list[np.ndarray](), 0
-        for index, (picture, line) in enumerate(pairs, 1):
-            crops.append(strips.cut(picture, line))
-            width += crops[-1].shape[1]
-            if index == len(pairs) or width > self.runtime.strip_width:
-                read += self._recognise(crops, [line for _, line in pairs[len(read) : index]], inside_only)
-                crops, width = [], 0
-        return read
-
-    def _recognise(self, crops: list[np.ndarray], found: Sequence[Line], inside_only: bool) -> list[ReadLine]:
-        strip, spans = strips.join(crops)
-        chances, classes, struck = self.runtime.recognise(strip)
-        sure = chances[np.arange(len(classes)), classes]
-        for at in spans:
-            spelling.reconsider(chances[at], classes[at], sure[at])
-        frame = strips.FRAME / strips.HEIGHT
-        return [
-            ctc.decode(
-                line,
-                classes[at],
-                sure[at],
-                " " + ALPHABET,
-                frame,
-                struck[at] if struck[at].any() else None,
-                inside_only,
+    def _read_strip(self, crops: list[_Crop], inside_only: bool) -> Iterator[ReadLine]:
+        strip, spans = strips.join([crop.pixels for crop in crops])
+        probabilities, classes, struck = self.runtime.recognise(strip)
+        confidence = probabilities[np.arange(len(classes)), classes]
+        for crop, span in zip(crops, spans, strict=True):
+            spelling.reconsider(probabilities[span], classes[span], confidence[span])
+            yield ctc.decode(
+                crop.line,
+                classes[span],
+                confidence[span],
+                CHARACTER_OF,
+                frame_width=strips.FRAME / strips.HEIGHT,
+                struck=struck[span] if struck[span].any() else None,
+                inside_only=inside_only,
             )
-            for line, at in zip(found, spans, strict=True)
-        ]
 
     def _find(self, view: np.ndarray, scale: float, angle: float) -> lines.Found:
         """Lines in a view of the picture at `scale`, in the picture's pixels."""
-        found, to_picture = lines.find(self.runtime.find, view, angle), np.eye(2, 3) / scale
+        found = lines.find(self.runtime.find, view, angle)
+        to_picture = np.eye(2, 3) / scale
         return lines.Found([line.moved(to_picture) for line in found.lines], found.sideways / scale)
 
+    def _page_lines(self, picture: np.ndarray) -> _PageLines:
+        scale = scale_for(picture, OVERVIEW_PIXELS)
+        overview = resized(picture, scale)
+        angle, found = self._find_upright(picture, overview, scale)
+        running = found.lines
+        close_scale = _scale_for_small_print(picture, running, scale)
+        if close_scale > WORTHWHILE_ZOOM * scale:
+            running = self._find(resized(picture, close_scale), close_scale, angle).lines
+        from_afar = self._find(resized(overview, HEADLINE_ZOOM), scale * HEADLINE_ZOOM, angle).lines
+        headlines = [line for line in from_afar if line.height * close_scale > LARGEST_HEIGHT]
+        return _PageLines(running, extras=headlines + self._margin_notes(picture, found.sideways, scale, angle + 90))
+
+    def _find_upright(self, picture: np.ndarray, overview: np.ndarray, scale: float) -> tuple[float, lines.Found]:
+        """The angle at which the page's text runs, and what the finder sees at that angle."""
+        angle = 0.0
+        found = self._find(overview, scale, angle)
+        level_area = sum(line.length * line.height for line in found.lines) * scale**2
+        if len(found.sideways) * SIDEWAYS_POINT_AREA > level_area:
+            angle = 90.0
+            found = self._find(overview, scale, angle)
+        text_angle = main_angle(found.lines)
+        if abs(text_angle - angle) > LARGEST_SKEW:
+            angle = text_angle
+            found = self._find(overview, scale, angle)
+        if self._is_upside_down(picture, found.lines):
+            angle += 180
+            found = self._find(overview, scale, angle)
+        return angle, found
+
     def _is_upside_down(self, picture: np.ndarray, found: list[Line]) -> bool:
-        longest = sorted(found, key=lambda line: line.length / line.height)[-6:]
-        samples = [line.part(0, min(line.length, 8 * line.height)) for line in longest]
+        longest = sorted(found, key=lambda line: line.length / line.height)[-SAMPLE_LINES:]
+        samples = [line.part(0, min(line.length, SAMPLE_LENGTH * line.height)) for line in longest]
         as_found = mean_confidence(self.read_lines(picture, samples))
         if as_found > CLEARLY_UPRIGHT:
             return False
-        return mean_confidence(self.read_lines(picture, [line.reversed() for line in samples])) > as_found + 0.1
-
-    @staticmethod
-    def _closer_scale(picture: np.ndarray, found: list[Line], scale: float) -> float:
-        """The scale that the page's small print needs. A large sheet may hold print too small to be found at all."""
-        heights, lengths = [line.height * scale for line in found], [line.length for line in found]
-        small = sum(length for height, length in zip(heights, lengths, strict=True) if height < SMALLEST_HEIGHT)
-        too_small = small > 0.2 * sum(lengths) or (scale < 0.25 and sum(lengths) < 4 * picture.shape[1])
-        if not too_small:
-            return scale
-        return min(2.0, max(1.6 * scale, 0.4), math.sqrt(CLOSE_LOOK_PIXELS / picture.size))
+        upside_down = mean_confidence(self.read_lines(picture, [line.reversed() for line in samples]))
+        return upside_down > as_found + UPSIDE_DOWN_LEAD
 
     def _margin_notes(self, picture: np.ndarray, points: np.ndarray, scale: float, angle: float) -> list[Line]:
         """Text at right angles to the rest, such as a Bates number down the edge."""
-        if len(points) < 12:
+        if len(points) < FEWEST_NOTE_POINTS:
             return []
-        left, top = np.maximum(points.min(axis=0) - 24 / scale, 0).astype(int)
-        right, bottom = (points.max(axis=0) + 24 / scale).astype(int)
+        padding = NOTE_PADDING / scale
+        left, top = np.maximum(points.min(axis=0) - padding, 0).astype(int)
+        right, bottom = (points.max(axis=0) + padding).astype(int)
         region = picture[top:bottom, left:right]
         if not region.size:
             return []
@@ -163,18 +179,30 @@ class FastOcr:
         found = self._find(view, scale, angle).lines
         if self._is_upside_down(region, found):
             found = self._find(view, scale, angle + 180).lines
-        shift = np.array([[1, 0, left], [0, 1, top]])
-        return [line.moved(shift) for line in found if line.length > 1.5 * line.height]
+        to_picture = np.array([[1, 0, left], [0, 1, top]])
+        return [line.moved(to_picture) for line in found if line.length > SHORTEST_NOTE * line.height]
 
 
-def _with_better(read: list[ReadLine], extra: ReadLine) -> list[ReadLine]:
+def _scale_for_small_print(picture: np.ndarray, found: list[Line], scale: float) -> float:
+    total_length = sum(line.length for line in found)
+    small_length = sum(line.length for line in found if line.height * scale < SMALLEST_HEIGHT)
+    has_small_print = small_length > SMALL_PRINT_SHARE * total_length
+    # A large sheet may hold print too small to be found at all.
+    may_hide_print = scale < LARGE_SHEET_SCALE and total_length < SPARSE_TEXT * picture.shape[1]
+    if not (has_small_print or may_hide_print):
+        return scale
+    wanted = max(CLOSE_LOOK_ZOOM * scale, SMALLEST_CLOSE_SCALE)
+    return min(wanted, scale_for(picture, CLOSE_LOOK_PIXELS))
+
+
+def _with_extra(read: list[ReadLine], extra: ReadLine) -> list[ReadLine]:
     """`read` with `extra` in it, unless the lines that it would displace are read better."""
-    if extra.confidence < 0.5:
+    if extra.confidence < LEAST_EXTRA_CONFIDENCE:
         return read
-    rivals = [line for line in read if line.words and overlap(line.line, [extra.line]) > 0.3]
-    covered = overlap(extra.line, [line.line for line in rivals])
-    if mean_confidence(rivals) * min(1, covered + 0.5) >= extra.confidence or sum(
-        line.confidence * len(line.text) for line in rivals
-    ) > 1.3 * len(extra.text):
+    rivals = [line for line in read if line.words and overlap(line.line, [extra.line]) > RIVAL_OVERLAP]
+    cover = overlap(extra.line, [rival.line for rival in rivals])
+    rival_confidence = mean_confidence(rivals) * min(1, cover + (1 - FULL_COVER))
+    rival_characters = sum(rival.confidence * len(rival.text) for rival in rivals)
+    if rival_confidence >= extra.confidence or rival_characters > MUCH_MORE_TEXT * len(extra.text):
         return read
     return [line for line in read if line not in rivals] + [extra]

@@ -13,10 +13,29 @@ import cv2
 import numpy as np
 
 from pagemill.models.ocr.strips import Line
+from pagemill.models.ocr.views import turned
 
-CELL = (2, 4)
+CELL_HEIGHT = 2
+CELL_WIDTH = 4
+CELLS_PER_STEP = 2  # each step of the network's output holds two cells, one above the other
+FIGURES_PER_CELL = 4
 TYPICAL_HEIGHT = 16
 STRIDE = 16  # the network's input is a multiple of this each way
+
+# Logits.
+ON_SIDEWAYS_TEXT = 0.5
+ON_CORE = -0.4
+MAYBE_ON_CORE = -2.5
+
+# In line heights.
+OFFSET_JUMP = 0.12
+CURVED_MISFIT = 0.06
+END_TRIM = 0.1
+KNOT_SPACING = 4
+
+BRIDGE_CELLS = 5
+LEAST_MASS = 1.2  # cells, each weighted by its probability
+SQUARE_HEIGHT_PER_MASS = 180  # a larger line needs more cells
 
 
 class Found(NamedTuple):
@@ -25,81 +44,113 @@ class Found(NamedTuple):
 
 
 def network_input(picture: np.ndarray) -> np.ndarray:
+    """White becomes 0 and black 1."""
     return cv2.LUT(picture, np.linspace(1, 0, 256, dtype=np.float32))
 
 
 def weighted_median(values: Sequence[float] | np.ndarray, weights: Sequence[float] | np.ndarray) -> float:
     order = np.argsort(values)
-    running = np.cumsum(np.asarray(weights)[order])
-    return float(np.asarray(values)[order[np.searchsorted(running, running[-1] / 2)]])
+    cumulative = np.cumsum(np.asarray(weights)[order])
+    middle = np.searchsorted(cumulative, cumulative[-1] / 2)
+    return float(np.asarray(values)[order[middle]])
 
 
-def turned(picture: np.ndarray, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """The picture turned so that text at `angle` runs level, and the map back to the picture."""
-    if angle == 0:
-        return picture, np.eye(2, 3)
-    rows, columns = picture.shape
-    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
-    corners = np.array([[0, 0], [columns, 0], [0, rows], [columns, rows]]) @ turn[:, :2].T
-    turn[:, 2] = -corners.min(axis=0)
-    width, height = np.ptp(corners, axis=0).round().astype(int).tolist()
-    between_centres = turn.copy()
-    between_centres[:, 2] += turn[:, :2].sum(axis=1) / 2 - 0.5
-    paper = float(np.median(picture[::8, ::8]))
-    return cv2.warpAffine(picture, between_centres, (width, height), borderValue=paper), cv2.invertAffineTransform(turn)
+def main_angle(found: Sequence[Line]) -> float:
+    """The direction in which most of the text runs."""
+    if not found:
+        return 0.0
+    # Wrapped at -45 degrees, where no page's text runs, so that upside-down lines stay together.
+    angles = [(line.angle + 45) % 360 - 45 for line in found]
+    return weighted_median(angles, [line.length for line in found])
 
 
 def find(network: Callable[[np.ndarray], np.ndarray], picture: np.ndarray, angle: float = 0) -> Found:
     """The lines that run at about `angle`, in the picture's own pixels."""
-    level, back = turned(picture, angle)
-    below, beside = (-side % STRIDE for side in level.shape)
-    scores = network(network_input(cv2.copyMakeBorder(level, 0, below, 0, beside, cv2.BORDER_REPLICATE)))
+    level, to_picture = turned(picture, angle)
+    height, width = level.shape
+    padded = cv2.copyMakeBorder(level, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
+    core, sideways, offset, log_height = _cell_maps(network(network_input(padded)))
+    lines = [line.moved(to_picture) for line in _lines(core, offset, log_height)]
+    cells = np.argwhere(sideways > ON_SIDEWAYS_TEXT)[:, ::-1]
+    points = (cells + 0.5) * (CELL_WIDTH, CELL_HEIGHT)
+    return Found(lines, sideways=points @ to_picture[:, :2].T + to_picture[:, 2])
+
+
+def _cell_maps(scores: np.ndarray) -> np.ndarray:
+    """The network's output as one map of cells for each figure."""
     rows, columns, _ = scores.shape
-    core, sideways, offset, size = scores.reshape(rows, columns, 2, 4).transpose(3, 0, 2, 1).reshape(4, -1, columns)
-    points = (np.argwhere(sideways > 0.5)[:, ::-1] + 0.5) * CELL[::-1]
-    return Found([line.moved(back) for line in _lines(core, offset, size)], points @ back[:, :2].T + back[:, 2])
+    by_cell = scores.reshape(rows, columns, CELLS_PER_STEP, FIGURES_PER_CELL)
+    return by_cell.transpose(3, 0, 2, 1).reshape(FIGURES_PER_CELL, rows * CELLS_PER_STEP, columns)
 
 
-def _lines(core: np.ndarray, offset: np.ndarray, size: np.ndarray) -> list[Line]:
+def _core_cells(core: np.ndarray, offset: np.ndarray) -> np.ndarray:
     # A short waver in a core would cut a word in two, so doubtful cells between sure ones count.
-    bridged = cv2.morphologyEx((core > -0.4).view(np.uint8), cv2.MORPH_CLOSE, np.ones((1, 5), np.uint8))
-    on_core = (bridged > 0) & (core > -2.5)
+    bridge = np.ones((1, BRIDGE_CELLS), np.uint8)
+    bridged = cv2.morphologyEx((core > ON_CORE).view(np.uint8), cv2.MORPH_CLOSE, bridge)
+    on_core = (bridged > 0) & (core > MAYBE_ON_CORE)
     # Where two lines' cores touch, the upper cell points up to its axis and the lower one down to its own.
-    on_core[1:] &= ~(on_core[:-1] & (offset[1:] - offset[:-1] > 0.12))
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(on_core.view(np.uint8), connectivity=4)
-    if count == 1:
+    opens_next_line = on_core[:-1] & (offset[1:] - offset[:-1] > OFFSET_JUMP)
+    on_core[1:] &= ~opens_next_line
+    return on_core
+
+
+def _lines(core: np.ndarray, offset: np.ndarray, log_height: np.ndarray) -> list[Line]:
+    """Fit an axis, by weighted least squares, to each connected group of core cells."""
+    on_core = _core_cells(core, offset)
+    label_count, labels, stats, _ = cv2.connectedComponentsWithStats(on_core.view(np.uint8), connectivity=4)
+    if label_count == 1:  # the background
         return []
     rows, columns = np.nonzero(on_core)
-    owner = labels[rows, columns].astype(np.intp) - 1
+    line_of_cell = labels[rows, columns].astype(np.intp) - 1
     weight = 1 / (1 + np.exp(-core[rows, columns].astype(np.float64)))
-    mass = np.bincount(owner, weight)
+    mass = np.bincount(line_of_cell, weight)
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        return np.bincount(owner, weight * values) / mass
+    def mean_by_line(values: np.ndarray) -> np.ndarray:
+        return np.bincount(line_of_cell, weight * values) / mass
 
-    height = TYPICAL_HEIGHT * np.exp(mean(size[rows, columns]))
-    x = (columns + 0.5) * CELL[1]
-    y = (rows + 0.5) * CELL[0] + offset[rows, columns] * height[owner]
-    centre_x, centre_y = mean(x), mean(y)
-    x, y = x - centre_x[owner], y - centre_y[owner]
-    spread, rise = mean(x * x), mean(x * y)
+    heights = TYPICAL_HEIGHT * np.exp(mean_by_line(log_height[rows, columns]))
+    x = (columns + 0.5) * CELL_WIDTH
+    y = (rows + 0.5) * CELL_HEIGHT + offset[rows, columns] * heights[line_of_cell]
+    centre_x = mean_by_line(x)
+    centre_y = mean_by_line(y)
+    x -= centre_x[line_of_cell]
+    y -= centre_y[line_of_cell]
+    variance = mean_by_line(x * x)
+    covariance = mean_by_line(x * y)
     # A short line says little about its own slope, so it leans on the page's.
-    skew = weighted_median(rise / (spread + 1e-6), spread * mass + 1e-6)
-    slope = (rise + skew * height**2) / (spread + height**2)
-    misfit = y - slope[owner] * x
-    curved = np.sqrt(mean(misfit**2)) > 0.06 * height
+    page_slope = weighted_median(covariance / (variance + 1e-6), variance * mass + 1e-6)
+    slopes = (covariance + page_slope * heights**2) / (variance + heights**2)
+    residuals = y - slopes[line_of_cell] * x
+    curved = np.sqrt(mean_by_line(residuals**2)) > CURVED_MISFIT * heights
 
+    lefts = (stats[1:, cv2.CC_STAT_LEFT] * CELL_WIDTH).tolist()
+    widths = (stats[1:, cv2.CC_STAT_WIDTH] * CELL_WIDTH).tolist()
     lines = []
-    for index in np.flatnonzero(mass > np.maximum(1.2, height**2 / 180)).tolist():
-        left, _, width, _, _ = (boxes[index + 1] * CELL[1]).tolist()
-        tall, trim = float(height[index]), min(0.1 * float(height[index]), width / 2 - 0.5)
-        start, end = left + trim - centre_x[index], left + width - trim - centre_x[index]
-        knots = math.floor(width / tall / 4) + 1
+    for index in np.flatnonzero(mass > np.maximum(LEAST_MASS, heights**2 / SQUARE_HEIGHT_PER_MASS)).tolist():
+        height = float(heights[index])
+        trim = min(END_TRIM * height, widths[index] / 2 - 0.5)
+        start = lefts[index] + trim - centre_x[index]
+        end = lefts[index] + widths[index] - trim - centre_x[index]
+        knots = math.floor(widths[index] / height / KNOT_SPACING) + 1
         sag: tuple[float, ...] = ()
         if curved[index] and knots > 2:
-            own = owner == index
-            nearest = ((x[own] - start) / (end - start) * (knots - 1)).round().clip(0, knots - 1).astype(int)
-            sag = tuple((np.bincount(nearest, misfit[own], knots) / np.bincount(nearest, None, knots).clip(1)).tolist())
-        ends = [(float(centre_x[index] + at), float(centre_y[index] + at * slope[index])) for at in (start, end)]
-        lines.append(Line(*ends[0], *ends[1], tall, sag))
+            cells = line_of_cell == index
+            sag = _sag((x[cells] - start) / (end - start), residuals[cells], knots)
+        line = Line(
+            x0=float(centre_x[index] + start),
+            y0=float(centre_y[index] + start * slopes[index]),
+            x1=float(centre_x[index] + end),
+            y1=float(centre_y[index] + end * slopes[index]),
+            height=height,
+            sag=sag,
+        )
+        lines.append(line)
     return lines
+
+
+def _sag(positions: np.ndarray, residuals: np.ndarray, knots: int) -> tuple[float, ...]:
+    """The mean residual of the cells nearest to each knot. `positions` go from 0 to 1 along the line."""
+    nearest = (positions * (knots - 1)).round().clip(0, knots - 1).astype(int)
+    totals = np.bincount(nearest, weights=residuals, minlength=knots)
+    counts = np.bincount(nearest, minlength=knots)
+    return tuple((totals / counts.clip(1)).tolist())

@@ -34,9 +34,17 @@ class _Patches(torch.autograd.Function):
         return total, None, None, None
 
 
+def _span(kernel: int, dilation: int) -> int:
+    return (kernel - 1) * dilation + 1
+
+
+def _padding(kernel: int, stride: int, dilation: int) -> int:
+    return (_span(kernel, dilation) + 1 - stride) // 2
+
+
 def _windows(pixels: Tensor, kernel: Pair, stride: Pair, dilation: Pair) -> Tensor:
     for axis in (0, 1):
-        pixels = pixels.unfold(axis + 1, (kernel[axis] - 1) * dilation[axis] + 1, stride[axis])
+        pixels = pixels.unfold(axis + 1, _span(kernel[axis], dilation[axis]), stride[axis])
     return pixels[..., :: dilation[0], :: dilation[1]].permute(0, 1, 2, 4, 5, 3)
 
 
@@ -51,9 +59,11 @@ class Conv(nn.Module):
         self, inputs: int, outputs: int, kernel: Pair = (1, 1), stride: Pair = (1, 1), dilation: Pair = (1, 1)
     ) -> None:
         super().__init__()
-        self.kernel, self.stride, self.dilation = kernel, stride, dilation
-        above, beside = (((k - 1) * d + 2 - s) // 2 for k, s, d in zip(kernel, stride, dilation, strict=True))
-        self.padding = above, beside
+        self.kernel = kernel
+        self.stride = stride
+        self.dilation = dilation
+        vertical, horizontal = map(_padding, kernel, stride, dilation)
+        self.padding = vertical, horizontal
         fan_in = kernel[0] * kernel[1] * inputs
         self.weight = nn.Parameter(torch.randn(outputs, fan_in) / fan_in**0.5)
         self.norm = nn.BatchNorm2d(outputs)
@@ -71,9 +81,8 @@ class Conv(nn.Module):
     def folded(self) -> nn.Conv2d:
         """The same function as one standard layer, for inference."""
         filters = self._filters()
-        plain = nn.Conv2d(
-            filters.shape[1], len(filters), self.kernel, self.stride, self.padding, self.dilation, 1, False
-        )
+        outputs, inputs, _, _ = filters.shape
+        plain = nn.Conv2d(inputs, outputs, self.kernel, self.stride, self.padding, self.dilation, bias=False)
         plain.weight = nn.Parameter(filters.contiguous())
         return nn.utils.fuse_conv_bn_eval(plain.eval(), self.norm)
 
@@ -104,7 +113,7 @@ class Residual(nn.Sequential):
         return features + super().forward(features)
 
 
-def _layer(*arguments: Any, **keywords: Any) -> nn.Module:
+def _conv_relu(*arguments: Any, **keywords: Any) -> nn.Module:
     return nn.Sequential(Conv(*arguments, **keywords), nn.ReLU(inplace=True))
 
 
@@ -113,14 +122,14 @@ class Recogniser(nn.Sequential):
 
     def __init__(self, width: int = 160, hidden: int = 224) -> None:
         blocks = [
-            Residual(_layer(width, hidden, (1, 3), dilation=(1, reach)), Conv(hidden, width))
+            Residual(_conv_relu(width, hidden, (1, 3), dilation=(1, reach)), Conv(hidden, width))
             for reach in (1, 2, 1, 3, 5, 1)
         ]
         for block in blocks:
             nn.init.constant_(block.get_parameter("1.norm.weight"), 0.3)
         super().__init__(
-            _layer(1, 32, (8, 6), (4, 2)),
-            _layer(32, 64, (4, 2), (2, 2)),
+            _conv_relu(1, 32, (8, 6), (4, 2)),
+            _conv_relu(32, 64, (4, 2), (2, 2)),
             Conv(64, width, (4, 1), (4, 1)),
             *blocks,
             Head(width, len(ALPHABET) + 2),
@@ -132,16 +141,16 @@ class LineFinder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = _layer(1, 32, (8, 8), (4, 4))
-        self.middle = nn.Sequential(_layer(32, 48, (2, 2), (2, 2)), Residual(_layer(48, 48, (3, 3))))
+        self.fine = _conv_relu(1, 32, (8, 8), (4, 4))
+        self.middle = nn.Sequential(_conv_relu(32, 48, (2, 2), (2, 2)), Residual(_conv_relu(48, 48, (3, 3))))
         self.coarse = nn.Sequential(
-            _layer(48, 64, (2, 2), (2, 2)),
-            Residual(_layer(64, 64, (3, 3))),
-            Residual(_layer(64, 64, (3, 3), dilation=(2, 2))),
+            _conv_relu(48, 64, (2, 2), (2, 2)),
+            Residual(_conv_relu(64, 64, (3, 3))),
+            Residual(_conv_relu(64, 64, (3, 3), dilation=(2, 2))),
             Conv(64, 48),
         )
-        self.middle_up = nn.Sequential(_layer(48, 48, (3, 3)), Conv(48, 32))
-        self.fine_up = nn.Sequential(_layer(32, 32, (3, 1)), Head(32, 8))
+        self.middle_up = nn.Sequential(_conv_relu(48, 48, (3, 3)), Conv(48, 32))
+        self.fine_up = nn.Sequential(_conv_relu(32, 32, (3, 1)), Head(32, 8))
 
     def forward(self, pages: Tensor) -> Tensor:
         fine = self.fine(pages)

@@ -9,41 +9,29 @@ import gzip
 import re
 from collections import defaultdict
 from functools import cache
-from itertools import pairwise
 from math import prod
 
 import numpy as np
 
-from pagemill.models.ocr.alphabet import ALPHABET, CLASS_OF
-from pagemill.models.ocr.runtime import WEIGHTS
+from pagemill.models.ocr import beam_search
+from pagemill.models.ocr.alphabet import BLANK, CLASS_OF
+from pagemill.models.ocr.beam_search import Reading
+from pagemill.models.ocr.network_runtime import WEIGHTS
 
-SURE = 0.85
-PLAUSIBLE = 0.004
-BEAM = 10
-LONGEST = 120  # frames
-HIGHEST_ODDS = 100.0  # of a figure or a very common word, against any other string
 WORD_LIST = WEIGHTS / "words.txt.gz"
+SURE = 0.85
+LONGEST_STRETCH = 120  # frames
+
+# Odds against a string that is no word.
+HIGHEST_ODDS = 100.0  # of a figure or a very common word
+RAREST_WORD_ODDS = 10
+MIXED_CASE_ODDS = 0.5
+COUNT_EXPONENT = 0.35
+
 _SPACE = CLASS_OF[" "]
-_CORE = re.compile(r"""[("'«¿¡\[]{0,2}(.*?)(?:'s)?[)\]"'».,;:!?]{0,3}""")
+_PUNCTUATED = re.compile(r"""[("'«¿¡\[]{0,2}(?P<core>.*?)(?:'s)?[)\]"'».,;:!?]{0,3}""")
 _FIGURE = re.compile(r"[-$€£§#]?\d[\d.,/:-]*(?:%|st|nd|rd|th|er|ère|ème|º)?")
-
-
-@cache
-def _word_odds() -> dict[str, float]:
-    counts = (line.split() for line in gzip.decompress(WORD_LIST.read_bytes()).decode().splitlines())
-    return {word: min(HIGHEST_ODDS, 10 * int(count) ** 0.35) for word, count in counts}
-
-
-def _odds(word: str) -> float:
-    """How much likelier than any string of its kind."""
-    core = match[1] if (match := _CORE.fullmatch(word)) else word
-    if _FIGURE.fullmatch(core):
-        return HIGHEST_ODDS
-    known = _word_odds()
-    parts = re.split("[-/']", core)
-    return min(
-        known.get(part.lower(), 1) if part.isupper() or part[1:].islower() or len(part) == 1 else 0.5 for part in parts
-    )
+_JOINER = re.compile("[-/']")
 
 
 def is_known(word: str) -> bool:
@@ -57,71 +45,69 @@ def with_umlaut(word: str) -> str:
     return joined if joined != word and _odds(joined) > _odds(word) else word
 
 
-def reconsider(chances: np.ndarray, classes: np.ndarray, sure: np.ndarray) -> None:
-    """Rewrite, in place, the `classes` and `sure` of each doubtful stretch between two clear spaces."""
+def reconsider(probabilities: np.ndarray, classes: np.ndarray, confidence: np.ndarray) -> None:
+    """Rewrite, in place, the `classes` and `confidence` of each doubtful stretch between two clear spaces."""
     frames = np.arange(len(classes))
+    is_character = classes != BLANK
     # A character that is shared between two frames is in no doubt for that, and nor are the blanks beside it.
-    shared = sure + chances[frames - 1, classes] + chances[(frames + 1) % len(frames), classes]
+    in_frame_before = probabilities[frames - 1, classes]
+    in_frame_after = probabilities[(frames + 1) % len(frames), classes]
+    shared = confidence + in_frame_before + in_frame_after
     inside_run = (classes == np.roll(classes, 1)) & (classes == np.roll(classes, -1))
-    doubted = np.flatnonzero(np.where(inside_run, sure, np.where(classes == 0, 1, shared)) < SURE)
-    runner_up = 1 - sure - chances[:, 0] * (classes != 0)
-    doubted = np.union1d(doubted, np.flatnonzero((classes != 0) & (runner_up > 1 - SURE)))
-    np.minimum(shared, 1 - runner_up, out=sure, where=classes != 0)
-    edges = np.concatenate([[-1], np.flatnonzero((classes == _SPACE) & (sure > SURE)), [len(classes)]])
-    for index in np.unique(np.searchsorted(edges, doubted)).tolist():
-        start, stop = edges[index - 1] + 1, edges[index]
-        if 0 < stop - start <= LONGEST:
-            text, places, chance = _best_reading(chances[start:stop])
-            classes[start:stop], sure[start:stop] = 0, chance
-            classes[start + np.array(places, int)] = [CLASS_OF[character] for character in text]
+    other_characters = 1 - confidence - probabilities[:, BLANK]
+    doubted = inside_run & (confidence < SURE)
+    doubted |= is_character & ((shared < SURE) | (other_characters > 1 - SURE))
+    np.minimum(shared, 1 - other_characters, out=confidence, where=is_character)
+
+    clear_spaces = np.flatnonzero((classes == _SPACE) & (confidence > SURE))
+    edges = np.concatenate([[-1], clear_spaces, [len(classes)]])
+    for index in np.unique(np.searchsorted(edges, np.flatnonzero(doubted))).tolist():
+        start = edges[index - 1] + 1
+        stop = edges[index]
+        if 0 < stop - start <= LONGEST_STRETCH:
+            text, reading = _best_reading(probabilities[start:stop])
+            confidence[start:stop] = reading.probability
+            classes[start:stop] = BLANK
+            classes[start + np.array(reading.frames, int)] = [CLASS_OF[character] for character in text]
 
 
-def _best_reading(chances: np.ndarray) -> tuple[str, tuple[int, ...], float]:
-    options: dict[int, list[tuple[str, float]]] = defaultdict(list)
-    frames, classes = np.nonzero(chances[:, 1:] > PLAUSIBLE)
-    for frame, index, chance in zip(
-        frames.tolist(), classes.tolist(), chances[frames, classes + 1].tolist(), strict=True
-    ):
-        options[frame].append((ALPHABET[index], chance))
+def _best_reading(probabilities: np.ndarray) -> tuple[str, Reading]:
+    readings = beam_search.readings(probabilities)
+    by_text: dict[str, float] = defaultdict(float)
+    for text, reading in readings.items():
+        by_text[text.rstrip()] += reading.probability
+    scores = {text: probability * _mean_odds(text) for text, probability in by_text.items()}
+    best = max(scores, key=scores.__getitem__)
+    outside_beam = max(0.0, 1 - sum(by_text.values()))
+    total = sum(scores.values()) + outside_beam * RAREST_WORD_ODDS + 1e-12
+    frames = readings[best if best in readings else best + " "].frames
+    return best, Reading(scores[best] / total, frames[: len(best)])
 
-    # For each prefix, its chance of ending in a blank and in its last character. Stray spaces at the start fold in.
-    beam = {"": [1.0, 0.0]}
-    places: dict[str, tuple[float, tuple[int, ...]]] = {"": (0.0, ())}
-    for (previous, frame), blank in zip(pairwise([-1, *options]), chances[list(options), 0].tolist(), strict=True):
-        grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        for text, (after_blank, after_character) in beam.items():
-            if frame > previous + 1:  # the frames between are blank
-                after_blank, after_character = after_blank + after_character, 0.0
-            total = after_blank + after_character
-            grown[text][0] += total * blank
-            for character, chance in options[frame]:
-                repeats = text.endswith(character)
-                if character == " " and (repeats or not text):
-                    grown[text][0] += total * chance
-                    continue
-                if repeats:
-                    grown[text][1] += after_character * chance
-                gain = (after_blank if repeats else total) * chance
-                grown[longer := text + character][1] += gain
-                if gain > places.get(longer, (0.0,))[0]:
-                    places[longer] = gain, (*places[text][1], frame)
-        beam = dict(
-            sorted((item for item in grown.items() if item[0] in places), key=lambda item: -sum(item[1]))[:BEAM]
-        )
 
-    readings: dict[str, float] = defaultdict(float)
-    for text, ends in beam.items():
-        readings[text.rstrip()] += sum(ends)
-    # Odds are averaged over a reading's words, or splitting a long word into two short ones would pay.
-    weighed = {
-        text: chance * prod(map(_odds, words := text.split())) ** (1 / max(1, len(words)))
-        for text, chance in readings.items()
+def _mean_odds(text: str) -> float:
+    """Averaged over its words, or splitting a long word into two short ones would pay."""
+    words = text.split()
+    return prod(map(_odds, words)) ** (1 / max(1, len(words)))
+
+
+def _odds(word: str) -> float:
+    """How much likelier than any string of its kind."""
+    match = _PUNCTUATED.fullmatch(word)
+    core = match["core"] if match else word
+    if _FIGURE.fullmatch(core):
+        return HIGHEST_ODDS
+    return min(map(_part_odds, _JOINER.split(core)))
+
+
+def _part_odds(part: str) -> float:
+    has_usual_case = part.isupper() or part[1:].islower() or len(part) == 1
+    return _word_odds().get(part.lower(), 1) if has_usual_case else MIXED_CASE_ODDS
+
+
+@cache
+def _word_odds() -> dict[str, float]:
+    lines = gzip.decompress(WORD_LIST.read_bytes()).decode().splitlines()
+    return {
+        word: min(HIGHEST_ODDS, RAREST_WORD_ODDS * int(count) ** COUNT_EXPONENT)
+        for word, count in map(str.split, lines)
     }
-    best = max(weighed, key=weighed.__getitem__)
-    rest = max(0.0, 1 - sum(readings.values()))
-    spelt = best if best in beam else best + " "
-    return (
-        best,
-        places[spelt][1][: len(best)],
-        weighed[best] / (sum(weighed.values()) + rest * HIGHEST_ODDS / 10 + 1e-12),
-    )

@@ -10,10 +10,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from pagemill.models.ocr.views import between_pixel_centres
+
 HEIGHT = 32
 FRAME = 4  # pixels of strip for each step of the recogniser's output
 GAP = 16  # blank pixels between two lines of a strip
 MARGIN = 0.35  # of a line's height, added at each end
+LETTER_REACH = 0.3  # of a line's height: how far its letters lie above and below its axis
+
+# Ink is measured in standard deviations of a crop's grey levels.
+INK_DEVIATIONS = 2.5
+INVERTED_DEVIATIONS = 0.15  # if the mean is this much lighter than the median, the print is light on dark
+NOISE_FLOOR = 6  # grey levels
+LEAST_INK = -0.75
+MOST_INK = 1.75
 
 
 class Line(NamedTuple):
@@ -51,19 +61,26 @@ class Line(NamedTuple):
         """The line after an affine map that keeps angles."""
         (a, b, c), (d, e, f) = matrix.tolist()
         scale = math.hypot(a, d)
-        ends = [(a * x + b * y + c, d * x + e * y + f) for x, y in ((self.x0, self.y0), (self.x1, self.y1))]
-        return Line(*ends[0], *ends[1], self.height * scale, tuple(drop * scale for drop in self.sag))
+        return Line(
+            x0=a * self.x0 + b * self.y0 + c,
+            y0=d * self.x0 + e * self.y0 + f,
+            x1=a * self.x1 + b * self.y1 + c,
+            y1=d * self.x1 + e * self.y1 + f,
+            height=self.height * scale,
+            sag=tuple(drop * scale for drop in self.sag),
+        )
 
     def part(self, start: float, end: float) -> "Line":
         """The straight stretch between two distances along the line."""
         length = max(self.length, 1e-6)
-        across, down = (self.x1 - self.x0) / length, (self.y1 - self.y0) / length
-        first, last = self.sag_at(np.array([start, end])).tolist() if self.sag else (0, 0)
+        cos = (self.x1 - self.x0) / length
+        sin = (self.y1 - self.y0) / length
+        start_sag, end_sag = self.sag_at(np.array([start, end])).tolist() if self.sag else (0, 0)
         return Line(
-            self.x0 + start * across - first * down,
-            self.y0 + start * down + first * across,
-            self.x0 + end * across - last * down,
-            self.y0 + end * down + last * across,
+            self.x0 + start * cos - start_sag * sin,
+            self.y0 + start * sin + start_sag * cos,
+            self.x0 + end * cos - end_sag * sin,
+            self.y0 + end * sin + end_sag * cos,
             self.height,
         )
 
@@ -73,7 +90,8 @@ class Line(NamedTuple):
     def corners(self, reach: float = 0.5) -> np.ndarray:
         """The outline at `reach` heights above and below the axis."""
         down = np.array([self.y0 - self.y1, self.x1 - self.x0]) * (reach * self.height / max(self.length, 1e-6))
-        start, end = np.array([self.x0, self.y0]), np.array([self.x1, self.y1])
+        start = np.array([self.x0, self.y0])
+        end = np.array([self.x1, self.y1])
         return np.array([start - down, end - down, end + down, start + down])
 
     def crop_to_page(self) -> np.ndarray:
@@ -85,6 +103,19 @@ class Line(NamedTuple):
         return np.column_stack([along, down, origin])
 
 
+def overlap(line: Line, others: Sequence[Line]) -> float:
+    """The share of `line` that `others` cover."""
+    outline = line.corners(LETTER_REACH).astype(np.float32)
+    _, top = outline.min(axis=0).tolist()
+    _, bottom = outline.max(axis=0).tolist()
+    shared = 0.0
+    for other in others:
+        if min(other.y0, other.y1) - other.height < bottom and max(other.y0, other.y1) + other.height > top:
+            area, _ = cv2.intersectConvexConvex(outline, other.corners(LETTER_REACH).astype(np.float32))
+            shared += area
+    return shared / max(2 * LETTER_REACH * line.height * line.length, 1e-6)
+
+
 def cut(page: np.ndarray, line: Line, height: int = HEIGHT) -> np.ndarray:
     """The line's pixels, upright and `height` high."""
     frames = int(np.ceil((line.length / line.height + 2 * MARGIN) * HEIGHT / FRAME))
@@ -93,34 +124,42 @@ def cut(page: np.ndarray, line: Line, height: int = HEIGHT) -> np.ndarray:
     oversample = max(1, round(line.height / height))
     to_page = line.crop_to_page()
     to_page[:, :2] *= HEIGHT / (height * oversample)
-    to_page[:, 2] += to_page[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
+    to_page = between_pixel_centres(to_page)
     size = width * oversample, height * oversample
     if line.sag:
-        columns, rows = np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size))
-        step = line.height / size[1]
-        rows += line.sag_at(columns[0] * step - MARGIN * line.height) / step
-        points = cv2.transform(np.dstack([columns, rows]), to_page)
-        crop = cv2.remap(page, points[..., 0], points[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        crop = _warp_curved(page, line, to_page, size)
     else:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         crop = cv2.warpAffine(page, to_page, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return crop if oversample == 1 else cv2.resize(crop, (width, height), interpolation=cv2.INTER_AREA)
 
 
+def _warp_curved(page: np.ndarray, line: Line, to_page: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    width, height = size
+    columns, rows = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32))
+    step = line.height / height
+    rows += line.sag_at(columns[0] * step - MARGIN * line.height) / step
+    x, y = np.moveaxis(cv2.transform(np.dstack([columns, rows]), to_page), -1, 0)
+    return cv2.remap(page, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def ink(crop: np.ndarray) -> np.ndarray:
     """Paper becomes 0 and ink about 1, whatever the contrast and whichever of them is darker."""
     sample = crop[1::2, ::3].ravel()
-    paper = float(np.partition(sample, sample.size // 2)[sample.size // 2])
-    mean, deviation = (float(figure[0, 0]) for figure in cv2.meanStdDev(sample))
-    polarity = 1 if mean <= paper + 0.15 * deviation else -1
-    levels = (paper - np.arange(256, dtype=np.float32)) * (polarity / (2.5 * deviation + 6))
-    return cv2.LUT(crop, levels.clip(-0.75, 1.75))
+    middle = sample.size // 2
+    paper = float(np.partition(sample, middle)[middle])
+    mean, deviation = (figure.item() for figure in cv2.meanStdDev(sample))
+    polarity = 1 if mean <= paper + INVERTED_DEVIATIONS * deviation else -1
+    gain = polarity / (INK_DEVIATIONS * deviation + NOISE_FLOOR)
+    levels = (paper - np.arange(256, dtype=np.float32)) * gain
+    return cv2.LUT(crop, levels.clip(LEAST_INK, MOST_INK))
 
 
 def join(crops: Sequence[np.ndarray]) -> tuple[np.ndarray, list[slice]]:
     """One strip of ink, and the frames that each crop takes in it. No line pays for another's length."""
     strip = np.zeros((HEIGHT, GAP + sum(crop.shape[1] + GAP for crop in crops)), np.float32)
-    frames, left = [], GAP
+    frames = []
+    left = GAP
     for crop in crops:
         right = left + crop.shape[1]
         strip[:, left:right] = ink(crop)

@@ -1,40 +1,48 @@
-"""The same networks in torch: in half precision on a GPU, and in single precision on a CPU."""
+"""The networks in torch: in half precision on a GPU, and in single precision on a CPU."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames
 from pagemill.models.ocr.networks import LineFinder, Recogniser, fold_norms
-from pagemill.models.ocr.runtime import WEIGHTS, Frames
+from pagemill.models.ocr.strips import FRAME
 
 LIKELIEST = 8  # classes of each frame that leave the device; the beam search has no use for the rest
 WIDTH_STEP = 4096  # strips are padded to a few widths, so that cuDNN plans each kernel once
+GPU_STRIP_WIDTH = 64 * WIDTH_STEP
+CPU_STRIP_WIDTH = 2 * WIDTH_STEP
 
 
 class TorchRuntime:
+    batches_pages = True
+
     def __init__(self) -> None:
-        on_gpu = torch.cuda.is_available()
-        self._device, self._precision = ("cuda", torch.float16) if on_gpu else ("cpu", torch.float32)
-        self.strip_width = 64 * WIDTH_STEP if on_gpu else 2 * WIDTH_STEP
-        self._finder, self._recogniser = (
-            self._loaded(LineFinder(), "line_finder"),
-            self._loaded(Recogniser(), "recogniser"),
-        )
+        self._on_gpu = torch.cuda.is_available()
+        self._device = "cuda" if self._on_gpu else "cpu"
+        self._precision = torch.float16 if self._on_gpu else torch.float32
+        self.strip_width = GPU_STRIP_WIDTH if self._on_gpu else CPU_STRIP_WIDTH
+        self._finder = self._loaded(LineFinder(), "line_finder")
+        self._recogniser = self._loaded(Recogniser(), "recogniser")
 
     @torch.inference_mode()
     def find(self, pixels: np.ndarray) -> np.ndarray:
-        return self._finder(self._on_device(pixels))[0].float().cpu().numpy()
+        (scores,) = self._finder(self._on_device(pixels))
+        return scores.float().cpu().numpy()
 
     @torch.inference_mode()
     def recognise(self, strip: np.ndarray) -> Frames:
-        padded = nn.functional.pad(
-            self._on_device(strip), (0, -strip.shape[1] % WIDTH_STEP if self._device == "cuda" else 0)
-        )
-        scores = self._recogniser(padded)[0, 0, : strip.shape[1] // 4].float()
-        best, classes = (part.cpu().numpy() for part in scores[:, :-1].softmax(dim=1).topk(LIKELIEST))
-        chances = np.zeros((len(best), scores.shape[1] - 1), np.float32)
-        np.put_along_axis(chances, classes, best, axis=1)
-        return Frames(chances, classes[:, 0].copy(), (scores[:, -1] > 0).cpu().numpy())
+        _, width = strip.shape
+        padding = -width % WIDTH_STEP if self._on_gpu else 0
+        padded = nn.functional.pad(self._on_device(strip), (0, padding))
+        scores = self._recogniser(padded)[0, 0, : width // FRAME].float()
+        class_scores = scores[:, CLASS_SCORES]
+        likeliest = class_scores.softmax(dim=1).topk(LIKELIEST)
+        classes = likeliest.indices.cpu().numpy()
+        probabilities = np.zeros(class_scores.shape, np.float32)
+        np.put_along_axis(probabilities, classes, likeliest.values.cpu().numpy(), axis=1)
+        struck = scores[:, STRUCK_SCORE] > 0
+        return Frames(probabilities, classes[:, 0].copy(), struck.cpu().numpy())
 
     def _on_device(self, pixels: np.ndarray) -> Tensor:
         return torch.from_numpy(pixels).to(self._device).to(self._precision)[None, None]
@@ -42,4 +50,5 @@ class TorchRuntime:
     def _loaded(self, network: nn.Module, name: str) -> nn.Module:
         network.eval().load_state_dict(torch.load(WEIGHTS / f"{name}.pt", map_location="cpu"))
         fold_norms(network)
-        return network.to(self._device, self._precision).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(self._device, self._precision)
+        return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -29,11 +29,11 @@ class VisionOcr:
         from PIL import Image
 
         (page,) = self._predict([Image.fromarray(picture).convert("RGB")])
-        regions = [
-            Region(block.label, tuple(block.bbox), rows, block.confidence)
-            for block in page.blocks
-            if (rows := _rows(block.html))
-        ]
+        regions = []
+        for block in page.blocks:
+            rows = _rows(block.html)
+            if rows:
+                regions.append(Region(block.label, tuple(block.bbox), rows, block.confidence))
         # Surya answers a failed request with an empty page.
         if not regions or any(block.error for block in page.blocks):
             raise RuntimeError("Surya gave no text for the page, or failed on a part of it.")

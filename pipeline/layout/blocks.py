@@ -8,6 +8,32 @@ from pagemill.pipeline.layout.rows import Row
 from pagemill.pipeline.types.page import BlockKind
 
 SENTENCE_ENDS = tuple('.:;!?"”»')
+LIST_ITEM_ENDS = ("; and", "; or")
+FOOTNOTE_SIGNS = "*†(¹²³"
+
+# In font sizes.
+WIDEST_LEADING = 1.4
+WIDEST_UNPROVEN_LEADING = 0.4  # where there are too few rows to show that the text is double-spaced
+PARAGRAPH_GAP = 0.4  # beyond the leading
+SIZE_CHANGE = 0.2
+SHORT_ROW_SPACE = 6
+MUCH_LONGER_ROW = 9
+FOOTNOTE_SIZE = 0.88
+HEADING_SIZE = 1.2
+
+# Shares of the page's height, from its top.
+HEADER_DEPTH = 0.12
+FOOTNOTE_DEPTH = 0.7
+FOOTER_DEPTH = 0.85
+
+SHORT_ROW_SHARE = 0.2  # of the text's width, left empty
+FEWEST_GAPS_FOR_LEADING = 6
+LONGEST_PAGE_NUMBER = 19  # characters
+MOST_TITLE_WORDS = 8
+MOST_HEADING_ROWS = 3
+MOST_HEADING_WORDS = 16
+MOST_SIGNATURE_ROWS = 8
+MOST_SIGNATURE_ROW_WORDS = 8
 
 
 class Draft(NamedTuple):
@@ -20,7 +46,7 @@ class Draft(NamedTuple):
 
 
 class Body(NamedTuple):
-    """What is usual on the page, in the level frame."""
+    """The page's usual font size, and its top and bottom in the level frame."""
 
     size: float
     top: float
@@ -35,57 +61,92 @@ def draft(kind: BlockKind, rows: list[Row], number: str | None = None) -> Draft:
 
 
 def paragraphs(rows: list[Row], body: Body) -> list[Draft]:
-    gaps = sorted(lower.top - upper.bottom for upper, lower in pairwise(rows))
-    leading = min(max(gaps[len(gaps) // 4], 0), (1.4 if len(gaps) > 5 else 0.4) * body.size) if gaps else 0
-    left, right = min(row.left for row in rows), max(row.right for row in rows)
+    leading = _leading(rows, body)
+    left = min([row.left for row in rows])
+    right = max([row.right for row in rows])
     groups = [[rows[0]]]
     for upper, lower in pairwise(rows):
-        if lower.top - upper.bottom > leading + 0.4 * lower.size or _starts_anew(upper, lower, left, right):
+        is_set_apart = lower.top - upper.bottom > leading + PARAGRAPH_GAP * lower.size
+        if is_set_apart or _starts_paragraph(upper, lower, left, right):
             groups.append([lower])
         else:
             groups[-1].append(lower)
     return [_classified(group, body) for group in groups]
 
 
-def _starts_anew(upper: Row, lower: Row, left: float, right: float) -> bool:
-    if abs(upper.size - lower.size) > 0.2 * lower.size:
+def _leading(rows: list[Row], body: Body) -> float:
+    """The usual space between two rows of one paragraph."""
+    gaps = sorted([lower.top - upper.bottom for upper, lower in pairwise(rows)])
+    if not gaps:
+        return 0
+    lower_quartile = gaps[len(gaps) // 4]
+    widest = WIDEST_LEADING if len(gaps) >= FEWEST_GAPS_FOR_LEADING else WIDEST_UNPROVEN_LEADING
+    return min(max(lower_quartile, 0), widest * body.size)
+
+
+def _starts_paragraph(upper: Row, lower: Row, left: float, right: float) -> bool:
+    if abs(upper.size - lower.size) > SIZE_CHANGE * lower.size:
         return True
-    ending, opening = upper.segments[-1].text, lower.segments[0].text
-    closed = ending.endswith(SENTENCE_ENDS)
-    short = right - upper.right > max(0.2 * (right - left), 6 * upper.size)
-    if not closed and not short:
-        return bool(BULLET.match(opening)) or (ending.endswith(("; and", "; or")) and bool(clause_number(opening)))
-    if clause_number(opening) or BULLET.match(opening):
+    ending = upper.segments[-1].text
+    opening = lower.segments[0].text
+    if BULLET.match(opening):
+        return True
+    ends_sentence = ending.endswith(SENTENCE_ENDS)
+    space_left = right - upper.right
+    is_short = space_left > SHORT_ROW_SPACE * upper.size and space_left > SHORT_ROW_SHARE * (right - left)
+    if not ends_sentence and not is_short:
+        return ending.endswith(LIST_ITEM_ENDS) and bool(clause_number(opening))
+    if clause_number(opening):
         return True
     if opening[0].islower():
         return False
-    if short and len(upper.words) <= 8 and clause_number(upper.text):
-        return True
-    indented = lower.left - upper.left > lower.size
-    return (closed and (short or indented)) or (
-        short and (upper.bold != lower.bold or lower.right > upper.right + 9 * lower.size)
-    )
+    if not is_short:
+        return lower.left - upper.left > lower.size  # indented
+    is_title = len(upper.words) <= MOST_TITLE_WORDS and bool(clause_number(upper.text))
+    is_much_longer = lower.right > upper.right + MUCH_LONGER_ROW * lower.size
+    return ends_sentence or is_title or is_much_longer or upper.bold != lower.bold
 
 
 def _classified(rows: list[Row], body: Body) -> Draft:
     first = rows[0]
-    opening = first.text
-    if len(rows) == 1 and len(opening) < 20 and PAGE_NUMBER.fullmatch(opening):
-        depth = body.depth(first.top)
-        return draft("header" if depth < 0.12 else "footer" if depth > 0.85 else "paragraph", rows)
-    if len(rows) < 9 and any(SIGNATURE_CUE.match(row.segments[0].text) and len(row.words) < 9 for row in rows):
+    if len(rows) == 1 and len(first.text) <= LONGEST_PAGE_NUMBER and PAGE_NUMBER.fullmatch(first.text):
+        return draft(_page_number_kind(body.depth(first.top)), rows)
+    if _is_signature(rows):
         return draft("signature", rows)
-    if (
-        first.size < 0.88 * body.size
-        and body.depth(first.top) > 0.7
-        and (opening[0].isdigit() or opening[0] in "*†(¹²³")
-    ):
+    if _is_footnote(first, body):
         return draft("footnote", rows)
-    number = clause_number(opening)
-    if len(rows) <= 3 and sum(len(segment.words) for row in rows for segment in row.segments) <= 16:
-        text = " ".join(row.text for row in rows)
-        stands_out = all(row.bold for row in rows) or text.isupper() or first.size > 1.2 * body.size
-        titled = number and len(rows) == 1 and len(first.words) <= 8 and not text.endswith((".", ";", "; and", "; or"))
-        if (stands_out or titled) and not text.endswith(",") and any(map(str.isalpha, text)):
-            return draft("heading", rows, number)
+    number = clause_number(first.text)
+    if _is_heading(rows, body, is_numbered=bool(number)):
+        return draft("heading", rows, number)
     return draft("clause" if number else "paragraph", rows, number)
+
+
+def _page_number_kind(depth: float) -> BlockKind:
+    if depth < HEADER_DEPTH:
+        return "header"
+    return "footer" if depth > FOOTER_DEPTH else "paragraph"
+
+
+def _is_signature(rows: list[Row]) -> bool:
+    if len(rows) > MOST_SIGNATURE_ROWS:
+        return False
+    return any(SIGNATURE_CUE.match(row.segments[0].text) for row in rows if len(row.words) <= MOST_SIGNATURE_ROW_WORDS)
+
+
+def _is_footnote(first: Row, body: Body) -> bool:
+    is_small = first.size < FOOTNOTE_SIZE * body.size
+    sign = first.text[:1]
+    return is_small and body.depth(first.top) > FOOTNOTE_DEPTH and (sign.isdigit() or sign in FOOTNOTE_SIGNS)
+
+
+def _is_heading(rows: list[Row], body: Body, is_numbered: bool) -> bool:
+    if len(rows) > MOST_HEADING_ROWS or sum([len(row.words) for row in rows]) > MOST_HEADING_WORDS:
+        return False
+    text = " ".join([row.text for row in rows])
+    if text.endswith(",") or not any(map(str.isalpha, text)):
+        return False
+    first = rows[0]
+    if text.isupper() or first.size > HEADING_SIZE * body.size or all(row.bold for row in rows):
+        return True
+    is_brief = len(rows) == 1 and len(first.words) <= MOST_TITLE_WORDS
+    return is_numbered and is_brief and not text.endswith((".", ";", *LIST_ITEM_ENDS))

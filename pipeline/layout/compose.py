@@ -1,175 +1,146 @@
-"""Lay out one page."""
+"""Lay out one page: its running text, and the margin notes, stamps and watermarks that are no part of it."""
 
-import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
 
 import numpy as np
 
 from pagemill.pipeline.layout.blocks import Body, Draft, draft, paragraphs
-from pagemill.pipeline.layout.patterns import PAGE_NUMBER, PAGE_NUMBER_IN_TEXT, SIGNATURE_CUE
+from pagemill.pipeline.layout.boxes import NO_BOXES, level_boxes
+from pagemill.pipeline.layout.patterns import SIGNATURE_CUE
 from pagemill.pipeline.layout.regions import regions_of
 from pagemill.pipeline.layout.rows import Row, Rules, rows_of, segments_of
 from pagemill.pipeline.layout.tables import grid_of
-from pagemill.pipeline.layout.tokens import Tokens, transformed
-from pagemill.pipeline.types.page import Block, BlockKind, Mark, Words
+from pagemill.pipeline.layout.tokens import Tokens
+from pagemill.pipeline.layout.writing import Layout, page_label_in, write_layout
+from pagemill.pipeline.types.page import BlockKind, Mark
 
 LARGEST_TILT = 12  # degrees from the page's direction at which a word still belongs to the running text
 MARGIN = 0.085  # of the page's height
+MOST_MARGIN_ROWS = 3
+MOST_SIGNATURE_TABLE_ROWS = 11
+FEWEST_ROWS_TO_MISFIT = 4
+MOST_PAGE_NUMBER_ROW_WORDS = 11
+LONG_ROW_WORDS = 14
 
-
-class Layout(NamedTuple):
-    text: str = ""
-    words: Words = Words()
-    blocks: tuple[Block, ...] = ()
-    label: str | None = None
-    table_misfit: float = 0
+# In font sizes.
+MARGIN_GAP = 1.2
+SMALL_PRINT = 0.92
+SMALL_PRINT_IN_LONG_ROW = 0.8
 
 
 def lay_out(tokens: Tokens, rules: np.ndarray, width: float, height: float, angle: float) -> Layout:
     """`rules` are boxes of drawn lines, already in the frame where text at `angle` is level."""
-    tilt = (tokens.angles - angle + 45) % 360 - 45
-    quarters = np.round(tilt / 90).astype(int)
-    slanted = np.abs(tilt - 90 * quarters) > LARGEST_TILT
-    watermark = slanted | (tokens.marks & Mark.WATERMARK.value).astype(bool)
-    stamp = ~watermark & (tokens.marks & Mark.STAMP.value).astype(bool)
-    upright = ~(watermark | stamp)
+    quarter_turns, slanted = _directions(tokens, angle)
+    watermark = slanted | tokens.marked(Mark.WATERMARK)
+    stamp = ~watermark & tokens.marked(Mark.STAMP)
+    printed = ~(watermark | stamp)
+    running = printed & (quarter_turns == 0)
 
     drafts: list[Draft] = []
-    misfit = 0.0
-    if (main := upright & (quarters == 0)).any():
+    table_misfit = 0.0
+    if running.any():
         _, top, _, bottom = level_boxes(np.array([[0, 0, width, height]]), angle)[0].tolist()
-        drafts, misfit = _running_text(tokens, main, Rules(rules), angle, top, bottom)
-    if not main.all():
-        for quarter in (1, 2, 3):
-            if (turned := upright & (quarters == quarter)).any():
-                rows = _rows(tokens, turned, Rules(rules[:0]), angle + 90 * quarter)
-                drafts.append(draft("margin" if len(rows) < 4 else "paragraph", rows))
-        drafts += [*_set_apart("stamp", tokens, stamp), *_set_apart("watermark", tokens, watermark)]
-    return written(drafts, tokens)._replace(table_misfit=misfit)
+        sizes = np.sort(tokens.font_sizes[running])
+        body = Body(size=float(sizes[len(sizes) // 2]), top=top, bottom=bottom)
+        page_rules = Rules(rules)
+        drafts, table_misfit = _running_text(_rows(tokens, running, page_rules, angle), page_rules, body)
+    if not running.all():
+        for turns in (1, 2, 3):
+            turned = printed & (quarter_turns == turns)
+            if turned.any():
+                rows = _rows(tokens, turned, Rules(NO_BOXES), angle + 90 * turns)
+                drafts.append(draft("margin" if len(rows) <= MOST_MARGIN_ROWS else "paragraph", rows))
+        drafts += _overlay("stamp", tokens, stamp)
+        drafts += _overlay("watermark", tokens, watermark)
+    return write_layout(drafts, tokens)._replace(table_misfit=table_misfit)
 
 
-def level_boxes(boxes: np.ndarray, angle: float) -> np.ndarray:
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-    return transformed(boxes, (cos, -sin, sin, cos, 0, 0)) if angle else boxes
+def _directions(tokens: Tokens, angle: float) -> tuple[np.ndarray, np.ndarray]:
+    """For each word, its nearest number of quarter turns from `angle`, and whether it slants away from that."""
+    tilt = tokens.angles - angle
+    if not tilt.any():
+        return np.zeros(len(tilt), int), np.zeros(len(tilt), bool)
+    tilt = (tilt + 45) % 360 - 45
+    quarter_turns = np.round(tilt / 90).astype(int)
+    return quarter_turns, np.abs(tilt - 90 * quarter_turns) > LARGEST_TILT
 
 
 def _rows(tokens: Tokens, chosen: np.ndarray, rules: Rules, angle: float) -> list[Row]:
-    some = tokens.where(chosen)
-    segments = segments_of(some, some.level_boxes(angle), rules)
-    if some is not tokens:
+    """The rows of the chosen words, which they name by their indexes among all of `tokens`."""
+    subset = tokens.where(chosen)
+    segments = segments_of(subset, subset.level_boxes(angle), rules)
+    if subset is not tokens:
         indexes = np.flatnonzero(chosen)
         for segment in segments:
             segment.words = indexes[segment.words].tolist()
     return rows_of(segments)
 
 
-def _running_text(
-    tokens: Tokens, chosen: np.ndarray, rules: Rules, angle: float, top: float, bottom: float
-) -> tuple[list[Draft], float]:
-    rows = _rows(tokens, chosen, rules, angle)
-    sizes = np.sort(tokens.sizes[chosen, 1])
-    body = Body(float(sizes[len(sizes) // 2]), top, bottom)
+def _running_text(rows: list[Row], rules: Rules, body: Body) -> tuple[list[Draft], float]:
+    """The blocks in reading order, and the worst misfit of any table."""
     # Running heads come off first, or they would be read as the ends of columns.
-    head = _margin_rows(rows, [body.depth(row.bottom) for row in rows[:3]])
-    foot = _margin_rows(rows[head:][::-1], [1 - body.depth(row.top) for row in rows[head:][:-4:-1]])
-    inner = rows[head : len(rows) - foot]
-
-    drafts, misfit = _margin("header", rows[:head], body), 0.0
-    for region in regions_of(inner, rules):
+    head, middle, foot = _split_margins(rows, body)
+    drafts = _margin("header", head, body)
+    misfit = 0.0
+    for region in regions_of(middle, rules):
         if not region.is_table:
             drafts += paragraphs(region.rows, body)
-        elif len(region.rows) < 12 and sum(bool(SIGNATURE_CUE.match(row.text)) for row in region.rows) * 2 >= len(
-            region.rows
-        ):
+        elif _is_signature_table(region.rows):
             drafts.append(draft("signature", region.rows))
         else:
             grid = grid_of(region.rows, rules)
-            lines = [[[word for segment in cell for word in segment.words] for cell in row] for row in grid.rows]
-            drafts.append(Draft("table", lines, header_rows=grid.header_rows))
-            misfit = max(misfit, grid.misfit if len(lines) > 3 else 0)
-    return drafts + _margin("footer", rows[len(rows) - foot :], body), misfit
+            drafts.append(Draft("table", grid.word_indexes(), header_rows=grid.header_rows))
+            if len(grid.rows) >= FEWEST_ROWS_TO_MISFIT:
+                misfit = max(misfit, grid.misfit)
+    return drafts + _margin("footer", foot, body), misfit
 
 
-def _margin_rows(rows: list[Row], depths: list[float]) -> int:
+def _is_signature_table(rows: list[Row]) -> bool:
+    if len(rows) > MOST_SIGNATURE_TABLE_ROWS:
+        return False
+    cued_rows = sum(bool(SIGNATURE_CUE.match(row.text)) for row in rows)
+    return cued_rows * 2 >= len(rows)
+
+
+def _split_margins(rows: list[Row], body: Body) -> tuple[list[Row], list[Row], list[Row]]:
+    """The rows in the top margin, those between the margins, and those in the bottom one."""
+    start = _count_margin_rows(rows, [body.depth(row.bottom) for row in rows[:MOST_MARGIN_ROWS]])
+    upwards = rows[start:][::-1]
+    stop = len(rows) - _count_margin_rows(upwards, [1 - body.depth(row.top) for row in upwards[:MOST_MARGIN_ROWS]])
+    return rows[:start], rows[start:stop], rows[stop:]
+
+
+def _count_margin_rows(rows: list[Row], depths: list[float]) -> int:
     """How many rows, counted from the page's edge, lie in its margin with clear space between them and the rest."""
     count = 0
-    for index, (depth, row, inner) in enumerate(zip(depths, rows, rows[1:], strict=False), 1):
-        if depth < MARGIN and max(inner.top - row.bottom, row.top - inner.bottom) > 1.2 * row.size:
-            count = index
+    for number, (depth, row, inner) in enumerate(zip(depths, rows, rows[1:], strict=False), 1):
+        gap = max(inner.top - row.bottom, row.top - inner.bottom)
+        if depth < MARGIN and gap > MARGIN_GAP * row.size:
+            count = number
     return count
 
 
 def _margin(kind: BlockKind, rows: list[Row], body: Body) -> list[Draft]:
-    """Some pages print their body right up to the edge, so only small print and page numbers count here."""
-    if all(
-        row.size < (0.92 if len(row.words) < 14 else 0.8) * body.size or (len(row.words) < 12 and _label(row.text))
-        for row in rows
-    ):
-        return [draft(kind, rows)] if rows else []
+    if not rows:
+        return []
+    if all(_is_running_head(row, body) for row in rows):
+        return [draft(kind, rows)]
     return paragraphs(rows, body)
 
 
-def _set_apart(kind: BlockKind, tokens: Tokens, chosen: np.ndarray) -> Iterator[Draft]:
-    lines: dict[int, list[int]] = {}
+def _is_running_head(row: Row, body: Body) -> bool:
+    """Some pages print their body right up to the edge, so only small print and page numbers count."""
+    small_print = SMALL_PRINT if len(row.words) < LONG_ROW_WORDS else SMALL_PRINT_IN_LONG_ROW
+    if row.size < small_print * body.size:
+        return True
+    return len(row.words) <= MOST_PAGE_NUMBER_ROW_WORDS and bool(page_label_in(row.text))
+
+
+def _overlay(kind: BlockKind, tokens: Tokens, chosen: np.ndarray) -> list[Draft]:
+    """One block of the chosen words, if there are any, in the lines in which they were read."""
+    words_by_run: dict[int, list[int]] = defaultdict(list)
     for index in np.flatnonzero(chosen).tolist():
-        lines.setdefault(int(tokens.runs[index]), []).append(index)
-    if lines:
-        yield Draft(kind, [[words] for words in lines.values()])
-
-
-def _label(text: str) -> str | None:
-    match = PAGE_NUMBER.fullmatch(text) or PAGE_NUMBER_IN_TEXT.search(text)
-    return match["label"] if match else None
-
-
-def written(drafts: list[Draft], tokens: Tokens) -> Layout:
-    """Write the page's text, and note where each word and block lies in it."""
-    if not drafts:
-        return Layout()
-    order: list[int] = []
-    cell_starts: list[int] = []
-    cell_counts: list[int] = []
-    block_texts, extents, firsts = [], [], []
-    offset = 0
-    for block in drafts:
-        start, lines = offset, []
-        firsts.append(len(order))
-        for line in block.lines:
-            cells = [" ".join(map(tokens.texts.__getitem__, cell)) for cell in line]
-            for cell, text in zip(line, cells, strict=True):
-                order += cell
-                cell_starts.append(offset)
-                cell_counts.append(len(cell))
-                offset += len(text) + 1
-            lines.append("\t".join(cells))
-        block_texts.append("\n".join(lines))
-        extents.append((start, offset - 1))
-        offset += 1
-
-    picked = np.array(order)
-    lengths = np.fromiter(map(len, tokens.texts), np.int32, len(tokens.texts))[picked]
-    before = np.concatenate([[0], np.cumsum(lengths + 1)])
-    counts = np.array(cell_counts)
-    starts = before[:-1] + np.repeat(np.array(cell_starts) - before[np.cumsum(counts) - counts], counts)
-    boxes = tokens.boxes[picked]
-    spans = np.column_stack([starts, starts + lengths]).astype(np.int32)
-    words = Words(spans, boxes.astype(np.float32), tokens.confidence[picked].astype(np.float32), tokens.marks[picked])
-    outlines = np.hstack([np.minimum.reduceat(boxes[:, :2], firsts), np.maximum.reduceat(boxes[:, 2:], firsts)])
-    blocks = tuple(
-        Block(block.kind, *extent, tuple(outline), block.number, block.header_rows)
-        for block, extent, outline in zip(drafts, extents, outlines.round(1).tolist(), strict=True)
-    )
-    return Layout("\n\n".join(block_texts), words, blocks, _printed_label(drafts, block_texts))
-
-
-def _printed_label(drafts: list[Draft], texts: list[str]) -> str | None:
-    last = len(drafts) - 1
-    for index in range(last, -1, -1):
-        if drafts[index].kind in ("footer", "header"):
-            for line in texts[index].split("\n"):
-                if label := _label(line):
-                    return label
-        elif index >= last - 1 and (match := PAGE_NUMBER.fullmatch(texts[index])):
-            return match["label"]
-    return None
+        words_by_run[int(tokens.runs[index])].append(index)
+    if not words_by_run:
+        return []
+    return [Draft(kind, [[words] for words in words_by_run.values()])]

@@ -4,64 +4,89 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from pagemill.pipeline.layout.patterns import PAGE_NUMBER
 from pagemill.pipeline.types.page import FURNITURE, Block, Page
 
-LONGEST_RUNNING_HEAD = 200
+LONGEST_RUNNING_HEAD = 200  # characters
+# A running head is on half of the pages, but on no fewer than the first of these, and the second is always enough.
+FEWEST_REPEATS = 2
+ENOUGH_REPEATS = 4
 _DIGITS = re.compile(r"\d+")
 
 
+class _Candidate(NamedTuple):
+    """What may be a running head or foot. Its `wording` is the same on each page that has it."""
+
+    kind: Literal["header", "footer"]
+    wording: str
+
+
 def linked(pages: Sequence[Page]) -> list[Page]:
-    outer = [_outer_blocks(page) for page in pages]
-    repeats = Counter(wording for blocks in outer for wording in set(blocks.values()))
-    often = max(2, min(4, 0.5 * len(pages)))
     result: list[Page] = []
-    met: set[tuple[str, str]] = set()
-    for page, candidates in zip(pages, outer, strict=True):
-        blocks = list(page.blocks)
-        for index, wording in candidates.items():
-            block = blocks[index]
-            if block.kind == "heading" and wording not in met:  # a title that later pages repeat
-                met.add(wording)
-            elif repeats[wording] >= often or (
-                wording[0] == "footer" and PAGE_NUMBER.fullmatch(page.text, block.start, block.end)
-            ):
-                blocks[index] = block._replace(kind="header" if wording[0] == "header" else "footer", number=None)
-        page = replace(page, blocks=tuple(blocks))
+    for page in _with_running_heads(pages):
         result.append(_with_table_continued(result[-1], page) if result else page)
     return result
-
-
-def _outer_blocks(page: Page) -> dict[int, tuple[str, str]]:
-    """The short blocks at the top and bottom, each with its side and its wording."""
-    indexes = [index for index, block in enumerate(page.blocks) if block.kind not in ("stamp", "watermark", "margin")]
-    found = {}
-    for side, some in (("footer", indexes[-2:]), ("header", indexes[:1])):
-        for index in some:
-            block = page.blocks[index]
-            text = page.text[block.start : block.end]
-            if len(text) < LONGEST_RUNNING_HEAD and block.kind not in ("table", "signature", "clause"):
-                # Only a page number may differ: "Exhibit 1" and "Exhibit 2" are two headings.
-                numbered = page.label is not None and block.kind != "heading"
-                found[index] = (
-                    side,
-                    _DIGITS.sub(lambda m: "#" if m[0] == page.label else m[0], text) if numbered else text,
-                )
-    return found
 
 
 def body_blocks(page: Page) -> list[Block]:
     return [block for block in page.blocks if block.kind not in FURNITURE and block.kind != "footnote"]
 
 
-def _with_table_continued(before: Page, page: Page) -> Page:
-    ending, opening = body_blocks(before)[-1:], body_blocks(page)[:1]
-    if [block.kind for block in ending + opening] != ["table", "table"]:
+def _with_running_heads(pages: Sequence[Page]) -> list[Page]:
+    candidates_by_page = [_candidates(page) for page in pages]
+    repeats = Counter(candidate for candidates in candidates_by_page for candidate in set(candidates.values()))
+    needed_repeats = max(FEWEST_REPEATS, min(ENOUGH_REPEATS, len(pages) / 2))
+    titles: set[_Candidate] = set()
+    result = []
+    for page, candidates in zip(pages, candidates_by_page, strict=True):
+        blocks = list(page.blocks)
+        for index, candidate in candidates.items():
+            block = blocks[index]
+            if block.kind == "heading" and candidate not in titles:  # a title that later pages repeat
+                titles.add(candidate)
+                continue
+            is_page_number = candidate.kind == "footer" and PAGE_NUMBER.fullmatch(page.text, block.start, block.end)
+            if is_page_number or repeats[candidate] >= needed_repeats:
+                blocks[index] = block._replace(kind=candidate.kind, number=None)
+        result.append(replace(page, blocks=tuple(blocks)))
+    return result
+
+
+def _candidates(page: Page) -> dict[int, _Candidate]:
+    """The short blocks among the page's first one and last two, by their indexes."""
+    indexes = [index for index, block in enumerate(page.blocks) if block.kind not in ("stamp", "watermark", "margin")]
+    candidates = {}
+    for index in indexes[-2:] + indexes[:1]:
+        block = page.blocks[index]
+        if block.end - block.start < LONGEST_RUNNING_HEAD and block.kind not in ("table", "signature", "clause"):
+            candidates[index] = _Candidate("header" if index == indexes[0] else "footer", _wording(page, block))
+    return candidates
+
+
+def _wording(page: Page, block: Block) -> str:
+    """Only a page number may differ from page to page: "Exhibit 1" and "Exhibit 2" are two headings."""
+    text = page.text[block.start : block.end]
+    if page.label is None or block.kind == "heading":
+        return text
+    return _DIGITS.sub(lambda digits: "#" if digits[0] == page.label else digits[0], text)
+
+
+def _with_table_continued(previous: Page, page: Page) -> Page:
+    previous_blocks = body_blocks(previous)
+    blocks = body_blocks(page)
+    if not previous_blocks or not blocks:
         return page
-    upper, lower = before.cells(ending[0]), page.cells(opening[0])
-    repeated = upper[0] == lower[0]
-    if len(upper[0]) != len(lower[0]) or (opening[0].header_rows and ending[0].header_rows and not repeated):
+    upper = previous_blocks[-1]
+    lower = blocks[0]
+    if upper.kind != "table" or lower.kind != "table":
         return page
-    continued = opening[0]._replace(continues=True, header_rows=max(1, ending[0].header_rows) if repeated else 0)
-    return replace(page, blocks=tuple(continued if block is opening[0] else block for block in page.blocks))
+    upper_first_row = previous.cells(upper)[0]
+    lower_first_row = page.cells(lower)[0]
+    repeats_header = upper_first_row == lower_first_row
+    has_other_header = upper.header_rows and lower.header_rows and not repeats_header
+    if has_other_header or len(upper_first_row) != len(lower_first_row):
+        return page
+    continued = lower._replace(continues=True, header_rows=max(1, upper.header_rows) if repeats_header else 0)
+    return replace(page, blocks=tuple(continued if block is lower else block for block in page.blocks))

@@ -6,12 +6,27 @@ from operator import attrgetter
 
 import numpy as np
 
+from pagemill.pipeline.layout.boxes import LEFT, TOP, heights, widths
 from pagemill.pipeline.layout.tokens import Tokens
 from pagemill.pipeline.types.page import Mark
 
-WIDEST_SPACE = 1.15  # in font sizes; a wider gap may part two cells or columns
+# In font sizes.
+WIDEST_SPACE = 1.15  # a wider gap may part two cells or columns
 WIDE_SPACE = 0.5
+ORDINARY_SPACE = 0.4
+LONGEST_STEP_BACK = 0.5
+ALIGNED_WITHIN = 0.3
+NEARBY_LINES = 8
+LEAST_ROW_OVERLAP = 0.45
+STACKED_OFFSET = 0.4
+
+FEWEST_ALIGNED_WORDS = 5
+TYPEWRITER_SHARE = 0.4  # of a page's gaps that are wide
+BOLD_SHARE = 0.9  # of a segment's words
+SAME_RULE = 3  # points
+# These bound the work on a page that is unlike any document.
 MOST_WIDE_SPACES = 600
+MOST_VERTICAL_RULES = 200
 
 
 @dataclass(slots=True)
@@ -23,87 +38,123 @@ class Segment:
     size: float
     bold: bool
     words: list[int]
-    places: list[float]  # where each word begins
+    word_lefts: list[float]
     text: str
 
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
 
-    def cut(self, at: int, end: float, start: float) -> tuple["Segment", "Segment"]:
-        """The words before `at`, which reach to `end`, and the others, from `start`."""
+    def split(self, at: int, gap_left: float, gap_right: float) -> tuple["Segment", "Segment"]:
+        """The words before `at` and the others, with a gap between them."""
         texts = self.text.split(" ")
-        return (
-            replace(self, right=end, words=self.words[:at], places=self.places[:at], text=" ".join(texts[:at])),
-            replace(self, left=start, words=self.words[at:], places=self.places[at:], text=" ".join(texts[at:])),
-        )
+
+        def part(words: slice, left: float, right: float) -> Segment:
+            text = " ".join(texts[words])
+            return replace(
+                self, left=left, right=right, words=self.words[words], word_lefts=self.word_lefts[words], text=text
+            )
+
+        return part(slice(at), self.left, gap_left), part(slice(at, None), gap_right, self.right)
 
 
 class Row:
-    """Segments side by side, from left to right."""
+    """Segments side by side, from left to right. It has the height and the type of its longest one."""
 
-    __slots__ = ("bold", "bottom", "left", "right", "segments", "size", "top")
+    __slots__ = ("bold", "bottom", "left", "right", "segments", "size", "text", "top", "words")
 
     def __init__(self, segments: list[Segment]) -> None:
+        if len(segments) == 1:
+            longest = segments[0]
+            self.text = longest.text
+            self.words = longest.words
+        else:
+            longest = max(segments, key=lambda segment: len(segment.text))
+            self.text = " ".join([segment.text for segment in segments])
+            self.words = [word for segment in segments for word in segment.words]
         self.segments = segments
-        main = segments[0] if len(segments) == 1 else max(segments, key=lambda segment: len(segment.text))
-        self.top, self.bottom, self.size, self.bold = main.top, main.bottom, main.size, main.bold
-        self.left, self.right = segments[0].left, segments[-1].right
-
-    @property
-    def text(self) -> str:
-        return " ".join([segment.text for segment in self.segments])
-
-    @property
-    def words(self) -> list[int]:
-        if len(self.segments) == 1:
-            return self.segments[0].words
-        return [word for segment in self.segments for word in segment.words]
+        self.left = segments[0].left
+        self.right = segments[-1].right
+        self.top = longest.top
+        self.bottom = longest.bottom
+        self.size = longest.size
+        self.bold = longest.bold
 
 
 class Rules:
     """A page's drawn lines, as boxes in the level frame."""
 
     def __init__(self, boxes: np.ndarray) -> None:
-        width, height = (boxes[:, 2:] - boxes[:, :2]).T
-        self.across, self.down = boxes[width > height], boxes[height > width]
+        width = widths(boxes)
+        height = heights(boxes)
+        self.horizontal = boxes[width > height]
+        self.vertical = boxes[height > width]
 
     def crossing(self, x: float, top: float, bottom: float) -> int:
         """How many distinct horizontal rules pass `x` between two heights."""
-        left, y, right, _ = self.across.T
-        return len(set((y[(left <= x) & (right >= x) & (y > top) & (y < bottom)] // 3).tolist()))
+        if not len(self.horizontal):
+            return 0
+        left, y, right, _ = self.horizontal.T
+        passes = (left <= x) & (right >= x) & (y > top) & (y < bottom)
+        return len(set((y[passes] // SAME_RULE).tolist()))
 
 
 def segments_of(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> list[Segment]:
+    """`boxes` are those of `tokens`, in the level frame."""
     left, top, right, bottom = boxes.T
-    gaps, sizes = left[1:] - right[:-1], tokens.sizes[:, 1]
-    breaks = (tokens.runs[1:] != tokens.runs[:-1]) | (gaps > WIDEST_SPACE * sizes[1:]) | (gaps < -0.5 * sizes[1:])
-    breaks |= _at_narrow_gutters(boxes, sizes, gaps, breaks)
-    middle = (top[1:] + bottom[1:]) / 2
-    for x, rule_top, _, rule_bottom in rules.down[:200].tolist():
-        breaks |= (right[:-1] - 1 < x) & (x < left[1:] + 1) & (rule_top < middle) & (middle < rule_bottom)
-    starts = np.concatenate([[0], np.flatnonzero(breaks) + 1])
-    counts = np.append(starts[1:], len(boxes)) - starts
-    bold = (tokens.marks & Mark.BOLD.value).astype(bool)
-    means = (np.add.reduceat(np.column_stack([top, bottom, sizes, bold]), starts) / counts[:, None]).tolist()
-    edges = zip(np.minimum.reduceat(left, starts).tolist(), np.maximum.reduceat(right, starts).tolist(), strict=True)
-    places, segments = left.tolist(), []
-    for (x0, x1), (y0, y1, size, heavy), at, count in zip(edges, means, starts.tolist(), counts.tolist(), strict=True):
-        own = slice(at, at + count)
-        words, text = list(range(at, at + count)), " ".join(tokens.texts[own])
-        segments.append(Segment(x0, y0, x1, y1, size, heavy > 0.9, words, places[own], text))
-    return segments
+    bounds = np.concatenate([[0], np.flatnonzero(_breaks(tokens, boxes, rules)) + 1, [len(boxes)]])
+    starts = bounds[:-1]
+    stops = bounds[1:]
+    totals = np.add.reduceat(np.column_stack([top, bottom, tokens.font_sizes, tokens.marked(Mark.BOLD)]), starts)
+    tops, bottoms, sizes, bold_shares = (totals.T / (stops - starts)).tolist()
+    lefts = np.minimum.reduceat(left, starts).tolist()
+    rights = np.maximum.reduceat(right, starts).tolist()
+    indexes = list(range(len(boxes)))
+    word_lefts = left.tolist()
+    return [
+        Segment(
+            lefts[number],
+            tops[number],
+            rights[number],
+            bottoms[number],
+            sizes[number],
+            bold_shares[number] > BOLD_SHARE,
+            indexes[words],
+            word_lefts[words],
+            " ".join(tokens.texts[words]),
+        )
+        for number, words in enumerate(map(slice, starts.tolist(), stops.tolist()))
+    ]
+
+
+def _breaks(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> np.ndarray:
+    """For each word but the first, whether it opens a segment."""
+    left, top, right, bottom = boxes.T
+    gaps = left[1:] - right[:-1]
+    sizes = tokens.font_sizes[1:]
+    breaks = tokens.runs[1:] != tokens.runs[:-1]
+    breaks |= (gaps > WIDEST_SPACE * sizes) | (gaps < -LONGEST_STEP_BACK * sizes)
+    breaks |= _at_narrow_gutters(boxes[1:], sizes, gaps, breaks)
+    if len(rules.vertical):
+        rule_x, rule_top, _, rule_bottom = rules.vertical[:MOST_VERTICAL_RULES].T[:, :, None]
+        middle = (top[1:] + bottom[1:]) / 2
+        in_gap = (right[:-1] - 1 < rule_x) & (rule_x < left[1:] + 1)
+        breaks |= (in_gap & (rule_top < middle) & (middle < rule_bottom)).any(axis=0)
+    return breaks
 
 
 def _at_narrow_gutters(boxes: np.ndarray, sizes: np.ndarray, gaps: np.ndarray, breaks: np.ndarray) -> np.ndarray:
     """Gaps little wider than a space, but at which the words of many nearby lines begin."""
     found = np.zeros(len(gaps), bool)
-    wide = ~breaks & (gaps > WIDE_SPACE * sizes[1:])
+    wide = ~breaks & (gaps > WIDE_SPACE * sizes)
     # In typewriter faces every space is that wide, and words line up by chance.
-    if 0 < wide.sum() < min(0.4 * len(gaps), MOST_WIDE_SPACES):
-        starts, size = boxes[1:, :2][wide | breaks], sizes[1:][wide, None]
-        across, down = np.abs(boxes[1:, :2][wide, None] - starts).transpose(2, 0, 1)
-        found[wide] = ((across < 0.3 * size) & (down < 8 * size)).sum(axis=1) >= 5
+    if 0 < np.count_nonzero(wide) < min(TYPEWRITER_SHARE * len(gaps), MOST_WIDE_SPACES):
+        after_wide = boxes[wide]
+        openers = boxes[wide | breaks]
+        size = sizes[wide, None]
+        aligned = np.abs(after_wide[:, LEFT, None] - openers[:, LEFT]) < ALIGNED_WITHIN * size
+        nearby = np.abs(after_wide[:, TOP, None] - openers[:, TOP]) < NEARBY_LINES * size
+        found[wide] = (aligned & nearby).sum(axis=1) >= FEWEST_ALIGNED_WORDS
     return found
 
 
@@ -119,36 +170,45 @@ def rows_of(segments: Iterable[Segment]) -> list[Row]:
 
 def _shares_row(segment: Segment, row: list[Segment]) -> bool:
     first = row[0]
-    size = min(segment.size, first.size)
-    if min(segment.bottom, first.bottom) - max(segment.top, first.top) < 0.45 * size:
+    if segment.top > first.bottom:  # the next line down, as nearly every segment is
         return False
-    return not any(
-        segment.middle - other.middle > 0.4 * size
-        and min(segment.right, other.right) - max(segment.left, other.left) > size
-        for other in row
-    )
+    size = min(segment.size, first.size)
+    if min(segment.bottom, first.bottom) - max(segment.top, first.top) < LEAST_ROW_OVERLAP * size:
+        return False
+    for other in row:
+        is_lower = segment.middle - other.middle > STACKED_OFFSET * size
+        if is_lower and min(segment.right, other.right) - max(segment.left, other.left) > size:
+            return False
+    return True
 
 
 def _left_to_right(segments: list[Segment]) -> list[Segment]:
     """Sorted, with segments that a mere space parts made one."""
-    ordered: list[Segment] = []
-    for segment in sorted(segments, key=attrgetter("left")):
-        last = ordered[-1] if ordered else None
-        if last is None or segment.left - last.right > 0.4 * min(segment.size, last.size):
+    first, *others = sorted(segments, key=attrgetter("left"))
+    ordered = [first]
+    for segment in others:
+        last = ordered[-1]
+        if segment.left - last.right > ORDINARY_SPACE * min(segment.size, last.size):
             ordered.append(segment)
-            continue
-        ordered[-1] = _united(last, segment)
+        else:
+            ordered[-1] = _merged(last, segment)
     return ordered
 
 
-def _united(first: Segment, second: Segment) -> Segment:
+def _merged(first: Segment, second: Segment) -> Segment:
     """Word by word from the left: a superscript or a filled-in blank is often drawn after the line around it."""
-    main = first if len(first.text) >= len(second.text) else second
+    longer = first if len(first.text) >= len(second.text) else second
     texts = f"{first.text} {second.text}".split(" ")
-    ordered = sorted(zip(first.places + second.places, first.words + second.words, texts, strict=True))
-    places, words, text = (
-        [word[0] for word in ordered],
-        [word[1] for word in ordered],
-        " ".join(word[2] for word in ordered),
+    ordered = sorted(zip(first.word_lefts + second.word_lefts, first.words + second.words, texts, strict=True))
+    ordered_lefts, ordered_words, ordered_texts = zip(*ordered, strict=True)
+    return Segment(
+        left=first.left,
+        top=longer.top,
+        right=max(first.right, second.right),
+        bottom=longer.bottom,
+        size=longer.size,
+        bold=longer.bold,
+        words=list(ordered_words),
+        word_lefts=list(ordered_lefts),
+        text=" ".join(ordered_texts),
     )
-    return replace(main, left=first.left, right=max(first.right, second.right), words=words, places=places, text=text)

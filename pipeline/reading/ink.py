@@ -1,52 +1,65 @@
 """Measure a scan's ink: its contrast, its ruled lines, and how much of it no line of text explains."""
 
-import math
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from pagemill.models.ocr import lines
-from pagemill.models.ocr.fast import resized
 from pagemill.models.ocr.strips import Line
-from pagemill.pipeline.layout.tokens import levelled
+from pagemill.models.ocr.views import resized, scale_for, turned
+from pagemill.pipeline.layout.boxes import as_boxes, level_points
 
-PIXELS = 500_000
-SHORTEST_RULE = 25  # pixels of this view, about 9 mm
+VIEW_PIXELS = 500_000
+FAINTEST_STROKE = 48  # grey levels darker than the paper
+RULE_ASPECT = 4
+# In pixels of the view.
+SHORTEST_RULE = 25  # about 9 mm
+WIDEST_STROKE = 7
+RULE_FRINGE = 3
+# In line heights above and below a line's axis.
+LINE_REACH = 0.6
+LETTER_REACH = 0.36  # short of an underline
 
 
 class Ink:
     def __init__(self, picture: np.ndarray, angle: float) -> None:
-        scale = min(1.0, math.sqrt(PIXELS / picture.size))
-        view, back = lines.turned(resized(picture, scale), angle)
-        self._to_picture, self._angle, self._scale = back / scale, angle, scale
+        self._angle = angle
+        self._scale = min(1.0, scale_for(picture, VIEW_PIXELS))
+        view, to_resized = turned(resized(picture, self._scale), angle)
+        self._to_picture = to_resized / self._scale
         # Strokes are what is darker than the paper just around it; shadows and black borders are not.
-        darkness = cv2.morphologyEx(view, cv2.MORPH_BLACKHAT, np.ones((7, 7), np.uint8))
-        strokes = (darkness > 48).view(np.uint8)
+        darkness = cv2.morphologyEx(view, cv2.MORPH_BLACKHAT, _kernel(WIDEST_STROKE, WIDEST_STROKE))
+        strokes = (darkness > FAINTEST_STROKE).view(np.uint8)
         self.contrast = float(np.median(darkness[strokes > 0])) if strokes.any() else 0.0
-        self._rules = [
-            cv2.morphologyEx(strokes, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-            for shape in ((1, SHORTEST_RULE), (SHORTEST_RULE, 1))
-        ]
-        self._strokes = cv2.subtract(strokes, cv2.dilate(cv2.bitwise_or(*self._rules), np.ones((3, 3), np.uint8)))
+        self._horizontal_rules = cv2.morphologyEx(strokes, cv2.MORPH_OPEN, _kernel(1, SHORTEST_RULE))
+        self._vertical_rules = cv2.morphologyEx(strokes, cv2.MORPH_OPEN, _kernel(SHORTEST_RULE, 1))
+        rules = cv2.bitwise_or(self._horizontal_rules, self._vertical_rules)
+        self._strokes = cv2.subtract(strokes, cv2.dilate(rules, _kernel(RULE_FRINGE, RULE_FRINGE)))
 
     def unread(self, found: Sequence[Line]) -> float:
         """The share of the page that is strokes outside these lines."""
-        return cv2.countNonZero(self._outside(self._strokes, found, 0.6)) / self._strokes.size
+        return cv2.countNonZero(self._outside(self._strokes, found, LINE_REACH)) / self._strokes.size
 
     def rules(self, found: Sequence[Line]) -> np.ndarray:
         """Boxes of ruled lines, in the picture's pixels and in the frame where its text is level."""
         boxes = []
-        for mask in self._rules:
-            outlines, _ = cv2.findContours(self._outside(mask, found, 0.36), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for mask in (self._horizontal_rules, self._vertical_rules):
+            outside_text = self._outside(mask, found, LETTER_REACH)
+            outlines, _ = cv2.findContours(outside_text, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
             for left, top, width, height in map(cv2.boundingRect, outlines):
-                if max(width, height) >= SHORTEST_RULE > 4 * min(width, height):
+                if max(width, height) >= SHORTEST_RULE > RULE_ASPECT * min(width, height):
                     boxes.append((left, top, left + width, top + height))
-        origin = levelled(self._to_picture[:, 2], self._angle)
-        return np.array(boxes, float).reshape(-1, 4) / self._scale + np.tile(origin, 2)
+        x, y = level_points(self._to_picture[:, 2], self._angle)  # of the view's top left corner
+        return as_boxes(boxes) / self._scale + (x, y, x, y)
 
     def _outside(self, mask: np.ndarray, found: Sequence[Line], reach: float) -> np.ndarray:
-        rest, to_view = mask.copy(), cv2.invertAffineTransform(self._to_picture)
+        rest = mask.copy()
+        to_view = cv2.invertAffineTransform(self._to_picture)
         for line in found:
-            cv2.fillConvexPoly(rest, line.moved(to_view).corners(reach).round().astype(np.int32), 0)
+            corners = line.moved(to_view).corners(reach)
+            cv2.fillConvexPoly(rest, corners.round().astype(np.int32), 0)
         return rest
+
+
+def _kernel(rows: int, columns: int) -> np.ndarray:
+    return np.ones((rows, columns), np.uint8)

@@ -7,11 +7,13 @@ from pagemill.pipeline.types.page import Quality
 SCAN_COVER = 0.7
 PICTURE_COVER = 0.012  # about a line and a half of text
 OUTLINES = 25
-STAMP_WORDS, LOGO_WORDS = 30, 8
+STAMP_WORDS = 30
+LOGO_WORDS = 8
 BLANK_INK = 0.0004  # the share of a blank sheet that dust and punched holes may cover
 COARSE_LETTERS = 8  # pixels in the height of a capital
 POOR_CONFIDENCE = 0.88
 POOR_DOUBTFUL_WORDS = 0.1
+POOR_CONTRAST = 60  # grey levels between ink and paper
 POOR_STRAY_INK = 0.02
 POOR_TABLE_MISFIT = 0.3
 
@@ -63,13 +65,13 @@ def reason_for_ocr(signals: Signals) -> str | None:
         return "scan_with_text" if signals.words else "scan"
     if signals.covered_words:
         return "covered_text"
-    if (
-        signals.picture_cover >= PICTURE_COVER
-        or signals.picture_strips
-        or (signals.picture_cover and not signals.words)
-    ):
-        return "scanned_part" if signals.words else "scan"
-    if signals.outlines >= OUTLINES or (signals.shapes + signals.outlines and not signals.words):
+    if not signals.words:
+        if signals.picture_cover or signals.picture_strips:
+            return "scan"
+        return "text_as_outlines" if signals.shapes or signals.outlines else None
+    if signals.picture_cover >= PICTURE_COVER or signals.picture_strips:
+        return "scanned_part"
+    if signals.outlines >= OUTLINES:
         return "text_as_outlines"
     return None
 
@@ -78,7 +80,8 @@ def ocr_adds_nothing(layer: Signals, scan: ScanSignals, added_words: int) -> boo
     """True for a blank sheet, and for a native page with a logo or a background. Not for a stamp on an unread scan."""
     if added_words or layer.garbled_words:
         return False
-    return scan.stray_ink < BLANK_INK or layer.words > (STAMP_WORDS if layer.is_scan else 0)
+    has_own_text = layer.words > (STAMP_WORDS if layer.is_scan else 0)
+    return has_own_text or scan.stray_ink < BLANK_INK
 
 
 def grade(layer: Signals, scan: ScanSignals, added_words: int) -> tuple[Quality, str | None]:
@@ -92,7 +95,11 @@ def grade(layer: Signals, scan: ScanSignals, added_words: int) -> tuple[Quality,
     if scan.confidence < POOR_CONFIDENCE or scan.doubtful_words > POOR_DOUBTFUL_WORDS:
         if scan.letter_pixels < COARSE_LETTERS:
             return "poor", "low_resolution"
-        return "poor", "low_contrast" if scan.contrast < 60 else "low_confidence"
+        if scan.contrast < POOR_CONTRAST:
+            return "poor", "low_contrast"
+        return "poor", "low_confidence"
     if layer.is_scan and not is_decorated and scan.stray_ink > POOR_STRAY_INK:
         return "poor", "unread_ink"
-    return "good", "unresolved_table" if scan.table_misfit > POOR_TABLE_MISFIT else None
+    if scan.table_misfit > POOR_TABLE_MISFIT:
+        return "good", "unresolved_table"
+    return "good", None

@@ -3,43 +3,66 @@
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.tokens import Tokens, covered_shares
+from pagemill.pipeline.layout.boxes import BOTTOM, TOP, as_boxes, centres, covered_shares, heights, widths
+from pagemill.pipeline.layout.tokens import Tokens
 
-TALLEST_STRIKE = 16.0  # points
+# Where a strike crosses a word, as shares of the word's height from its top.
+RULE_HIGHEST, RULE_LOWEST = 0.35, 0.66
+PEN_HIGHEST, PEN_LOWEST = 0.3, 0.7
+# The share of a word's width that a strike crosses.
+RULE_OVERLAP = 0.3
+PEN_OVERLAP = 0.8
+# The share of a strike's length that the struck words take up.
+RULE_FIT = 0.45
+PEN_FIT = 0.6
+
+TALLEST_PEN_SWING = 1.05  # of the word's height
+# In points.
+TALLEST_STRIKE = 16.0
 TALLEST_STROKE_BOX = 70.0  # the text page pads a slanted stroke's box, to allow for pointed corners
+CENTRE_REACH = 2
 
 
-def struck(tokens: Tokens, angle: float, strokes: np.ndarray) -> np.ndarray:
+def struck_by_rules(tokens: Tokens, angle: float, rules: np.ndarray) -> np.ndarray:
     """Words with a line through their small letters. A rule that runs on well past the words strikes nothing."""
     left, top, right, bottom = tokens.level_boxes(angle).T
     size = bottom - top
+    highest = top + RULE_HIGHEST * size
+    lowest = top + RULE_LOWEST * size
     found = np.zeros(len(size), bool)
-    low, high = top + 0.35 * size, top + 0.66 * size
-    heights = (strokes[:, 1] + strokes[:, 3]) / 2
-    ordered = np.sort(heights)
-    if not (np.searchsorted(ordered, high) > np.searchsorted(ordered, low)).any():
+    levels = (rules[:, TOP] + rules[:, BOTTOM]) / 2
+    sorted_levels = np.sort(levels)
+    has_rule_at_its_height = sorted_levels.searchsorted(lowest) > sorted_levels.searchsorted(highest)
+    if not has_rule_at_its_height.any():
         return found
-    for y, (start, _, end, _) in zip(heights.tolist(), strokes.tolist(), strict=True):
-        crossed = (low < y) & (y < high) & (np.minimum(right, end) - np.maximum(left, start) > 0.3 * (right - left))
-        if crossed.any() and (right - left)[crossed].sum() > 0.45 * (end - start):
+    width = right - left
+    for y, (start, _, end, _) in zip(levels.tolist(), rules.tolist(), strict=True):
+        crossed = (highest < y) & (y < lowest)
+        if not crossed.any():
+            continue
+        crossed &= np.minimum(right, end) - np.maximum(left, start) > RULE_OVERLAP * width
+        if width[crossed].sum() > RULE_FIT * (end - start):
             found |= crossed
     return found
 
 
-def crossed_out(page: pymupdf.Page, tokens: Tokens, shapes: np.ndarray) -> np.ndarray:
+def struck_by_pen(page: pymupdf.Page, tokens: Tokens, padded_strokes: np.ndarray) -> np.ndarray:
     """Words under a thick, slanted or wavy stroke that fits them. A ring is taller, and a signature fits no word."""
     found = np.zeros(len(tokens.texts), bool)
-    centres = (shapes[:, :2] + shapes[:, 2:])[shapes[:, 3] - shapes[:, 1] < TALLEST_STROKE_BOX] / 2
-    if not covered_shares(np.hstack([centres - 2, centres + 2]), tokens.boxes).any():
-        return found
-    strokes = np.array([path["rect"] for path in page.get_cdrawings() if path["type"] == "s"]).reshape(-1, 4)
+    middles = centres(padded_strokes[heights(padded_strokes) < TALLEST_STROKE_BOX])
+    around_middles = np.hstack([middles - CENTRE_REACH, middles + CENTRE_REACH])
+    if not covered_shares(around_middles, tokens.boxes).any():
+        return found  # without the cost of listing the page's paths, which have the exact boxes
+    strokes = as_boxes([path["rect"] for path in page.get_cdrawings() if path["type"] == "s"])
+    flat = (heights(strokes) < TALLEST_STRIKE) & (widths(strokes) > heights(strokes))
     left, top, right, bottom = tokens.boxes.T
-    size, width = bottom - top, right - left
-    sides = strokes[:, 2:] - strokes[:, :2]
-    for start, high, end, low in strokes[(sides[:, 1] < TALLEST_STRIKE) & (sides[:, 0] > sides[:, 1])].tolist():
-        middle = (high + low) / 2
-        crossed = (top + 0.3 * size < middle) & (middle < top + 0.7 * size) & (low - high < 1.05 * size)
-        crossed &= np.minimum(right, end) - np.maximum(left, start) > 0.8 * width
-        if width[crossed].sum() > 0.6 * (end - start):
+    size = bottom - top
+    width = right - left
+    for start, stroke_top, end, stroke_bottom in strokes[flat].tolist():
+        y = (stroke_top + stroke_bottom) / 2
+        crossed = (top + PEN_HIGHEST * size < y) & (y < top + PEN_LOWEST * size)
+        crossed &= stroke_bottom - stroke_top < TALLEST_PEN_SWING * size
+        crossed &= np.minimum(right, end) - np.maximum(left, start) > PEN_OVERLAP * width
+        if width[crossed].sum() > PEN_FIT * (end - start):
             found |= crossed
     return found

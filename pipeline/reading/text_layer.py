@@ -1,30 +1,53 @@
 """A page's own text, as far as it can be trusted, and the signals that say whether it is enough."""
 
-import re
-import unicodedata
 from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.compose import level_boxes
-from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens, covered_shares, transformed
+from pagemill.pipeline.layout.boxes import (
+    NO_BOXES,
+    as_boxes,
+    covered_shares,
+    edges,
+    heights,
+    level_boxes,
+    transformed,
+    widths,
+)
+from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens
 from pagemill.pipeline.reading.font_maps import FontMaps
-from pagemill.pipeline.reading.painting import Painting, painting_of
+from pagemill.pipeline.reading.painting import Painting, Shapes, painting_of
 from pagemill.pipeline.reading.routing import Signals
-from pagemill.pipeline.reading.strikes import crossed_out, struck
-from pagemill.pipeline.reading.visibility import sight_of
+from pagemill.pipeline.reading.strikes import struck_by_pen, struck_by_rules
+from pagemill.pipeline.reading.tidying import doubles, in_same_runs, rejoined, tidied
+from pagemill.pipeline.reading.visibility import visibility_of
 from pagemill.pipeline.types.page import Mark
 
-THICKEST_RULE = 3.0  # points
+# In points.
+THICKEST_RULE = 3.0
+SHORTEST_RULE = 4
+THINNEST_OUTLINE = 1
+TALLEST_OUTLINE = 150
+LOWEST_STRIP = 7
+SHORTEST_STRIP = 100
+WATERMARK_SIZE = 30
+
+# Shades, from 0 (black) to 255 (white).
+PALEST_INK = 245
+DARKEST_WATERMARK = 70
+
+# Shares of a word's or a character's box.
+UNDER_WATERMARK = 0.3
+INSIDE_WORD = 0.4
+INSIDE_STAMP = 0.5
+
+ASCENT = 0.78  # of the font size
+DESCENT = 0.22
 MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
-_AS_PRINTED = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff")) | dict.fromkeys([0xAD, 0x2010, 0x2011], "-")
-_UNMAPPED = re.compile("[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ud800-\udfff]")
-_NEEDS_TIDYING = re.compile(
-    "[\u200b-\u200d\u2060\ufeff\xad\u2010\u2011\u0300-\u036f\ufb00-\ufb06\\s]|" + _UNMAPPED.pattern
-)
-_NOT_LETTERS = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz"))
-_COMMONEST_LETTERS = b"eaionrst"
+STRIP_ASPECT = 5
+FEWEST_STRIP_ROWS = 10  # of pixels
+OVERLAY_VOTE = 0.01  # what a stamp's or a watermark's word counts for in the page's direction
 
 
 class TextLayer(NamedTuple):
@@ -37,159 +60,161 @@ class TextLayer(NamedTuple):
     painting: Painting
 
 
+class _Drawing(NamedTuple):
+    """What a page's shapes amount to. The arrays are boxes."""
+
+    rules: np.ndarray = NO_BOXES
+    rectangles: np.ndarray = NO_BOXES
+    pen_strokes: np.ndarray = NO_BOXES
+    outlines: int = 0  # shapes that may be letters
+    shapes: int = 0  # none, if there are only a few rules
+
+
 def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
     painting = painting_of(page)
-    shapes = painting.shapes
-    sides = shapes.boxes[:, 2:] - shapes.boxes[:, :2]
-    inked = shapes.shades < 245
-    thin = (sides.min(axis=1) <= THICKEST_RULE) & (sides.max(axis=1) > 4)
-    is_only_ruled = inked.sum() <= MOST_BARE_RULES and (sides[inked, 1] <= THICKEST_RULE).all()
+    drawing = _drawing(painting.shapes)
     signals = Signals(
-        picture_cover=_cover(page, painting.pictures) if painting.pictures else 0,
+        picture_cover=_picture_cover(page, painting.pictures),
         picture_strips=sum(map(_is_strip, painting.pictures)),
-        outlines=int((shapes.filled & shapes.curved & (sides.min(axis=1) > 1) & (sides[:, 1] < 150)).sum()),
-        shapes=0 if is_only_ruled else int(inked.sum()),
+        outlines=drawing.outlines,
+        shapes=drawing.shapes,
     )
     if not painting.texts:
-        return TextLayer(NO_TOKENS, 0, np.empty((0, 4)), signals, painting)
+        return TextLayer(NO_TOKENS, 0, NO_BOXES, signals, painting)
 
     tokens = _tokens(painting)
-    sight = sight_of(page, painting, tokens.boxes)
-    texts, garbled = _tidied(tokens, ~sight.hidden)
-    if len(mismapped := font_maps.mismapped_boxes(page)):
-        garbled |= _in_runs_with(tokens, mismapped) & ~sight.hidden
-    strokes = np.vstack([shapes.boxes[inked & thin], _edges(shapes.boxes[inked & ~thin & ~shapes.curved])])
-    marks = tokens.marks | _marks(page, tokens, sight.shades, shapes.boxes[inked & thin])
-    if (pen_strokes := inked & ~thin & ~shapes.filled).any():
-        marks[crossed_out(page, tokens, shapes.boxes[pen_strokes])] |= np.uint8(Mark.STRUCK)
-    tokens = tokens._replace(texts=texts, marks=marks)
-    usable = ~(sight.hidden | sight.unsure | garbled | _doubles(tokens, ~sight.hidden & ~sight.unsure))
-    tokens = _rejoined(tokens.where(usable if all(texts) else usable & np.fromiter(map(bool, texts), bool, len(texts))))
+    visibility = visibility_of(page, painting, tokens.boxes)
+    texts, garbled = tidied(tokens)
+    garbled = (garbled | _mismapped(page, tokens, font_maps)) & ~visibility.hidden
+    tokens = tokens._replace(texts=texts, marks=_marks(page, tokens, visibility.shades, drawing))
+
+    visible = ~(visibility.hidden | visibility.covered)
+    usable = visible & ~garbled & ~doubles(tokens, visible)
+    if not all(texts):
+        usable &= np.fromiter(map(bool, texts), bool, len(texts))
+    tokens = rejoined(tokens.where(usable))
+
+    # Cell borders and shaded rows part a table as rules do.
+    rules = np.concatenate([drawing.rules, edges(drawing.rectangles)])
     if page.rotation:
-        boxes, strokes = (transformed(boxes, page.rotation_matrix) for boxes in (tokens.boxes, strokes))
+        rules = transformed(rules, page.rotation_matrix)
+        boxes = transformed(tokens.boxes, page.rotation_matrix)
         tokens = tokens._replace(boxes=boxes, angles=tokens.angles + page.rotation)
     angle = _main_angle(tokens)
     signals = signals._replace(
         words=len(tokens.texts),
-        hidden_words=int(sight.hidden.sum()),
-        covered_words=int(sight.unsure.sum()),
-        garbled_words=int(garbled.sum()),
+        hidden_words=int(np.count_nonzero(visibility.hidden)),
+        covered_words=int(np.count_nonzero(visibility.covered)),
+        garbled_words=int(np.count_nonzero(garbled)),
     )
-    return TextLayer(tokens, angle, level_boxes(strokes, angle), signals, painting)
+    return TextLayer(tokens, angle, level_boxes(rules, angle), signals, painting)
 
 
-def _cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
-    sheet = np.array([tuple(page.rect * page.derotation_matrix)])
-    return min(1.0, float(covered_shares(sheet, np.array([picture["bbox"] for picture in pictures])).sum()))
+def _drawing(shapes: Shapes) -> _Drawing:
+    if not len(shapes.boxes):
+        return _Drawing()
+    width = widths(shapes.boxes)
+    height = heights(shapes.boxes)
+    thickness = np.minimum(width, height)
+    inked = shapes.shades < PALEST_INK
+    thin = (thickness <= THICKEST_RULE) & (np.maximum(width, height) > SHORTEST_RULE)
+    broad = inked & ~thin
+    outlines = shapes.filled & shapes.curved & (thickness > THINNEST_OUTLINE) & (height < TALLEST_OUTLINE)
+    inked_count = int(np.count_nonzero(inked))
+    is_only_ruled = inked_count <= MOST_BARE_RULES and (height[inked] <= THICKEST_RULE).all()
+    return _Drawing(
+        rules=shapes.boxes[inked & thin],
+        rectangles=shapes.boxes[broad & ~shapes.curved],
+        pen_strokes=shapes.boxes[broad & ~shapes.filled],
+        outlines=int(np.count_nonzero(outlines)),
+        shapes=0 if is_only_ruled else inked_count,
+    )
+
+
+def _picture_cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
+    if not pictures:
+        return 0
+    sheet = as_boxes([tuple(page.rect * page.derotation_matrix)])
+    shares = covered_shares(sheet, as_boxes([picture["bbox"] for picture in pictures]))
+    return min(1.0, float(shares.sum()))
 
 
 def _is_strip(picture: dict[str, Any]) -> bool:
     """Shaped like a line or two of print, as a letterhead's name or a footer's bank details are, however small."""
     box = pymupdf.Rect(picture["bbox"])
-    return box.height >= 7 and box.width >= max(100, 5 * box.height) and picture["height"] >= 10
+    is_long = box.width >= max(SHORTEST_STRIP, STRIP_ASPECT * box.height)
+    return is_long and box.height >= LOWEST_STRIP and picture["height"] >= FEWEST_STRIP_ROWS
 
 
 def _tokens(painting: Painting) -> Tokens:
-    runs, own, boxes = painting.runs, painting.run_of_word, painting.boxes.copy()
-    angles, sizes, baselines = runs.angles[own], runs.sizes[own], runs.baselines[own]
+    run_of_word = painting.run_of_word
+    angles = painting.runs.angles[run_of_word]
+    font_sizes = painting.runs.sizes[run_of_word]
+    baselines = painting.runs.baselines[run_of_word]
+    left, top, right, bottom = painting.boxes.T
     # Fonts declare all sorts of ascents, so level words get a box one font size high, like a scanned word's.
-    level = (angles == 0) & (boxes[:, 1] < baselines) & (baselines <= boxes[:, 3])
-    boxes[level, 1], boxes[level, 3] = (baselines - 0.78 * sizes)[level], (baselines + 0.22 * sizes)[level]
-    sides = boxes[:, 2:] - boxes[:, :2]
-    lengths = np.where(np.abs(np.abs(angles) - 90) < 45, sides[:, 1], sides[:, 0])
-    marks = runs.bold[own].astype(bool) * np.uint8(Mark.BOLD)
-    return Tokens(painting.texts, boxes, np.column_stack([lengths, sizes]), angles, own, np.ones(len(own)), marks)
+    level = (angles == 0) & (top < baselines) & (baselines <= bottom)
+    top = np.where(level, baselines - ASCENT * font_sizes, top)
+    bottom = np.where(level, baselines + DESCENT * font_sizes, bottom)
+    vertical = np.abs(np.abs(angles) - 90) < 45
+    lengths = np.where(vertical, bottom - top, right - left)
+    marks = np.zeros(len(run_of_word), np.uint8)
+    marks[painting.runs.bold[run_of_word]] = Mark.BOLD.value
+    return Tokens(
+        texts=painting.texts,
+        # Stored column by column, which is how they are read.
+        boxes=np.array([left, top, right, bottom]).T,
+        sizes=np.array([lengths, font_sizes]).T,
+        angles=angles,
+        runs=run_of_word,
+        confidence=np.ones(len(run_of_word)),
+        marks=marks,
+    )
 
 
 def _main_angle(tokens: Tokens) -> float:
     if not tokens.angles.any():
         return 0
     degrees = tokens.angles.round().astype(int) % 360
-    body = (tokens.marks & (Mark.WATERMARK | Mark.STAMP).value) == 0
-    return float(np.bincount(degrees, body + 0.01).argmax())
+    in_body = ~tokens.marked(Mark.WATERMARK | Mark.STAMP)
+    return float(np.bincount(degrees, weights=in_body + OVERLAY_VOTE).argmax())
 
 
-def _tidied(tokens: Tokens, visible: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Texts as they are printed, and the words whose font does not say which letters it shows."""
-    texts, whole = tokens.texts, "".join(tokens.texts)
-    garbled = np.zeros(len(texts), bool)
-    letters = whole.lower().encode("ascii", "ignore").translate(None, _NOT_LETTERS)
-    # Eight letters make up two thirds of these languages' text. A wrong font map shuffles them away.
-    if len(letters) > 120 and len(letters.translate(None, _COMMONEST_LETTERS)) > 0.66 * len(letters):
-        garbled[:] = True
-    if _NEEDS_TIDYING.search(whole):
-        texts = list(texts)
-        for index, text in enumerate(texts):
-            if _NEEDS_TIDYING.search(text):
-                text = "".join(unicodedata.normalize("NFC", text).translate(_AS_PRINTED).split())
-                opens_line = index == 0 or tokens.runs[index] != tokens.runs[index - 1]
-                is_symbol = opens_line or "\uf000" <= text[:1] <= "\uf0ff"
-                if is_symbol and _UNMAPPED.match(text) and not _UNMAPPED.search(text, 1):
-                    text = "•" + text[1:]  # symbol fonts have no letters to map their bullets and boxes to
-                texts[index], garbled[index] = text, garbled[index] or bool(_UNMAPPED.search(text))
-        garbled = np.isin(tokens.runs, tokens.runs[garbled])
-    return texts, garbled & visible
+def _mismapped(page: pymupdf.Page, tokens: Tokens, font_maps: FontMaps) -> np.ndarray:
+    characters = font_maps.mismapped_boxes(page)
+    if not len(characters):
+        return np.zeros(len(tokens.texts), bool)
+    holds_one = (covered_shares(characters, tokens.boxes) > INSIDE_WORD).any(axis=0)
+    return in_same_runs(tokens, holds_one)
 
 
-def _in_runs_with(tokens: Tokens, characters: np.ndarray) -> np.ndarray:
-    """The words of each line of text that holds one of these boxes. OCR reads a whole line better than a word."""
-    holds = (covered_shares(characters, tokens.boxes) > 0.4).any(axis=0)
-    return np.isin(tokens.runs, tokens.runs[holds])
-
-
-def _edges(boxes: np.ndarray) -> np.ndarray:
-    """The four sides of each rectangle: cell borders and shaded rows part a table as rules do."""
-    return boxes[:, [[0, 1, 2, 1], [0, 3, 2, 3], [0, 1, 0, 3], [2, 1, 2, 3]]].reshape(-1, 4)
-
-
-def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, strokes: np.ndarray) -> np.ndarray:
-    marks = np.zeros(len(tokens.texts), np.uint8)
-    sizes = tokens.sizes[:, 1]
-    if (large := sizes > 30).any():
-        over_text = (covered_shares(tokens.boxes[~large], tokens.boxes[large]) > 0.3).any(axis=0)
-        marks[np.flatnonzero(large)[over_text & (shades[large] > 70)]] |= np.uint8(Mark.WATERMARK)
+def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, drawing: _Drawing) -> np.ndarray:
+    marks = tokens.marks.copy()
+    marks[_watermark_words(tokens, shades)] |= Mark.WATERMARK.value
     if page.parent.is_pdf and page.first_annot:
-        for stamp in page.annots([pymupdf.PDF_ANNOT_STAMP, pymupdf.PDF_ANNOT_WATERMARK]):
-            lettering = set(stamp.get_text().split())
-            inside = covered_shares(tokens.boxes, np.array([tuple(stamp.rect)]))[:, 0] > 0.5
-            marks[[index for index in np.flatnonzero(inside) if tokens.texts[index] in lettering]] |= np.uint8(
-                Mark.STAMP
-            )
-    if len(strokes):
+        marks[_stamp_words(page, tokens)] |= Mark.STAMP.value
+    if len(drawing.rules):
         angle = _main_angle(tokens)
-        marks[struck(tokens, angle, level_boxes(strokes, angle))] |= np.uint8(Mark.STRUCK)
+        marks[struck_by_rules(tokens, angle, level_boxes(drawing.rules, angle))] |= Mark.STRUCK.value
+    if len(drawing.pen_strokes):
+        marks[struck_by_pen(page, tokens, drawing.pen_strokes)] |= Mark.STRUCK.value
     return marks
 
 
-def _doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
-    """Second copies of words that are drawn again a hair away, to look bold."""
-    doubles = np.zeros(len(tokens.texts), bool)
-    hashes = np.fromiter(map(hash, tokens.texts), np.int64, len(doubles))
-    left, top = tokens.boxes[:, :2].T
-    # Sorted like this, a word's copies follow it, whichever way they are shifted.
-    order = np.lexsort((left + 4 * top, hashes))
-    order = order[visible[order]]
-    first, second = order[:-1], order[1:]
-    near = 0.12 * tokens.sizes[first, 1]
-    same = (hashes[first] == hashes[second]) & (np.abs(left[first] - left[second]) < near)
-    doubles[second[same & (np.abs(top[first] - top[second]) < near)]] = True
-    return doubles
+def _watermark_words(tokens: Tokens, shades: np.ndarray) -> np.ndarray:
+    """Large, pale words that lie over other text."""
+    large = tokens.font_sizes > WATERMARK_SIZE
+    found = np.zeros(len(large), bool)
+    if large.any():
+        over_text = (covered_shares(tokens.boxes[~large], tokens.boxes[large]) > UNDER_WATERMARK).any(axis=0)
+        found[large] = over_text & (shades[large] > DARKEST_WATERMARK)
+    return found
 
 
-def _rejoined(tokens: Tokens) -> Tokens:
-    """Parts of a word that touch become one. A change of font or a step back can cut a word anywhere."""
-    boxes, sizes = tokens.boxes, tokens.sizes[1:, 1]
-    gaps = boxes[1:, 0] - boxes[:-1, 2]
-    touching = (gaps < 0.05 * sizes) & (gaps > -0.35 * sizes) & (np.abs(boxes[1:, 3] - boxes[:-1, 3]) < 0.1 * sizes)
-    touching &= (tokens.angles[1:] == 0) & (
-        tokens.marks[1:] & Mark.STRUCK.value == tokens.marks[:-1] & Mark.STRUCK.value
-    )
-    touching &= tokens.runs[1:] != tokens.runs[:-1]  # within a run, only a true space parts words
-    if not touching.any():
-        return tokens
-    texts, boxes, sizes = list(tokens.texts), boxes.copy(), tokens.sizes.copy()
-    for index in np.flatnonzero(touching)[::-1].tolist():
-        texts[index] += texts[index + 1]
-        boxes[index, 2] = boxes[index + 1, 2]
-        sizes[index, 0] = boxes[index, 2] - boxes[index, 0]
-    return tokens._replace(texts=texts, boxes=boxes, sizes=sizes).where(np.concatenate([[True], ~touching]))
+def _stamp_words(page: pymupdf.Page, tokens: Tokens) -> list[int]:
+    words = []
+    for stamp in page.annots([pymupdf.PDF_ANNOT_STAMP, pymupdf.PDF_ANNOT_WATERMARK]):
+        lettering = set(stamp.get_text().split())
+        inside = covered_shares(tokens.boxes, as_boxes([tuple(stamp.rect)])) > INSIDE_STAMP
+        words += [index for index in np.flatnonzero(inside).tolist() if tokens.texts[index] in lettering]
+    return words

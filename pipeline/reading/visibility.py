@@ -1,29 +1,45 @@
 """Which words of a text layer a person can see."""
 
-from functools import cache, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.tokens import covered_shares, transformed
-from pagemill.pipeline.reading.painting import Painting
+from pagemill.pipeline.layout.boxes import BOTTOM, TOP, as_boxes, centres, covered_shares, heights, transformed, widths
+from pagemill.pipeline.reading.painting import UNPAINTED, Painting
 from pagemill.pipeline.reading.pictures import Picture, rendered
 
-PALE = 215
+# Shades, from 0 (black) to 255 (white).
+NEARLY_BLACK = 30
+DARK_TEXT = 110
+DARK_GROUND = 170
+PALE_TEXT = 215
+NEARLY_WHITE = 250
 LEAST_CONTRAST = 22
+
+# In points, each way.
+SMALLEST_FILL = 4
+SMALLEST_SHEET = 40  # more than any highlight is high
+ORIGIN_TOLERANCE = 0.5
+
+# Shares of a box.
+PARTLY = 0.3
+HALF = 0.5
+MOSTLY = 0.6
+WHOLLY = 0.9
+
 CHECK_DPI = 110
 CHECK_PIXELS = 6_000_000
-SMALLEST_SHEET = 40  # points each way: more than any highlight is high
-_CHUNK = 256  # shapes compared with every word at once
+_BAND = 256  # shapes compared with every word at once
 
 
-class Sight(NamedTuple):
-    """`unsure` words lie under something that shows ink of its own, so only OCR can say what is there."""
+class Visibility(NamedTuple):
+    """`covered` words lie under something that shows ink of its own, so only OCR can say what is there."""
 
     shades: np.ndarray
     hidden: np.ndarray
-    unsure: np.ndarray
+    covered: np.ndarray
 
 
 class _Characters(NamedTuple):
@@ -33,126 +49,168 @@ class _Characters(NamedTuple):
     boxes: np.ndarray
 
 
-def sight_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> Sight:
-    shades = _shades(painting, boxes)
-    hidden = shades < 0
-    shapes, pictures = painting.shapes, np.array([picture["bbox"] for picture in painting.pictures]).reshape(-1, 4)
-    breadths = (shapes.boxes[:, 2:] - shapes.boxes[:, :2]).min(axis=1)
-    large = shapes.filled & (breadths > 4)
-    paper = (shapes.shades > 250) & (shapes.order < painting.runs.order.min())
-    fills = large & ~paper
-    if not (fills.any() or len(pictures) or (shades > PALE).any()):
-        return Sight(shades, hidden, np.zeros(len(boxes), bool))
-    on_something = ~hidden & _overlaps(boxes, np.vstack([shapes.boxes[fills], pictures]))
+class _CloseLook:
+    """The costly views of a page, each made only if some word is in doubt."""
+
+    def __init__(self, page: pymupdf.Page) -> None:
+        self.page = page
+
+    @cached_property
+    def picture(self) -> Picture:
+        return rendered(self.page, CHECK_DPI, CHECK_PIXELS)
+
+    @cached_property
+    def characters(self) -> _Characters:
+        rows = [
+            (span["seqno"], code, origin, box)
+            for span in self.page.get_texttrace()
+            for code, _, origin, box in span["chars"]
+            if code > ord(" ")
+        ]
+        order, codes, origins, boxes = zip(*rows, strict=True) if rows else ((), (), (), ())
+        return _Characters(np.array(order), np.array(codes, int), np.array(origins).reshape(-1, 2), as_boxes(boxes))
+
+    def in_pixels(self, boxes: np.ndarray) -> np.ndarray:
+        return transformed(boxes, self.page.rotation_matrix) * self.picture.scale
+
+
+def visibility_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> Visibility:
+    shades = _word_shades(painting, boxes)
+    hidden = shades == UNPAINTED
+    pale = shades > PALE_TEXT
     painted_over = np.zeros(len(boxes), bool)
+    shapes = painting.shapes
+    breadths = np.minimum(widths(shapes.boxes), heights(shapes.boxes))
+    fills = shapes.filled & (breadths > SMALLEST_FILL)
+    if fills.any():
+        paper = (shapes.shades > NEARLY_WHITE) & (shapes.order < painting.runs.order.min())
+        fills &= ~paper
+    if not (painting.pictures or fills.any() or pale.any()):
+        return Visibility(shades, hidden, covered=painted_over)
+
+    look = _CloseLook(page)
+    pictures = as_boxes([picture["bbox"] for picture in painting.pictures])
+    on_something = ~hidden & _overlaps(boxes, np.vstack([shapes.boxes[fills], pictures]))
     if on_something.any():
-        # Highlights are coloured and let the text show through; redactions and white-outs are not.
-        plain = shapes.boxes[fills & shapes.solid & ((shapes.shades > 250) | (shapes.shades < 30))]
-        opaque = np.vstack([plain, pictures[[not picture["has-mask"] for picture in painting.pictures]]])
         sheets = shapes.boxes[fills & (breadths > SMALLEST_SHEET)]
-        painted_over = on_something & _painted_over(page, painting, boxes, opaque, sheets)
-        on_pale_ground = ~_overlaps(boxes, np.vstack([shapes.boxes[fills & (shapes.shades < 170)], pictures]))
-        on_something &= ~(on_pale_ground & (shades < 110))
-    doubtful = ~hidden & (painted_over | on_something | (shades > PALE))
-    if doubtful.any():
-        picture = rendered(page, CHECK_DPI, CHECK_PIXELS)
-        seen = transformed(boxes, page.rotation_matrix) * picture.scale
-        for index in np.flatnonzero(doubtful).tolist():
+        painted_over = on_something & _painted_over(look, painting, boxes, _opaque_boxes(painting, fills), sheets)
+        dark_grounds = np.vstack([shapes.boxes[fills & (shapes.shades < DARK_GROUND)], pictures])
+        stands_out = (shades < DARK_TEXT) & ~_overlaps(boxes, dark_grounds)
+        on_something &= ~stands_out
+
+    doubtful = np.flatnonzero(~hidden & (painted_over | on_something | pale))
+    if len(doubtful):
+        for index, box in zip(doubtful.tolist(), look.in_pixels(boxes[doubtful]), strict=True):
             # What is painted over has some other colour than the text layer says.
-            hidden[index] = not _shows(picture.pixels, seen[index], None if painted_over[index] else shades[index])
-    return Sight(shades, hidden, painted_over & ~hidden)
+            shade = None if painted_over[index] else shades[index]
+            hidden[index] = not _shows_ink(look.picture.pixels, box, shade)
+    return Visibility(shades, hidden, covered=painted_over & ~hidden)
 
 
-def _shades(painting: Painting, boxes: np.ndarray) -> np.ndarray:
+def _word_shades(painting: Painting, boxes: np.ndarray) -> np.ndarray:
     shades = painting.runs.shades[painting.run_of_word]
-    middles = (boxes[:, :2] + boxes[:, 2:]) / 2
-    for run, left, top, right, bottom, shade in painting.odd_spans.tolist():
-        own = slice(*np.searchsorted(painting.run_of_word, [run, run + 1]))
-        shades[own][((middles[own] >= (left, top)) & (middles[own] <= (right, bottom))).all(axis=1)] = shade
+    for span in painting.odd_spans:
+        words = slice(*np.searchsorted(painting.run_of_word, [span.run, span.run + 1]))
+        left, top, right, bottom = span.box
+        x, y = centres(boxes[words]).T
+        in_span = (x >= left) & (x <= right) & (y >= top) & (y <= bottom)
+        shades[words][in_span] = span.shade
     return shades
 
 
-def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = 0.6) -> np.ndarray:
+def _opaque_boxes(painting: Painting, fills: np.ndarray) -> np.ndarray:
+    """Highlights are coloured and let the text show through; redactions, white-outs and pictures do not."""
+    shapes = painting.shapes
+    black_or_white = (shapes.shades < NEARLY_BLACK) | (shapes.shades > NEARLY_WHITE)
+    pictures = as_boxes([picture["bbox"] for picture in painting.pictures if not picture["has-mask"]])
+    return np.vstack([shapes.boxes[fills & shapes.solid & black_or_white], pictures])
+
+
+def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = MOSTLY) -> np.ndarray:
+    """For each box, whether any one cover overlaps more than this share of it."""
     overlapped = np.zeros(len(boxes), bool)
-    covers = covers[np.argsort(covers[:, 1])]
-    for start in range(0, len(covers), _CHUNK):  # band by band, so a page of many cells costs no more than its size
-        band = covers[start : start + _CHUNK]
-        near = np.flatnonzero((boxes[:, 3] > band[0, 1]) & (boxes[:, 1] < band[:, 3].max()))
+    covers = covers[np.argsort(covers[:, TOP])]
+    for start in range(0, len(covers), _BAND):  # band by band, so a page of many cells costs no more than its size
+        band = covers[start : start + _BAND]
+        near = np.flatnonzero((boxes[:, BOTTOM] > band[0, TOP]) & (boxes[:, TOP] < band[:, BOTTOM].max()))
         overlapped[near] |= (covered_shares(boxes[near], band) > share).any(axis=1)
     return overlapped
 
 
 def _painted_over(
-    page: pymupdf.Page, painting: Painting, boxes: np.ndarray, opaque: np.ndarray, sheets: np.ndarray
+    look: _CloseLook, painting: Painting, boxes: np.ndarray, opaque: np.ndarray, sheets: np.ndarray
 ) -> np.ndarray:
     """The words that a box or picture is painted over, as a scan is over some programs' OCR layer.
 
     `sheets` may be frames or tints that hide nothing, so they count only where the words beneath are plainly gone.
     """
-    under = np.zeros(len(boxes), bool)
+    found = np.zeros(len(boxes), bool)
     if not _overlaps(boxes, np.vstack([opaque, sheets])).any():
-        return under
-    log = page.get_bboxlog()  # the text page does not keep the true order of painting
-    painted = np.array([box for _, box in log])
-    is_text = np.array([kind in ("fill-text", "stroke-text") for kind, _ in log])
-    is_fill = np.array([kind in ("fill-image", "fill-path") for kind, _ in log])
-    characters = cache(partial(_characters, page))
-    pixels = cache(partial(rendered, page, CHECK_DPI, CHECK_PIXELS))
-    for order in np.flatnonzero(is_fill & (np.cumsum(is_text) > 0)).tolist():
+        return found
+    operations = look.page.get_bboxlog()  # the text page does not keep the true order of painting
+    painted = as_boxes([box for _, box in operations])
+    is_text = np.array([kind in ("fill-text", "stroke-text") for kind, _ in operations])
+    is_fill = np.array([kind in ("fill-image", "fill-path") for kind, _ in operations])
+    follows_text = np.cumsum(is_text) > 0
+    for order in np.flatnonzero(is_fill & follows_text).tolist():
         cover = painted[order : order + 1]
-        inside = np.flatnonzero(_overlaps(boxes, cover))
-        if not len(inside) or not ((is_opaque := _is_among(cover, opaque)) or _is_among(cover, sheets)):
+        inside = np.flatnonzero(covered_shares(boxes, cover) > MOSTLY)
+        if not len(inside):
             continue
-        beneath = inside[_overlaps(boxes[inside], painted[:order][is_text[:order]], 0.3)]
+        is_opaque = _is_among(cover, opaque)
+        if not is_opaque and not _is_among(cover, sheets):
+            continue
+        earlier_text = painted[:order][is_text[:order]]
+        later_text = painted[order:][is_text[order:]]
+        beneath = inside[_overlaps(boxes[inside], earlier_text, PARTLY)]
         # One painted run may enclose a whole page, so where there is later text too, each character is looked up.
-        if _overlaps(boxes[beneath], painted[order:][is_text[order:]], 0.3).any():
-            beneath = _written_before(order, beneath, painting, characters())
-        if is_opaque or (len(beneath) and _are_gone(page, pixels(), boxes, beneath)):
-            under[beneath] = True
-    return under
+        if _overlaps(boxes[beneath], later_text, PARTLY).any():
+            beneath = _written_before(order, beneath, painting, look.characters)
+        if is_opaque or _are_gone(look, boxes, beneath):
+            found[beneath] = True
+    return found
 
 
 def _is_among(cover: np.ndarray, others: np.ndarray) -> bool:
-    return bool(_overlaps(cover, others, 0.5)[0] and _overlaps(others, cover, 0.9).any())
-
-
-def _characters(page: pymupdf.Page) -> _Characters:
-    rows = [
-        (span["seqno"], code, *origin, *box) for span in page.get_texttrace() for code, _, origin, box in span["chars"]
-    ]
-    table = np.array([row for row in rows if row[1] > ord(" ")]).reshape(-1, 8)
-    return _Characters(table[:, 0], table[:, 1].astype(int), table[:, 2:4], table[:, 4:])
+    return bool(_overlaps(cover, others, HALF).any() and _overlaps(others, cover, WHOLLY).any())
 
 
 def _written_before(order: int, words: np.ndarray, painting: Painting, characters: _Characters) -> np.ndarray:
     """Those of `words` that lie on characters painted before `order`, and that later ones do not spell."""
     is_later = characters.order > order
-    across, down = characters.origins.T
-    centres = (characters.boxes[:, :2] + characters.boxes[:, 2:]) / 2
-    earlier = []
+    later_codes = characters.codes[is_later]
+    later_x, later_y = characters.origins[is_later].T
+    earlier_x, earlier_y = centres(characters.boxes[~is_later]).T
+    found = []
     for word in words.tolist():
-        box, baseline = painting.boxes[word], painting.runs.baselines[painting.run_of_word[word]]
-        in_word = (np.abs(down - baseline) < 0.5) & (across > box[0] - 0.5) & (across < box[2])
-        if painting.texts[word] in "".join(map(chr, characters.codes[in_word & is_later])):
+        left, top, right, bottom = painting.boxes[word]
+        baseline = painting.runs.baselines[painting.run_of_word[word]]
+        on_baseline = np.abs(later_y - baseline) < ORIGIN_TOLERANCE
+        in_word = on_baseline & (later_x > left - ORIGIN_TOLERANCE) & (later_x < right)
+        if painting.texts[word] in "".join(map(chr, later_codes[in_word])):
             continue
-        if ((centres > box[:2]) & (centres < box[2:]))[~is_later].all(axis=1).any():
-            earlier.append(word)
-    return np.array(earlier, int)
+        if ((earlier_x > left) & (earlier_x < right) & (earlier_y > top) & (earlier_y < bottom)).any():
+            found.append(word)
+    return np.array(found, int)
 
 
-def _are_gone(page: pymupdf.Page, picture: Picture, boxes: np.ndarray, words: np.ndarray) -> bool:
-    """True if many of these words show no ink, or have another word in their place."""
-    replaced = _overlaps(boxes[words], np.delete(boxes, words, axis=0), 0.3)
-    seen = transformed(boxes[words], page.rotation_matrix) * picture.scale
-    blank = np.array([not _shows(picture.pixels, box, None) for box in seen])
-    return bool((replaced | blank).mean() > 0.5)
+def _are_gone(look: _CloseLook, boxes: np.ndarray, words: np.ndarray) -> bool:
+    """True if most of these words show no ink, or have another word in their place."""
+    if not len(words):
+        return False
+    replaced = _overlaps(boxes[words], np.delete(boxes, words, axis=0), PARTLY)
+    inked = np.array([_shows_ink(look.picture.pixels, box) for box in look.in_pixels(boxes[words])])
+    return bool((replaced | ~inked).mean() > HALF)
 
 
-def _shows(pixels: np.ndarray, box: np.ndarray, shade: float | None) -> bool:
+def _shows_ink(pixels: np.ndarray, box: np.ndarray, shade: float | None = None) -> bool:
+    """Whether there is contrast in the box and, given the text's `shade`, between that and the ground."""
     left, top, right, bottom = box.clip(0).round().astype(int).tolist()
     inset = (bottom - top) // 10
     inner = pixels[top + inset : bottom - inset + 1, left : right + 1]
     if not inner.size or int(inner.max()) - int(inner.min()) < LEAST_CONTRAST:
         return False
-    ground = np.median(pixels[max(0, top - 2) : bottom + 3, max(0, left - 2) : right + 3])
-    return shade is None or abs(ground - shade) >= LEAST_CONTRAST
+    if shade is None:
+        return True
+    surroundings = pixels[max(0, top - 2) : bottom + 3, max(0, left - 2) : right + 3]
+    return bool(abs(np.median(surroundings) - shade) >= LEAST_CONTRAST)

@@ -1,14 +1,14 @@
 """Turn the vision tier's regions into a page layout. It gives no word boxes, so each word has its block's."""
 
-import cv2
 import numpy as np
 
-from pagemill.models.ocr.lines import turned
-from pagemill.models.ocr.vision import VisionOcr
+from pagemill.models.ocr.views import turned
+from pagemill.models.ocr.vision import Region, VisionOcr
 from pagemill.pipeline.layout.blocks import Draft
-from pagemill.pipeline.layout.compose import Layout, written
+from pagemill.pipeline.layout.boxes import as_boxes, transformed
 from pagemill.pipeline.layout.patterns import clause_number
-from pagemill.pipeline.layout.tokens import NO_TOKENS, transformed
+from pagemill.pipeline.layout.tokens import NO_TOKENS
+from pagemill.pipeline.layout.writing import Layout, write_layout
 from pagemill.pipeline.reading.pictures import Picture
 from pagemill.pipeline.types.page import BlockKind, Mark
 
@@ -21,23 +21,41 @@ _KINDS: dict[str, BlockKind] = {
 
 
 def vision_layout(model: VisionOcr, picture: Picture, angle: float) -> Layout:
-    upright, back = turned(picture.pixels, 90 * round(angle / 90))
+    upright, to_picture = turned(picture.pixels, 90 * round(angle / 90))
+    regions = model.read(upright)
     texts: list[str] = []
-    drafts, boxes, confidence = [], [], []
-    for region in model.read(upright):
-        first, columns = len(texts), max(map(len, region.rows))
-        lines = []
-        for row in region.rows:
-            cells = []
-            for cell in row + [""] * (columns - len(row)):
-                cells.append(list(range(len(texts), len(texts) + len(cell.split()))))
-                texts += cell.split()
-            lines.append(cells)
-        number = clause_number(region.rows[0][0]) if columns == 1 else None
-        kind = "table" if columns > 1 else _KINDS.get(region.label, "clause" if number else "paragraph")
-        drafts.append(Draft(kind, lines, number, header_rows=int(columns > 1)))
-        boxes += [region.box] * (len(texts) - first)
-        confidence += [region.confidence] * (len(texts) - first)
-    on_page = transformed(np.array(boxes), (cv2.transpose(back) / picture.scale).ravel().tolist())
-    marks = np.full(len(texts), Mark.SCANNED, np.uint8)
-    return written(drafts, NO_TOKENS._replace(texts=texts, boxes=on_page, confidence=np.array(confidence), marks=marks))
+    drafts = []
+    word_counts = []
+    for region in regions:
+        draft, words = _draft(region, first_word=len(texts))
+        drafts.append(draft)
+        texts += words
+        word_counts.append(len(words))
+    to_page = (to_picture.T / picture.scale).ravel().tolist()
+    region_boxes = transformed(as_boxes([region.box for region in regions]), to_page)
+    tokens = NO_TOKENS._replace(
+        texts=texts,
+        boxes=np.repeat(region_boxes, word_counts, axis=0),
+        confidence=np.repeat([region.confidence for region in regions], word_counts),
+        marks=np.full(len(texts), Mark.SCANNED, np.uint8),
+    )
+    return write_layout(drafts, tokens)
+
+
+def _draft(region: Region, first_word: int) -> tuple[Draft, list[str]]:
+    """The region as a block, and its words, which the block numbers from `first_word`."""
+    column_count = max(map(len, region.rows))
+    words: list[str] = []
+    lines = []
+    for row in region.rows:
+        cells: list[list[int]] = [[] for _ in range(column_count)]
+        for cell, text in zip(cells, row, strict=False):
+            for word in text.split():
+                cell.append(first_word + len(words))
+                words.append(word)
+        lines.append(cells)
+    if column_count > 1:
+        return Draft("table", lines, header_rows=1), words
+    number = clause_number(region.rows[0][0])
+    kind = _KINDS.get(region.label, "clause" if number else "paragraph")
+    return Draft(kind, lines, number), words

@@ -46,8 +46,10 @@ class Words(NamedTuple):
 
     def touching(self, start: int, end: int) -> slice:
         """The words that have a character between two offsets."""
-        first = np.searchsorted(self.spans[:, 1], start, side="right")
-        return slice(int(first), int(np.searchsorted(self.spans[:, 0], end)))
+        starts, ends = self.spans.T
+        first = np.searchsorted(ends, start, side="right")
+        stop = np.searchsorted(starts, end)
+        return slice(int(first), int(stop))
 
 
 class Block(NamedTuple):
@@ -90,10 +92,19 @@ class Page:
 
     def coverage(self) -> dict[str, Any]:
         """This page's line in the manifest."""
-        line = {"page": self.number, "label": self.label, "status": self.status, "quality": self.quality}
-        return line | {"route": self.route, "reason": self.reason, "detail": self.detail, "signals": self.signals}
+        return {
+            "page": self.number,
+            "label": self.label,
+            "status": self.status,
+            "quality": self.quality,
+            "route": self.route,
+            "reason": self.reason,
+            "detail": self.detail,
+            "signals": self.signals,
+        }
 
 
 def enclosing(boxes: np.ndarray) -> Box:
-    (left, top), (right, bottom) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+    left, top, _, _ = boxes.min(axis=0).tolist()
+    _, _, right, bottom = boxes.max(axis=0).tolist()
     return round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)

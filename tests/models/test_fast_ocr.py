@@ -7,9 +7,10 @@ import pytest
 
 from examples.make import scan_of
 from pagemill.models.ocr import spelling
-from pagemill.models.ocr.alphabet import ALPHABET, CLASS_OF
+from pagemill.models.ocr.alphabet import BLANK, CHARACTER_OF, CLASS_OF
 from pagemill.models.ocr.careful import CarefulOcr, weight_files
-from pagemill.models.ocr.fast import FastOcr, main_angle
+from pagemill.models.ocr.fast import FastOcr
+from pagemill.models.ocr.lines import main_angle
 from tests.documents import SENTENCES, from_text, page_with, write
 
 
@@ -20,6 +21,10 @@ def ocr():
 
 def texts(lines):
     return sorted(line.text for line in lines)
+
+
+def ends(lines):
+    return sorted((line.x0, line.y0, line.x1, line.y1) for line, _ in lines)
 
 
 @pytest.mark.parametrize("skew", [0, -2.5, 9, 90, 180, 268])
@@ -71,26 +76,30 @@ def test_blank_paper_of_any_size_has_no_lines(ocr, shape):
 
 def test_confidence_falls_with_legibility(ocr):
     sharp = scan_of(page_with())
-    clear, smudged = (
-        ocr.read_lines(pixels, [ocr.read(sharp)[0].line])[0] for pixels in (sharp, cv2.blur(sharp, (11, 11)))
-    )
+    line = ocr.read(sharp)[0].line
+    (clear,) = ocr.read_lines(sharp, [line])
+    (smudged,) = ocr.read_lines(cv2.blur(sharp, (11, 11)), [line])
 
     assert smudged.confidence < 0.7 < 0.95 < clear.confidence
 
 
 def reconsidered(frames):
-    chances = np.zeros((len(frames), len(ALPHABET) + 1), np.float32)
-    for row, options in zip(chances, frames, strict=True):
+    probabilities = np.zeros((len(frames), len(CHARACTER_OF)), np.float32)
+    for row, options in zip(probabilities, frames, strict=True):
         for character, chance in options.items():
             row[CLASS_OF[character]] = chance
-        row[0] = 1 - row.sum()
-    classes, sure = chances.argmax(axis=1), chances.max(axis=1)
-    spelling.reconsider(chances, classes, sure)
-    return "".join(ALPHABET[index - 1] for index in classes if index)
+        row[BLANK] = 1 - row.sum()
+    classes = probabilities.argmax(axis=1)
+    spelling.reconsider(probabilities, classes, probabilities.max(axis=1))
+    return "".join(CHARACTER_OF[index] for index in classes)
 
 
 def spaced(*options):
-    return [frame for option in options for frame in ({}, {option: 1} if isinstance(option, str) else option)] + [{}]
+    """A frame for each option, with blank frames around it. A plain character is certain."""
+    frames = [{}]
+    for option in options:
+        frames += [{option: 1} if isinstance(option, str) else option, {}]
+    return frames
 
 
 def test_a_close_call_goes_to_the_common_word():
@@ -115,10 +124,13 @@ def test_two_dotted_strokes_are_an_umlaut_only_where_that_makes_a_word():
     ]
 
 
-def test_the_careful_tier_finds_and_reads_lines_by_itself():
-    careful, pixels = CarefulOcr(), scan_of(page_with(SENTENCES[:2]))[150:450]
+@pytest.mark.parametrize("make_finder", [FastOcr, CarefulOcr])
+@pytest.mark.parametrize("make_recogniser", [FastOcr, CarefulOcr])
+def test_each_engine_reads_the_lines_that_either_finds(make_finder, make_recogniser):
+    pixels = scan_of(page_with(SENTENCES[:2]))[150:450]
+    found = make_finder().find_lines(pixels, 0)
 
-    assert texts(careful.read_lines(pixels, careful.find_lines(pixels, 0))) == sorted(SENTENCES[:2])
+    assert texts(make_recogniser().read_lines(pixels, found)) == sorted(SENTENCES[:2])
 
 
 def test_careful_weights_come_from_a_folder(tmp_path):
@@ -130,17 +142,25 @@ def test_careful_weights_come_from_a_folder(tmp_path):
         CarefulOcr(str(tmp_path))._recogniser  # noqa: B018
 
 
-def test_the_fast_tier_loads_without_the_pipelines_libraries():
-    absent = "import sys; sys.modules.update(dict.fromkeys(['ray', 'pymupdf', 'pydantic', 'pyarrow', 'torch']))"
-    subprocess.run([sys.executable, "-c", f"{absent}; from pagemill.models.ocr.fast import *; FastOcr()"], check=True)
+@pytest.mark.parametrize(("runtime", "other_library"), [("onnx", "torch"), ("torch", "onnxruntime")])
+def test_the_fast_tier_loads_with_one_runtime_and_none_of_the_pipelines_libraries(runtime, other_library):
+    absent = ["ray", "pymupdf", "pydantic", "pyarrow", other_library]
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys({absent}))
+from pagemill.models.ocr.fast import FastOcr
+FastOcr({runtime!r})
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_torch_runtime_reads_pages_in_shared_strips_as_onnx_runtime_reads_them_alone(ocr):
-    pictures = [scan_of(page_with(SENTENCES[count:]), skew=count) for count in range(3)] + [
-        np.full((300, 300), 250, np.uint8)
-    ]
+    pictures = [scan_of(page_with(SENTENCES[count:]), skew=count) for count in range(3)]
+    pictures.append(np.full((300, 300), 250, np.uint8))
 
     for together, picture in zip(FastOcr("torch").read_many(pictures), pictures, strict=True):
         alone = ocr.read(picture)
         assert texts(together) == texts(alone)
-        assert np.allclose(*(sorted(read.line[:4] for read in lines) for lines in (together, alone)), atol=8)
+        assert np.allclose(ends(together), ends(alone), atol=8)

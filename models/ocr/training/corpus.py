@@ -12,8 +12,14 @@ import pymupdf
 from pagemill.models.fields.training.holdout import is_held_out
 from pagemill.models.ocr.alphabet import can_spell
 from pagemill.models.ocr.spelling import WORD_LIST
+from pagemill.models.ocr.training.phrases import LANGUAGE_SHARES
 
 PAGES_A_DOCUMENT = 14  # so that a few long contracts do not crowd out the rest
+LONGEST_WORD = 31
+FEWEST_USES = 3
+# Short strings are common by accident, as abbreviations, so they must be far commoner to count as words.
+FEWEST_USES_BY_LENGTH = {1: 3000, 2: 200, 3: 25}
+_MARKDOWN_SIGNS = str.maketrans("", "", "*#\\")
 
 
 def _english(data: Path) -> Iterator[str]:
@@ -26,24 +32,26 @@ def _english(data: Path) -> Iterator[str]:
 def _other(data: Path, language: str) -> Iterator[str]:
     for path in sorted(data.glob(f"text/{language}-*/*")):
         if not is_held_out(path.name):
-            yield path.read_text(encoding="utf-8").replace("*", "").replace("#", "").replace("\\", "")
+            yield path.read_text(encoding="utf-8").translate(_MARKDOWN_SIGNS)
+
+
+def _is_printable(word: str) -> bool:
+    is_rule = not word.strip("-=_.|")
+    return len(word) <= LONGEST_WORD and can_spell(word) and not is_rule
 
 
 def main(data: Path, work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
-    sources = {"english": _english(data)} | {name: _other(data, name) for name in ("german", "french", "spanish")}
     counts = Counter[str]()
-    for language, texts in sources.items():
-        words = (word for text in texts for word in text.split())
-        printable = (word for word in words if len(word) < 32 and can_spell(word) and word.strip("-=_.|") != "")
-        text = " ".join(printable)
-        (work / f"{language}.txt").write_text(text, encoding="utf-8")
-        counts.update(re.findall(r"[^\W\d_]+", text.lower()))
-    # Short strings are common by accident, as abbreviations, so they must be far commoner to count as words.
+    for language in LANGUAGE_SHARES:
+        texts = _english(data) if language == "english" else _other(data, language)
+        corpus = " ".join(word for text in texts for word in text.split() if _is_printable(word))
+        (work / f"{language}.txt").write_text(corpus, encoding="utf-8")
+        counts.update(re.findall(r"[^\W\d_]+", corpus.lower()))
     known = (
         f"{word} {count}"
         for word, count in sorted(counts.items())
-        if count >= {1: 3000, 2: 200, 3: 25}.get(len(word), 3)
+        if count >= FEWEST_USES_BY_LENGTH.get(len(word), FEWEST_USES)
     )
     WORD_LIST.write_bytes(gzip.compress("\n".join(known).encode(), mtime=0))
 

@@ -11,9 +11,9 @@ import onnx
 import torch
 from onnxruntime import quantization
 
+from pagemill.models.ocr.network_runtime import WEIGHTS
 from pagemill.models.ocr.networks import fold_norms
-from pagemill.models.ocr.runtime import WEIGHTS
-from pagemill.models.ocr.training.train import RECIPES
+from pagemill.models.ocr.training.recipes import RECIPES
 
 CALIBRATION_BATCHES = 8
 
@@ -27,14 +27,15 @@ class Calibration(quantization.CalibrationDataReader):
 
 
 def export(name: str, work: Path) -> None:
-    make_network, batches, _ = RECIPES[name]
-    network = make_network().eval()
+    recipe = RECIPES[name]
+    network = recipe.make_network().eval()
     network.load_state_dict(torch.load(work / f"{name}.pt", map_location="cpu"))
     halved = {key: value.half() if value.dim() > 1 else value for key, value in network.state_dict().items()}
     torch.save(halved, WEIGHTS / f"{name}.pt")
     fold_norms(network)
 
-    examples = [batch[0] for batch in islice(batches(work, Random(0)), CALIBRATION_BATCHES)]
+    batches = islice(recipe.batches(work, Random(0)), CALIBRATION_BATCHES)
+    examples = [pixels for pixels, *_ in batches]
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder) / "float.onnx"
         axes = {"pixels": {0: "batch", 2: "height", 3: "width"}}

@@ -33,6 +33,9 @@ UNUSABLE = re.compile(
 )
 SLANTED = re.compile(r"ital|obli|-It|_R?[BZ]?I\.", re.I)
 HEAVY = re.compile(r"bold|black|heavy|bd\.|demi", re.I)
+# How often these are drawn, beside a regular face of the same group.
+SLANTED_SHARE = 0.2
+HEAVY_SHARE = 0.35
 
 
 class Glyph(NamedTuple):
@@ -50,12 +53,20 @@ class Style(NamedTuple):
     wobble: float
 
 
+class SetLine(NamedTuple):
+    ink: np.ndarray  # from its first column to its last
+    text: str  # what the font could set
+    starts: list[int]  # the column at which each character begins, and then the end
+
+
 class Font:
     def __init__(self, path: str) -> None:
-        cap_height = -ImageFont.truetype(path, 200).getbbox("H", anchor="ls")[1]
-        self.face = ImageFont.truetype(path, 200 * CAP / cap_height, layout_engine=ImageFont.Layout.BASIC)
+        trial_size = 200
+        _, cap_top, _, _ = ImageFont.truetype(path, trial_size).getbbox("H", anchor="ls")
+        self.face = ImageFont.truetype(path, trial_size * CAP / -cap_top, layout_engine=ImageFont.Layout.BASIC)
         self.characters = {chr(code) for code in TTFont(path, lazy=True).getBestCmap() or ()}
-        self.has_ligatures = "ﬁ" in self.characters and self.face.getlength("i") < 0.8 * self.face.getlength("m")
+        is_proportional = self.face.getlength("i") < 0.8 * self.face.getlength("m")
+        self.has_ligatures = is_proportional and "ﬁ" in self.characters
         self._glyphs: dict[str, Glyph] = {}
 
     def glyph(self, character: str) -> Glyph:
@@ -74,19 +85,35 @@ def _installed_paths() -> list[str]:
     return [path for path in paths.values() if not UNUSABLE.search(path)]
 
 
+def _share_in_group(path: str) -> float:
+    share = 1.0
+    if SLANTED.search(path):
+        share *= SLANTED_SHARE
+    if HEAVY.search(path):
+        share *= HEAVY_SHARE
+    return share
+
+
+def _weights(paths: list[str]) -> list[float]:
+    """Each font has a part of the weight of the first group in COMMON that it belongs to."""
+    groups = defaultdict(list)
+    for path in paths:
+        pattern = next(pattern for pattern in COMMON if re.search(pattern, path))
+        groups[pattern].append(path)
+    weights = {}
+    for pattern, members in groups.items():
+        total = sum(map(_share_in_group, members))
+        for path in members:
+            weights[path] = COMMON[pattern] * _share_in_group(path) / total
+    return [weights[path] for path in paths]
+
+
 class Typesetter:
     def __init__(self, random: Random) -> None:
         self.random = random
         self.paths = _installed_paths()
         self._fonts: dict[str, Font] = {}
-        groups = defaultdict(list)
-        for path in self.paths:
-            groups[next(pattern for pattern in COMMON if re.search(pattern, path))].append(path)
-        weights: dict[str, float] = {}
-        for pattern, paths in groups.items():
-            shares = [(0.2 if SLANTED.search(path) else 1) * (0.35 if HEAVY.search(path) else 1) for path in paths]
-            weights |= {path: COMMON[pattern] * share / sum(shares) for path, share in zip(paths, shares, strict=True)}
-        self._cumulative = np.cumsum([weights[path] for path in self.paths]).tolist()
+        self._cumulative = np.cumsum(_weights(self.paths)).tolist()
 
     def style(self) -> Style:
         random = self.random
@@ -95,30 +122,36 @@ class Typesetter:
             self._fonts[path] = Font(path)
         font = self._fonts[path]
         tracking = random.choice([0, 0, 0, 0, random.uniform(-1.2, 2), random.uniform(-0.6, 4)])
-        space = max(9, font.glyph(" ").advance) * random.choice([1, 1, 1, random.uniform(0.8, 2)]) + max(0, tracking)
-        return Style(font, tracking, space, random.choice([0, 0, 0, 0, 0.5, 1.2]))
+        justification = random.choice([1, 1, 1, random.uniform(0.8, 2)])
+        space = max(9, font.glyph(" ").advance) * justification + max(0, tracking)
+        return Style(font, tracking, space, wobble=random.choice([0, 0, 0, 0, 0.5, 1.2]))
 
-    def draw(self, text: str, style: Style) -> tuple[np.ndarray, str, list[int]]:
-        """The ink from first column to last, the text that the font could set, and where each character begins."""
-        random, font = self.random, style.font
+    def draw(self, text: str, style: Style) -> SetLine:
+        random = self.random
+        font = style.font
         if font.has_ligatures and random.random() < 0.4:
             text = text.replace("fi", "ﬁ")
-        text = " ".join("".join(c for c in text if c in font.characters or c == " ").split()) or "1"
+        settable = "".join(character for character in text if character in font.characters or character == " ")
+        text = " ".join(settable.split()) or "1"
         canvas = np.zeros((ROWS, (len(text) + 2) * 3 * CAP), np.uint8)
-        pen, starts = float(CAP), []
+        pen = float(CAP)
+        starts = []
         for previous, character in zip(" " + text, text, strict=False):
             starts.append(int(pen))
             if character == " ":
-                pen += style.space * (2 if previous in ".:" and random.random() < 0.3 else 1)
+                is_double = previous in ".:" and random.random() < 0.3
+                pen += 2 * style.space if is_double else style.space
                 continue
             glyph = font.glyph(character)
             mark = glyph.ink
             if style.wobble:
                 shift = round(random.gauss(0, style.wobble))
-                mark = cv2.convertScaleAbs(np.roll(mark, shift, axis=0), alpha=1 - random.random() * style.wobble / 3)
+                pressure = 1 - random.random() * style.wobble / 3
+                mark = cv2.convertScaleAbs(np.roll(mark, shift, axis=0), alpha=pressure)
             left = max(0, round(pen + random.uniform(-0.6, 0.6)) + glyph.left)
             window = canvas[:, left : left + mark.shape[1]]
             np.maximum(window, mark[:, : window.shape[1]], out=window)
             pen += glyph.advance + style.tracking
         left, _, width, _ = cv2.boundingRect(canvas[:, : int(pen) + CAP])
-        return canvas[:, left : left + max(width, 1)], text, [max(0, start - left) for start in [*starts, int(pen)]]
+        starts.append(int(pen))
+        return SetLine(canvas[:, left : left + max(width, 1)], text, [max(0, start - left) for start in starts])

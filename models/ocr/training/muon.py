@@ -15,6 +15,8 @@ from torch import Tensor
 
 MOMENTUM = 0.95
 WEIGHT_DECAY = 0.05
+NEWTON_SCHULZ_STEPS = 4
+LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
@@ -22,9 +24,9 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
     matrix = (matrix / (matrix.norm() + 1e-7)).bfloat16().contiguous()
-    for _ in range(4):
+    for _ in range(NEWTON_SCHULZ_STEPS):
         gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * (gram @ gram) - 4.775 * gram) @ matrix
+        matrix = LINEAR * matrix + (QUINTIC * (gram @ gram) + CUBIC * gram) @ matrix
     return matrix
 
 
@@ -41,4 +43,5 @@ class Muon(torch.optim.Optimizer):
             direction = _orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
             # This scale makes a step as large as AdamW's, so both share one learning rate.
             size = 0.2 * max(matrix.shape) ** 0.5
-            matrix.mul_(1 - group["lr"] * WEIGHT_DECAY).add_(direction, alpha=-group["lr"] * size)
+            matrix.mul_(1 - group["lr"] * WEIGHT_DECAY)
+            matrix.add_(direction, alpha=-group["lr"] * size)

@@ -7,7 +7,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from pagemill.models.ocr.lines import CELL, TYPICAL_HEIGHT
+from pagemill.models.ocr.lines import CELL_HEIGHT, CELL_WIDTH, TYPICAL_HEIGHT
 from pagemill.models.ocr.training.fonts import BASELINE, CAP, ROWS, Style, Typesetter
 from pagemill.models.ocr.training.phrases import Phrases, transcript
 from pagemill.models.ocr.training.wear import Wear, scaled
@@ -15,7 +15,10 @@ from pagemill.models.ocr.training.wear import Wear, scaled
 SIDE = 256
 ZOOM = 2  # patches are drawn larger and shrunk, as pages are before line finding
 CANVAS = SIDE * ZOOM
-CORE, SIDEWAYS, OFFSET, SIZE, KNOWN = range(5)
+LAYERS = 5
+CORE, SIDEWAYS, OFFSET, SIZE, KNOWN = range(LAYERS)
+CAP_RANGES = [(4.3, 7), (6, 12), (11, 20), (18, 36)]  # heights of a capital, in pixels of a patch
+CAP_SHARES = [28, 46, 17, 9]
 
 
 def _turned(square: np.ndarray, degrees: float) -> np.ndarray:
@@ -26,14 +29,17 @@ def _turned(square: np.ndarray, degrees: float) -> np.ndarray:
 class PageSamples:
     def __init__(self, work: Path, random: Random) -> None:
         self.random = random
-        self.phrases, self.typesetter, self.wear = Phrases(work, random), Typesetter(random), Wear(random)
+        self.phrases = Phrases(work, random)
+        self.typesetter = Typesetter(random)
+        self.wear = Wear(random)
         self.ink = np.zeros((CANVAS, CANVAS), np.uint8)
-        self.truth = np.zeros((5, SIDE, SIDE), np.float32)
+        self.truth = np.zeros((LAYERS, SIDE, SIDE), np.float32)
 
     def sample(self) -> tuple[np.ndarray, np.ndarray]:
         """A grey patch, and for each of its cells the figures that `lines.py` describes, then a weight for them."""
         random = self.random
-        self.ink[:], self.truth[:] = 0, 0
+        self.ink[:] = 0
+        self.truth[:] = 0
         top = random.uniform(-20, 60)
         while top < CANVAS:
             top = self._block(top) + random.choice([0, 4, 15, 40, random.uniform(0, 250)])
@@ -44,7 +50,7 @@ class PageSamples:
         if random.random() < 0.2:
             self.wear.speckle(self.ink, 14)
         angle = random.choice([0, random.gauss(0, 0.7), random.gauss(0, 2), random.gauss(0, 4)])
-        grid = SIDE // CELL[1], SIDE // CELL[0]
+        grid = SIDE // CELL_WIDTH, SIDE // CELL_HEIGHT
         cells: np.ndarray = np.dstack(
             [cv2.resize(_turned(part, angle), grid, interpolation=cv2.INTER_AREA) for part in self.truth]
         )
@@ -63,25 +69,24 @@ class PageSamples:
         """Draw rows of one style in columns, and return where they end."""
         random = self.random
         style = self.typesetter.style()
-        cap = (
-            ZOOM
-            * random.choices(
-                [random.uniform(4.3, 7), random.uniform(6, 12), random.uniform(11, 20), random.uniform(18, 36)],
-                [28, 46, 17, 9],
-            )[0]
-        )
-        table = random.random() < 0.45
+        caps = [random.uniform(lowest, highest) for lowest, highest in CAP_RANGES]
+        cap = ZOOM * random.choices(caps, CAP_SHARES)[0]
+        is_table = random.random() < 0.45
         pitch = cap * random.choice([1.5, 1.7, 1.75, random.uniform(1.4, 2.4), random.uniform(1.9, 3.5)])
         edges = [random.choice([-30, -30, random.uniform(0, 300)])]
         while edges[-1] < CANVAS:
-            edges.append(edges[-1] + cap * (random.uniform(4, 18) if table else random.uniform(14, 90)))
-        ruled = table and pitch > 1.7 * cap and random.random() < 0.6
-        gutter, filled = cap * random.uniform(2.6, 4), random.choice([1, 1, 0.7, 0.3])
+            column_width = random.uniform(4, 18) if is_table else random.uniform(14, 90)
+            edges.append(edges[-1] + cap * column_width)
+        ruled = is_table and pitch > 1.7 * cap and random.random() < 0.6
+        gutter = cap * random.uniform(2.6, 4)
+        filled_share = random.choice([1, 1, 0.7, 0.3])
         baseline = top + 1.2 * cap
         for _ in range(random.randint(1, max(1, int(220 / pitch)))):
             for left, right in pairwise(edges):
-                if random.random() < filled:
-                    room = (right - left - gutter) * (random.random() if table or random.random() < 0.3 else 1)
+                if random.random() < filled_share:
+                    room = right - left - gutter
+                    if is_table or random.random() < 0.3:
+                        room *= random.random()
                     self._line(style, cap, left, baseline, room)
             if ruled or random.random() < 0.05:
                 self._rule(edges[0] - cap, baseline + random.uniform(0.15, 0.5) * cap, random.uniform(200, 900))
@@ -92,9 +97,9 @@ class PageSamples:
             for edge in edges:
                 column = int(edge - cap * 0.6)
                 self.ink[rows, max(0, column) : max(0, column + random.randint(1, 3))] = 255
-        if random.random() < 0.06:
+        if random.random() < 0.06:  # light text on a dark ground
             self.ink[rows] = cv2.convertScaleAbs(255 - self.ink[rows], alpha=random.uniform(0.5, 1))
-        elif random.random() < 0.08:
+        elif random.random() < 0.08:  # a tint
             self.ink[rows] = np.maximum(self.ink[rows], random.randint(20, 100))
         return bottom
 
@@ -102,9 +107,10 @@ class PageSamples:
         scale = cap / CAP
         letters = min(room, CANVAS + 40 - left) / (style.font.glyph("n").advance * scale * 0.85)
         phrase = transcript(self.phrases.line(max(1, int(letters) - 5))) or "1"
-        ink = self.typesetter.draw(phrase, style)[0]
+        ink = self.typesetter.draw(phrase, style).ink
         ink = scaled(ink, scale * self.random.uniform(0.9, 1.1), scale)[:, : int(max(room, 1.2 * cap))]
-        x, y = round(left), round(baseline - BASELINE * scale)
+        x = round(left)
+        y = round(baseline - BASELINE * scale)
         window = self.ink[max(0, y) : max(0, y + len(ink)), max(0, x) : max(0, x + ink.shape[1])]
         if not window.size:
             return
@@ -112,13 +118,16 @@ class PageSamples:
         np.maximum(window, faded[max(0, -y) :, max(0, -x) :][: len(window), : window.shape[1]], out=window)
         if self.random.random() < 0.06:
             self._rule(left, baseline + cap * self.random.choice([0.15, 0.15, 0.15, -0.4]), ink.shape[1])
+        axis = (y + (BASELINE - 0.4 * CAP) * len(ink) / ROWS) / ZOOM
+        # A lone "1" or "-" is thinner than a cell, so every core reaches a little past its ink.
+        start = max(0, round((x - 0.2 * cap) / ZOOM))
+        stop = max(0, round((x + ink.shape[1] + 0.2 * cap) / ZOOM))
+        self._label(axis, 2 * cap / ZOOM, slice(start, stop))
 
-        axis, height = (y + (BASELINE - 0.4 * CAP) * len(ink) / ROWS) / ZOOM, 2 * cap / ZOOM
+    def _label(self, axis: float, height: float, columns: slice) -> None:
         offsets = axis - (np.arange(SIDE) + 0.5)
         near = np.abs(offsets) < 0.3 * height
-        # A lone "1" or "-" is thinner than a cell, so every core reaches a little past its ink.
-        columns = slice(*(max(0, round(edge / ZOOM)) for edge in (x - 0.2 * cap, x + ink.shape[1] + 0.2 * cap)))
-        figures = np.zeros((5, int(near.sum()), 1), np.float32)
+        figures = np.zeros((LAYERS, int(near.sum()), 1), np.float32)
         figures[CORE, :, 0] = (max(0.17 * height, 1.7) + 0.5 - np.abs(offsets[near])).clip(0, 1)
         figures[OFFSET, :, 0] = offsets[near] / height
         figures[SIZE, :, 0] = np.log(height / TYPICAL_HEIGHT)
@@ -127,19 +136,26 @@ class PageSamples:
 
     def _rule(self, left: float, row: float, length: float) -> None:
         random = self.random
-        period = random.choice([0, 0, 0, 5, 9, 14])
+        dash_period = random.choice([0, 0, 0, 5, 9, 14])
         columns = np.arange(max(0, int(left)), min(CANVAS, int(left + length)))
-        columns = columns[columns % period < period * random.uniform(0.3, 0.8)] if period else columns
-        self.ink[max(0, int(row)) : max(0, int(row) + random.choice([1, 2, 2, 3])), columns] = random.randint(150, 255)
+        if dash_period:
+            columns = columns[columns % dash_period < dash_period * random.uniform(0.3, 0.8)]
+        shade = random.randint(150, 255)
+        thickness = random.choice([1, 2, 2, 3])
+        self.ink[max(0, int(row)) : max(0, int(row) + thickness), columns] = shade
 
     def _turn_sideways(self) -> None:
         """Turn the patch, or a band at its edge as a Bates number is, by a quarter."""
         random = self.random
         turns = random.choice([1, 3])
         width = random.choice([SIDE, random.randint(20, 90)])
-        ink, near = np.rot90(self.ink, turns).copy(), np.rot90(self.truth[KNOWN], turns).copy()
-        self.ink[:, : (width + 8) * ZOOM], self.truth[..., : width + 8] = 0, 0
-        self.ink[:, : width * ZOOM], self.truth[SIDEWAYS, :, :width] = ink[:, : width * ZOOM], near[:, :width]
+        ink = np.rot90(self.ink, turns).copy()
+        near_text = np.rot90(self.truth[KNOWN], turns).copy()
+        cleared = width + 8
+        self.ink[:, : cleared * ZOOM] = 0
+        self.truth[..., :cleared] = 0
+        self.ink[:, : width * ZOOM] = ink[:, : width * ZOOM]
+        self.truth[SIDEWAYS, :, :width] = near_text[:, :width]
 
     def _clutter(self) -> None:
         """Things that are not text: pen strokes, and photographs, bars, holes and borders that hide what they cover."""
@@ -149,7 +165,7 @@ class PageSamples:
             self.wear.scribble(self.ink, random.uniform(12, 35))
             return
         x, y = random.randrange(SIDE - 12), random.randrange(SIDE - 12)
-        if kind < 0.55:
+        if kind < 0.55:  # an empty frame
             side = random.randint(6, 90)
             corner = (x + side) * ZOOM, (y + random.choice([side, random.randint(20, 90)])) * ZOOM
             cv2.rectangle(self.ink, (x * ZOOM, y * ZOOM), corner, 255, random.randint(1, 3))

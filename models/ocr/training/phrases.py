@@ -24,6 +24,8 @@ AMOUNTS += ["9,000,000", "900,000.00", "90.000,00", "0.00", "0,99", "999", "10,0
 CURRENCIES = ["${}", "${}", "$ {}", "{} €", "{}€", "€{}", "£{}", "¥{}", "EUR {}", "{} CHF", "({})", "-{}", *["{}"] * 6]
 _FILL = {"9": string.digits + "01", "A": string.ascii_uppercase, "a": string.ascii_lowercase}
 _CASES: list[Callable[[str], str]] = [str, str.upper, str.capitalize]
+_CASE_SHARES = [76, 15, 9]
+_LONGEST_RUN = 200  # words
 _FILLER = re.compile(r"_{2,}|(?:\. ?){5,}|-{4,}")
 
 
@@ -41,26 +43,31 @@ class Phrases:
         """Whole words, a little over `length` characters in all."""
         random = self.random
         corpus = random.choices(self.corpora, list(LANGUAGE_SHARES.values()))[0]
-        position = random.randrange(len(corpus) - 200)
+        position = random.randrange(len(corpus) - _LONGEST_RUN)
         odd_share = random.choice([0, 0, 0, 0, 0.05, 0.1, 0.3, 0.8]) if length > 3 else 0.7
         shuffled = random.random() < 0.1
-        case = random.choices(_CASES, [76, 15, 9])[0]
+        case = random.choices(_CASES, _CASE_SHARES)[0]
         words: list[str] = []
         while sum(map(len, words)) + len(words) <= length:
-            position = random.randrange(len(corpus) - 200) if shuffled else position + 1
+            position = random.randrange(len(corpus) - _LONGEST_RUN) if shuffled else position + 1
             word = self._odd_word() if random.random() < odd_share else case(corpus[position])
-            words.append(word + ":" if case is not str and random.random() < 0.08 else word)
+            is_label = case is not str and random.random() < 0.08
+            words.append(word + ":" if is_label else word)
         return " ".join(words)
 
     def _odd_word(self) -> str:
         random = self.random
         kind = random.random()
-        if kind < 0.06:
+        if kind < 0.06:  # any characters at all
             return "".join(random.choices(ALPHABET[1:], k=random.randint(1, 4)))
-        if kind < 0.11:
+        if kind < 0.11:  # a blank to fill in, or a leader
             return random.choice(["_", "_", ".", ". ", "-"]) * random.randint(6, 12)
-        if kind < 0.2:
+        if kind < 0.2:  # a name
             return "".join(random.choices(string.ascii_lowercase, k=random.randint(3, 8))).capitalize()
-        shape = random.choice(SHAPES) if kind < 0.7 else random.choice(AMOUNTS)
-        word = "".join(random.choice(_FILL.get(mark, mark)) for mark in shape)
-        return word if kind < 0.7 else random.choice(CURRENCIES).format(word)
+        if kind < 0.7:
+            return self._in_shape(random.choice(SHAPES))
+        amount = self._in_shape(random.choice(AMOUNTS))
+        return random.choice(CURRENCIES).format(amount)
+
+    def _in_shape(self, shape: str) -> str:
+        return "".join(self.random.choice(_FILL.get(mark, mark)) for mark in shape)

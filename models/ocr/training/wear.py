@@ -13,7 +13,10 @@ class Wear:
 
     def grain(self, shape: tuple[int, ...], size: float = 1) -> np.ndarray:
         """Gaussian noise whose blots are `size` pixels across."""
-        rows, columns = (max(2, int(side / size)) for side in shape) if size > 1 else shape
+        rows, columns = shape
+        if size > 1:
+            rows = max(2, int(rows / size))
+            columns = max(2, int(columns / size))
         start = self.random.randrange(self._grain.size - rows * columns)
         noise = self._grain[start : start + rows * columns].reshape(rows, columns)
         return cv2.resize(noise, shape[::-1]) if size > 1 else noise
@@ -32,7 +35,8 @@ class Wear:
         """A pen stroke or the rim of a stamp, drawn in place."""
         random = self.random
         centre = random.randrange(ink.shape[1]), random.randrange(ink.shape[0])
-        shade, thickness = random.randint(90, 255), max(1, round(size * random.uniform(0.04, 0.14)))
+        shade = random.randint(90, 255)
+        thickness = max(1, round(size * random.uniform(0.04, 0.14)))
         layer = np.zeros_like(ink)
         if random.random() < 0.4:
             axes = int(size * random.uniform(2, 8)), int(size * random.uniform(1.5, 8))
@@ -47,7 +51,8 @@ class Wear:
     def speckle(self, ink: np.ndarray, size: float) -> None:
         """Dust and toner, drawn in place."""
         random = self.random
-        for _ in range(1 + int(ink.size / size**2 * random.uniform(0, 0.35) ** 2)):
+        density = random.uniform(0, 0.35) ** 2
+        for _ in range(1 + int(ink.size / size**2 * density)):
             centre = random.randrange(ink.shape[1]), random.randrange(ink.shape[0])
             axes = [max(1, round(size * random.uniform(0.1, 0.45) ** 2)) for _ in range(2)]
             cv2.ellipse(ink, centre, axes, random.uniform(0, 180), 0, 360, random.randint(120, 255), -1)
@@ -55,15 +60,16 @@ class Wear:
     def photocopy(self, ink: np.ndarray, cap: float, highest_threshold: float = 255) -> np.ndarray:
         """Black and white at some threshold, with ragged edges and specks. `cap` is a capital's height."""
         random = self.random
-        soft = cv2.GaussianBlur(ink, (0, 0), max(0.3, cap * random.uniform(0.01, 0.05))).astype(np.float32)
+        blur = max(0.3, cap * random.uniform(0.01, 0.05))
+        soft = cv2.GaussianBlur(ink, (0, 0), blur).astype(np.float32)
         darkest = max(60.0, float(soft.max()))
         soft += self.grain(ink.shape, random.choice([1, 1, 2])) * random.uniform(0.01, 0.11) * darkest
         if random.random() < 0.3:
             soft *= 1 + self.grain(ink.shape, cap * random.uniform(0.5, 4)) * 0.2
         # Thin strokes never reach full ink, so the threshold follows what the strokes do reach.
         strokes = soft[soft > 0.25 * darkest]
-        level = (float(strokes.mean()) if strokes.size else darkest) * random.uniform(0.45, 0.92)
-        black = soft > min(level, highest_threshold)
+        usual_ink = float(strokes.mean()) if strokes.size else darkest
+        black = soft > min(usual_ink * random.uniform(0.45, 0.92), highest_threshold)
         if random.random() < 0.25:
             black |= self.grain(ink.shape, max(1, cap * random.uniform(0.05, 0.12))) > random.uniform(1.9, 3)
         return black.astype(np.uint8) * 255
@@ -84,7 +90,7 @@ class Wear:
         if random.random() < 0.25:
             return grey
         quality = random.choice([random.randint(22, 45), random.randint(30, 90)])
-        jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
+        _, jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, quality])
         return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
 
 

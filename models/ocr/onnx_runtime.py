@@ -1,0 +1,49 @@
+"""The networks in int8 on a CPU, through ONNX Runtime."""
+
+from types import ModuleType
+
+import numpy as np
+
+from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames
+
+_ERRORS_ONLY = 3
+
+
+def quiet_onnxruntime() -> ModuleType:
+    """Importing `pagemill` turns its telemetry off. The call here is for a program that had loaded it before."""
+    import onnxruntime  # here, so that this package serves hosts that have only torch
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+class Network:
+    def __init__(self, name: str, threads: int = 1) -> None:
+        onnxruntime = quiet_onnxruntime()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.enable_mem_pattern = False  # no two pages have the same shape
+        options.log_severity_level = _ERRORS_ONLY
+        self._session = onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, ["CPUExecutionProvider"])
+
+    def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        (batch_scores,) = self._session.run(None, {"pixels": pixels[None, None]})
+        return batch_scores[0]
+
+
+class OnnxRuntime:
+    strip_width = 4096  # keeps a layer's activations in the CPU's cache
+    batches_pages = False
+
+    def __init__(self) -> None:
+        self._finder = Network("line_finder")
+        self._recogniser = Network("recogniser")
+
+    def find(self, pixels: np.ndarray) -> np.ndarray:
+        return self._finder(pixels)
+
+    def recognise(self, strip: np.ndarray) -> Frames:
+        (scores,) = self._recogniser(strip)
+        probabilities = np.exp(scores[:, CLASS_SCORES])
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return Frames(probabilities, probabilities.argmax(axis=1), struck=scores[:, STRUCK_SCORE] > 0)
