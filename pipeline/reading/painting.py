@@ -168,13 +168,9 @@ def _words(text_page: pymupdf.TextPage, runs: Runs) -> tuple[list[str], np.ndarr
     words = text_page.extractWORDS() if len(runs.boxes) else []
     if not words:
         return [], NO_BOXES, np.empty(0, int)
-    *edges, texts, block_numbers, line_numbers, _ = zip(*words, strict=True)
-    count = len(words)
-    boxes = np.array([np.fromiter(edge, float, count) for edge in edges]).T
-    blocks = np.fromiter(block_numbers, int, count)
-    lines = np.fromiter(line_numbers, int, count)
-    opens_line = np.ones(count, bool)
-    opens_line[1:] = (blocks[1:] != blocks[:-1]) | (lines[1:] != lines[:-1])
+    *edges, texts, _, _, positions_in_line = zip(*words, strict=True)
+    boxes = np.array([np.fromiter(edge, float, len(words)) for edge in edges]).T
+    opens_line = np.fromiter(positions_in_line, int, len(words)) == 0
     return list(texts), boxes, _runs_of_words(boxes, opens_line, runs.boxes)
 
 

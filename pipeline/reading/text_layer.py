@@ -184,7 +184,7 @@ def _mismapped(page: pymupdf.Page, tokens: Tokens, font_maps: FontMaps) -> np.nd
     characters = font_maps.mismapped_boxes(page)
     if not len(characters):
         return np.zeros(len(tokens.texts), bool)
-    holds_one = (covered_shares(characters, tokens.boxes) > INSIDE_WORD).any(axis=0)
+    holds_one = covered_shares(characters, tokens.boxes).max(axis=0) > INSIDE_WORD
     return in_same_runs(tokens, holds_one)
 
 

@@ -77,9 +77,11 @@ def _as_printed(text: str, opens_line: bool) -> str:
 def doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
     """Second copies of words that are drawn again a hair away, to look bold."""
     found = np.zeros(len(tokens.texts), bool)
-    hashes = np.fromiter(map(hash, tokens.texts), np.int64, len(found))
+    if _are_all_apart(tokens):
+        return found
     left = tokens.boxes[:, LEFT]
     top = tokens.boxes[:, TOP]
+    hashes = np.fromiter(map(hash, tokens.texts), np.int64, len(found))
     # Sorted like this, a word's copies follow it, whichever way they are shifted.
     order = np.lexsort((left + 4 * top, hashes))
     order = order[visible[order]]
@@ -89,6 +91,15 @@ def doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
     is_copy = (hashes[first] == hashes[second]) & (offset < DOUBLE_OFFSET * tokens.font_sizes[first])
     found[second[is_copy]] = True
     return found
+
+
+def _are_all_apart(tokens: Tokens) -> bool:
+    """True if, from the top, each word is well below the last or well to its right. Most pages are like that."""
+    near = DOUBLE_OFFSET * tokens.font_sizes.max()
+    order = np.argsort(tokens.boxes[:, TOP], kind="stable")
+    across = np.diff(tokens.boxes[order, LEFT])
+    down = np.diff(tokens.boxes[order, TOP])
+    return bool(((down >= near) | (across >= near)).all())
 
 
 def rejoined(tokens: Tokens) -> Tokens:

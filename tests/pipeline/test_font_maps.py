@@ -31,17 +31,20 @@ FONTS = ["helv", "tiro", "cour", "DejaVuSans.ttf", "DejaVuSerif-Bold.ttf", "name
 
 def without_names(path):
     """As a subset in a PDF often is: nothing in it says which character a glyph is."""
-    font, cutter = TTFont(path), subset.Subsetter(subset.Options(retain_gids=True, layout_features=[]))
+    font = TTFont(path)
+    cutter = subset.Subsetter(subset.Options(retain_gids=True, layout_features=[]))
     cutter.populate(text=string.printable)
     cutter.subset(font)
     del font["cmap"]
-    font.save(content := io.BytesIO())
+    content = io.BytesIO()
+    font.save(content)
     return content.getvalue()
 
 
 def document_with(font, mistakes):
     page = page_with(["Lindner Werkzeuge GmbH"], top=60, fontname="hebo")
-    document, used = page.parent, sorted(set("".join(LINES)))
+    document = page.parent
+    used = sorted(set("".join(LINES)))
     if font.endswith(".ttf"):
         path = Path(matplotlib.get_data_path(), "fonts", "ttf", font.split()[-1])
         xref = page.insert_font("own", fontfile=path)

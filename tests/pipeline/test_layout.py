@@ -38,7 +38,8 @@ def draw_table(page, rows, top=100, ruled=False):
 
 @pytest.mark.parametrize("count", [2, 3])
 def test_columns_are_read_one_after_another(pages_of, count):
-    page, width = page_with(["Terms and Conditions of Sale for Business Customers"], size=17), 480 / count
+    page = page_with(["Terms and Conditions of Sale for Business Customers"], size=17)
+    width = 480 / count
     columns = [f"{name} column begins here. {PROSE} {PROSE}" for name in ("Left", "Second", "Third")[:count]]
     for number, text in enumerate(columns):
         page.insert_textbox((60 + width * number, 130, 40 + width * (number + 1), 700), text, fontsize=10)
@@ -122,7 +123,8 @@ def test_running_heads_page_numbers_and_footnotes_are_marked(pages_of):
 
 def test_two_signature_blocks_are_read_one_at_a_time(pages_of):
     page = pymupdf.open().new_page()
-    left, right = ["Name: Dana Whitlock", "Title: President"], ["Name: Marcus Oyelaran", "Title: Manager"]
+    left = ["Name: Dana Whitlock", "Title: President"]
+    right = ["Name: Marcus Oyelaran", "Title: Manager"]
     write(page, left, pitch=15)
     write(page, right, left=330, pitch=15)
 

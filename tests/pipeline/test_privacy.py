@@ -35,7 +35,8 @@ def test_the_careful_tier_silences_onnx_runtime_before_its_sessions_and_never_as
     import onnxruntime
     from rapidocr.utils.download_file import DownloadFile
 
-    events, create = [], onnxruntime.InferenceSession.__init__
+    events = []
+    create = onnxruntime.InferenceSession.__init__
 
     def noted(*arguments, **options):
         events.append("session")
@@ -44,7 +45,7 @@ def test_the_careful_tier_silences_onnx_runtime_before_its_sessions_and_never_as
     monkeypatch.setattr(onnxruntime, "disable_telemetry_events", lambda: events.append("off"))
     monkeypatch.setattr(onnxruntime.InferenceSession, "__init__", noted)
     monkeypatch.setattr(DownloadFile, "run", lambda *_: events.append("download"))
-    careful, paper = CarefulOcr(), np.full((64, 256), 255, np.uint8)
-    careful.read_lines(paper, [Line.between(np.array([10, 32]), np.array([200, 32]), 20)])
+    paper = np.full((64, 256), 255, np.uint8)
+    CarefulOcr().read_lines(paper, [Line.between(np.array([10, 32]), np.array([200, 32]), 20)])
 
     assert events == ["off", "session"]

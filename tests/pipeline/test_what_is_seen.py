@@ -34,7 +34,8 @@ def test_a_faulty_text_layer_gives_way_to_the_scan(make, part):
 @pytest.mark.parametrize("place", [{"top": 20}, {"top": 830}, {"left": 20, "top": 700, "rotate": 90}])
 @pytest.mark.parametrize("scan", [(0, 0, 595, 842), (60, 60, 535, 732)])
 def test_a_line_added_to_a_scan_is_read_beside_it(place, scan):
-    page, line = pymupdf.open().new_page(), "Eingang 02.03.2026 Nr. 77120"
+    page = pymupdf.open().new_page()
+    line = "Eingang 02.03.2026 Nr. 77120"
     page.insert_image(scan, pixmap=picture_of(page_with(INVOICE)))
     write(page, [line], size=8, **place)
 
@@ -45,13 +46,17 @@ def test_a_line_added_to_a_scan_is_read_beside_it(place, scan):
 
 @pytest.mark.parametrize("make", ["band", "small", "footer strip", "transparent", "white on dark", "stationery"])
 def test_a_letterhead_that_is_a_picture_is_read(make):
-    name, sheet = "Whitlow Catering Ltd GB867114361", pymupdf.open().new_page()
+    name = "Whitlow Catering Ltd GB867114361"
+    sheet = pymupdf.open().new_page()
     parts = {"small": (68, 38, 230, 54), "footer strip": (68, 802, 230, 813), "stationery": sheet.rect}
     part = parts.get(make, (0, 20, 595, 70))
-    if is_dark := make == "white on dark":
+    colour = (0, 0, 0)
+    if make == "white on dark":
+        colour = WHITE
         sheet.draw_rect(part, fill=(0.1, 0.2, 0.4), color=None)
     size = 9 if make in ("small", "footer strip") else 16
-    write(sheet, [name], top=810 if make == "footer strip" else 50, size=size, color=WHITE if is_dark else (0, 0, 0))
+    top = 810 if make == "footer strip" else 50
+    write(sheet, [name], top=top, size=size, color=colour)
     page = page_with(INVOICE[1:])
     page.insert_image(part, pixmap=picture_of(sheet, clip=part, alpha=make == "transparent"), overlay=False)
 
@@ -143,6 +148,7 @@ def test_justified_columns_are_not_read_across(gutter, font):
 def test_values_in_a_pictures_corner_are_read(tmp_path, left, top, dpi, suffix):
     page = page_with(INVOICE)
     write(page, ["No. HT-29417", "Date 22/04/2026"], left=left, top=top, size=10, pitch=13)
-    page.get_pixmap(dpi=dpi).save(path := tmp_path / f"a.{suffix}")
+    path = tmp_path / f"a.{suffix}"
+    page.get_pixmap(dpi=dpi).save(path)
 
     assert "No. HT-29417 Date 22/04/2026" in words(read_file(path)[0].text)
