@@ -1,35 +1,64 @@
 // The token lives in this tab only, and travels only in a header, so no other site can act with it.
 export const session = {
-  get token() { return sessionStorage.getItem("token"); },
-  set token(token) { token ? sessionStorage.setItem("token", token) : sessionStorage.removeItem("token"); },
+  get token() {
+    return sessionStorage.getItem("token");
+  },
+  set token(token) {
+    if (token) sessionStorage.setItem("token", token);
+    else sessionStorage.removeItem("token");
+  },
 };
 
 async function send(path, { body, method = body ? "POST" : "GET" } = {}) {
   const headers = { Authorization: `Bearer ${session.token}` };
-  if (body && !(body instanceof FormData)) [headers["Content-Type"], body] = ["application/json", JSON.stringify(body)];
+  if (body && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
   const response = await fetch(path, { method, headers, body });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ message: response.statusText }));
   throw Object.assign(new Error(problem.message), { status: response.status });
 }
 
-export const api = async (path, options) => (await send(path, options)).json();
-export const pagePath = ({ document_id, version }, page, rest = "?") => `documents/${document_id}/pages/${page}${rest}version=${version}`;
-
-const MOST_PICTURES = 200;
-const pictures = new Map();
-export function picture(path) {
-  if (!pictures.has(path)) {
-    const loading = send(path).then(async (response) => URL.createObjectURL(await response.blob()));
-    loading.catch(() => pictures.delete(path));
-    pictures.set(path, loading);
-    const [oldest] = pictures.keys();
-    if (pictures.size > MOST_PICTURES) pictures.get(oldest).then(URL.revokeObjectURL), pictures.delete(oldest);
-  }
-  return pictures.get(path);
+export async function api(path, options) {
+  const response = await send(path, options);
+  return response.json();
 }
 
-export const crop = (evidence) => picture(pagePath(evidence, evidence.page, `/crop?bbox=${evidence.bbox}&`));
+export const canReview = (me) => ["reviewer", "admin"].includes(me.role);
+
+const pagePath = ({ document_id }, number) => `documents/${document_id}/pages/${number}`;
+
+export function pageWords(record, number) {
+  return api(`${pagePath(record, number)}?version=${record.version}`);
+}
+
+export function pageImage(record, number) {
+  return cachedImage(`${pagePath(record, number)}/image?version=${record.version}`);
+}
+
+export function crop(evidence) {
+  const query = `bbox=${evidence.bbox}&version=${evidence.version}`;
+  return cachedImage(`${pagePath(evidence, evidence.page)}/crop?${query}`);
+}
+
+const MAX_CACHED_IMAGES = 200;
+const images = new Map();
+
+// An <img> cannot send the token, so this fetches the image and resolves to an object URL.
+function cachedImage(path) {
+  if (images.has(path)) return images.get(path);
+  const loading = send(path).then(async (response) => URL.createObjectURL(await response.blob()));
+  loading.catch(() => images.delete(path));
+  images.set(path, loading);
+  if (images.size > MAX_CACHED_IMAGES) {
+    const [oldest] = images.keys();
+    images.get(oldest).then(URL.revokeObjectURL);
+    images.delete(oldest);
+  }
+  return loading;
+}
 
 // Whether a record is a bill, a credit or neither, as the server judges it.
 export async function directionOf({ document_id, version }) {

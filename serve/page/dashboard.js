@@ -1,20 +1,35 @@
 import { api } from "./api.js";
-import { fill, h, table, title } from "./dom.js";
+import { fill, h, table } from "./dom.js";
+import { percent, title } from "./values.js";
 
-const percent = (share) => `${Math.round(100 * share)}%`;
+const COLUMNS = ["Kind", "Documents", "Accepted", "Review rate"];
+
 const tile = (figure, meaning) => h(".card.tile", h("b", figure ?? "—"), h("span.quiet", meaning));
+
+function tiles(figures) {
+  const escaped = figures.audited ? `${figures.escaped_errors} of ${figures.audited}` : null;
+  return [
+    tile(figures.reviews, "reviews"),
+    tile(figures.median_review_seconds?.toFixed(0).concat(" s"), "median time a review"),
+    tile(escaped, "audited records had an error"),
+    tile(figures.cost_per_accepted_record?.toPrecision(2), "cost for each accepted record"),
+  ];
+}
+
+function vendorWarning({ vendor, recent, before }) {
+  const now = `${percent(recent)} of this week's invoices from ${vendor} were corrected`;
+  return h("p.issue", `${now}, up from ${percent(before)}.`);
+}
+
+function kindRow({ kind, documents, sent_to_review, accepted }) {
+  const reviewRate = sent_to_review / documents;
+  const meter = [h("meter", { value: reviewRate }), percent(reviewRate)];
+  return [title(kind), documents, accepted, meter];
+}
 
 export async function dashboard(root) {
   const figures = await api("dashboard");
-  const tiles = [
-    tile(figures.reviews, "reviews"),
-    tile(figures.median_review_seconds?.toFixed(0).concat(" s"), "median time a review"),
-    tile(figures.audited ? `${figures.escaped_errors} of ${figures.audited}` : null, "audited records had an error"),
-    tile(figures.cost_per_accepted_record?.toPrecision(2), "cost for each accepted record"),
-  ];
-  const warnings = figures.vendor_warnings.map(({ vendor, recent, before }) =>
-    h("p.issue", `${percent(recent)} of this week's invoices from ${vendor} were corrected, up from ${percent(before)}.`));
-  const rows = figures.kinds.map(({ kind, documents, sent_to_review, accepted }) =>
-    [title(kind), documents, accepted, [h("meter", { value: sent_to_review / documents }), percent(sent_to_review / documents)]]);
-  fill(root, h("main.narrow", h("h1", "Dashboard"), warnings, h(".tiles", tiles), h(".card", table(["Kind", "Documents", "Accepted", "Review rate"], rows))));
+  const warnings = figures.vendor_warnings.map(vendorWarning);
+  const kinds = h(".card", table(COLUMNS, figures.kinds.map(kindRow)));
+  fill(root, h("main.narrow", h("h1", "Dashboard"), warnings, h(".tiles", tiles(figures)), kinds));
 }
