@@ -1,4 +1,4 @@
-"""A ranker gives each candidate a weight for each of its outputs, beside "none of them", which weighs 1."""
+"""The rankers, linear or with one hidden layer, and their files. Each is a `Scorer`."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,6 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pagemill.models.fields.calibration import Calibration
+from pagemill.models.fields.scorer import Features, Scorer
+
+BATCH = 128  # candidates
+MAX_SCORE = 40  # keeps the odds finite
 
 
 class Layers(NamedTuple):
@@ -24,41 +28,75 @@ class Layers(NamedTuple):
         return sums[:, :outputs] + sums[:, outputs:].clip(0) @ self.second + self.bias
 
 
-class Ranker:
-    def __init__(self, features: Sequence[str], outputs: Sequence[str], layers: Layers) -> None:
-        self.outputs, self._layers = list(outputs), layers
-        self._rows = {feature: row for row, feature in enumerate(features, 1)}
-        self._weights = np.pad(layers.first, ((1, 0), (0, 0))).astype(np.float32)  # for a candidate with no feature
+class _FeatureTable:
+    """A row of weights for each known feature."""
 
-    def odds(self, candidates: Sequence[Sequence[str]]) -> dict[str, np.ndarray]:
-        """A candidate is the names of its features."""
+    def __init__(self, features: Sequence[str], weights: np.ndarray) -> None:
+        # Row 0 is zeros and is part of each sum, since `reduceat` cannot sum no rows.
+        self._rows = {feature: row for row, feature in enumerate(features, 1)}
+        self._weights = np.pad(weights, ((1, 0), (0, 0))).astype(np.float32)
+
+    def sums(self, candidates: Sequence[Features]) -> np.ndarray:
         sums = np.zeros((len(candidates), self._weights.shape[1]))
-        for start in range(0, len(candidates), 128):
-            rows = [[0, *filter(None, map(self._rows.get, features))] for features in candidates[start : start + 128]]
-            firsts = np.cumsum([0, *map(len, rows[:-1])])
-            sums[start : start + 128] = np.add.reduceat(self._weights[np.fromiter(chain(*rows), np.intp)], firsts)
-        return dict(zip(self.outputs, np.exp(self._layers.scores(sums).clip(-40, 40)).T, strict=True))
+        for start in range(0, len(candidates), BATCH):
+            batch = slice(start, start + BATCH)
+            rows = [[0, *filter(None, map(self._rows.get, features))] for features in candidates[batch]]
+            offsets = np.cumsum([0, *map(len, rows[:-1])])
+            weights = self._weights[np.fromiter(chain(*rows), np.intp)]
+            sums[batch] = np.add.reduceat(weights, offsets)
+        return sums
+
+
+class LinearRanker:
+    def __init__(self, features: Sequence[str], outputs: Sequence[str], weights: np.ndarray, bias: np.ndarray) -> None:
+        self.outputs = list(outputs)
+        self._table = _FeatureTable(features, weights)
+        self._bias = bias
+
+    def odds(self, candidates: Sequence[Features]) -> dict[str, np.ndarray]:
+        return _odds_by_output(self.outputs, self._table.sums(candidates) + self._bias)
+
+
+class HiddenLayerRanker:
+    def __init__(self, features: Sequence[str], outputs: Sequence[str], layers: Layers) -> None:
+        self.outputs = list(outputs)
+        self._table = _FeatureTable(features, layers.first)
+        self._layers = layers
+
+    def odds(self, candidates: Sequence[Features]) -> dict[str, np.ndarray]:
+        return _odds_by_output(self.outputs, self._layers.scores(self._table.sums(candidates)))
+
+
+def _odds_by_output(outputs: Sequence[str], scores: np.ndarray) -> dict[str, np.ndarray]:
+    odds = np.exp(scores.clip(-MAX_SCORE, MAX_SCORE))
+    return dict(zip(outputs, odds.T, strict=True))
 
 
 def save(path: Path, features: Sequence[str], outputs: Sequence[str], layers: Layers) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    names, (first, second, bias) = np.frombuffer("\n".join(features).encode(), np.uint8), layers
-    np.savez_compressed(path, features=names, outputs=outputs, first=first.astype(np.float16), second=second, bias=bias)
+    names = np.frombuffer("\n".join(features).encode(), np.uint8)
+    first = layers.first.astype(np.float16)
+    np.savez_compressed(path, features=names, outputs=outputs, first=first, second=layers.second, bias=layers.bias)
 
 
-def load(path: Path) -> Ranker:
+def load(path: Path) -> Scorer:
     with np.load(path) as stored:
         features = stored["features"].tobytes().decode().split("\n")
-        return Ranker(features, stored["outputs"].tolist(), Layers(*map(stored.get, Layers._fields)))
+        outputs = stored["outputs"].tolist()
+        layers = Layers(stored["first"], stored["second"], stored["bias"])
+    if layers.second.size == 0:
+        return LinearRanker(features, outputs, layers.first, layers.bias)
+    return HiddenLayerRanker(features, outputs, layers)
 
 
-class Rankers(dict[str, Ranker]):
+class Rankers(dict[str, Scorer]):
     """The rankers in one folder, each loaded when it is first asked for, and their calibration."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.calibration_file = folder, folder / "calibration.json"
+        self.folder = folder
+        self.calibration_file = folder / "calibration.json"
 
-    def __missing__(self, name: str) -> Ranker:
+    def __missing__(self, name: str) -> Scorer:
         return self.setdefault(name, load(self.folder / f"{name}.npz"))
 
     @cached_property
@@ -68,4 +106,5 @@ class Rankers(dict[str, Ranker]):
 
 
 WEIGHTS = Path(__file__).with_name("weights")
-CONTRACTS, INVOICES = Rankers(WEIGHTS / "contract"), Rankers(WEIGHTS / "invoice")
+CONTRACTS = Rankers(WEIGHTS / "contract")
+INVOICES = Rankers(WEIGHTS / "invoice")

@@ -17,7 +17,7 @@ from pagemill.models.fields.training.training_set import Question, TrainingSet
 
 FOLDS = 4
 BATCHES = 24
-FAINTEST = 0.03  # a feature with no larger weight is not shipped
+MIN_WEIGHT = 0.03  # a feature with no larger weight is not shipped
 WORD_FEATURE = "w"  # the names of features that quote a word begin with this
 
 
@@ -37,27 +37,47 @@ class Recipe(NamedTuple):
 LINEAR = Recipe(hidden=0, rate=0.1, decay=0.03, damping=0.5, dropout=0)
 
 
+def _initial_layers(outputs: int, hidden: int, is_word: np.ndarray, random: np.random.Generator) -> ranker.Layers:
+    first = np.zeros((len(is_word), outputs + hidden), np.float32)
+    first[~is_word, outputs:] = random.normal(0, 0.02, first[~is_word, outputs:].shape)
+    second = random.normal(0, 0.1, (hidden, outputs)).astype(np.float32)
+    return ranker.Layers(first, second, bias=np.full(outputs, -4, np.float32))
+
+
+def _with_dropout(batch: TrainingSet, is_word: np.ndarray, recipe: Recipe, random: np.random.Generator) -> TrainingSet:
+    rows = batch.rows.copy()
+    is_kept = random.random(rows.nnz, np.float32) >= recipe.dropout
+    rows.data *= is_kept / np.float32(1 - recipe.dropout)
+    if random.random() < recipe.wordless:
+        rows.data[is_word[rows.indices]] = 0
+    rows.eliminate_zeros()
+    return batch._replace(rows=rows)
+
+
+def _gradients(layers: ranker.Layers, batch: TrainingSet) -> ranker.Layers:
+    sums = batch.rows @ layers.first
+    hidden = sums[:, len(layers.bias) :].clip(0)
+    _, by_score = batch.loss(layers.scores(sums))
+    by_hidden = (by_score @ layers.second.T) * (hidden > 0)
+    return ranker.Layers(
+        first=batch.rows.T @ np.hstack([by_score, by_hidden]),
+        second=hidden.T @ by_score,
+        bias=by_score.sum(axis=0),
+    )
+
+
 def _train(examples: TrainingSet, is_word: np.ndarray, recipe: Recipe) -> ranker.Layers:
     """By AdamW, with a random share of the features dropped from each candidate."""
-    random, outputs = np.random.default_rng(1), examples.right.shape[1]
-    first = np.zeros((len(is_word), outputs + recipe.hidden), np.float32)
-    first[~is_word, outputs:] = random.normal(0, 0.02, first[~is_word, outputs:].shape)
-    second = random.normal(0, 0.1, (recipe.hidden, outputs)).astype(np.float32)
-    layers = ranker.Layers(first, second, np.full(outputs, -4, np.float32))
+    random = np.random.default_rng(1)
+    layers = _initial_layers(examples.right.shape[1], recipe.hidden, is_word, random)
     moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in layers]
-    lots = random.permutation(len(examples.sizes)) % BATCHES
-    batches = [examples.where(lots == lot) for lot in np.unique(lots)]
+    batch_numbers = random.permutation(len(examples.sizes)) % BATCHES
+    batches = [examples.where(batch_numbers == number) for number in np.unique(batch_numbers)]
     order = np.concatenate([random.permutation(len(batches)) for _ in range(recipe.epochs)])
-    for step, batch in enumerate(map(batches.__getitem__, order), 1):
-        rows = batch.rows.copy()
-        rows.data *= (random.random(rows.nnz, np.float32) >= recipe.dropout) / np.float32(1 - recipe.dropout)
-        if random.random() < recipe.wordless:
-            rows.data *= ~is_word[rows.indices]
-        rows.eliminate_zeros()
-        sums = rows @ first
-        slope, hidden = batch.loss(layers.scores(sums))[1], sums[:, outputs:].clip(0)
-        gradients = rows.T @ np.hstack([slope, slope @ second.T * (hidden > 0)]), hidden.T @ slope, slope.sum(axis=0)
-        rate = recipe.rate * min(1, step / 20) * (1.02 - step / len(order))
+    for step, number in enumerate(order, 1):
+        gradients = _gradients(layers, _with_dropout(batches[number], is_word, recipe, random))
+        warm_up = min(1, step / 20)
+        rate = recipe.rate * warm_up * (1.02 - step / len(order))
         for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
@@ -75,31 +95,45 @@ def fold_rankers(work: Path, fold: int) -> ranker.Rankers:
 
 
 def fit(name: str, asked: Iterable[Question], recipe: Recipe, rankers: ranker.Rankers, work: Path) -> None:
-    """The ranker goes on the rankers, and each fold's into `work`."""
+    """The ranker is saved in the folder of `rankers`, and each fold's under `work`."""
     questions = [question for question in asked if question.candidates]
-    by_source: dict[str, set[str]] = {}
-    for question in questions:
-        by_source.setdefault(question.source, set()).update(*question.candidates)
-    counts = Counter(feature for found in by_source.values() for feature in found)
-    features = sorted(feature for feature, count in counts.items() if count >= recipe.fewest_sources)
+    features = _common_features(questions, recipe.fewest_sources)
     outputs = sorted({output for question in questions for output in question.right})
     examples = TrainingSet.of(questions, features, outputs)
     is_word = np.array([feature.startswith(WORD_FEATURE) for feature in features])
 
     folds = np.array([fold_of(question.source) for question in questions])
     trained = [_train(examples.where(folds != fold), is_word, recipe) for fold in range(FOLDS)]
-    unseen = np.zeros_like(examples.right)
+    held_out_scores = np.zeros_like(examples.right)
     for fold, layers in enumerate(trained):
-        own = np.repeat(folds == fold, examples.sizes)
-        unseen[own] = layers.scores(examples.rows[own] @ layers.first)
-    temperatures = np.linspace(0.5, 1.5, 21, dtype=np.float32)
-    losses = np.array([examples.loss(unseen * temperature)[0] for temperature in temperatures])
-    best = temperatures[losses.argmin(axis=0)]
-    print(f"{name}: loss {losses.min(axis=0).sum():.1f}")
+        in_fold = np.repeat(folds == fold, examples.sizes)
+        held_out_scores[in_fold] = layers.scores(examples.rows[in_fold] @ layers.first)
+    temperatures, loss = _best_temperatures(examples, held_out_scores)
+    print(f"{name}: loss {loss:.1f}")
 
-    folders = [*(fold_rankers(work, fold) for fold in range(FOLDS)), rankers]
-    for place, (first, second, bias) in zip(folders, [*trained, _train(examples, is_word, recipe)], strict=True):
-        first[:, : len(outputs)] *= best
-        kept = np.abs(first).max(axis=1) > FAINTEST
-        layers = ranker.Layers(first[kept].round(2), second * best, bias * best)
-        ranker.save(place.folder / f"{name}.npz", np.array(features)[kept].tolist(), outputs, layers)
+    for fold, layers in enumerate(trained):
+        _save(fold_rankers(work, fold).folder / f"{name}.npz", features, outputs, layers, temperatures)
+    _save(rankers.folder / f"{name}.npz", features, outputs, _train(examples, is_word, recipe), temperatures)
+
+
+def _common_features(questions: list[Question], fewest_sources: int) -> list[str]:
+    by_source: dict[str, set[str]] = {}
+    for question in questions:
+        by_source.setdefault(question.source, set()).update(*question.candidates)
+    counts = Counter(feature for found in by_source.values() for feature in found)
+    return sorted(feature for feature, count in counts.items() if count >= fewest_sources)
+
+
+def _best_temperatures(examples: TrainingSet, scores: np.ndarray) -> tuple[np.ndarray, float]:
+    """One for each output, and the loss with them."""
+    temperatures = np.linspace(0.5, 1.5, 21, dtype=np.float32)
+    losses = np.array([examples.loss(scores * temperature)[0] for temperature in temperatures])
+    return temperatures[losses.argmin(axis=0)], losses.min(axis=0).sum()
+
+
+def _save(path: Path, features: list[str], outputs: list[str], layers: ranker.Layers, temperatures: np.ndarray) -> None:
+    first = layers.first.copy()
+    first[:, : len(outputs)] *= temperatures
+    kept = np.abs(first).max(axis=1) > MIN_WEIGHT
+    pruned = ranker.Layers(first[kept].round(2), layers.second * temperatures, layers.bias * temperatures)
+    ranker.save(path, np.array(features)[kept].tolist(), outputs, pruned)

@@ -26,12 +26,14 @@ class TrainingSet(NamedTuple):
     @classmethod
     def of(cls, questions: Sequence[Question], features: Sequence[str], outputs: Sequence[str]) -> "TrainingSet":
         column = {feature: index for index, feature in enumerate(features)}
-        found = [sorted({column[f] for f in own if f in column}) for one in questions for own in one.candidates]
+        candidates = [candidate for question in questions for candidate in question.candidates]
+        found = [sorted({column[name] for name in candidate if name in column}) for candidate in candidates]
         indexes = np.fromiter((index for row in found for index in row), np.int32)
         pointers = np.cumsum([0, *map(len, found)])
         rows = sparse.csr_array((np.ones(len(indexes), np.float32), indexes, pointers), (len(found), len(features)))
         sizes = np.array([len(question.candidates) for question in questions])
-        right, labelled = (np.zeros((len(own), len(outputs)), np.float32) for own in (found, questions))
+        right = np.zeros((len(candidates), len(outputs)), np.float32)
+        labelled = np.zeros((len(questions), len(outputs)), np.float32)
         for number, (question, first) in enumerate(zip(questions, np.cumsum(sizes) - sizes, strict=True)):
             for output, places in question.right.items():
                 if places is not None:
@@ -45,9 +47,12 @@ class TrainingSet(NamedTuple):
 
     def loss(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of a softmax over each question's candidates and "none", for each output; and its gradient by score."""
-        firsts, odds = np.cumsum(self.sizes) - self.sizes, np.exp(scores.clip(-30, 30))
+        firsts = np.cumsum(self.sizes) - self.sizes
+        odds = np.exp(scores.clip(-30, 30))
         total = np.add.reduceat(odds, firsts) + 1
-        right = np.add.reduceat(odds * self.right, firsts) + (np.add.reduceat(self.right, firsts) == 0)
-        away, towards = (np.repeat(self.labelled / share, self.sizes, 0) for share in (total, right))
+        none_is_right = np.add.reduceat(self.right, firsts) == 0
+        right = np.where(none_is_right, 1, np.add.reduceat(odds * self.right, firsts))
+        away = np.repeat(self.labelled / total, self.sizes, axis=0)
+        towards = np.repeat(self.labelled / right, self.sizes, axis=0)
         loss = (self.labelled * np.log(total / right)).sum(axis=0, dtype=float)
         return loss, odds * (away - self.right * towards)
