@@ -38,8 +38,10 @@ class Endpoint:
             )
         except requests.RequestException as error:
             raise CallError(f"the endpoint did not answer ({type(error).__name__})") from error
-        if (status := response.status_code) != HTTPStatus.OK:
-            raise CallError(f"the endpoint answered {status}", passing=status >= 500 or status in (408, 429))
+        status = response.status_code
+        if status != HTTPStatus.OK:
+            retryable = status >= 500 or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+            raise CallError(f"the endpoint answered {status}", retryable=retryable)
         try:
             return str(response.json()["choices"][0]["message"]["content"])
         except (ValueError, LookupError, TypeError) as error:

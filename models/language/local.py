@@ -42,7 +42,7 @@ class LocalModel:
             self._tokenizer: Any = AutoTokenizer.from_pretrained(name, padding_side="left")
             self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype="auto" if on_gpu else torch.float32)
         except (OSError, ValueError) as error:
-            raise CallError(f"{name} could not be loaded: {str(error).splitlines()[0]}", passing=False) from error
+            raise CallError(f"{name} could not be loaded: {str(error).splitlines()[0]}", retryable=False) from error
         self._model.to("cuda" if on_gpu else "cpu")
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         self._vocabulary = llguidance.hf.from_tokenizer(self._tokenizer)
@@ -57,7 +57,7 @@ class LocalModel:
     def complete_all(self, requests: Sequence[tuple[Messages, dict[str, Any]]]) -> list[str | CallError]:
         """As one batch."""
         prompts = self._tokenizer.apply_chat_template(
-            [self._defused(messages) for messages, _ in requests],
+            [self._without_control_tokens(messages) for messages, _ in requests],
             add_generation_prompt=True,
             padding=True,
             return_tensors="pt",
@@ -73,13 +73,14 @@ class LocalModel:
             )
         except RuntimeError as error:
             return [CallError(f"it could not run ({type(error).__name__})")] * len(requests)
-        texts = self._tokenizer.batch_decode(tokens[:, prompts["input_ids"].shape[1] :], skip_special_tokens=True)
-        unfinished = CallError("it ran out of time or tokens", passing=False)
+        prompt_length = prompts["input_ids"].shape[1]
+        texts = self._tokenizer.batch_decode(tokens[:, prompt_length:], skip_special_tokens=True)
+        unfinished = CallError("it ran out of time or tokens", retryable=False)
         return [
             text if matcher.is_accepting() else unfinished for text, matcher in zip(texts, guide.matchers, strict=True)
         ]
 
-    def _defused(self, messages: Messages) -> Messages:
+    def _without_control_tokens(self, messages: Messages) -> Messages:
         """A document could otherwise end its turn with the model's own control tokens."""
         for token in self._tokenizer.get_added_vocab():
             messages = [message | {"content": message["content"].replace(token, " ")} for message in messages]

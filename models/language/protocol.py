@@ -6,11 +6,11 @@ Messages = list[dict[str, str]]
 
 
 class CallError(Exception):
-    """A `passing` failure is worth another try. The message never holds the document's text."""
+    """A `retryable` failure is worth another try. The message never holds the document's text."""
 
-    def __init__(self, message: str, passing: bool = True) -> None:
+    def __init__(self, message: str, retryable: bool = True) -> None:
         super().__init__(message)
-        self.passing = passing
+        self.retryable = retryable
 
 
 class ChatModel(Protocol):

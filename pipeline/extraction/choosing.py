@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 from pagemill.models.fields.ranker import Rankers
-from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.extraction.source import Source, ambiguous, as_candidate, not_found
 from pagemill.pipeline.text.prose import Mention
-from pagemill.pipeline.types.record import Candidate, Field
+from pagemill.pipeline.types.record import Field
 
 Weighed = tuple[float, Mention]
 RIVAL = 0.75  # a second value with this share of the best one's chance leaves the field ambiguous
@@ -31,23 +32,28 @@ def true_signs(signs: Mapping[str, object]) -> list[str]:
     return [sign for sign, holds in signs.items() if holds]
 
 
-def pooled(
-    weighed: Iterable[Weighed], key: Callable[[Mention], Hashable] = lambda mention: str(mention.readings)
-) -> list[Weighed]:
+def _readings(mention: Mention) -> str:
+    return str(mention.readings)
+
+
+def pooled(weighed: Iterable[Weighed], key: Callable[[Mention], Hashable] = _readings) -> list[Weighed]:
     """Each value once, by its likeliest mention, the likeliest value first."""
     by_value = defaultdict(list)
     for odds, mention in weighed:
         by_value[key(mention)].append((odds, mention))
-    pools = [(sum(odds for odds, _ in own), max(own, key=lambda pair: pair[0])[1]) for own in by_value.values()]
-    return sorted(pools, key=lambda pair: -pair[0])
+    pools = []
+    for group in by_value.values():
+        _, likeliest = max(group, key=itemgetter(0))
+        pools.append((sum(odds for odds, _ in group), likeliest))
+    return sorted(pools, key=itemgetter(0), reverse=True)
 
 
 def chosen(source: Source, ranked: list[Weighed], least: float = BENEFIT_OF_DOUBT, rival: float = RIVAL) -> Choice:
     """Its confidence is the ranker's own, not yet calibrated."""
     total = 1 + sum(odds for odds, _ in ranked)
-    if not ranked or ranked[0][0] < least:
+    odds, best = ranked[0] if ranked else (0, None)
+    if best is None or odds < least:
         return Choice(not_found(1 / total))
-    odds, best = ranked[0]
     rivals = [mention for other, mention in ranked[:4] if other >= rival * odds]
     if len(rivals) > 1:
         readings = [reading for mention in rivals for reading in source.candidates(mention)]
@@ -67,5 +73,4 @@ def calibrated(rankers: Rankers, name: str, field: Field, signs: Iterable[str] =
 
 
 def unconfirmed(field: Field) -> Field:
-    candidate = Candidate(value=field.value, text=field.text, evidence=field.evidence)
-    return ambiguous([candidate], "This is the likeliest value, but such readings are often wrong.")
+    return ambiguous([as_candidate(field)], "This is the likeliest value, but such readings are often wrong.")

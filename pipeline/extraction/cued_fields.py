@@ -30,10 +30,11 @@ class Cued(NamedTuple):
     @property
     def is_labelled(self) -> bool:
         """As in "Order number: 4471": the cue opens a line or a cell, and the value follows at once."""
+        if self.mention is None or self.mention.first < self.cue.stop:
+            return False
         prose = self.source.prose
-        between = prose.words[self.cue.stop : self.mention.first] if self.mention else []
-        follows = self.mention is not None and self.mention.first >= self.cue.stop
-        return follows and set(between) <= _AFTER_LABEL and prose.gap_before(self.cue.first).strip(" ") != ""
+        between = prose.words[self.cue.stop : self.mention.first]
+        return set(between) <= _AFTER_LABEL and _opens_line_or_cell(prose, self.cue.first)
 
 
 def read_cued_fields(dossier: Dossier, specs: Mapping[str, FieldSpec]) -> Fields:
@@ -43,17 +44,18 @@ def read_cued_fields(dossier: Dossier, specs: Mapping[str, FieldSpec]) -> Fields
 
 def cued_field(dossier: Dossier, spec: FieldSpec) -> Field:
     cues = Phrasebook((phrase, phrase) for phrase in spec.near)
-    cued = [one for source in (dossier.main, *dossier.attachments) for one in _cued(source, cues, spec)]
+    cued = [one for source in dossier.sources for one in _cued(source, cues, spec)]
     if not cued:
         return not_found(CONFIDENCE["no cue"])
     by_value: dict[str, tuple[Source, Mention]] = {}
-    for source, _, mention in cued:
-        if mention:
-            by_value.setdefault(str(mention.readings), (source, mention))
+    for one in cued:
+        if one.mention:
+            by_value.setdefault(str(one.mention.readings), (one.source, one.mention))
     values = list(by_value.values())
     if not values:
-        source, cue, _ = cued[0]
-        return ambiguous([], "Its cue is there, but no value.", source.quoted(Mention(cue.first, cue.stop, ())))
+        first = cued[0]
+        evidence = first.source.quoted(Mention(first.cue.first, first.cue.stop, ()))
+        return ambiguous([], "Its cue is there, but no value.", evidence)
     if len(values) > 1:
         readings = [reading for source, mention in values[:MOST_CANDIDATES] for reading in source.candidates(mention)]
         return ambiguous(readings, "Several values stand near its cues.")
@@ -68,7 +70,7 @@ def _cued(source: Source, cues: Phrasebook, spec: FieldSpec) -> Iterator[Cued]:
     for hit in hits:
         sentence = prose.sentence_at(hit.first)
         if spec.type in FINDERS:
-            near = [m for m in mentions if m.first in sentence and abs(m.first - hit.first) < REACH]
+            near = [value for value in mentions if value.first in sentence and abs(value.first - hit.first) < REACH]
             yield Cued(source, hit, min(near, key=partial(_distance, hit), default=None))
         else:
             yield Cued(source, hit, _text_after(prose, hit, sentence))
@@ -84,8 +86,12 @@ def _text_after(prose: Prose, cue: Hit, sentence: range) -> Mention | None:
     first = cue.stop
     while first < sentence.stop and prose.words[first] in _AFTER_LABEL:
         first += 1
-    stop = next(
-        (index for index in range(first + 1, sentence.stop) if prose.gap_before(index).strip(" ")), sentence.stop
-    )
-    stop -= prose.word(stop - 1) in (".", ";", ",")
+    breaks = (index for index in range(first + 1, sentence.stop) if _opens_line_or_cell(prose, index))
+    stop = next(breaks, sentence.stop)
+    if prose.word(stop - 1) in (".", ";", ","):
+        stop -= 1
     return Mention(first, stop, (prose.printed(first, stop),)) if stop > first else None
+
+
+def _opens_line_or_cell(prose: Prose, index: int) -> bool:
+    return prose.gap_before(index).strip(" ") != ""

@@ -9,7 +9,7 @@ from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.extraction import gate, second_opinion
 from pagemill.pipeline.extraction.choosing import unconfirmed
 from pagemill.pipeline.extraction.cued_fields import NO_MODEL, read_cued_fields
-from pagemill.pipeline.extraction.document_type import Context, Part, classify
+from pagemill.pipeline.extraction.document_type import Context, Part, Reading, classify
 from pagemill.pipeline.extraction.language_tier import LanguageTier
 from pagemill.pipeline.extraction.provenance import bare_record, provenance_of
 from pagemill.pipeline.extraction.references import Dossier
@@ -36,7 +36,9 @@ class Extractor:
     def __init__(
         self, settings: Settings, read_again: second_opinion.ReadAgain, model: ChatModel | None = None
     ) -> None:
-        self._settings, self._read_again, self._model = settings, read_again, model
+        self._settings = settings
+        self._read_again = read_again
+        self._model = model
 
     def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Extraction]:
         """The file's own record, and then one for each part if it holds several documents."""
@@ -64,45 +66,50 @@ class Extractor:
     def _extract(self, part: Part, schema: Schema, context: Context) -> Extraction:
         source = part.source
         dossier = Dossier(source, [Source(other) for other in context.attachments])
-        issues = [*gate.coverage_issues(source.read), *part.issues, *gate.language_issues(source)]
-        for other in context.attachments:
-            issues += gate.coverage_issues(other, f"{other.document.name}: ")
-
         reading = schema.type.read(dossier, context)
-        issues += reading.issues
-        fields = reading.fields | read_cued_fields(dossier, schema.own)
-        if self._language_tier:
-            fields |= self._language_tier.fields(dossier, fields, schema, self._settings.policy, context.lessons)
-        fields = {name: self._verified(name, field, schema, dossier) for name, field in fields.items()}
-        # A reviewer's word stands before anything is derived, and over anything that is.
-        fields = reading.derive(fields | {**context.corrected}) | {**context.corrected}
-        fields = {name: fields[name] for name in schema.fields}
+        issues = [*_input_issues(part, context), *reading.issues]
+        fields = self._fields(reading, dossier, schema, context)
         if not gate.all_pages_read(issues):
             fields = _with_absences_unproven(fields)
 
         content: dict[str, Any] = {"fields": fields}
         if schema.type.is_prose:
-            content["sections"], absent = dossier.account(fields)
+            content["sections"], missing_exhibits = dossier.section_coverage(fields)
             known = {issue.message for issue in issues}
-            issues += [issue for issue in absent if issue.message not in known]
+            issues += [issue for issue in missing_exhibits if issue.message not in known]
         validator = Validator(schema, self._settings.policy, context.vendors)
         findings = validator.findings(fields, self._verdicts(dossier, schema), issues)
-        content |= {"rules": findings.rules, "error_estimate": findings.error_estimate}
-        record = self._record(source, schema, issues + findings.issues, **content)
+        issues += findings.issues
+        record = self._record(
+            source, schema, issues, rules=findings.rules, error_estimate=findings.error_estimate, **content
+        )
         return Extraction(source.document, record, reading.layout)
 
+    def _fields(self, reading: Reading, dossier: Dossier, schema: Schema, context: Context) -> Fields:
+        fields = {**reading.fields, **read_cued_fields(dossier, schema.own)}
+        if self._language_tier:
+            fields.update(self._language_tier.fields(dossier, fields, schema, self._settings.policy, context.lessons))
+        fields = {name: self._verified(name, field, schema, dossier) for name, field in fields.items()}
+        # A reviewer's word stands before anything is derived, and over anything that is.
+        fields.update(context.corrected)
+        fields = {**reading.derive(fields), **context.corrected}
+        return {name: fields[name] for name in schema.fields}
+
     def _verified(self, name: str, field: Field, schema: Schema, dossier: Dossier) -> Field:
-        sources = [dossier.main, *dossier.attachments]
+        sources = dossier.sources
         by_id = {source.document.document_id: source for source in sources}
         for piece in field.evidence:
-            if by_id[piece.document_id].page(piece.page).text[slice(*piece.offsets)] != piece.quotation:
+            page = by_id[piece.document_id].page(piece.page)
+            start, end = piece.offsets
+            if page.text[start:end] != piece.quotation:
                 return _MISQUOTED
         if field.status != "found":
             return field
         if name not in schema.critical(self._settings.policy):
             is_often_wrong = name in schema.own and (field.confidence or 0) < PRECISION
             return unconfirmed(field) if is_often_wrong else field
-        if (kind := schema.fields[name].type) in second_opinion.REREAD_TYPES:
+        kind = schema.fields[name].type
+        if kind in second_opinion.REREAD_TYPES:
             return second_opinion.confirmed(field, kind, sources, self._read_again)
         if field.confidence is None:
             return field
@@ -127,8 +134,9 @@ class Extractor:
     def _failed(self, source: Source, schema: Schema, context: Context, error: Exception) -> Record:
         failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
         fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
+        fields.update(context.corrected)
         issues = [failure, *gate.coverage_issues(source.read)]
-        return self._record(source, schema, issues, fields=fields | {**context.corrected})
+        return self._record(source, schema, issues, fields=fields)
 
     def _record(self, source: Source, schema: Schema, issues: list[Issue], **content: Any) -> Record:
         status = gate.status_of(source.read, issues)
@@ -148,6 +156,14 @@ class Extractor:
     def _language_tier(self) -> LanguageTier | None:
         settings = self._settings.language_model
         return LanguageTier(settings, self._model) if settings.enabled else None
+
+
+def _input_issues(part: Part, context: Context) -> list[Issue]:
+    """What is wrong with the pages, before any field is read."""
+    issues = [*gate.coverage_issues(part.source.read), *part.issues, *gate.language_issues(part.source)]
+    for attachment in context.attachments:
+        issues += gate.coverage_issues(attachment, f"{attachment.document.name}: ")
+    return issues
 
 
 def _with_absences_unproven(fields: Fields) -> Fields:

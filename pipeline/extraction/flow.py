@@ -17,6 +17,7 @@ from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.page import Block, Mark, Page, enclosing
 from pagemill.pipeline.types.record import Evidence
 
+SHORT_LINE = 42  # characters
 _BROKEN_WORD = re.compile(r"-\n(?<=[^\W\d_]-\n)(?=\w)")
 
 
@@ -37,6 +38,14 @@ class _Piece(NamedTuple):
     length: int
 
 
+class _Span(NamedTuple):
+    """Its offsets are into the page's text."""
+
+    page: Page
+    start: int
+    end: int
+
+
 def evidence_at(document: Document, page: Page, start: int, end: int) -> Evidence:
     return Evidence(
         document_id=document.document_id,
@@ -50,7 +59,8 @@ def evidence_at(document: Document, page: Page, start: int, end: int) -> Evidenc
 
 class Flow:
     def __init__(self, read: ReadDocument) -> None:
-        self.document, self.pages = read
+        self.document = read.document
+        self.pages = read.pages
         self.paragraphs: list[Paragraph] = []
         self._pieces: list[_Piece] = []
         self._parts: list[str] = []
@@ -66,16 +76,20 @@ class Flow:
         self._starts = [piece.start for piece in self._pieces]
 
     def evidence(self, start: int, end: int) -> list[Evidence]:
-        """One quotation for each unbroken stretch of a page."""
-        stretches: list[tuple[Page, int, int]] = []
-        for piece in self._pieces[max(0, bisect_right(self._starts, start) - 1) : bisect_right(self._starts, end - 1)]:
-            page, shift = piece.page, piece.page_start - piece.start
-            first, last = max(start, piece.start) + shift, min(end, piece.start + piece.length) + shift
-            if stretches and stretches[-1][0] is page and not page.text[stretches[-1][2] : first].strip("-\n\t "):
-                first = min(first, stretches.pop()[1])
+        """One quotation for each unbroken span of a page."""
+        first_piece = max(0, bisect_right(self._starts, start) - 1)
+        stop_piece = bisect_right(self._starts, end - 1)
+        spans: list[_Span] = []
+        for piece in self._pieces[first_piece:stop_piece]:
+            page = piece.page
+            shift = piece.page_start - piece.start
+            first = max(start, piece.start) + shift
+            last = min(end, piece.start + piece.length) + shift
+            if spans and spans[-1].page is page and not page.text[spans[-1].end : first].strip("-\n\t "):
+                first = min(first, spans.pop().start)
             if page.text[first:last].strip():
-                stretches.append((page, first, last))
-        return [evidence_at(self.document, *stretch) for stretch in stretches]
+                spans.append(_Span(page, first, last))
+        return [evidence_at(self.document, span.page, span.start, span.end) for span in spans]
 
     def offset_of(self, page: int, page_offset: int) -> int | None:
         """Where a character of a page stands in the flow. None for one that is left out of it."""
@@ -85,21 +99,19 @@ class Flow:
         return None
 
     def _add(self, page: Page, block: Block) -> None:
-        stretches = list(_standing(page, block))
-        if not stretches or (
-            block.end - block.start < 12 and block.kind == "paragraph" and _is_page_number(page, block)
-        ):
+        spans = list(_kept_spans(page, block))
+        if not spans or _is_page_number(page, block):
             return
-        opening = page.text[stretches[0][0]]
+        opening = page.text[spans[0].start]
         runs_on = bool(self.paragraphs) and self._runs_on(self.paragraphs[-1], page, block, opening)
-        self._write(" " if runs_on else "\n" * bool(self._parts))
+        if self._parts:
+            self._write(" " if runs_on else "\n")
         start = self._length
-        for first, last in stretches:
-            self._pieces.append(_Piece(self._length, page, first, last - first))
-            text = page.text[first:last]
-            self._write(
-                text if block.kind in ("table", "signature") or _is_list(page, block) else text.replace("\n", " ")
-            )
+        keeps_line_breaks = block.kind in ("table", "signature") or _is_list(page, block)
+        for span in spans:
+            self._pieces.append(_Piece(self._length, page, span.start, span.end - span.start))
+            text = page.text[span.start : span.end]
+            self._write(text if keeps_line_breaks else text.replace("\n", " "))
         if runs_on:
             self.paragraphs[-1] = self.paragraphs[-1]._replace(end=self._length)
         else:
@@ -117,22 +129,23 @@ class Flow:
 
 
 def _is_page_number(page: Page, block: Block) -> bool:
+    if block.kind != "paragraph" or block.end - block.start >= 12:
+        return False
     return bool(PAGE_NUMBER.fullmatch(page.text, block.start, block.end))
 
 
 def _is_list(page: Page, block: Block) -> bool:
     """Short lines, as in an address, end where their author ended them, so the breaks mean something."""
-    return (
-        block.end - block.start < 42 * (page.text.count("\n", block.start, block.end) + 1) and block.kind != "heading"
-    )
+    lines = page.text.count("\n", block.start, block.end) + 1
+    return block.kind != "heading" and block.end - block.start < SHORT_LINE * lines
 
 
-def _standing(page: Page, block: Block) -> Iterator[tuple[int, int]]:
-    """The stretches of a block that count."""
-    cuts = [
-        (match.start() if page.text[match.end()].islower() else match.start() + 1, match.end())
-        for match in _BROKEN_WORD.finditer(page.text, block.start, block.end)
-    ]
+def _kept_spans(page: Page, block: Block) -> Iterator[_Span]:
+    """A block without its struck-out words, and without the breaks inside words."""
+    cuts = []
+    for match in _BROKEN_WORD.finditer(page.text, block.start, block.end):
+        keeps_hyphen = not page.text[match.end()].islower()  # as in "Rolls-Royce"
+        cuts.append((match.start() + 1 if keeps_hyphen else match.start(), match.end()))
     if np.bitwise_or.reduce(page.words.marks) & Mark.STRUCK.value:
         words = page.words.touching(block.start, block.end)
         struck = page.words.spans[words][(page.words.marks[words] & Mark.STRUCK.value) > 0]
@@ -140,5 +153,5 @@ def _standing(page: Page, block: Block) -> Iterator[tuple[int, int]]:
     position = block.start
     for start, end in [*sorted(cuts), (block.end, block.end)]:
         if start > position:
-            yield position, start
+            yield _Span(page, position, start)
         position = max(position, end)

@@ -11,7 +11,7 @@ from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.lexicon import OTHER
 from pagemill.pipeline.types.document import ReadDocument
-from pagemill.pipeline.types.record import Field, Issue, RecordStatus, Verdict
+from pagemill.pipeline.types.record import Field, Fields, Issue, RecordStatus, Verdict
 from pagemill.pipeline.types.settings import Policy
 
 EXTRACTION_FAILED = "extraction_failed"
@@ -56,7 +56,7 @@ def _confidence(field: Field) -> float:
     return UNMEASURED if field.confidence is None else field.confidence
 
 
-def _confidences(fields: dict[str, Field], critical: Sequence[str]) -> dict[str, float]:
+def _confidences(fields: Fields, critical: Sequence[str]) -> dict[str, float]:
     """Each critical field's chance of being right. A derived one's is that given its critical parts."""
     confidences = {}
     for name in critical:
@@ -65,7 +65,7 @@ def _confidences(fields: dict[str, Field], critical: Sequence[str]) -> dict[str,
     return confidences
 
 
-def error_estimate(fields: dict[str, Field], critical: Sequence[str]) -> float:
+def error_estimate(fields: Fields, critical: Sequence[str]) -> float:
     """The chance that any critical field is wrong."""
     return _error(_confidences(fields, critical).values())
 
@@ -74,9 +74,7 @@ def _error(confidences: Iterable[float]) -> float:
     return round(1 - prod(confidences), 3)
 
 
-def policy_issues(
-    fields: dict[str, Field], rules: dict[str, Verdict], schema: Schema, policy: Policy
-) -> Iterator[Issue]:
+def policy_issues(fields: Fields, rules: dict[str, Verdict], schema: Schema, policy: Policy) -> Iterator[Issue]:
     for name in schema.critical(policy):
         field = fields[name]
         if field.status in UNSETTLED:
@@ -89,7 +87,7 @@ def policy_issues(
             yield Issue(code=f"rule_{verdict.answer}", field=schema.rules[name].field, message=message)
 
 
-def doubtful_fields(fields: dict[str, Field], unshown: Sequence[str], limit: float) -> Iterator[Issue]:
+def doubtful_fields(fields: Fields, unshown: Sequence[str], limit: float) -> Iterator[Issue]:
     """The least sure of the critical fields that no issue names yet, until the rest are together within the limit."""
     confidences = _confidences(fields, unshown)
     for name in sorted(confidences, key=confidences.__getitem__):
@@ -100,7 +98,7 @@ def doubtful_fields(fields: dict[str, Field], unshown: Sequence[str], limit: flo
         yield Issue(code=LOW_CONFIDENCE, field=name, message=f"{name} {claim}: the chance is {doubt:.1%}.")
 
 
-def unvouched_fields(fields: dict[str, Field], unshown: Sequence[str]) -> Iterator[Issue]:
+def unvouched_fields(fields: Fields, unshown: Sequence[str]) -> Iterator[Issue]:
     """Confidences were measured on documents that were read whole and well, and say nothing about any other."""
     for name in unshown:
         if not fields[name].reviewed:
@@ -115,4 +113,5 @@ def status_of(read: ReadDocument, issues: Sequence[Issue]) -> RecordStatus:
 
 def is_audited(document_id: str, policy: Policy) -> bool:
     """The same documents on every run, and a larger share keeps all of a smaller one's."""
-    return int.from_bytes(hashlib.sha256(f"audit {document_id}".encode()).digest()[:8]) < policy.audit_share * 2**64
+    digest = hashlib.sha256(f"audit {document_id}".encode()).digest()
+    return int.from_bytes(digest[:8]) < policy.audit_share * 2**64

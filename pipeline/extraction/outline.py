@@ -25,6 +25,11 @@ class Target(NamedTuple):
     key: str
     name: str
 
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The same however the target is printed."""
+        return self.kind, self.key
+
 
 class Section(NamedTuple):
     target: Target
@@ -43,9 +48,7 @@ def _key(word: str) -> str:
     if not _ROMAN.fullmatch(word):
         return word
     values = [_ROMAN_VALUES[letter] for letter in word]
-    return str(
-        sum(-value if value < following else value for value, following in zip(values, [*values[1:], 0], strict=True))
-    )
+    return str(sum(-value if value < following else value for value, following in pairwise([*values, 0])))
 
 
 class Outline:
@@ -73,11 +76,10 @@ class Outline:
             return self.definitions.get(target.key)
         spans = []
         for index, section in enumerate(self.sections):
-            if section.target[:2] == target[:2]:
-                ends = (other for other in self.sections[index + 1 :] if not _is_inside(other.target, target))
-                spans.append(
-                    range(section.words.start, next((other.words.start for other in ends), len(self._prose.words)))
-                )
+            if section.target.identity == target.identity:
+                later = self.sections[index + 1 :]
+                stops = (other.words.start for other in later if not _is_inside(other.target, target))
+                spans.append(range(section.words.start, next(stops, len(self._prose.words))))
         # A table of contents names each section too, with nothing under it.
         return max(spans, key=len, default=None)
 
@@ -89,32 +91,40 @@ class Outline:
                 reference = self._named_at(index)
                 if reference and not self._is_external(reference.stop):
                     yield reference
-        for hit in self._terms.longest(prose.words, words.start, words.stop) if with_terms else ():
+        if not with_terms:
+            return
+        for hit in self._terms.longest(prose.words, words.start, words.stop):
             if prose.is_capitalised(hit.first) and hit.first not in self.definitions[hit.meaning]:
                 yield Reference(Target("term", hit.meaning, prose.printed(hit.first, hit.stop)), hit.first, hit.stop)
 
     def _opened_by(self, paragraph: Paragraph, first: int) -> Target | None:
         named = self._named_at(first)
         if named and named.target.kind == "exhibit":
-            follows = self._prose.word(named.stop)
-            stands_alone = paragraph.end - paragraph.start < 90 or "\n" in self._prose.gap_before(named.stop)
-            is_heading = (
-                paragraph.kind == "heading" or follows in ("-", ":") or (stands_alone and follows not in (",", ")"))
-            )
-            return (
-                named.target if is_heading and not (first < 60 and _FILING_NUMBER.fullmatch(named.target.key)) else None
-            )
-        number = _key((paragraph.number or "").lower())
-        if _SECTION_NUMBER.fullmatch(number) and not (paragraph.number or "").islower():
-            return Target("section", number.removesuffix(".0"), paragraph.number or "")
+            is_filing_number = first < 60 and _FILING_NUMBER.fullmatch(named.target.key)
+            return named.target if self._is_heading(paragraph, named) and not is_filing_number else None
+        printed = paragraph.number or ""
+        number = _key(printed.lower())
+        if _SECTION_NUMBER.fullmatch(number) and not printed.islower():
+            return Target("section", number.removesuffix(".0"), printed)
         return None
+
+    def _is_heading(self, paragraph: Paragraph, exhibit: Reference) -> bool:
+        follows = self._prose.word(exhibit.stop)
+        if paragraph.kind == "heading" or follows in ("-", ":"):
+            return True
+        stands_alone = paragraph.end - paragraph.start < 90 or "\n" in self._prose.gap_before(exhibit.stop)
+        return stands_alone and follows not in (",", ")")
 
     def _named_at(self, index: int) -> Reference | None:
         """Such as "Section 4.2", "§ 3", "Exhibit A", "annexe n° 2"."""
-        prose, position = self._prose, index + 1
-        kind = "exhibit" if prose.word(index) in prose.lexicon.exhibit_words else "section"
-        if kind == "section" and prose.word(index) not in prose.lexicon.section_words:
+        prose = self._prose
+        if prose.word(index) in prose.lexicon.exhibit_words:
+            kind = "exhibit"
+        elif prose.word(index) in prose.lexicon.section_words:
+            kind = "section"
+        else:
             return None
+        position = index + 1
         while position - index < 4 and prose.word(position) in (".", '"', "n", "no", "nr", "°", "º", "nº"):
             position += 1
         word = prose.word(position)

@@ -30,9 +30,10 @@ class Rule(Strict):
         compares = bool(self.at_least or self.at_most or self.one_of)
         if sum(map(bool, (self.field, self.clause, self.question))) != 1:
             raise ValueError("give exactly one of `field`, `clause` and `question`")
-        if self.field and compares == (self.present is not None):
+        tests_presence = self.present is not None
+        if self.field and compares == tests_presence:
             raise ValueError("a rule on a field needs either `present`, or `at_least`, `at_most` or `one_of`")
-        if not self.field and (compares or bool(self.clause) == (self.present is None)):
+        if not self.field and (compares or tests_presence != bool(self.clause)):
             raise ValueError("a rule on a clause takes only `present`, and a question takes no test")
         return self
 
@@ -68,7 +69,7 @@ class Schema(NamedTuple):
         if not self.is_users:
             return {"name": self.name}
         written = SchemaFile(name=self.name, fields=self.own, rules=self.rules)
-        return {"extends": self.type.name} | written.model_dump(mode="json", exclude_defaults=True)
+        return {"extends": self.type.name, **written.model_dump(mode="json", exclude_defaults=True)}
 
     @property
     def fields(self) -> dict[str, FieldSpec]:

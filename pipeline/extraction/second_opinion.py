@@ -8,39 +8,46 @@ from typing import NamedTuple
 import numpy as np
 
 from pagemill.pipeline.extraction.provenance import SECOND_READING_FAILED
-from pagemill.pipeline.extraction.source import Source, ambiguous
+from pagemill.pipeline.extraction.source import Source, ambiguous, as_candidate
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType
 from pagemill.pipeline.text.words import fold
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Mark, Page
-from pagemill.pipeline.types.record import Candidate, Field
+from pagemill.pipeline.types.record import Candidate, Evidence, Field
 
 ReadAgain = Callable[[Document, Page, slice], str]
 REREAD_TYPES = ("date", "duration", "money", "percent")
 
 
-class Stretch(NamedTuple):
+class WordSpan(NamedTuple):
     source: Source
     page: Page
     words: slice
 
 
-def scanned_stretches(sources: Sequence[Source], field: Field, texts: Sequence[str]) -> Iterator[Stretch]:
+def scanned_spans(sources: Sequence[Source], field: Field, texts: Sequence[str]) -> Iterator[WordSpan]:
     """The scanned words that spell each of `texts` in the field's evidence, a line at a time."""
     by_id = {source.document.document_id: source for source in sources}
     for text in texts:
-        pattern = re.compile(r"[-\s]*".join(map(re.escape, text.replace(" ", ""))))
-        matches = [(piece, pattern.search(piece.quotation)) for piece in field.evidence]
-        # A value that crosses a page is whole in neither quotation, so both are taken.
-        spans = [(piece, match.span()) for piece, match in matches if match][:1]
-        for piece, (start, end) in spans or [(piece, (0, len(piece.quotation))) for piece in field.evidence[:2]]:
+        for piece, start, end in _places_of(text, field.evidence):
             source = by_id[piece.document_id]
-            page, offset = source.page(piece.page), piece.offsets[0]
+            page = source.page(piece.page)
+            offset, _ = piece.offsets
             words = page.words.touching(offset + start, offset + end)
             if (page.words.marks[words] & Mark.SCANNED.value).any():
-                yield from (Stretch(source, page, line) for line in _lines(page, words))
+                yield from (WordSpan(source, page, line) for line in _lines(page, words))
+
+
+def _places_of(text: str, evidence: list[Evidence]) -> list[tuple[Evidence, int, int]]:
+    """The quotation that spells the text, with the text's offsets in it."""
+    pattern = re.compile(r"[-\s]*".join(map(re.escape, text.replace(" ", ""))))
+    for piece in evidence:
+        if match := pattern.search(piece.quotation):
+            return [(piece, match.start(), match.end())]
+    # A value that crosses a page is whole in neither quotation, so both are taken.
+    return [(piece, 0, len(piece.quotation)) for piece in evidence[:2]]
 
 
 def _lines(page: Page, words: slice) -> Iterator[slice]:
@@ -50,37 +57,38 @@ def _lines(page: Page, words: slice) -> Iterator[slice]:
     broken = [page.text[end] == "\n" for end in page.words.spans[words][:-1, 1].tolist()]
     size = (boxes[:, 2:] - boxes[:, :2]).min(axis=1).max()
     cuts = np.flatnonzero((apart > 2 * size) | np.array(broken, bool))
-    edges = [words.start, *((words.start + cuts + 1).tolist() if page.route != "vlm" else []), words.stop]
+    line_starts = [] if page.route == "vlm" else (words.start + cuts + 1).tolist()
+    edges = [words.start, *line_starts, words.stop]
     return map(slice, edges, edges[1:])
 
 
-def _with_figures_beside(stretch: Stretch) -> Stretch:
+def _with_figures_beside(span: WordSpan) -> WordSpan:
     """OCR may have read $10,000 as "$10," and "000", and the first part alone would read the same again."""
-    page, words = stretch.page, stretch.words
+    page, words = span.page, span.words
     around = slice(max(0, words.start - 1), words.stop + 1)
     line = next(line for line in _lines(page, around) if line.start <= words.start < line.stop)
-    (start, _), (_, end) = page.words.spans[words.start], page.words.spans[words.stop - 1]
+    start, _ = page.words.spans[words.start]
+    _, end = page.words.spans[words.stop - 1]
     first = line.start if re.search(r"\d[.,]? $", page.text[max(0, start - 3) : start]) else words.start
     stop = line.stop if re.match(r" [.,]?\d", page.text[end : end + 3]) else words.stop
-    return stretch._replace(words=slice(first, min(max(stop, words.stop), len(page.words.spans))))
+    return span._replace(words=slice(first, min(max(stop, words.stop), len(page.words.spans))))
 
 
 def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_again: ReadAgain) -> Field:
     texts = [field.text] if field.text else []  # a derived value has none, and rests on fields that are read again
-    stretches = list(map(_with_figures_beside, scanned_stretches(sources, field, texts)))
-    if not stretches:
+    spans = list(map(_with_figures_beside, scanned_spans(sources, field, texts)))
+    if not spans:
         return field
     try:
-        second = " ".join(read_again(source.document, page, words) for source, page, words in stretches)
+        second = " ".join(read_again(source.document, page, words) for source, page, words in spans)
     except UnreadableError as error:
         return Field(status="processing_failed", evidence=field.evidence, reason=f"{SECOND_READING_FAILED}: {error}")
-    prose = Prose(second.replace("- ", ""), stretches[0].source.prose.lexicon)
+    prose = Prose(second.replace("- ", ""), spans[0].source.prose.lexicon)
     readings = [reading for mention in FINDERS[kind](prose) for reading in mention.readings]
     if _spelt_alike(second, texts[0]) or any(_same(reading, field.value) for reading in readings):
         return field
-    first = Candidate(value=field.value, text=field.text, evidence=field.evidence)
     other = Candidate(value=readings[0] if readings else None, text=second, evidence=field.evidence)
-    return ambiguous([first, other], "Two readings of the scan disagree.")
+    return ambiguous([as_candidate(field), other], "Two readings of the scan disagree.")
 
 
 def _spelt_alike(second: str, first: str) -> bool:
@@ -110,5 +118,5 @@ def legibility(field: Field, sources: Sequence[Source]) -> float:
     """The OCR's confidence in a value that gets no second reading."""
     items = field.value if isinstance(field.value, list) else []
     names = [str(item["name"]) for item in items if isinstance(item, dict) and "name" in item]
-    stretches = scanned_stretches(sources, field, [field.text] if field.text else names)
-    return prod(float(page.words.confidence[words].min()) for _, page, words in stretches)
+    spans = scanned_spans(sources, field, [field.text] if field.text else names)
+    return prod(float(page.words.confidence[words].min()) for _, page, words in spans)

@@ -1,8 +1,10 @@
 """One document as the readers see it, and the way from its words back to evidence."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Literal
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property, wraps
+from typing import Literal, TypeVar
+from weakref import WeakKeyDictionary
 
 from pydantic import JsonValue
 
@@ -15,6 +17,7 @@ from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
 from pagemill.pipeline.text.names import names_in
 from pagemill.pipeline.text.places import places_of_law_in
 from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.words import Hit
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Candidate, Evidence, Field
@@ -28,12 +31,17 @@ FINDERS: dict[Kind, Callable[[Prose], list[Mention]]] = {
     "names": names_in,
 }
 EVEN = 0.5  # the chance that a reader gives when it has none of its own, for calibration to start from
-WORDS_BEFORE, WORDS_AFTER = 9, 4  # of its sentence that a value's quotation takes in
+# How much of its sentence a value's quotation takes in.
+WORDS_BEFORE = 9
+WORDS_AFTER = 4
+T = TypeVar("T")
 
 
 class Source:
     def __init__(self, read: ReadDocument) -> None:
-        self.read, self.document, self.pages = read, read.document, read.pages
+        self.read = read
+        self.document = read.document
+        self.pages = read.pages
         self.languages = languages_of([page.text for page in self.pages])
         self._mentions: dict[Kind, list[Mention]] = {}
 
@@ -46,9 +54,8 @@ class Source:
 
     @cached_property
     def prose(self) -> Prose:
-        return Prose(
-            self.flow.text, lexicon_for(self.languages), [paragraph.start for paragraph in self.flow.paragraphs]
-        )
+        breaks = [paragraph.start for paragraph in self.flow.paragraphs]
+        return Prose(self.flow.text, lexicon_for(self.languages), breaks)
 
     @cached_property
     def outline(self) -> Outline:
@@ -58,6 +65,21 @@ class Source:
         if kind not in self._mentions:
             self._mentions[kind] = FINDERS[kind](self.prose)
         return [mention for mention in self._mentions[kind] if words is None or mention.first in words]
+
+    def hits_of(self, concept: str) -> Sequence[Hit]:
+        """Each place where the document has a phrase for the concept, in order."""
+        return self._hits_by_concept.get(concept, ())
+
+    @cached_property
+    def _hits_by_concept(self) -> dict[str, list[Hit]]:
+        grouped = defaultdict(list)
+        for hit in self.prose.hits(0, len(self.prose.words)):
+            grouped[hit.meaning].append(hit)
+        return grouped
+
+    def sentence_concepts(self, index: int) -> set[str]:
+        sentence = self.prose.sentence_at(index)
+        return self.prose.concepts(sentence.start, sentence.stop)
 
     def paragraph_at(self, index: int) -> Paragraph:
         return self.flow.paragraphs[self.prose.paragraph_of(index)]
@@ -77,7 +99,8 @@ class Source:
         return self.evidence(range(first, stop))
 
     def candidates(self, mention: Mention) -> list[Candidate]:
-        text, evidence = self.prose.printed(mention.first, mention.stop), self.quoted(mention)
+        text = self.prose.printed(mention.first, mention.stop)
+        evidence = self.quoted(mention)
         return [Candidate(value=reading, text=text, evidence=evidence) for reading in mention.readings]
 
     def field(self, mention: Mention, confidence: float | None = None) -> Field:
@@ -90,8 +113,25 @@ class Source:
         return Field(status="found", confidence=confidence, **dict(readings[0]))
 
 
+def cached_per_source(function: Callable[[Source], T]) -> Callable[[Source], T]:
+    """Unlike `functools.cache`, it keeps no document alive. Callers share the result, and must not change it."""
+    results: WeakKeyDictionary[Source, T] = WeakKeyDictionary()
+
+    @wraps(function)
+    def cached(source: Source) -> T:
+        if source not in results:
+            results[source] = function(source)
+        return results[source]
+
+    return cached
+
+
 def ambiguous(candidates: list[Candidate], reason: str, evidence: list[Evidence] | None = None) -> Field:
     return Field(status="ambiguous", candidates=candidates, evidence=evidence or [], reason=reason)
+
+
+def as_candidate(field: Field) -> Candidate:
+    return Candidate(value=field.value, text=field.text, evidence=field.evidence)
 
 
 def not_found(confidence: float | None = None) -> Field:
@@ -102,7 +142,8 @@ def listed(items: list[tuple[dict[str, JsonValue], list[Evidence]]], confidence:
     """A list field: each item has its own evidence. The field's own is that of all items, or the first ten."""
     if not items:
         return not_found(confidence)
-    value: JsonValue = [item | {"evidence": [piece.model_dump(mode="json") for piece in own]} for item, own in items]
-    return Field(
-        status="found", value=value, evidence=[piece for _, own in items[:10] for piece in own], confidence=confidence
-    )
+    value: list[JsonValue] = []
+    for item, pieces in items:
+        value.append({**item, "evidence": [piece.model_dump(mode="json") for piece in pieces]})
+    evidence = [piece for _, pieces in items[:10] for piece in pieces]
+    return Field(status="found", value=value, evidence=evidence, confidence=confidence)

@@ -24,7 +24,8 @@ class Validator(NamedTuple):
 
     def findings(self, fields: dict[str, Field], judged: dict[str, Verdict], earlier: Sequence[Issue]) -> Findings:
         """`judged` answers the rules that are questions for a language model. `earlier` are the reading's issues."""
-        schema, all_read = self.schema, gate.all_pages_read(earlier)
+        schema = self.schema
+        all_read = gate.all_pages_read(earlier)
         rules = {
             name: judged[name] if rule.question else verdict_of(rule, fields, schema, all_read)
             for name, rule in schema.rules.items()
@@ -37,7 +38,8 @@ class Validator(NamedTuple):
         critical = schema.critical(self.policy)
         shown = {issue.field for issue in issues if issue.blocking}
         unshown = [name for name in critical if name not in shown]
-        error, limit = gate.error_estimate(fields, critical), schema.max_error(self.policy)
+        error = gate.error_estimate(fields, critical)
+        limit = schema.max_error(self.policy)
         if not all_read or any(issue.code == gate.UNSUPPORTED_LANGUAGE for issue in earlier):
             issues += gate.unvouched_fields(fields, unshown)
         elif error > limit or any(issue.blocking for issue in issues):

@@ -18,7 +18,9 @@ def contract_issues(fields: Fields) -> Iterator[Issue]:
         if field.status == "found" and not counts_working_days(field.value)
     }
     start_field = start_name(fields)
-    start, end, term = values.get(start_field), values.get("expiration_date"), values.get("term")
+    start = values.get(start_field)
+    end = values.get("expiration_date")
+    term = values.get("term")
     if start and end and end <= start:
         message = f"It ends on {end}, but starts on {start}."
         yield from issues_for(["expiration_date", start_field], "ends_before_start", message)
@@ -27,8 +29,9 @@ def contract_issues(fields: Fields) -> Iterator[Issue]:
         if abs((date.fromisoformat(end) - date.fromisoformat(expected)).days) > LEEWAY_DAYS:
             message = f"A term of {term} from {start} ends on {expected}, not on {end}."
             yield from issues_for(["expiration_date", start_field, "term"], "term_mismatch", message)
-    notice, period = values.get("renewal_notice"), values.get("renewal_term")
-    if notice and period and days_in(notice)[0] > days_in(period)[1]:
+    notice = values.get("renewal_notice")
+    period = values.get("renewal_term")
+    if notice and period and min(days_in(notice)) > max(days_in(period)):
         message = f"The notice, {notice}, is longer than a renewal, {period}."
         yield from issues_for(["renewal_notice", "renewal_term"], "notice_exceeds_renewal", message)
     if fields["signed"].value is False:

@@ -1,6 +1,7 @@
 """Typed clauses: by a ranker over sentences in English, and by their headings in any language."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,34 +16,41 @@ MOST_OF_A_TYPE = 3
 HEADING_WORDS = 7
 HEADING_CHANCE = 0.7  # stands in for a chance when ordering; headings were not measured
 
-Clause = tuple[float, str, range]
+
+class Clause(NamedTuple):
+    chance: float
+    kind: str
+    words: range
 
 
 def clauses_of(source: Source) -> list[Clause]:
     """Best first."""
     ranked = list(_ranked(source)) if "en" in source.languages else []
     learned = set(CONTRACTS["clauses"].outputs) if source.languages == ("en",) else set()
-    headed = {
-        kind: (HEADING_CHANCE, kind, words) for kind, words in reversed(list(_headed(source))) if kind not in learned
-    }
-    return sorted([*ranked, *headed.values()], key=lambda clause: (-clause[0], clause[1]))
+    first_headed: dict[str, Clause] = {}
+    for clause in _headed(source):
+        if clause.kind not in learned:
+            first_headed.setdefault(clause.kind, clause)
+    return sorted([*ranked, *first_headed.values()], key=lambda clause: (-clause.chance, clause.kind))
 
 
 def _ranked(source: Source) -> Iterator[Clause]:
     sentences = source.prose.sentences
     for kind, odds in CONTRACTS["clauses"].odds(sentence_features(source)).items():
         total = 1 + odds.sum()
-        if 1 - 1 / total >= PRESENT:
-            for place, index in enumerate(np.argsort(-odds)[:MOST_OF_A_TYPE].tolist()):
-                if not place or odds[index] / total >= RUNNER_UP:
-                    yield float(odds[index] / total), kind, sentences[index]
+        if 1 - 1 / total < PRESENT:
+            continue
+        for rank, index in enumerate(np.argsort(-odds)[:MOST_OF_A_TYPE].tolist()):
+            chance = float(odds[index] / total)
+            if rank == 0 or chance >= RUNNER_UP:
+                yield Clause(chance, kind, sentences[index])
 
 
-def _headed(source: Source) -> Iterator[tuple[str, range]]:
+def _headed(source: Source) -> Iterator[Clause]:
     prose, paragraphs = source.prose, source.flow.paragraphs
     for number, paragraph in enumerate(paragraphs):
         words = prose.paragraph(number)
-        if not (paragraph.kind == "heading" or paragraph.number) or not number:
+        if number == 0 or not (paragraph.kind == "heading" or paragraph.number):
             continue
         stops = [
             index
@@ -57,7 +65,7 @@ def _headed(source: Source) -> Iterator[tuple[str, range]]:
             continue
         if len(body) > HEADING_WORDS + 3:  # not an entry in a table of contents
             for hit in prose.lexicon.clause_headings.longest(prose.words, title.start, title.stop):
-                yield hit.meaning, body
+                yield Clause(HEADING_CHANCE, hit.meaning, body)
 
 
 def clause_types() -> list[str]:

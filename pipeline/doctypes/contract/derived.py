@@ -1,7 +1,6 @@
 """Values that are worked out from others. Each says so, and cites all of them."""
 
 from collections.abc import Collection
-from math import prod
 
 from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
@@ -16,20 +15,21 @@ def start_name(fields: Fields) -> str:
     return "agreement_date" if fields["effective_date"].status == "not_found" else "effective_date"
 
 
-def _shifted_field(fields: Fields, day: str, duration: str, sign: int = 1) -> Field:
-    parts = [fields[day], fields[duration]]
-    if any(part.status == "not_found" for part in parts):
+def _shifted_field(fields: Fields, day_name: str, duration_name: str, sign: int = 1) -> Field:
+    day, duration = fields[day_name], fields[duration_name]
+    if "not_found" in (day.status, duration.status):
         return not_found()
-    if unclear := [name for name in (day, duration) if fields[name].status != "found"]:
+    unclear = [name for name in (day_name, duration_name) if fields[name].status != "found"]
+    if unclear:
         return ambiguous([], f"It follows from {' and '.join(unclear)}, which is not settled.")
-    if counts_working_days(parts[1].value):  # as a reviewer may give it
-        return ambiguous([], f"It follows from {duration}, which is counted in working days.", parts[1].evidence)
+    if counts_working_days(duration.value):  # as a reviewer may give it
+        return ambiguous([], f"It follows from {duration_name}, which is counted in working days.", duration.evidence)
     return Field(
         status="found",
-        value=shifted(str(parts[0].value), str(parts[1].value), sign),
-        evidence=parts[0].evidence + parts[1].evidence,
-        confidence=round(prod(part.confidence or 1 for part in parts), 4),
-        derived_from=[*(parts[0].derived_from or [day]), duration],
+        value=shifted(str(day.value), str(duration.value), sign),
+        evidence=day.evidence + duration.evidence,
+        confidence=round((day.confidence or 1) * (duration.confidence or 1), 4),
+        derived_from=[*(day.derived_from or [day_name]), duration_name],
     )
 
 
@@ -42,7 +42,7 @@ def extended_end(fields: Fields) -> Field:
 
 
 def notice_deadline(fields: Fields) -> Field:
-    return _shifted_field(fields, "expiration_date", "renewal_notice", -1)
+    return _shifted_field(fields, "expiration_date", "renewal_notice", sign=-1)
 
 
 def after_correction(stated: Fields, corrected: Collection[str]) -> Fields:
@@ -73,9 +73,7 @@ def counts_from_start(source: Source, term: Choice) -> bool:
 def same_period_sentence(source: Source) -> range | None:
     """As in "It then renews for periods of the same length", where no length is printed."""
     prose = source.prose
-    for hit in prose.hits(0, len(prose.words)):
-        if hit.meaning != "same_period":
-            continue
+    for hit in source.hits_of("same_period"):
         sentence = prose.sentence_at(hit.first)
         nearby = range(max(sentence.start, hit.first - SAME_PERIOD_REACH), min(sentence.stop, hit.stop + 3))
         renewals = [one.first for one in prose.hits(nearby.start, nearby.stop) if one.meaning == "renew"]

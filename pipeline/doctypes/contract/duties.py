@@ -1,11 +1,13 @@
 """Who must do what, and who may end the contract. Both are found by their wording, sentence by sentence."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 from pydantic import JsonValue
 
 from pagemill.pipeline.extraction.source import Source, listed
-from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit, Phrasebook
 from pagemill.pipeline.types.record import Field
 
@@ -14,32 +16,28 @@ _GROUNDS = {"breach": "breach", "insolvency": "insolvency", "freely": "convenien
 
 class Duties:
     def __init__(self, source: Source, party_names: Sequence[str]) -> None:
-        self._source, self._prose = source, source.prose
+        self._source = source
+        self._prose = source.prose
         self._parties = Phrasebook((name, name) for name in party_names if "*" not in name)
-        self._times: dict[int, list[tuple[int, JsonValue]]] = {}
-        for mention in sorted([*source.mentions("durations"), *source.mentions("dates")], key=lambda m: m.first):
+        self._times_by_sentence: dict[range, list[Mention]] = defaultdict(list)
+        for mention in sorted(source.mentions("durations") + source.mentions("dates"), key=attrgetter("first")):
             if len(mention.readings) == 1:
-                self._times.setdefault(self._prose.sentence_at(mention.first).start, []).append(
-                    (mention.first, mention.value)
-                )
+                self._times_by_sentence[self._prose.sentence_at(mention.first)].append(mention)
 
     def obligations(self) -> Field:
-        prose = self._prose
-        return listed(
-            [
-                (
-                    {
-                        "who": who,
-                        "what": prose.printed(verb.first, sentence.stop),
-                        "by_when": self._time(sentence, {"within", "at_least", "before"}),
-                        "condition": _condition(prose, sentence),
-                    },
-                    self._source.evidence(sentence),
-                )
-                for sentence, verb in self._sentences_with("must")
-                if (who := self._subject(sentence, verb))
-            ]
-        )
+        items = []
+        for sentence, verb in self._sentences_with("must"):
+            who = self._subject(sentence, verb)
+            if not who:
+                continue
+            obligation = {
+                "who": who,
+                "what": self._prose.printed(verb.first, sentence.stop),
+                "by_when": self._time(sentence, {"within", "at_least", "before"}),
+                "condition": _condition(self._prose, sentence),
+            }
+            items.append((obligation, self._source.evidence(sentence)))
+        return listed(items)
 
     def termination(self) -> Field:
         items = []
@@ -48,18 +46,14 @@ class Duties:
             if "terminate" in concepts and concepts & {"this_agreement", "agreement"}:
                 grounds: JsonValue = [name for concept, name in _GROUNDS.items() if concept in concepts]
                 notice = self._time(sentence, {"notice"}) if "notice" in concepts else None
-                items.append(
-                    (
-                        {"who": self._subject(sentence, verb), "grounds": grounds, "notice": notice},
-                        self._source.evidence(sentence),
-                    )
-                )
+                right = {"who": self._subject(sentence, verb), "grounds": grounds, "notice": notice}
+                items.append((right, self._source.evidence(sentence)))
         return listed(items)
 
     def _sentences_with(self, concept: str) -> Iterator[tuple[range, Hit]]:
         done = 0
-        for hit in self._prose.hits(0, len(self._prose.words)):
-            if hit.meaning == concept and hit.first >= done:
+        for hit in self._source.hits_of(concept):
+            if hit.first >= done:
                 sentence = self._prose.sentence_at(hit.first)
                 done = sentence.stop
                 yield sentence, hit
@@ -69,18 +63,19 @@ class Duties:
         prose, first = self._prose, max(sentence.start, verb.first - 12)
         general = [hit for hit in prose.hits(first, verb.first) if hit.meaning == "any_party"]
         for hit in [*self._parties.longest(prose.words, first, verb.first), *general]:
-            is_object = (
-                prose.word(hit.first - 1 - (prose.word(hit.first - 1) in prose.lexicon.articles))
-                in prose.lexicon.name_joiners
-            )
+            before = hit.first - 1
+            if prose.word(before) in prose.lexicon.articles:
+                before -= 1
+            is_object = prose.word(before) in prose.lexicon.name_joiners
             if 0 <= verb.first - hit.stop <= 1 and not is_object:
                 return prose.printed(hit.first, hit.stop)
         return None
 
     def _time(self, sentence: range, cues: set[str]) -> JsonValue:
-        for first, value in self._times.get(sentence.start, []):
-            if cues & self._prose.concepts(first - 6, first + (10 if "notice" in cues else 0)):
-                return value
+        reach_after = 10 if "notice" in cues else 0  # "thirty days' written notice"
+        for time in self._times_by_sentence[sentence]:
+            if cues & self._prose.concepts(time.first - 6, time.first + reach_after):
+                return time.value
         return None
 
 

@@ -20,47 +20,53 @@ _SENTENCE_REACH = 45
 
 def features_of(source: Source, kind: Kind) -> list[list[str]]:
     """For each date, duration, amount or place."""
+    prose = source.prose
     mentions = source.mentions(kind)
     counts = Counter(str(mention.value) for mention in mentions)
     latest = max(counts, default="")
-    starts = _ways_of_starting(source.prose) if kind == "dates" else set()
+    starts = _ways_of_starting(source) if kind == "dates" else set()
     described = []
     for rank, mention in enumerate(mentions):
-        sentence = source.prose.sentence_at(mention.first)
+        sentence = prose.sentence_at(mention.first)
         earlier = sum(other.first in sentence for other in mentions[max(0, rank - 3) : rank])
         later = sum(other.first in sentence for other in mentions[rank + 1 : rank + 4])
-        found = [
+        features = [
             *place_of(source, mention),
-            *neighbours_of(source.prose, mention),
+            *neighbours_of(prose, mention),
             *_context(source, mention, sentence),
+            f"earlier {earlier}",
+            f"later {later}",
+            f"repeats {step(counts[str(mention.value)])}",
         ]
-        found += [f"earlier {earlier}", f"later {later}", f"repeats {step(counts[str(mention.value)])}"]
         if kind == "dates":
-            found += _among_dates(source.prose, mentions, rank, latest, len(counts))
-            found += [f"starts {start} {mention.value == mentions[0].value}" for start in starts]
+            features += _among_dates(prose, mentions, rank, latest, len(counts))
+            features += [f"starts {start} {mention.value == mentions[0].value}" for start in starts]
         elif kind == "durations":
-            found += [f"value {mention.value}", f"unit {str(mention.value)[-1]}"]
-            found += [f"w own {source.prose.words[mention.stop - 1]}"]
+            features += [f"value {mention.value}", f"unit {str(mention.value)[-1]}"]
+            features.append(f"w own {prose.words[mention.stop - 1]}")
         elif kind == "places":
-            found += [f"federation {is_federation(mention.value)} {earlier + later > 0}"]
+            features.append(f"federation {is_federation(mention.value)} {earlier + later > 0}")
         else:
-            larger = sum(_size(other) > _size(mention) for other in mentions[max(0, rank - 30) : rank + 30])
-            found += [f"larger {step(larger + 1)}", f"digits {len(str(int(_size(mention))))}"]
-        described.append(list(dict.fromkeys(found)))
+            size = _size(mention)
+            larger = sum(_size(other) > size for other in mentions[max(0, rank - 30) : rank + 30])
+            features += [f"larger {step(larger + 1)}", f"digits {len(str(int(size)))}"]
+        described.append(list(dict.fromkeys(features)))
     return described
 
 
-def _ways_of_starting(prose: Prose) -> set[str]:
-    """ "The term commences on the date hereof" makes the date at the head an effective date, from far away."""
+def _ways_of_starting(source: Source) -> set[str]:
+    """Even from far away, "the term commences on the date hereof" makes the date at the head an effective date."""
+    prose = source.prose
     ways = set()
-    for hit in prose.hits(0, len(prose.words)):
-        if hit.meaning == "effective" and prose.concepts(hit.first - 14, hit.first) & {"this_agreement", "term"}:
+    for hit in source.hits_of("effective"):
+        if prose.concepts(hit.first - 14, hit.first) & {"this_agreement", "term"}:
             ways |= prose.concepts(hit.stop, hit.stop + 7) & {"start", "own_date"}
     return ways or {"unsaid"}
 
 
 def _among_dates(prose: Prose, dates: Sequence[Mention], rank: int, latest: str, distinct: int) -> list[str]:
-    date, is_first = dates[rank], rank == 0
+    date = dates[rank]
+    is_first = rank == 0
     around = [other.value for other in dates[max(0, rank - 8) : rank + 9] if abs(other.first - date.first) < 150]
     alone = len(prose.paragraph(prose.paragraph_of(date.first))) < 14
     years = min(int(latest[:4]) - int(str(date.value)[:4]), 4)
@@ -89,11 +95,14 @@ def _size(mention: Mention) -> float:
 
 
 def place_of(source: Source, mention: Mention) -> list[str]:
-    prose, paragraph = source.prose, source.paragraph_at(mention.first)
-    words, line_start = prose.paragraph(prose.paragraph_of(mention.first)), "\n" in prose.gap_before(mention.first)
+    prose = source.prose
+    paragraph = source.paragraph_at(mention.first)
+    words = prose.paragraph(prose.paragraph_of(mention.first))
     section = source.outline.section_at(mention.first)
+    line_start = "\n" in prose.gap_before(mention.first)
     line_end = "\n" in prose.gap_before(mention.stop)
-    from_start, from_end = step(mention.first + 1), step(len(prose.words) - mention.first)
+    from_start = step(mention.first + 1)
+    from_end = step(len(prose.words) - mention.first)
     return [
         "bias",
         f"language {prose.lexicon.codes[0]}",
@@ -114,33 +123,40 @@ def neighbours_of(prose: Prose, mention: Mention) -> list[str]:
     first, stop = mention.first, mention.stop
     left = [plain(prose.word(first - distance)) for distance in (1, 2, 3)]
     right = [plain(prose.word(stop + distance)) for distance in (0, 1, 2)]
-    found = [f"w< {' '.join(left[:count])}" for count in (1, 2, 3)] + [
-        f"w> {' '.join(right[:count])}" for count in (1, 2, 3)
-    ]
-    found += [
-        f"mark< {left[0]}" if not left[0].isalpha() else "word<",
-        f"mark> {right[0]}" if not right[0].isalpha() else "word>",
-    ]
     before = [hit for hit in prose.hits(first - 12, first) if hit.stop <= first]
     after = prose.hits(stop, stop + 12)
-    found += [f"<{0 if hit.stop == first else 1 if first - hit.stop < 4 else 2} {hit.meaning}" for hit in before]
-    found += [f">{0 if hit.first == stop else 1 if hit.first - stop < 4 else 2} {hit.meaning}" for hit in after]
-    found += [f"< {hit.meaning}" for hit in before] + [f"> {hit.meaning}" for hit in after]
-    return found
+    return [
+        *[f"w< {' '.join(left[:count])}" for count in (1, 2, 3)],
+        *[f"w> {' '.join(right[:count])}" for count in (1, 2, 3)],
+        "word<" if left[0].isalpha() else f"mark< {left[0]}",
+        "word>" if right[0].isalpha() else f"mark> {right[0]}",
+        *[f"<{_distance_bucket(first - hit.stop)} {hit.meaning}" for hit in before],
+        *[f">{_distance_bucket(hit.first - stop)} {hit.meaning}" for hit in after],
+        *[f"< {hit.meaning}" for hit in before],
+        *[f"> {hit.meaning}" for hit in after],
+    ]
+
+
+def _distance_bucket(words_between: int) -> int:
+    if words_between == 0:
+        return 0
+    return 1 if words_between < 4 else 2
 
 
 def _context(source: Source, mention: Mention, sentence: range) -> list[str]:
     prose = source.prose
-    start, end = (
-        max(sentence.start, mention.first - _SENTENCE_REACH),
-        min(sentence.stop, mention.stop + _SENTENCE_REACH),
-    )
-    before, after = prose.concepts(start, mention.first), prose.concepts(mention.stop, end)
+    start = max(sentence.start, mention.first - _SENTENCE_REACH)
+    end = min(sentence.stop, mention.stop + _SENTENCE_REACH)
+    before = prose.concepts(start, mention.first)
+    after = prose.concepts(mention.stop, end)
     paragraph = prose.paragraph_of(mention.first)
-    heading, opening = source.outline.section_at(mention.first).words.start, prose.paragraph_starts[paragraph]
+    heading = source.outline.section_at(mention.first).words.start
+    opening = prose.paragraph_starts[paragraph]
     titles = [range(heading, heading + 6), range(opening, opening + 5)]
-    if paragraph and len(above := prose.paragraph(paragraph - 1)) < 12:
-        titles.append(above)
+    if paragraph > 0:
+        above = prose.paragraph(paragraph - 1)
+        if len(above) < 12:
+            titles.append(above)
     near = sorted(prose.concepts(max(start, mention.first - 10), min(end, mention.stop + 8)))
     return [
         *(f"before {concept}" for concept in before),

@@ -4,53 +4,62 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.contract.title import title_words
 from pagemill.pipeline.extraction.flow import evidence_at
-from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.extraction.source import Source, ambiguous, cached_per_source, not_found
 from pagemill.pipeline.text.numbers import number_at
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 from pagemill.pipeline.types.record import Field
 
 FORMULA_WORDS = 30
+_MARGINAL_BLOCKS = ("watermark", "stamp", "header", "footer")
 
 
 def signed_of(source: Source) -> Field:
     """False for a marked draft, true for a printed signature mark. A signature in ink is not seen."""
-    prose = source.prose
+    return _draft_mark(source) or _signature_mark(source) or not_found()
+
+
+def _draft_mark(source: Source) -> Field | None:
     for page in source.pages:
         for block in page.blocks:
-            marks = page.number == 1 or block.kind in ("watermark", "stamp", "header", "footer")
+            if page.number != 1 and block.kind not in _MARGINAL_BLOCKS:
+                continue
             text = page.text[block.start : block.end]
-            if (
-                marks
-                and len(text) < 40
-                and any(hit.meaning == "draft" and hit.first < 2 for hit in Prose(text, prose.lexicon).hits(0, 2))
-            ):
-                return Field(
-                    status="found",
-                    value=False,
-                    text=text,
-                    evidence=[evidence_at(source.document, page, block.start, block.end)],
-                )
-    for hit in prose.hits(0, len(prose.words)):
-        if hit.meaning == "signed" and len(prose.sentence_at(hit.first)) < 80:
-            words = range(hit.first, min(hit.stop + 4, prose.paragraph(prose.paragraph_of(hit.first)).stop))
-            return Field(
-                status="found", value=True, text=prose.printed(hit.first, hit.stop), evidence=source.evidence(words)
-            )
-    return not_found()
+            if len(text) < 40 and "draft" in Prose(text, source.prose.lexicon).concepts(0, 2):
+                evidence = evidence_at(source.document, page, block.start, block.end)
+                return Field(status="found", value=False, text=text, evidence=[evidence])
+    return None
 
 
-def _amendment_cue(source: Source) -> tuple[range, Hit] | None:
-    title = title_words(source) or range(0)
-    return next(
-        ((title, hit) for hit in source.prose.hits(title.start, title.stop) if hit.meaning == "amendment"), None
-    )
+def _signature_mark(source: Source) -> Field | None:
+    prose = source.prose
+    for hit in source.hits_of("signed"):
+        if len(prose.sentence_at(hit.first)) < 80:
+            paragraph = prose.paragraph(prose.paragraph_of(hit.first))
+            evidence = source.evidence(range(hit.first, min(hit.stop + 4, paragraph.stop)))
+            return Field(status="found", value=True, text=prose.printed(hit.first, hit.stop), evidence=evidence)
+    return None
+
+
+def _amendment_cue(source: Source) -> Hit | None:
+    title = title_words(source)
+    return next((hit for hit in source.hits_of("amendment") if hit.first in title), None)
+
+
+def _amendment_number(prose: Prose, cue: Hit, title: range) -> int | None:
+    """As in "Second Amendment" or "Amendment No. 2"."""
+    for index in (cue.first - 1, *range(cue.stop, cue.stop + 4)):
+        number = number_at(prose, index, 1) if index in title else None
+        if number and number.values[0] < 100:
+            return number.values[0]
+    return None
 
 
 def is_amendment(source: Source) -> bool:
     return _amendment_cue(source) is not None
 
 
+@cached_per_source
 def dates_of_the_amended(source: Source) -> list[Mention]:
     """In an amendment, "the Supply Agreement dated ..." is no date of its own."""
     dates = source.mentions("dates") if is_amendment(source) else []
@@ -70,12 +79,13 @@ def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:
     """For an amendment or an exhibit: which it is, its number, and the date of the agreement that it names."""
     prose, sections = source.prose, source.outline.sections
     if cue := _amendment_cue(source):
-        opening, word = cue
-        places = [index for index in (word.first - 1, *range(word.stop, word.stop + 4)) if index in opening]
-        numbers = [found.values[0] for index in places if (found := number_at(prose, index, 1))]
-        relation, number = "amends", next((number for number in numbers if number < 100), None)
+        relation = "amends"
+        opening = title_words(source)
+        number = _amendment_number(prose, cue, opening)
     elif len(sections) > 1 and sections[1].target.kind == "exhibit" and sections[1].words.start < 5:
-        relation, number, opening = "attached_to", None, prose.paragraph(prose.paragraph_of(sections[1].words.start))
+        relation = "attached_to"
+        opening = prose.paragraph(prose.paragraph_of(sections[1].words.start))
+        number = None
     else:
         return not_found()
     dates = dates_of_the_amended(source) + [
@@ -84,16 +94,16 @@ def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:
         if mention.value not in own_dates and "agreement" in prose.concepts(mention.first - 25, mention.stop + 6)
     ]
     value: JsonValue = {"relation": relation, "number": number, "agreement_date": dates[0].value if dates else None}
-    evidence = source.evidence(opening) + (source.quoted(dates[0]) if dates else [])
+    evidence = source.evidence(opening)
+    if dates:
+        evidence += source.quoted(dates[0])
     return Field(status="found", value=value, evidence=evidence)
 
 
 def illegible_date(source: Source) -> Field | None:
     """For a scan whose "Done at ..., on ..." holds no date that could be read, as when it is handwritten."""
     prose = source.prose
-    formulas = [
-        hit for hit in prose.hits(0, len(prose.words)) if hit.meaning == "dated_at" and prose.is_capitalised(hit.first)
-    ]
+    formulas = [hit for hit in source.hits_of("dated_at") if prose.is_capitalised(hit.first)]
     stretches = [range(hit.first, min(hit.first + FORMULA_WORDS, len(prose.words))) for hit in formulas]
     if not stretches or any(source.mentions("dates", words) for words in stretches):
         return None

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from pagemill.models.ocr.spelling import is_known
 from pagemill.pipeline.doctypes.contract.features import neighbours_of, place_of
 from pagemill.pipeline.doctypes.contract.name_kinds import kind_of_name, shape_of
-from pagemill.pipeline.doctypes.contract.signatories import at_signatures, in_preamble
-from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.doctypes.contract.signatories import at_signatures, in_preamble, is_standard_terms
+from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.extraction.steps import plain, step
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention, Prose
@@ -18,78 +18,107 @@ def name_features(source: Source) -> list[list[str]]:
     return [list(dict.fromkeys(names.describe(index))) for index in range(len(source.mentions("names")))]
 
 
-def genre_of(prose: Prose) -> list[str]:
+@cached_per_source
+def genre_of(source: Source) -> list[str]:
     """Signs of how many sides a document has, and of what kind."""
-    opening = [hit.meaning for hit in prose.hits(0, 800)]
+    prose = source.prose
+    opening = Counter(hit.meaning for hit in prose.hits(0, 800))
     signs = {
-        "standard": "standard_terms" in prose.concepts(0, 40),
-        "staff": opening.count("individual") > 4,
+        "standard": is_standard_terms(prose),
+        "staff": _is_about_staff(prose),
         "letter": "salutation" in prose.concepts(0, 250),
         "between": "between" in prose.concepts(0, 120),
-        "represented": opening.count("represented") > 1,
-        "offer": opening.count("standard_terms") > 2,
+        "represented": opening["represented"] > 1,
+        "offer": opening["standard_terms"] > 2,
     }
     return [f"{sign} {is_seen}" for sign, is_seen in signs.items()]
+
+
+def _is_about_staff(prose: Prose) -> bool:
+    return sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
 
 
 class _Names:
     """What a document's candidates say about each other."""
 
     def __init__(self, source: Source) -> None:
-        self._source, self._prose = source, source.prose
-        prose, mentions = source.prose, source.mentions("names")
-        self._mentions, self._keys = mentions, [name_key(str(mention.value)) for mention in mentions]
-        self._forms = [list(prose.lexicon.legal_forms.find(prose.words, m.first + 1, m.stop)) for m in mentions]
-        named = list(zip(self._keys, mentions, self._forms, strict=True))
-        self._counts, self._uses = Counter(self._keys), Counter(prose.words)
-        self._places = defaultdict(list)
-        for index, key in enumerate(self._keys):
-            self._places[key].append(index)
-        self._first_seen = {key: mention for key, mention, _ in reversed(named)}
-        self._late = {key for key, mention, _ in named if mention.first > len(prose.words) / 2}
-        self._firm_ranks = {key: rank for rank, key in enumerate(dict.fromkeys(key for key, _, own in named if own))}
-        self._opening_firms = len({mention.stop for _, mention, own in named if own and mention.first < 250})
+        prose = source.prose
+        mentions = source.mentions("names")
+        self._source = source
+        self._prose = prose
+        self._mentions = mentions
+        self._keys = [name_key(str(mention.value)) for mention in mentions]
+        self._legal_forms = [
+            list(prose.lexicon.legal_forms.find(prose.words, mention.first + 1, mention.stop)) for mention in mentions
+        ]
+
+        self._indexes_by_key: dict[str, list[int]] = defaultdict(list)
+        self._first_seen: dict[str, Mention] = {}
+        self._in_second_half: set[str] = set()
+        self._firm_ranks: dict[str, int] = {}
+        opening_firm_ends = set()
+        for index, (mention, key) in enumerate(zip(mentions, self._keys, strict=True)):
+            self._indexes_by_key[key].append(index)
+            self._first_seen.setdefault(key, mention)
+            if mention.first > len(prose.words) / 2:
+                self._in_second_half.add(key)
+            if self._legal_forms[index]:
+                self._firm_ranks.setdefault(key, len(self._firm_ranks))
+                if mention.first < 250:
+                    opening_firm_ends.add(mention.stop)
+        self._opening_firms = len(opening_firm_ends)
+
+        self._key_counts = Counter(self._keys)
+        self._word_counts = Counter(prose.words)
         self._longest_from = {mention.first: mention.stop for mention in mentions}
         self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
-        self._betweens = [hit.first for hit in prose.hits(0, len(prose.words)) if hit.meaning == "between"]
+        self._betweens = [hit.first for hit in source.hits_of("between")]
         self._in_preamble = {name_key(str(name.value)) for name in in_preamble(source)}
         self._at_signatures = {name_key(str(name.value)) for name in at_signatures(source)}
-        self._is_standard = "standard_terms" in prose.concepts(0, 40)
-        self._is_about_staff = sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
+        self._is_standard = is_standard_terms(prose)
+        self._is_about_staff = _is_about_staff(prose)
         # A word that the document also writes in small letters is an ordinary word, not a name.
         self._ordinary = set(prose.text.replace(",", " ").replace(".", " ").split())
 
     def describe(self, index: int) -> list[str]:
-        prose, mention, key, forms = self._prose, self._mentions[index], self._keys[index], self._forms[index]
+        prose = self._prose
+        mention = self._mentions[index]
+        key = self._keys[index]
+        forms = self._legal_forms[index]
         first, stop = mention.first, mention.stop
         words = [word for word in prose.words[first:stop] if word.isalnum()]
         is_firm = any(hit.stop >= stop - 1 for hit in forms)
-        following = prose.words[stop : min(stop + 40, prose.paragraph(prose.paragraph_of(first)).stop)]
+        paragraph = prose.paragraph(prose.paragraph_of(first))
+        following = prose.words[stop : min(stop + 40, paragraph.stop)]
         bracket = following.index("(") if "(" in following else None
-        standing = [*self._standing(mention, key, words), f"bracket {bracket and step(bracket + 1) // 2}"]
-        standing.append(f"listed {key in self._in_preamble} signs {key in self._at_signatures}")
-        kind = kind_of_name(prose, mention)
+        in_bracket = [] if bracket is None else following[bracket + 1 : bracket + 5]
+        prominence = [
+            *self._prominence(mention, key, words),
+            f"bracket {bracket and step(bracket + 1) // 2}",
+            f"listed {key in self._in_preamble} signs {key in self._at_signatures}",
+        ]
+        kind = "firm" if is_firm else kind_of_name(prose, mention)
         ahead, behind = self._nearest_concepts(mention)
-        brand = max(0 if word in self._ordinary else self._uses[word] for word in words[:2])
-        share = step(5000 * self._uses[words[0]] // len(prose.words)) // 2
+        brand = max(0 if word in self._ordinary else self._word_counts[word] for word in words[:2])
+        share = step(5000 * self._word_counts[words[0]] // len(prose.words)) // 2
         return [
             *place_of(self._source, mention),
             *neighbours_of(prose, mention),
-            *standing,
-            *(f"{feature} {is_firm}" for feature in standing),
-            *(f"{feature} {kind} {self._is_standard}" for feature in standing),
+            *prominence,
+            *(f"{feature} {is_firm}" for feature in prominence),
+            *(f"{feature} {kind} {self._is_standard}" for feature in prominence),
             *(f"led by {concept} {kind}" for concept in ahead or ["nothing"]),
             *(f"followed by {concept} {kind}" for concept in behind or ["nothing"]),
             *(f"amid {one} {other}" for one in ahead for other in behind),
-            *(f"mention {min(self._places[key].index(index), 3)} of {step(self._counts[key])} {kind}",),
-            *self._look(mention, words, is_firm),
-            *self._company(mention),
+            f"mention {min(self._indexes_by_key[key].index(index), 3)} of {step(self._key_counts[key])} {kind}",
+            *self._appearance(mention, words, is_firm),
+            *self._surroundings(mention),
             f"form {is_firm} {any(hit.stop < stop - 2 for hit in forms)}",
             f"form rank {step(self._firm_ranks.get(key, 99) + 1)}",
             f"brand {step(brand) // 2} {is_firm}",
             f"brand share {share} {words[0] in self._ordinary} {is_firm}",
             *(f"w after {plain(word)}" for word in following[:8]),
-            *(f"w called {word}" for word in ([] if bracket is None else following[bracket + 1 : bracket + 5])),
+            *(f"w called {word}" for word in in_bracket),
         ]
 
     def _nearest_concepts(self, mention: Mention) -> tuple[list[str], list[str]]:
@@ -102,17 +131,18 @@ class _Names:
             [hit.meaning for hit in after if hit.first == after[0].first],
         )
 
-    def _standing(self, mention: Mention, key: str, words: list[str]) -> list[str]:
+    def _prominence(self, mention: Mention, key: str, words: list[str]) -> list[str]:
         """These mean different things for firms and for people, so each is also paired with which it is."""
-        first, is_early = mention.first, self._first_seen[key].first < 400
+        first = mention.first
+        is_early = self._first_seen[key].first < 400
         common = sum(word in self._ordinary and len(word) > 2 for word in words)
         number = bisect_left(self._betweens, first)
         since = f"{min(number, 3)} {step(first - self._betweens[number - 1]) // 2}" if number else "none"
         return [
             f"since between {since}",
             f"first time {self._first_seen[key] is mention}",
-            f"repeats {step(self._counts[key])}",
-            f"both ends {key in self._late} {is_early}",
+            f"repeats {step(self._key_counts[key])}",
+            f"both ends {key in self._in_second_half} {is_early}",
             f"length {min(len(words), 8)}",
             f"ordinary {min(common, 3)} {min(len(words) - common, 3)}",
             f"early {step(first + 1) // 3}",
@@ -122,8 +152,10 @@ class _Names:
             f"longest {self._longest_from[first] == mention.stop} {self._earliest_to[mention.stop] == first}",
         ]
 
-    def _look(self, mention: Mention, words: list[str], is_firm: bool) -> list[str]:
-        prose, lexicon, (first, stop, _) = self._prose, self._prose.lexicon, mention
+    def _appearance(self, mention: Mention, words: list[str], is_firm: bool) -> list[str]:
+        prose = self._prose
+        lexicon = prose.lexicon
+        first, stop = mention.first, mention.stop
         small = sum(not prose.is_capitalised(index) and len(prose.words[index]) > 3 for index in range(first, stop))
         place = next(lexicon.places.find(prose.words, first, first + 1), None)
         return [
@@ -144,11 +176,14 @@ class _Names:
             *(f"holds {mark} {is_firm}" for mark in {",", "(", "-", "."}.intersection(prose.words[first : stop - 3])),
         ]
 
-    def _company(self, mention: Mention) -> list[str]:
-        """What stands around the name."""
-        prose, lexicon, (first, stop, _) = self._prose, self._prose.lexicon, mention
-        sentence, before = prose.sentence_at(first), prose.word(first - 1)
-        signs, has_office = "signed" in prose.concepts(first - 4, first), "office" in prose.concepts(stop, stop + 12)
+    def _surroundings(self, mention: Mention) -> list[str]:
+        prose = self._prose
+        lexicon = prose.lexicon
+        first, stop = mention.first, mention.stop
+        sentence = prose.sentence_at(first)
+        before = prose.word(first - 1)
+        signs = "signed" in prose.concepts(first - 4, first)
+        has_office = "office" in prose.concepts(stop, stop + 12)
         return [
             f"form follows {any(lexicon.legal_forms.find(prose.words, stop, stop + 2))}",
             f"shape< {shape_of(prose, first - 2, first)} {prose.gap_before(first)[:1]!r}",

@@ -10,7 +10,8 @@ from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Fields
 
 REASON = "No value was found, but this passage seems to speak of it."
-OPENING_WORDS, CLOSING_WORDS = 150, 120
+OPENING_WORDS = 150
+CLOSING_WORDS = 120
 LONGEST_QUOTATION = 90  # words
 _SIGNING = frozenset({"closing", "signed", "dated_at"})
 _YEAR = re.compile(r"(19|20)\d\d?")
@@ -29,7 +30,9 @@ def with_omissions_marked(source: Source, fields: Fields) -> Fields:
 
 class _Passages:
     def __init__(self, source: Source, fields: Fields) -> None:
-        self._source, self._prose, self._fields = source, source.prose, fields
+        self._source = source
+        self._prose = source.prose
+        self._fields = fields
 
     def by_field(self) -> dict[str, Callable[[], Iterator[range]]]:
         return {
@@ -52,8 +55,8 @@ class _Passages:
             if date.value not in taken and self._is_at_head_or_foot(date.first):
                 yield self._around(date)
         in_dates = {index for date in self._source.mentions("dates") for index in range(date.first, date.stop)}
-        for hit in prose.hits(0, len(prose.words)):
-            if hit.meaning == "made" and self._is_at_head_or_foot(hit.first):
+        for hit in self._source.hits_of("made"):
+            if self._is_at_head_or_foot(hit.first):
                 following = range(hit.stop, min(hit.stop + 14, len(prose.words)))
                 if any(_YEAR.fullmatch(prose.words[index]) and index not in in_dates for index in following):
                     yield range(hit.first, following.stop)  # a date that is partly blank, or that could not be read
@@ -68,67 +71,67 @@ class _Passages:
     def _effective_date(self) -> Iterator[range]:
         for date, concepts in self._mentions("dates"):
             is_own = date.first < 2 * OPENING_WORDS or concepts & {"this_agreement", "term"}
-            if is_own and "effective" in self._near(date, 8, 6):
+            if is_own and "effective" in self._near(date, before=8, after=6):
                 yield self._around(date)
 
     def _term(self) -> Iterator[range]:
         """A length of time that the agreement runs for or ends after."""
         for unit, concepts in self._long_units:
-            near = self._near(unit, 14, 0)
+            near = self._near(unit, before=14)
             is_about_it = concepts & {"this_agreement", "term"} and near & {"term", "end", "remain"}
-            is_other = near & {"renew", "notice", "within"} or "survive" in self._near(unit, 0, 3)
+            is_other = near & {"renew", "notice", "within"} or "survive" in self._near(unit, after=3)
             if is_about_it and not is_other:
                 yield self._around(unit)
         yield from self._redacted("term")
 
     def _expiration_date(self) -> Iterator[range]:
         for date, concepts in self._mentions("dates"):
-            if concepts & {"this_agreement", "term"} and self._near(date, 8, 0) & {"end", "until"}:
+            if concepts & {"this_agreement", "term"} and self._near(date, before=8) & {"end", "until"}:
                 yield self._around(date)
         if self._fields["term"].status != "found":
             yield from self._term()
 
     def _renewal_term(self) -> Iterator[range]:
         for unit, concepts in self._long_units:
-            if "renew" in self._near(unit, 16, 5) and concepts & {"this_agreement", "term", "automatic"}:
+            if "renew" in self._near(unit, before=16, after=5) and concepts & {"this_agreement", "term", "automatic"}:
                 yield self._around(unit)
         for period in self._source.mentions("durations"):
-            if "remain" in self._near(period, 12, 0) and not self._is_counted(period):
+            if "remain" in self._near(period, before=12) and not self._is_counted(period):
                 yield self._around(period)  # "and shall continue thereafter from year to year"
-        for sentence, concepts in self._sentences:
-            if {"renew", "automatic", "unless"} <= concepts:
+        for sentence, concepts in self._renewal_sentences:
+            if {"automatic", "unless"} <= concepts:
                 yield sentence
         yield from self._redacted("renew")
 
     def _renewal_notice(self) -> Iterator[range]:
-        for sentence, concepts in self._sentences:
-            if {"renew", "notice"} <= concepts and concepts & {"unless", "before", "at_least"}:
+        for sentence, concepts in self._renewal_sentences:
+            if "notice" in concepts and concepts & {"unless", "before", "at_least"}:
                 yield sentence
-        renewal = self._fields["renewal_term"]
-        for duration, concepts in self._mentions("durations") if renewal.status != "not_found" else ():
-            if {"notice", "end"} <= concepts and "before" in self._near(duration, 0, 8) and "term" in concepts:
-                yield self._around(duration)
-
+        if self._fields["renewal_term"].status != "not_found":
+            for duration, concepts in self._mentions("durations"):
+                if {"notice", "end", "term"} <= concepts and "before" in self._near(duration, after=8):
+                    yield self._around(duration)
         yield from self._redacted("renew")
 
     def _governing_law(self) -> Iterator[range]:
         prose = self._prose
-        for hit in prose.hits(0, len(prose.words)):
-            if hit.meaning == "choice_of_law" and "law" in prose.concepts(hit.first - 8, hit.stop + 14):
+        for hit in self._source.hits_of("choice_of_law"):
+            if "law" in prose.concepts(hit.first - 8, hit.stop + 14):
                 yield prose.sentence_at(hit.first)
         for place, concepts in self._mentions("places"):
-            if {"law", "governed"} <= concepts and "organised" not in self._near(place, 12, 0):
+            if {"law", "governed"} <= concepts and "organised" not in self._near(place, before=12):
                 yield self._around(place)
 
     def _contract_value(self) -> Iterator[range]:
         for amount, concepts in self._mentions("amounts"):
-            is_other = "recurring" in self._near(amount, 0, 3) or concepts & {"liability", "penalty", "capital"}
-            if "total" in self._near(amount, 12, 3) and concepts & {"price", "pay"} and not is_other:
+            is_other = "recurring" in self._near(amount, after=3) or concepts & {"liability", "penalty", "capital"}
+            if "total" in self._near(amount, before=12, after=3) and concepts & {"price", "pay"} and not is_other:
                 yield self._around(amount)
 
     @cached_property
-    def _sentences(self) -> list[tuple[range, set[str]]]:
-        return [(sentence, self._prose.concepts(sentence.start, sentence.stop)) for sentence in self._prose.sentences]
+    def _renewal_sentences(self) -> list[tuple[range, set[str]]]:
+        sentences = dict.fromkeys(self._prose.sentence_at(hit.first) for hit in self._source.hits_of("renew"))
+        return [(sentence, self._prose.concepts(sentence.start, sentence.stop)) for sentence in sentences]
 
     @cached_property
     def _long_units(self) -> list[tuple[Mention, set[str]]]:
@@ -144,25 +147,21 @@ class _Passages:
     def _redacted(self, concept: str) -> Iterator[range]:
         """As in "Term and Renewal. [***]"."""
         prose = self._prose
-        for hit in prose.hits(0, len(prose.words)):
-            if (
-                hit.meaning == concept
-                and prose.is_capitalised(hit.first)
-                and "*" in prose.words[hit.stop : hit.stop + 6]
-            ):
+        for hit in self._source.hits_of(concept):
+            if prose.is_capitalised(hit.first) and "*" in prose.words[hit.stop : hit.stop + 6]:
                 yield range(hit.first, min(hit.stop + 12, len(prose.words)))
 
     def _is_counted(self, duration: Mention) -> bool:
+        """True for "two years", and false for "from year to year"."""
         return not any(self._prose.lexicon.periods.find(self._prose.words, duration.first, duration.first + 1))
 
     def _mentions(self, kind: Kind) -> Iterator[tuple[Mention, set[str]]]:
         return map(self._in_sentence, self._source.mentions(kind))
 
     def _in_sentence(self, mention: Mention) -> tuple[Mention, set[str]]:
-        sentence = self._prose.sentence_at(mention.first)
-        return mention, self._prose.concepts(sentence.start, sentence.stop)
+        return mention, self._source.sentence_concepts(mention.first)
 
-    def _near(self, mention: Mention, before: int, after: int) -> set[str]:
+    def _near(self, mention: Mention, *, before: int = 0, after: int = 0) -> set[str]:
         words = self._around(mention, before, after)
         return self._prose.concepts(words.start, words.stop)
 

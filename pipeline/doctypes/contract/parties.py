@@ -1,5 +1,7 @@
 """The parties, each with the role that the contract gives it."""
 
+from itertools import zip_longest
+
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
 from pagemill.pipeline.doctypes.contract.shortlist import Party, party_features, shortlist_of
 from pagemill.pipeline.doctypes.contract.signatories import in_preamble
@@ -13,26 +15,33 @@ ROLE_REACH = 70
 
 def parties_of(source: Source, rankers: Rankers = CONTRACTS) -> Field:
     """Its confidence is the rankers' own, not yet calibrated."""
-    shortlist, chosen, confidence = shortlist_of(source, rankers), list[Party](), 1.0
+    chosen, confidence = _choose(source, rankers)
+    names = sorted(_introduction(party, in_preamble(source)) for party in chosen)
+    items = []
+    for name, following in zip_longest(names, names[1:]):
+        limit = following.first if following else len(source.prose.words)
+        party = {"name": name.value, "role": _role(source.prose, name, limit)}
+        items.append((party, source.evidence(range(name.first, name.stop))))
+    return listed(items, confidence)
+
+
+def _choose(source: Source, rankers: Rankers) -> tuple[list[Party], float]:
+    """Those on the shortlist who are parties, and the chance that each name was rightly decided."""
+    shortlist = shortlist_of(source, rankers)
+    chosen: list[Party] = []
+    confidence = 1.0
     for party in shortlist:
-        if not any(map(party.overlaps, chosen)):
-            [odds] = rankers["parties"].odds([party_features(source, party, chosen, shortlist)])["party"].tolist()
-            chance = odds / (1 + odds)
-            chosen += [party] * (chance >= LIKELY)
-            confidence *= chance if chance >= LIKELY else 1 - chance
-    preamble = list(in_preamble(source))
-    named = sorted(_introduction(party, preamble) for party in chosen)
-    limits = [mention.first for mention in named[1:]] + [len(source.prose.words)]
-    return listed(
-        [
-            (
-                {"name": mention.value, "role": _role(source.prose, mention, limit)},
-                source.evidence(range(mention.first, mention.stop)),
-            )
-            for mention, limit in zip(named, limits, strict=False)
-        ],
-        confidence,
-    )
+        if any(map(party.overlaps, chosen)):
+            continue
+        features = party_features(source, party, chosen, shortlist)
+        odds = rankers["parties"].odds([features])["party"].item()
+        chance = odds / (1 + odds)
+        if chance >= LIKELY:
+            chosen.append(party)
+            confidence *= chance
+        else:
+            confidence *= 1 - chance
+    return chosen, confidence
 
 
 def _introduction(party: Party, preamble: list[Mention]) -> Mention:
@@ -42,18 +51,35 @@ def _introduction(party: Party, preamble: list[Mention]) -> Mention:
 
 def _role(prose: Prose, name: Mention, limit: int) -> str | None:
     """What the contract goes on to call the party: (the "Supplier"), or: hereinafter Supplier."""
-    stop = min(limit, name.stop + ROLE_REACH)
-    called = next((hit.first for hit in prose.hits(name.stop, stop) if hit.meaning == "called"), None)
-    quotes = [index for index in range(name.stop, stop) if prose.words[index] == '"']
-    if len(quotes) > 1 and 1 < quotes[1] - quotes[0] < 7 and "agreement" not in prose.concepts(quotes[0], quotes[1]):
-        role = range(quotes[0] + 1, quotes[1])
-    elif called is not None or prose.word(name.stop) == "(":
-        opening = name.stop if called is None else called
-        capitals = [index for index in range(opening + 1, min(stop, opening + 7)) if prose.is_capitalised(index)]
-        if not capitals:
-            return None
-        role = range(capitals[0], next(index for index in range(capitals[0], stop + 1) if index not in capitals))
-    else:
+    following = range(name.stop, min(limit, name.stop + ROLE_REACH))
+    role = _quoted_role(prose, following) or _unquoted_role(prose, following)
+    if not role:
         return None
-    first = role.start + (len(role) > 1 and prose.words[role.start] in prose.lexicon.articles)
-    return prose.printed(first, role.stop).strip(" ,.'’") or None
+    if len(role) > 1 and prose.words[role.start] in prose.lexicon.articles:
+        role = role[1:]
+    return prose.printed(role.start, role.stop).strip(" ,.'’") or None
+
+
+def _quoted_role(prose: Prose, words: range) -> range | None:
+    quotes = [index for index in words if prose.words[index] == '"']
+    if len(quotes) < 2:
+        return None
+    opening, closing = quotes[:2]
+    if 1 < closing - opening < 7 and "agreement" not in prose.concepts(opening, closing):
+        return range(opening + 1, closing)
+    return None
+
+
+def _unquoted_role(prose: Prose, words: range) -> range | None:
+    """The first run of capitalised words after "hereinafter", or in a bracket right after the name."""
+    cues = [hit.first for hit in prose.hits(words.start, words.stop) if hit.meaning == "called"]
+    if not cues and prose.word(words.start) != "(":
+        return None
+    opening = cues[0] if cues else words.start
+    capitals = [index for index in range(opening + 1, min(words.stop, opening + 7)) if prose.is_capitalised(index)]
+    if not capitals:
+        return None
+    stop = capitals[0]
+    while stop in capitals:
+        stop += 1
+    return range(capitals[0], stop)

@@ -1,19 +1,30 @@
 """Values that stand elsewhere: "the price is set out in Exhibit A"."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.contract.ranking import KINDS
 from pagemill.pipeline.extraction.references import Dossier, Passage
-from pagemill.pipeline.extraction.source import ambiguous
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.extraction.source import Source, ambiguous
+from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Field, Issue
 
-# The concept that a pointing sentence is about, and the one that picks among several values where it points.
+
+class Topic(NamedTuple):
+    subject: str  # the concept that a pointing sentence is about
+    label: str  # the concept that picks among several values where it points
+
+
+class Located(NamedTuple):
+    passage: Passage
+    mention: Mention
+
+
 TOPICS = {
-    "contract_value": ("price", "total"),
-    "term": ("term", "term"),
-    "governing_law": ("law", "governed"),
-    "liability_cap": ("cap", "cap"),
+    "contract_value": Topic(subject="price", label="total"),
+    "term": Topic(subject="term", label="term"),
+    "governing_law": Topic(subject="law", label="governed"),
+    "liability_cap": Topic(subject="cap", label="cap"),
 }
 SUBJECT_WORDS = 7
 MOST_CANDIDATES = 4  # more are a price list
@@ -22,37 +33,47 @@ CHANCE = 0.9  # stands in for a measured one: too few labelled documents give a 
 
 def pointed_to(dossier: Dossier, name: str) -> tuple[Field, list[Issue]] | None:
     """None when no sentence says that the value stands elsewhere."""
-    (topic, decisive), main = TOPICS[name], dossier.main
-    reaches = {sentence: dossier.follow(main, sentence, topic) for sentence in _pointing_sentences(main.prose, topic)}
-    passages = [passage for reach in reaches.values() for passage in reach.passages]
-    found = [(there, mention) for there in passages for mention in there.source.mentions(KINDS[name], there.words)]
+    subject = TOPICS[name].subject
+    main = dossier.main
+    reaches = {sentence: dossier.follow(main, sentence, subject) for sentence in _pointing_sentences(main, subject)}
+    found = [
+        Located(passage, mention)
+        for reach in reaches.values()
+        for passage in reach.passages
+        for mention in passage.source.mentions(KINDS[name], passage.words)
+    ]
     if found:
-        marked = [pair for pair in found if _follows(*pair, decisive)] or [
-            pair for pair in found if _follows(*pair, topic)
-        ]
-        # An exhibit that a price is referred to may hold nothing but that price.
-        field = _chosen(marked or (found if name == "contract_value" else []), may_be_ambiguous=bool(marked))
+        field = _value_among(found, name)
         return (field, []) if field else None
     for sentence, reach in reaches.items():
         # A section that layout did not number is no proof that a value is missing.
         issues = [
-            Issue(code=code, field=name, message=message)
-            for code, message in dict.fromkeys(reach.dead_ends)
-            if code != "missing_section"
+            Issue(code=dead_end.code, field=name, message=dead_end.message)
+            for dead_end in dict.fromkeys(reach.dead_ends)
+            if dead_end.code != "missing_section"
         ]
         if issues:
             return ambiguous([], issues[0].message, main.evidence(sentence)), issues
     return None
 
 
-def _pointing_sentences(prose: Prose, topic: str) -> Iterator[range]:
-    for sentence in prose.sentences:
-        is_about = topic in prose.concepts(sentence.start, min(sentence.stop, sentence.start + SUBJECT_WORDS))
-        if is_about and "set_out" in prose.concepts(sentence.start, sentence.stop):
+def _value_among(found: list[Located], name: str) -> Field | None:
+    for concept in (TOPICS[name].label, TOPICS[name].subject):
+        labelled = [one for one in found if _follows(one.passage, one.mention, concept)]
+        if labelled:
+            return _chosen(labelled, may_be_ambiguous=True)
+    # An exhibit that a price is referred to may hold nothing but that price.
+    return _chosen(found, may_be_ambiguous=False) if name == "contract_value" else None
+
+
+def _pointing_sentences(source: Source, subject: str) -> Iterator[range]:
+    prose = source.prose
+    for sentence in dict.fromkeys(prose.sentence_at(hit.first) for hit in source.hits_of("set_out")):
+        if subject in prose.concepts(sentence.start, sentence[:SUBJECT_WORDS].stop):
             yield sentence
 
 
-def _chosen(found: list[tuple[Passage, Mention]], may_be_ambiguous: bool) -> Field | None:
+def _chosen(found: list[Located], may_be_ambiguous: bool) -> Field | None:
     values = {
         str(mention.readings): (passage, mention)
         for passage, mention in reversed(found)

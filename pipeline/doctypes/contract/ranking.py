@@ -1,5 +1,7 @@
 """Fields with one value: the rankers weigh each mention."""
 
+from itertools import zip_longest
+
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
 from pagemill.pipeline.doctypes.contract.features import features_of
 from pagemill.pipeline.doctypes.contract.front import dates_of_the_amended
@@ -25,24 +27,24 @@ KINDS: dict[str, Kind] = {
 
 class Ranking:
     def __init__(self, source: Source, rankers: Rankers = CONTRACTS) -> None:
-        self._source, self._not_its_own = source, dates_of_the_amended(source)
+        self._source = source
         self._odds = {kind: rankers[kind].odds(features_of(source, kind)) for kind in set(KINDS.values())}
 
     def choose(self, name: str) -> Choice:
         """Its confidence is the ranker's own, not yet calibrated."""
-        source, kind = self._source, KINDS[name]
+        source = self._source
+        kind = KINDS[name]
         mentions = source.mentions(kind)
+        not_its_own = dates_of_the_amended(source)
         weighed = []
-        replaced = 0.0
-        for mention, following, odds in zip(
-            mentions, [*mentions[1:], None], self._odds[kind][name].tolist(), strict=False
-        ):
+        inherited = 0.0  # in "raised from X to Y", Y gets the odds of X
+        for mention, following, odds in zip_longest(mentions, mentions[1:], self._odds[kind][name].tolist()):
             if following and is_replaced(source.prose, mention, following):
-                replaced = odds
-            elif mention not in self._not_its_own:
+                inherited = odds
+            elif mention not in not_its_own:
                 meant = state_within(source, mention) if kind == "places" else mention
-                weighed.append((odds + replaced, meant))
-                replaced = 0
+                weighed.append((odds + inherited, meant))
+                inherited = 0
         return chosen(source, pooled(weighed))
 
 
@@ -63,6 +65,5 @@ def is_replaced(prose: Prose, old: Mention, new: Mention) -> bool:
     """The first value in "is raised from X to Y"."""
     if new.first - old.stop > 3 or "change_to" not in prose.concepts(old.stop, new.first):
         return False
-    return "change_from" in prose.concepts(old.first - 3, old.first) and "change" in prose.concepts(
-        old.first - 8, new.stop + 3
-    )
+    follows_from = "change_from" in prose.concepts(old.first - 3, old.first)
+    return follows_from and "change" in prose.concepts(old.first - 8, new.stop + 3)

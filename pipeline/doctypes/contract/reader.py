@@ -1,5 +1,7 @@
 """Read every field of the contract schema."""
 
+from collections.abc import Iterable
+
 from pydantic import JsonValue
 
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
@@ -23,7 +25,9 @@ DERIVED_END = "expiration_date derived"  # the decision that no end is printed, 
 
 class ContractReader:
     def __init__(self, dossier: Dossier, rankers: Rankers = CONTRACTS) -> None:
-        self._dossier, self._source, self._rankers = dossier, dossier.main, rankers
+        self._dossier = dossier
+        self._source = dossier.main
+        self._rankers = rankers
         ranking = Ranking(self._source, rankers)
         self._choices = {name: ranking.choose(name) for name in KINDS}
         self._clauses = clauses_of(self._source)
@@ -35,49 +39,61 @@ class ContractReader:
     def stated(self) -> Fields:
         """The values that stand in the text."""
         source = self._source
-        fields = {name: calibrated(self._rankers, name, *decision) for name, decision in self.decisions.items()}
+        fields = {
+            name: calibrated(self._rankers, name, decision.field, decision.signs)
+            for name, decision in self.decisions.items()
+        }
         duties = Duties(source, _of_parties(fields["parties"], "name") + _of_parties(fields["parties"], "role"))
         own_dates = {fields["agreement_date"].value, fields["effective_date"].value}
-        return fields | {
-            "signed": front.signed_of(source),
-            "belongs_to": front.belongs_to(source, own_dates),
-            "termination": duties.termination(),
-            "obligations": duties.obligations(),
-            "clauses": listed([({"type": kind}, source.evidence(words)) for _, kind, words in self._clauses]),
-        }
+        fields["signed"] = front.signed_of(source)
+        fields["belongs_to"] = front.belongs_to(source, own_dates)
+        fields["termination"] = duties.termination()
+        fields["obligations"] = duties.obligations()
+        fields["clauses"] = listed([({"type": clause.kind}, source.evidence(clause.words)) for clause in self._clauses])
+        return fields
 
     def completed(self, stated: Fields) -> Fields:
         """Runs last, so that nothing is worked out from a value that a later check has put in doubt."""
-        source, fields = self._source, dict(stated)
-        # The ranker, which expects a length there, may have taken the notice for it.
-        if not fields["renewal_term"].reviewed and (sentence := derived.same_period_sentence(source)):
-            fields["renewal_term"] = derived.renewal_as_long_as(fields["term"], source.evidence(sentence))
+        source = self._source
+        fields = dict(stated)
+        same_period = derived.same_period_sentence(source)
+        if same_period and not fields["renewal_term"].reviewed:
+            # The ranker, which expects a length there, may have taken the notice for it.
+            fields["renewal_term"] = derived.renewal_as_long_as(fields["term"], source.evidence(same_period))
         if fields["expiration_date"].status == "not_found" and not fields["expiration_date"].reviewed:
             fields["expiration_date"] = self._derived_end(fields) or fields["expiration_date"]
         fields = with_omissions_marked(source, fields)
-        return fields | {"notice_deadline": derived.notice_deadline(fields)}
+        fields["notice_deadline"] = derived.notice_deadline(fields)
+        return fields
 
     def _uncalibrated(self) -> Fields:
         source = self._source
         fields = {name: choice.field for name, choice in self._choices.items()}
-        fields |= {"title": title_of(source), "parties": parties_of(source, self._rankers)}
+        fields["title"] = title_of(source)
+        fields["parties"] = parties_of(source, self._rankers)
         fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
-        self.issues += party_issues(source, _of_parties(fields["parties"], "name")) if fields["parties"].value else ()
-        for name in TOPICS:
-            if fields[name].status == "not_found" and (elsewhere := pointed_to(self._dossier, name)):
-                fields[name] = elsewhere[0]
-                self.issues += elsewhere[1]
+        if fields["parties"].value:
+            self.issues += party_issues(source, _of_parties(fields["parties"], "name"))
+        for name in _not_found_among(TOPICS, fields):
+            if elsewhere := pointed_to(self._dossier, name):
+                fields[name], issues = elsewhere
+                self.issues += issues
         if fields["liability_cap"].status == "not_found":
             fields["liability_cap"] = _cap_formula(source, self._clauses) or fields["liability_cap"]
         fields["extension"] = not_found()
-        return fields | self._amended(fields) if front.is_amendment(source) else fields
+        if front.is_amendment(source):
+            fields.update(self._amended(fields))
+        return fields
 
     def _amended(self, fields: Fields) -> Fields:
-        open_names = [name for name in amending.TOPICS if fields[name].status == "not_found"]
-        changed = {name: field for name in open_names if (field := amending.changed_value(self._source, name))}
+        changed = {}
+        for name in _not_found_among(amending.TOPICS, fields):
+            if field := amending.changed_value(self._source, name):
+                changed[name] = field
         if extension := amending.extension_of(self._source):
-            mistaken = [name for name in ("term", "renewal_term") if self._choices[name].mention == extension]
-            changed |= dict.fromkeys(mistaken, not_found(amending.CHANCE))
+            for name in ("term", "renewal_term"):
+                if self._choices[name].mention == extension:  # the ranker mistook it
+                    changed[name] = not_found(amending.CHANCE)
             changed["extension"] = self._source.field(extension)
         return changed
 
@@ -92,6 +108,10 @@ class ContractReader:
         return end.model_copy(update={"confidence": round(end.confidence * follows, 4)})
 
 
+def _not_found_among(names: Iterable[str], fields: Fields) -> list[str]:
+    return [name for name in names if fields[name].status == "not_found"]
+
+
 def _of_parties(parties: Field, key: str) -> list[str]:
     entries = parties.value if isinstance(parties.value, list) else []
     return [str(party[key]) for party in entries if isinstance(party, dict) and party[key]]
@@ -100,13 +120,14 @@ def _of_parties(parties: Field, key: str) -> list[str]:
 def _cap_formula(source: Source, clauses: list[Clause]) -> Field | None:
     """A cap that is no sum, such as the fees of the last twelve months."""
     prose = source.prose
-    for chance, kind, words in clauses:
-        hits = prose.hits(words.start, words.stop) if kind == "cap_on_liability" else []
-        if (cap := next((hit for hit in hits if hit.meaning == "cap"), None)) and any(
-            hit.meaning == "liability" for hit in hits
-        ):
-            sentence = prose.sentence_at(cap.first)
+    for clause in clauses:
+        if clause.kind != "cap_on_liability":
+            continue
+        caps = [hit for hit in source.hits_of("cap") if hit.first in clause.words]
+        if caps and "liability" in prose.concepts(clause.words.start, clause.words.stop):
+            sentence = prose.sentence_at(caps[0].first)
             text = prose.printed(sentence.start, sentence.stop)
             value: JsonValue = {"amount": None, "currency": None, "formula": text}
-            return Field(status="found", value=value, text=text, evidence=source.evidence(sentence), confidence=chance)
+            evidence = source.evidence(sentence)
+            return Field(status="found", value=value, text=text, evidence=evidence, confidence=clause.chance)
     return None

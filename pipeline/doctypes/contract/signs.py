@@ -1,6 +1,6 @@
 """What calibration may know of each field beside the reader's own chance: the document, and the other fields."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pagemill.pipeline.doctypes.contract import front
 from pagemill.pipeline.doctypes.contract.title import title_signs
@@ -10,7 +10,8 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.types.record import Field, Fields, Issue
 
-LONG, SHORT = 9000, 1200  # words
+LONG = 9000  # words
+SHORT = 1200
 # The field whose outcome says most about each of these.
 _COMPANIONS = {
     "agreement_date": "effective_date",
@@ -37,20 +38,21 @@ def signs_of(
     for name, choice in choices.items():
         if fields[name] is not choice.field:
             signs[name].append("by wording")
-        if name in _COMPANIONS:
-            signs[name].append(f"{_COMPANIONS[name]} {fields[_COMPANIONS[name]].status}")
+        if companion := _COMPANIONS.get(name):
+            signs[name].append(f"{companion} {fields[companion].status}")
+    of_the_end = _of_the_end(source, choices["expiration_date"], choices["term"])
     for name in ("term", "expiration_date"):
-        signs[name] += _of_the_end(source, choices["expiration_date"], choices["term"])
+        signs[name] += of_the_end
     signs["liability_cap"] += _of_the_cap(source, fields["liability_cap"])
     signs["title"] += title_signs(source)
     return signs
 
 
-def _of_the_end(source: Source, end: Choice, term: Choice) -> Iterator[str]:
-    prose = source.prose
-    if mention := end.mention or term.mention:
-        sentence = prose.sentence_at(mention.first)
-        yield from prose.concepts(sentence.start, sentence.stop) & {"whichever", "secret"}
+def _of_the_end(source: Source, end: Choice, term: Choice) -> set[str]:
+    mention = end.mention or term.mention
+    if mention is None:
+        return set()
+    return source.sentence_concepts(mention.first) & {"whichever", "secret"}
 
 
 def _of_the_cap(source: Source, cap: Field) -> list[str]:

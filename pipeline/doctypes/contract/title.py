@@ -3,7 +3,7 @@
 import re
 
 from pagemill.pipeline.extraction.choosing import true_signs
-from pagemill.pipeline.extraction.source import EVEN, Source, not_found
+from pagemill.pipeline.extraction.source import EVEN, Source, cached_per_source, not_found
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.types.record import Field
 
@@ -22,7 +22,9 @@ def title_of(source: Source) -> Field:
     return Field(status="found", value=title, text=title, evidence=source.evidence(words), confidence=EVEN)
 
 
-def title_words(source: Source) -> range | None:
+@cached_per_source
+def title_words(source: Source) -> range:
+    """Empty if it has no title."""
     prose = source.prose
     for number, paragraph in enumerate(source.flow.paragraphs[:OPENING_PARAGRAPHS]):
         whole = prose.paragraph(number)
@@ -33,18 +35,21 @@ def title_words(source: Source) -> range | None:
         if len(words) <= LONGEST_TITLE and (paragraph.kind == "heading" or prose.words[words.stop - 1] not in ".,:"):
             return _with_wrapped_lines(prose, _without_sequel(prose, words, kinds[0].stop))
         # This Supply Agreement is made ...
-        first = words.start + (prose.words[words.start] in prose.lexicon.articles)
+        first = words.start
+        if prose.words[first] in prose.lexicon.articles:
+            first += 1
         stops = [hit.stop for hit in kinds if all(_belongs_in_title(prose, index) for index in range(first, hit.stop))]
         if stops and stops[-1] > first:
             return range(first, stops[-1])
-    return None
+    return range(0)
 
 
 def _without_label(prose: Prose, words: range) -> range:
     """Past "Exhibit 10.4", "Re:" or "Execution copy"."""
     first = words.start
     if prose.word(first) in prose.lexicon.exhibit_words:
-        number = _EXHIBIT_NUMBER.match(prose.text, prose.offsets(first, first + 1)[1])
+        _, word_end = prose.offsets(first, first + 1)
+        number = _EXHIBIT_NUMBER.match(prose.text, word_end)
         after = prose.index_at(number.end() - 1) + 1 if number else first
         if (
             after < words.stop
@@ -67,7 +72,7 @@ def _without_sequel(prose: Prose, words: range, kind_stop: int) -> range:
 
 def _with_wrapped_lines(prose: Prose, words: range) -> range:
     """Layout may take the two lines of one title for two paragraphs. A joining word at the break shows it."""
-    joiners = prose.lexicon.name_joiners - prose.lexicon.articles | {","}
+    joiners = (prose.lexicon.name_joiners - prose.lexicon.articles) | {","}
     number = prose.paragraph_of(words.start)
     if number == 0 or words.start != prose.paragraph(number).start:
         return words
@@ -86,7 +91,8 @@ def _belongs_in_title(prose: Prose, index: int) -> bool:
 
 def title_signs(source: Source) -> list[str]:
     """What tells a true title from a line that merely names an agreement."""
-    prose, words = source.prose, title_words(source)
+    prose = source.prose
+    words = title_words(source)
     if not words:
         return []
     title = prose.printed(words.start, words.stop)

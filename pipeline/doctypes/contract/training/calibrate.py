@@ -21,7 +21,6 @@ from pagemill.pipeline.evaluation.gate_curve import Judged, print_gate_curve
 from pagemill.pipeline.evaluation.labelled import unguarded_decisions
 from pagemill.pipeline.extraction.gate import coverage_issues
 from pagemill.pipeline.extraction.references import Dossier
-from pagemill.pipeline.types.document import ReadDocument
 
 PARTIES = LINEAR._replace(fewest_sources=3, rate=0.03, decay=1, wordless=0)
 
@@ -29,7 +28,8 @@ PARTIES = LINEAR._replace(fewest_sources=3, rate=0.03, decay=1, wordless=0)
 def outcomes_of(labels: Labels, reader: ContractReader) -> Iterator[Outcome]:
     fields = reader.completed(reader.stated())
     for name, (stated, signs) in reader.decisions.items():
-        field, decision = fields[name], f"{name} {stated.status}"
+        field = fields[name]
+        decision = f"{name} {stated.status}"
         if name == "expiration_date" and field.derived_from:
             if not all(labels.judge(part, fields[part]) for part in field.derived_from):
                 continue  # the error is the part's
@@ -42,9 +42,10 @@ def outcomes_of(labels: Labels, reader: ContractReader) -> Iterator[Outcome]:
 
 
 def judged(labels: Labels, reader: ContractReader) -> Judged:
-    source, fields = labels.source, reader.completed(reader.stated())
-    issues = [*coverage_issues(ReadDocument(source.document, source.pages)), *reader.issues]
-    return Judged(fields, issues, {name for name in reader.decisions if labels.judge(name, fields[name]) is False})
+    fields = reader.completed(reader.stated())
+    issues = [*coverage_issues(labels.source.read), *reader.issues]
+    wrong = {name for name in reader.decisions if labels.judge(name, fields[name]) is False}
+    return Judged(fields, issues, wrong)
 
 
 def main(sets: Path, store: Path, work: Path) -> None:

@@ -29,12 +29,20 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", fold(text)))
 
 
+def _overlap(one: set[str], other: set[str]) -> bool:
+    """A Dice coefficient of two thirds or more."""
+    return 3 * len(one & other) >= len(one) + len(other)
+
+
 class Labels:
     def __init__(self, source: Source, row: Row, set_name: str) -> None:
-        self.source, self._prose, self.row = source, source.prose, row
+        self.source = source
+        self.row = row
+        self._prose = source.prose
         self.is_written = set_name.startswith("written")
         self.filer = row["file"].split("_")[0].lower()
-        self._fields, self._quotes = row["fields"], row.get("quotes", {})
+        self._fields = row["fields"]
+        self._quotes = row.get("quotes", {})
 
     def values(self) -> Right:
         right = {name: self._matching(name, self._printed(name)) for name in KINDS if name in self._fields}
@@ -52,7 +60,9 @@ class Labels:
         """Whether the field is right; None if it has no label. Where no one value can be given, any answer is wrong."""
         if name in self.row.get("unclear", ()):
             return False
-        wanted = self._fields.get(name, self._fields.get("signing_date") if name == "agreement_date" else None)
+        wanted = self._fields.get(name)
+        if name == "agreement_date" and name not in self._fields:
+            wanted = self._fields.get("signing_date")
         if wanted is None or (field.derived_from and not wanted and "public" not in self.row):
             return None  # only the checked public sets label what is worked out
         values: list[Any] = field.value if isinstance(field.value, list) else [field.value]
@@ -66,18 +76,25 @@ class Labels:
         wanted = {comparable(name, value) for value in values}
         equal = [
             index
-            for index, m in enumerate(self._mentions(name))
-            if any(comparable(name, r) in wanted for r in m.readings)
+            for index, mention in enumerate(self._mentions(name))
+            if any(comparable(name, reading) in wanted for reading in mention.readings)
         ]
-        # CUAD's quotation for the end date is the sentence that gives the term.
-        quotes = self._quotes.get(name) or self._quotes.get("expiration_date" if name == "term" else name, [])
+        if values and not equal:
+            return None  # the right value is no candidate
+        quotes = self._quotes.get(name, [])
+        if name == "term" and not quotes:
+            # CUAD's quotation for the end date is the sentence that gives the term.
+            quotes = self._quotes.get("expiration_date", [])
         quoted = sorted(set(equal).intersection(self._quoted(name, quotes)))
-        return quoted or equal or (None if values else [])
+        return quoted or equal
 
     def _quoted(self, name: str, quotes: list[str]) -> list[int]:
         """The mentions whose sentence holds one of the quotations, or lies in one."""
-        found, wanted = [], [_words(quote) for quote in quotes]
-        for index, mention in enumerate(self._mentions(name) if quotes else []):
+        if not quotes:
+            return []
+        wanted = [_words(quote) for quote in quotes]
+        found = []
+        for index, mention in enumerate(self._mentions(name)):
             sentence = self._prose.sentence_at(mention.first)
             words = _words(self._prose.printed(sentence.start, max(sentence.stop, mention.stop)))
             if any(len(words & quote) >= 0.85 * min(len(quote), max(8, len(words))) for quote in wanted):
@@ -90,21 +107,27 @@ class Labels:
         for index, mention in enumerate(self.source.mentions("names")):
             grouped[name_key(str(mention.value))].append(index)
         for key, indexes in grouped.items():
-            if (is_party := self.is_party(key)) is not None:
-                yield indexes, {"parties": list(range(len(indexes))) * is_party}
+            is_party = self.is_party(key)
+            if is_party is not None:
+                yield indexes, {"parties": list(range(len(indexes))) if is_party else []}
 
     def shortlisted(self, rankers: Rankers) -> Iterator[tuple[list[str], Right]]:
         """One question for each name on the shortlist, as if those before it were rightly decided."""
-        shortlist, taken = shortlist_of(self.source, rankers), list[Party]()
+        shortlist = shortlist_of(self.source, rankers)
+        taken: list[Party] = []
         for party in shortlist:
-            if (is_party := self.is_party(party.key)) is not None and not any(map(party.overlaps, taken)):
-                yield party_features(self.source, party, taken, shortlist), {"party": [0] * is_party}
-            taken += [party] * (is_party is not False)
+            is_party = self.is_party(party.key)
+            if is_party is not None and not any(map(party.overlaps, taken)):
+                yield party_features(self.source, party, taken, shortlist), {"party": [0] if is_party else []}
+            if is_party is not False:
+                taken.append(party)
 
     def is_party(self, key: str) -> bool | None:
         """A label that spells a name otherwise than the page says nothing about the page's spelling."""
         wanted, missed = self._party_keys
-        return key in wanted or (None if any(fuzz.ratio(key, other) > 70 for other in missed) else False)
+        if key in wanted:
+            return True
+        return None if any(fuzz.ratio(key, other) > 70 for other in missed) else False
 
     @cached_property
     def _party_keys(self) -> tuple[set[str], set[str]]:
@@ -116,10 +139,8 @@ class Labels:
         right: Right = {}
         for kind, spans in self.row["clauses"].items():
             quotes = [_words(span) for span in spans]
-            found = sorted(
-                {i for q in quotes for i, words in enumerate(sentences) if 3 * len(words & q) >= len(words) + len(q)}
-            )
-            right[kind] = found or (None if spans else [])
+            found = [index for index, words in enumerate(sentences) if any(_overlap(words, quote) for quote in quotes)]
+            right[kind] = None if spans and not found else found
         return right
 
 

@@ -19,7 +19,8 @@ def main(sets: Path, store: Path, work: Path) -> None:
     gc.disable()  # it would walk millions of feature lists again and again
     questions: dict[str, list[object]] = defaultdict(list)
     for labels in labelled_contracts(sets, store):
-        source, right = labels.source, labels.values()
+        source = labels.source
+        right = labels.values()
         for kind in sorted(set(KINDS.values())):
             own = {name: right[name] for name in right if KINDS[name] == kind}
             questions[kind].append((labels.filer, features_of(source, kind), own))
