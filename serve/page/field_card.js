@@ -53,7 +53,7 @@ function valueText(field, answer) {
   return formatValue(field.value) || title(field.status);
 }
 
-// A failed check names each field that it compares. The first card says it, and the rest point there.
+// A failed check names each field that it compares. The first card says it; the rest point there.
 function reasons({ record, names }, name) {
   const blocking = record.issues.filter((issue) => issue.blocking);
   const hasMessage = (field, message) =>

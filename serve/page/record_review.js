@@ -5,7 +5,7 @@ import { CONFIRMED, MAX_CHOICES, evidenceOf, fieldCard } from "./field_card.js";
 import { formatValue, parseValue, title } from "./values.js";
 import { Viewer } from "./viewer.js";
 
-const LIST_FIELDS = ["parties", "line_items", "taxes"]; // typed as lists even when nothing was found
+const LIST_FIELDS = ["parties", "line_items", "taxes"]; // lists, even when nothing was found
 const MAX_SECONDS = 3600;
 
 export class RecordReview {

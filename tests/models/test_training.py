@@ -4,7 +4,7 @@ import torch
 
 from examples.make import scan_of
 from pagemill.models.fields.ranker import Rankers
-from pagemill.models.fields.training.fitting import Recipe, fit
+from pagemill.models.fields.training.fitting import LINEAR, Recipe, fit
 from pagemill.models.fields.training.training_set import Question
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
@@ -50,11 +50,14 @@ def test_muon_finds_a_matrix():
     assert (matrix - target).abs().max() < 0.15
 
 
-def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_path):
-    cued, plain, rankers = ["bias", "cue"], ["bias"], Rankers(tmp_path)
+@pytest.mark.parametrize("recipe", [Recipe(dropout=0), LINEAR], ids=["hidden layer", "linear"])
+def test_a_ranker_learns_both_the_right_candidate_and_when_there_is_none(tmp_path, recipe):
+    cued = ["bias", "cue"]
+    plain = ["bias"]
+    rankers = Rankers(tmp_path)
     questions = [Question(f"a{n}", [plain, cued], {"law": [1]}) for n in range(20)]
     questions += [Question(f"b{n}", [plain], {"law": []}) for n in range(20)]
-    fit("places", questions, Recipe(dropout=0), rankers, tmp_path)
+    fit("places", questions, recipe, rankers, tmp_path)
 
     low, high = rankers["places"].odds([plain, [*cued, "never seen"]])["law"]
     assert low < 0.2 < 5 < high
