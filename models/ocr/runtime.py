@@ -3,10 +3,8 @@
 import os
 from importlib.util import find_spec
 
-from pagemill.models.ocr.network_runtime import WEIGHTS, NetworkRuntime
-from pagemill.models.ocr.onnx_runtime import Network, OnnxRuntime
-
-__all__ = ["WEIGHTS", "Network", "runtime_for"]
+from pagemill.models.ocr.network_runtime import NetworkRuntime
+from pagemill.models.ocr.onnx_runtime import OnnxRuntime
 
 _GPU_DEVICES = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD and WSL
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pagemill.pipeline.extraction.field_spec import FieldSpec
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.text.lexicon import words_in_any_language
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.typed import FINDERS
 from pagemill.pipeline.text.words import Hit, Phrasebook
@@ -17,7 +18,7 @@ REACH = 40  # words
 MOST_CANDIDATES = 6
 # How often each way of answering was right: `python -m benchmarks.own_fields`.
 CONFIDENCE = {"labelled": 0.95, "nearby": 0.83, "no cue": 0.75}
-_AFTER_LABEL = frozenset({":", "-", ".", "#", "is"})
+_AFTER_LABEL = frozenset({":", "-", ".", "#", *words_in_any_language("label_verbs")})
 
 
 class Cued(NamedTuple):

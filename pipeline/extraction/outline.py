@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.flow import Paragraph
+from pagemill.pipeline.text.lexicon import words_in_any_language
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import Phrasebook
 
@@ -125,7 +126,8 @@ class Outline:
         else:
             return None
         position = index + 1
-        while position - index < 4 and prose.word(position) in (".", '"', "n", "no", "nr", "°", "º", "nº"):
+        before_number = {".", '"', *words_in_any_language("number_signs")}
+        while position - index < 4 and prose.word(position) in before_number:
             position += 1
         word = prose.word(position)
         lettered = (

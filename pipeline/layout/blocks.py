@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from pagemill.pipeline.layout.patterns import BULLET, PAGE_NUMBER, SIGNATURE_CUE, clause_number
 from pagemill.pipeline.layout.rows import Row
+from pagemill.pipeline.text.languages import in_any_language
 from pagemill.pipeline.types.page import BlockKind
 
 SENTENCE_ENDS = tuple('.:;!?"”»')
-LIST_ITEM_ENDS = ("; and", "; or")
+LIST_ITEM_ENDS = tuple(f"; {word}" for word in in_any_language("list_joiners"))
 FOOTNOTE_SIGNS = "*†(¹²³"
 
 # In font sizes.

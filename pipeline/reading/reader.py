@@ -18,7 +18,8 @@ from pagemill.pipeline.intake.formats import (
     open_document,
 )
 from pagemill.pipeline.intake.typesetting import typeset
-from pagemill.pipeline.layout.compose import Layout, lay_out
+from pagemill.pipeline.layout.compose import lay_out
+from pagemill.pipeline.layout.writing import Layout
 from pagemill.pipeline.reading import pictures, routing
 from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.mixed import merged, without_words

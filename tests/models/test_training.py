@@ -8,8 +8,9 @@ from pagemill.models.fields.training.fitting import LINEAR, Recipe, fit
 from pagemill.models.fields.training.training_set import Question
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
+from pagemill.models.ocr.network_runtime import WEIGHTS
 from pagemill.models.ocr.networks import Conv, Recogniser
-from pagemill.models.ocr.runtime import WEIGHTS, Network
+from pagemill.models.ocr.onnx_runtime import Network
 from pagemill.models.ocr.training.muon import Muon
 from tests.documents import page_with
 

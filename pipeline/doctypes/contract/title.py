@@ -4,6 +4,7 @@ import re
 
 from pagemill.pipeline.extraction.choosing import true_signs
 from pagemill.pipeline.extraction.source import EVEN, Source, cached_per_source, not_found
+from pagemill.pipeline.text.lexicon import words_in_any_language
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.types.record import Field
 
@@ -85,7 +86,7 @@ def _with_wrapped_lines(prose: Prose, words: range) -> range:
 
 def _belongs_in_title(prose: Prose, index: int) -> bool:
     word = prose.words[index]
-    is_little = word in prose.lexicon.name_joiners or word in ",-/." or word == "to"
+    is_little = word in prose.lexicon.name_joiners or word in ",-/." or word in words_in_any_language("title_joiners")
     return prose.is_capitalised(index) or is_little or word.isdigit()
 
 

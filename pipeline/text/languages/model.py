@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 Phrases = Sequence[str]
 Table = Mapping[str, Phrases]  # from a meaning to the phrases that have it
@@ -28,6 +28,8 @@ class Language:
     page_of: Phrases = ()  # "Page 1 of 3"
     signature_cues: Phrases = ()
     title_joiners: Phrases = ()  # "Amendment to Lease"
+    list_joiners: Phrases = ()  # they end the last item but one of a list: "...; and"
+    label_verbs: Phrases = ()  # between a label and its value: "The order number is 4471"
 
     # Names
     legal_forms: Phrases = ()
@@ -91,6 +93,3 @@ class Language:
     # Vendor lists
     vendor_columns: Mapping[Literal["name", "currency", "tax_id"], Phrases] = field(default_factory=dict)
     placeholders: Phrases = ()  # what people write in a cell that has no value
-
-    def __getitem__(self, key: str) -> Any:
-        return getattr(self, key)
