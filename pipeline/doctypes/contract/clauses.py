@@ -69,5 +69,5 @@ def _headed(source: Source) -> Iterator[Clause]:
 
 
 def clause_types() -> list[str]:
-    headed = {kind for language in languages().values() for kind in language["clause_headings"]}
+    headed = {kind for language in languages().values() for kind in language.clause_headings}
     return sorted(headed.union(CONTRACTS["clauses"].outputs))
