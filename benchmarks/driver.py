@@ -12,24 +12,37 @@ from pagemill.cluster.job import enqueue
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.cluster.progress import Summary
 from pagemill.pipeline.doctypes.registry import named_schema
-from pagemill.pipeline.jobs.tasks import Admit, Admitted, Done, Extracted, PagesRead, Read, Result, Site, Task
-from pagemill.pipeline.store.database import open_storage, writing
-from pagemill.pipeline.store.entries import Input, Published, Receipt
-from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.jobs.publishing import entry_for
+from pagemill.pipeline.jobs.schemas import save_schema
+from pagemill.pipeline.jobs.tasks import (
+    Admit,
+    Admitted,
+    BatchResult,
+    Extracted,
+    PagesRead,
+    Read,
+    Result,
+    Task,
+    WorkerConfig,
+)
+from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.store.entries import Input, PageEntry
 from pagemill.pipeline.types.document import new_document
 
 
 class Stubbed(Pools):
     def __init__(self, length: int, record: pagemill.Record, texts: Sequence[str]) -> None:
         super().__init__()
-        self._length, self._texts, self._made = length, texts, 0
-        self._record = Published.of(new_document("", "", ""), record)
+        self._length = length
+        self._texts = texts
+        self._made = 0
+        self._record = entry_for(new_document("", "", ""), record)
 
     def workers(self, pool: Pool) -> int:
         return 16
 
     def submit(self, pool: Pool, batch: list[Task]) -> None:
-        self._finished.put((pool, Done(list(map(self._answer, batch)))))
+        self._finished.put((pool, BatchResult(list(map(self._answer, batch)))))
 
     def _answer(self, task: Task) -> Result:
         if isinstance(task, Admit):
@@ -39,29 +52,28 @@ class Stubbed(Pools):
             )
         if isinstance(task, Read):
             return PagesRead(
-                task.document, [Receipt(page, "read", "native", False, "piece") for page in task.pages], []
+                task.document, [PageEntry(page, "read", "native", False, "piece") for page in task.pages], []
             )
         self._made += self._length
         texts = {page: self._texts[(self._made + page) % len(self._texts)] for page in task.stored.pieces}
-        return Extracted(
-            [self._record._replace(document=task.stored.document, passages={**self._record.passages, **texts})]
-        )
+        return Extracted(self._record._replace(document=task.document, passages={**self._record.passages, **texts}))
 
 
 def filled(corpus: Corpus, store: Path, pages: int, length: int) -> Run:
     """A catalog with that many pages of real text, and no files."""
-    pagemill.ingest(sorted(corpus.native(300).iterdir()), source := corpus.new_store())
-    settings, real = pagemill.Settings.load(), pagemill.Store(source)
+    source = corpus.new_store()
+    pagemill.ingest(sorted(corpus.native(300).iterdir()), source)
+    settings = pagemill.Settings.load()
+    real = pagemill.Store(source)
     record = sorted(real.records(everything=True), key=lambda one: abs(one.coverage.page_count - length))[0]
-    pools, storage = (
-        Stubbed(length, record, [page["text"] for page in real.pages()]),
-        open_storage(store, settings, create=True),
-    )
+    pools = Stubbed(length, record, [page["text"] for page in real.pages()])
+    storage = open_storage(store, settings, create=True)
     started = time.perf_counter()
-    with writing(storage.engine) as connection:
-        job_id, key = Queue(connection).job("default", ""), Queue(connection).schema_key(named_schema("contract"))
-    enqueue(storage, ((Input(0, job_id, f"{number}.pdf", "default", key), "") for number in range(pages // length)))
-    Driver(Site(str(store), settings), storage, job_id, pools, Summary()).run(lambda summary: None)
+    with storage.transaction() as tx:
+        job_id = tx.queue.start_job("default", "")
+        key = save_schema(tx, named_schema("contract"))
+    enqueue(storage, ((Input(job_id, f"{number}.pdf", "default", key), "") for number in range(pages // length)))
+    Driver(WorkerConfig(str(store), settings), storage, job_id, pools, Summary()).run(lambda summary: None)
     return Run(time.perf_counter() - started)
 
 

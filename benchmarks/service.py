@@ -18,9 +18,16 @@ from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
 from tests.servers import RunningService
 
-QUERIES = (
-    'the agreement;confidential information;"governing law";indemnify;termination notice days;zyzzyva;delaware;royalty'
-)
+QUERIES = [
+    "the agreement",
+    "confidential information",
+    '"governing law"',
+    "indemnify",
+    "termination notice days",
+    "zyzzyva",
+    "delaware",
+    "royalty",
+]
 
 
 def _seconds(call: Callable[[], object]) -> float:
@@ -32,7 +39,8 @@ def _seconds(call: Callable[[], object]) -> float:
 class Client(requests.Session):
     def __init__(self, url: str, store: Path, tenant: str) -> None:
         super().__init__()
-        self.url, self.token = url, create_token(open_storage(store, Settings(), False).engine, tenant, "admin")
+        self.url = url
+        self.token = create_token(open_storage(store, Settings(), create=False), tenant, "admin")
         self.headers["Authorization"] = f"Bearer {self.token}"
 
     def record_of(self, content: bytes) -> None:
@@ -84,9 +92,7 @@ def service(corpus: Corpus) -> Iterator[Figure]:
             p95([_seconds(partial(client.record_of, one)) for one in contents][3:]),
         )
         yield Figure("HTTP: 100-page scan to record", 100, Run(_seconds(partial(client.record_of, scan.read_bytes()))))
-        asked = [
-            {"q": query} | more for query in QUERIES.split(";") for more in ({}, {"kind": "contract"}, {"party": "inc"})
-        ] * 4
+        asked = [{"q": query} | more for query in QUERIES for more in ({}, {"kind": "contract"}, {"party": "inc"})] * 4
         yield Figure(
             "HTTP: search of 100,000 pages, p95", 1, p95([_seconds(partial(client.search, **one)) for one in asked])
         )

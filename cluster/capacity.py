@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pagemill.pipeline.types.settings import Rates
 
 # Each core has room for an actor of either pool, so whichever has work keeps it busy.
-CPUS_AN_ACTOR = 0.5
-MOST_ACTORS_A_GPU = 16  # assumed, not measured: each holds a CUDA context
+CPUS_PER_ACTOR = 0.5
+MAX_ACTORS_PER_GPU = 16  # assumed, not measured: each holds a CUDA context
 STARTING_SECONDS = 2  # an actor that would get less work than this is not worth starting
 WITHOUT_FIELDS = 0.15  # of extraction's time, for a record that is only a manifest
 
@@ -22,7 +22,16 @@ class Machines(NamedTuple):
 
     @classmethod
     def here(cls) -> "Machines":
-        return cls(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+        if hasattr(os, "sched_getaffinity"):
+            return cls(len(os.sched_getaffinity(0)))
+        return cls(os.cpu_count() or 1)
+
+
+class PoolWork(NamedTuple):
+    """Seconds of a core."""
+
+    cpu: float
+    ocr: float
 
 
 class Mix(NamedTuple):
@@ -44,15 +53,20 @@ class Mix(NamedTuple):
             "driver": self.pages * rates.driver,
         }
 
-    def pool_work(self, rates: Rates, on_gpu: bool = False) -> tuple[float, float]:
+    def pool_work(self, rates: Rates, on_gpu: bool = False) -> PoolWork:
         work = self.work(rates, on_gpu)
-        return work["intake"] + work["native"] + work["extraction"], work["ocr"] + work["careful"] + work["vision"]
+        return PoolWork(
+            cpu=work["intake"] + work["native"] + work["extraction"],
+            ocr=work["ocr"] + work["careful"] + work["vision"],
+        )
 
     def bounds(self, rates: Rates, machines: Machines) -> dict[str, float]:
         """The seconds that each resource alone would need."""
         work = self.work(rates, bool(machines.gpus))
         bounds = {"cores": sum(work.values()) / machines.cores, "driver": work["driver"]}
-        return bounds | ({"gpus": self.pages * self.scan_share * rates.gpu / machines.gpus} if machines.gpus else {})
+        if machines.gpus:
+            bounds["gpus"] = self.pages * self.scan_share * rates.gpu / machines.gpus
+        return bounds
 
     def seconds(self, rates: Rates, machines: Machines) -> float:
         """For a whole job on Ray."""
@@ -62,11 +76,14 @@ class Mix(NamedTuple):
         return self.seconds(rates, machines) < sum(self.work(rates).values())
 
 
+ONE_SCAN = Mix(documents=0, pages=1, scan_share=1)
+
+
 class PoolSize(NamedTuple):
-    """A pool starts with `initial` actors and may grow to `most` if the mix shifts. Each takes `gpus`."""
+    """A pool starts with `initial` actors and may grow to `maximum` if the mix shifts. Each takes `gpus`."""
 
     initial: int
-    most: int
+    maximum: int
     gpus: float = 0
 
 
@@ -77,14 +94,20 @@ class PoolSizes(NamedTuple):
 
 def size_pools(machines: Machines, mix: Mix, rates: Rates) -> PoolSizes:
     """Share the cores in proportion to each pool's work, rounding up so that no core idles."""
-    most, gpus = max(1, math.floor(machines.cores)), math.floor(machines.gpus)
-    work = mix.pool_work(rates, bool(gpus))
-    cpu, ocr = (
-        min(most, math.ceil(most * own / max(sum(work), 1e-9)), math.ceil(own / STARTING_SECONDS)) for own in work
-    )
+    cores = max(1, math.floor(machines.cores))
+    gpus = math.floor(machines.gpus)
+    work = mix.pool_work(rates, on_gpu=bool(gpus))
+
+    def actors_for(seconds: float) -> int:
+        in_proportion = math.ceil(cores * seconds / max(work.cpu + work.ocr, 1e-9))
+        worth_starting = math.ceil(seconds / STARTING_SECONDS)
+        return min(cores, in_proportion, worth_starting)
+
+    cpu = PoolSize(initial=max(1, actors_for(work.cpu)), maximum=cores)
     if not gpus:
-        return PoolSizes(PoolSize(max(1, cpu), most), PoolSize(ocr, most))
+        return PoolSizes(cpu, ocr=PoolSize(initial=actors_for(work.ocr), maximum=cores))
     # By the assumed rates one core cannot keep a GPU busy, so several actors share each card.
-    sharing = min(max(1, most // gpus), MOST_ACTORS_A_GPU)
-    share = math.floor(1000 / sharing) / 1000
-    return PoolSizes(PoolSize(max(1, cpu), most), PoolSize(min(ocr, sharing * gpus), sharing * gpus, share))
+    actors_per_gpu = min(max(1, cores // gpus), MAX_ACTORS_PER_GPU)
+    gpu_share = math.floor(1000 / actors_per_gpu) / 1000
+    maximum = actors_per_gpu * gpus
+    return PoolSizes(cpu, ocr=PoolSize(min(actors_for(work.ocr), maximum), maximum, gpu_share))

@@ -7,7 +7,7 @@ import yaml
 
 from pagemill.cluster.capacity import Machines
 
-CORES_A_NODE = 16
+CORES_PER_NODE = 16
 HEADER = """\
 # Before `ray up`, set the image (see the Dockerfile), the region, and an instance profile that reaches your buckets.
 # The head runs only the driver, so workers can be spot machines.
@@ -16,7 +16,7 @@ HEADER = """\
 
 def cluster_file(machines: Machines) -> str:
     gpu_nodes = math.ceil(machines.gpus)
-    cpu_nodes = max(1, math.ceil(machines.cores / CORES_A_NODE) - gpu_nodes)
+    cpu_nodes = max(1, math.ceil(machines.cores / CORES_PER_NODE) - gpu_nodes)
 
     def node(instance: str, disk: int, **more: Any) -> dict[str, Any]:
         return {
@@ -25,12 +25,12 @@ def cluster_file(machines: Machines) -> str:
             **more,
         }
 
-    def workers(instance: str, most: int, **resources: int) -> dict[str, Any]:
+    def workers(instance: str, max_workers: int, **resources: int) -> dict[str, Any]:
         spot = node(instance, 150, InstanceMarketOptions={"MarketType": "spot"})
         return {
             "min_workers": 0,
-            "max_workers": most,
-            "resources": {"CPU": CORES_A_NODE, **resources},
+            "max_workers": max_workers,
+            "resources": {"CPU": CORES_PER_NODE, **resources},
             "node_config": spot,
         }
 

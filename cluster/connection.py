@@ -12,7 +12,7 @@ from pagemill.pipeline.reading.isolation import ONE_THREAD
 from pagemill.pipeline.types.errors import UsageError
 
 CONNECT_SECONDS = 10
-OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and receipts pass through it
+OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and results pass through it
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_BACKEND_LOG_LEVEL": "fatal"}
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on any system, this keeps a local Ray on the loopback interface
 
@@ -20,20 +20,23 @@ _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on any system, this kee
 @contextmanager
 def connected(address: str | None) -> Iterator[Machines]:
     """Yields what the cluster has. A Ray that the caller has already started is used, and left running."""
-    local = _QUIET | _PRIVATE | ONE_THREAD if address is None else _QUIET
-    added = {name: value for name, value in local.items() if name not in os.environ}
+    wanted = dict(_QUIET)
+    if address is None:
+        wanted.update(_PRIVATE)
+        wanted.update(ONE_THREAD)
+    added = {name: value for name, value in wanted.items() if name not in os.environ}
     os.environ.update(added)
     import ray
 
-    ours = not ray.is_initialized()
+    starts_ray = not ray.is_initialized()
     try:
-        if ours:
+        if starts_ray:
             _start(address)
             _silence_ray_data()
         resources = ray.cluster_resources()
         yield Machines(resources.get("CPU", 1), resources.get("GPU", 0))
     finally:
-        if ours:
+        if starts_ray:
             ray.shutdown()
         for name in added:
             del os.environ[name]

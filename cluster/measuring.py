@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from pagemill.cluster.capacity import Machines, Mix
+from pagemill.cluster.capacity import ONE_SCAN, Machines, Mix
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.survey import survey
 from pagemill.pipeline.reading.processes import isolated_reader
@@ -13,14 +13,17 @@ from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.settings import Rates, Settings
 
 SAMPLE_SECONDS = 30  # of work for each core
-SURVEY_FILES, SURVEY_SECONDS = 1000, 20
+SURVEY_FILES = 1000
+SURVEY_SECONDS = 20
 
 
 def measure(
     uris: Sequence[str], settings: Settings, has_fields: bool, run: Callable[[list[str]], Summary]
 ) -> tuple[Mix, Rates]:
     """The mix of all the files, and this machine's rates on some of them."""
-    shuffled, machines, reader = Random(0).sample(uris, len(uris)), Machines.here(), isolated_reader(settings)
+    shuffled = Random(0).sample(uris, len(uris))
+    machines = Machines.here()
+    reader = isolated_reader(settings)
     try:
         mix = survey(shuffled[:SURVEY_FILES], len(uris), reader, SURVEY_SECONDS)._replace(has_fields=has_fields)
     finally:
@@ -41,12 +44,14 @@ def rates_of(summary: Summary, machines: Machines, usual: Rates, has_fields: boo
     rates = usual.model_copy(update=timed)
     work = sum(mix.work(rates).values())
     seconds, native, scans = np.array(summary.timeline, float).T
-    per_scan = sum(Mix(0, 1, 1).pool_work(rates)[1:])
+    per_scan = ONE_SCAN.pool_work(rates).ocr
     done = (native + scans) * (work - summary.scans * per_scan) / pages + scans * per_scan
     steady = (done > 0.2 * work) & (done < 0.95 * work)
-    scale = machines.cores * np.polyfit(done[steady], seconds[steady], 1)[0] if steady.sum() > 4 else 1
+    scale = 1.0
+    if steady.sum() > 4:
+        slope, _ = np.polyfit(done[steady], seconds[steady], 1)
+        scale = machines.cores * slope
+    measured = {stage: float(f"{rate * scale:.3g}") for stage, rate in timed.items()}
     start = max(0, summary.seconds - scale * work / machines.cores)
-    return usual.model_copy(
-        update={stage: float(f"{rate * scale:.3g}") for stage, rate in timed.items()}
-        | {"start": round(float(start), 1)}
-    )
+    measured["start"] = round(float(start), 1)
+    return usual.model_copy(update=measured)

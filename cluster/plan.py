@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from pagemill.cluster.capacity import ASSUMED_RATES, Machines, Mix
+from pagemill.cluster.capacity import ASSUMED_RATES, ONE_SCAN, Machines, Mix
 from pagemill.cluster.report import machine_cost, review_cost
 from pagemill.pipeline.types.settings import Prices, Rates
 from pagemill.pipeline.types.user_files import Strict
@@ -38,14 +38,16 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
         )
     month = Mix(load.documents_per_month, load.documents_per_month * load.pages_per_document, load.scan_share)
     at_peak = load.peak_factor / MONTH_SECONDS
-    work, (cpu_work, ocr_work) = month.work(rates, load.gpu), month.pool_work(rates, load.gpu)
+    work = month.work(rates, load.gpu)
+    cpu_work, ocr_work = month.pool_work(rates, load.gpu)
     scans = month.pages * load.scan_share
-    scan_seconds = sum(Mix(0, 1, 1).pool_work(rates, load.gpu)[1:])
+    scan_seconds = ONE_SCAN.pool_work(rates, load.gpu).ocr
 
     def needed(seconds_a_month: float) -> int:
         return math.ceil(seconds_a_month * at_peak / load.utilisation - 1e-9)
 
-    cpu_workers, scan_workers = max(1, needed(cpu_work)), load.scan_workers or needed(ocr_work)
+    cpu_workers = max(1, needed(cpu_work))
+    scan_workers = load.scan_workers or needed(ocr_work)
     machines = Machines(cpu_workers + scan_workers + 1, needed(scans * rates.gpu) if load.gpu else 0)
     review_hours = month.documents * load.review_share * prices.review_minutes / 60
     reviewers = math.ceil(review_hours / REVIEWER_HOURS / load.utilisation)
@@ -59,7 +61,11 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
     backlog = max(0.0, scans * at_peak - served) * load.peak_hours * 3600
     spare = served - scans / MONTH_SECONDS
     least = math.ceil(LONG_DOCUMENT / max(scan_workers, 1)) * scan_seconds
-    costs = machine_cost(MONTH_SECONDS, machines, prices), review_cost(month.documents * load.review_share, prices)
+    wait = _p95_wait(busy["ocr"], load.pages_per_document / max(served, 1e-9), backlog, served)
+    machines_cost = machine_cost(MONTH_SECONDS, machines, prices)
+    reviews_cost = review_cost(month.documents * load.review_share, prices)
+    cost = machines_cost + reviews_cost
+    accepted = month.documents * (1 - load.review_share)
     return {
         "pages_per_month": month.pages,
         "pages_per_second": month.pages / MONTH_SECONDS,
@@ -77,25 +83,23 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
         "utilisation_at_peak": busy | {"review": review_hours / REVIEWER_HOURS / max(reviewers, 1)},
         "bottleneck": max(busy, key=busy.__getitem__),
         "backlog_pages_after_peak": backlog,
-        "seconds_to_drain": 0 if not backlog else backlog / spare if spare > 0 else None,
+        "seconds_to_drain": _seconds_to_drain(backlog, spare),
         "least_seconds_for_100_scanned_pages": least,
-        "p95_seconds_for_100_scanned_pages": least
-        + _p95_wait(busy["ocr"], load.pages_per_document / max(served, 1e-9), backlog, served),
+        "p95_seconds_for_100_scanned_pages": least + wait,
         "review_hours_per_month": review_hours,
-        "review_cost_per_month": costs[1],
-        "machine_cost_per_month": costs[0],
-        "cost_per_month": sum(costs),
-        "cost_per_page": sum(costs) / month.pages,
-        "cost_per_document": sum(costs) / month.documents,
-        "cost_per_accepted_record": sum(costs) / (month.documents * (1 - load.review_share))
-        if load.review_share < 1
-        else None,
+        "review_cost_per_month": reviews_cost,
+        "machine_cost_per_month": machines_cost,
+        "cost_per_month": cost,
+        "cost_per_page": cost / month.pages,
+        "cost_per_document": cost / month.documents,
+        "cost_per_accepted_record": cost / accepted if accepted else None,
     }
 
 
 def rate_sources(rates: Rates, configured: Rates) -> dict[str, str]:
     """Where each of `rates` comes from. They differ from the `configured` ones where a sample was measured."""
-    defaults, sources = Rates(), {}
+    defaults = Rates()
+    sources = {}
     for name, rate in rates:
         if rate != getattr(configured, name):
             sources[name] = "measured on your sample"
@@ -108,6 +112,13 @@ def rate_sources(rates: Rates, configured: Rates) -> dict[str, str]:
     return sources
 
 
+def _seconds_to_drain(backlog: float, spare_rate: float) -> float | None:
+    """None if it never drains."""
+    if not backlog:
+        return 0
+    return backlog / spare_rate if spare_rate > 0 else None
+
+
 def _p95_wait(busy: float, document_seconds: float, backlog: float, served: float) -> float:
     """At the peak. A document spreads over the whole pool, so the pool is one server: an M/M/1 queue."""
     if busy >= 1:
@@ -117,7 +128,9 @@ def _p95_wait(busy: float, document_seconds: float, backlog: float, served: floa
 
 def backfill(mix: Mix, rates: Rates, prices: Prices, machines: Machines, review_share: float) -> dict[str, Any]:
     """One job over all of `mix`, on these machines."""
-    seconds, bounds = mix.seconds(rates, machines), mix.bounds(rates, machines)
+    seconds = mix.seconds(rates, machines)
+    bounds = mix.bounds(rates, machines)
+    reviews = mix.documents * review_share if mix.has_fields else 0
     return {
         "documents": mix.documents,
         "pages": mix.pages,
@@ -127,5 +140,5 @@ def backfill(mix: Mix, rates: Rates, prices: Prices, machines: Machines, review_
         "seconds": seconds,
         "bottleneck": max(bounds, key=bounds.__getitem__),
         "machine_cost": machine_cost(seconds, machines, prices),
-        "review_cost": review_cost(mix.documents * review_share * mix.has_fields, prices),
+        "review_cost": review_cost(reviews, prices),
     }

@@ -4,16 +4,24 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pagemill.pipeline.store.entries import Receipt
+from pagemill.pipeline.store.entries import PageEntry
 from pagemill.pipeline.types.record import RecordStatus
 
 if TYPE_CHECKING:
-    from pagemill.pipeline.jobs.transitions import Ended
+    from pagemill.pipeline.jobs.transitions import Finished
 
-MOST_PROBLEMS = 20
-MOST_MOMENTS = 400
+MAX_PROBLEMS = 20
+MAX_SAMPLES = 400
+
+
+class Sample(NamedTuple):
+    """How many pages had been read, so many seconds into a run."""
+
+    seconds: float
+    native: int
+    scanned: int
 
 
 @dataclass
@@ -35,7 +43,7 @@ class Summary:
     problems: list[tuple[str, str]] = field(default_factory=list)
     seconds: float = 0
     stage_seconds: Counter[Any] = field(default_factory=Counter)
-    timeline: list[tuple[float, int, int]] = field(default_factory=list)  # seconds, native pages, scanned pages
+    timeline: list[Sample] = field(default_factory=list)
     report: str | None = None
     started: float = field(default_factory=time.monotonic, repr=False)
 
@@ -53,20 +61,22 @@ class Summary:
         """How many pages the job will read, if the files to come are like those so far."""
         return round(self.pages_expected * max(1, self.files / max(self.admitted, 1)))
 
-    def count_pages(self, receipts: Iterable[Receipt]) -> None:
-        self.pages.update("failed" if receipt.status == "failed" else receipt.route for receipt in receipts)
-        now, timeline = time.monotonic() - self.started, self.timeline
-        # The last moment is always now, and the others thin out as the job grows.
-        if len(timeline) > 1 and now - timeline[-2][0] < max(0.5, now / MOST_MOMENTS):
+    def count_pages(self, pages: Iterable[PageEntry]) -> None:
+        self.pages.update("failed" if page.status == "failed" else page.route for page in pages)
+        now = time.monotonic() - self.started
+        timeline = self.timeline
+        # The last sample is always now, and the others thin out as the job grows.
+        if len(timeline) > 1 and now - timeline[-2].seconds < max(0.5, now / MAX_SAMPLES):
             timeline.pop()
-        timeline.append((now, self.pages["native"], self.scans))
-        if len(timeline) > MOST_MOMENTS:
+        timeline.append(Sample(now, self.pages["native"], self.scans))
+        if len(timeline) > MAX_SAMPLES:
             del timeline[1:-1:2]
 
-    def count_records(self, ended: "Ended") -> None:
-        self.files += ended.queued
-        if not (ended.input.again and ended.input.schema_key == "none"):  # an agreement, read for its attachment's sake
-            self.statuses.update(ended.statuses)
-            self.known += ended.was_known
-        if ended.cause and len(self.problems) < MOST_PROBLEMS:
-            self.problems.append((ended.document.name, ended.cause))
+    def count_records(self, finished: "Finished") -> None:
+        self.files += finished.queued
+        is_for_attachment = finished.input.force  # an agreement, read again for its attachment's sake
+        if not is_for_attachment:
+            self.statuses.update(finished.statuses)
+            self.known += finished.was_known
+        if finished.cause and len(self.problems) < MAX_PROBLEMS:
+            self.problems.append((finished.document.name, finished.cause))

@@ -1,5 +1,6 @@
 """Run `pagemill ingest` as a Ray job, so that its driver lives on the cluster and outlasts the user's terminal."""
 
+import logging
 import shlex
 import shutil
 import time
@@ -9,9 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_fixed
+
 from pagemill.pipeline.types.errors import UsageError
 
+log = logging.getLogger(__name__)
 POLL_SECONDS = 1
+AGENT_SECONDS = 60  # that a new cluster may take to start the agent which runs jobs
 
 
 @contextmanager
@@ -24,31 +29,44 @@ def jobs_at(address: str) -> Iterator[Any]:
     try:
         yield JobSubmissionClient(address)
     except (OSError, RuntimeError) as error:
-        raise UsageError(
-            "no_cluster", f"The Ray Jobs API at {address} failed: {str(error).strip().splitlines()[-1]}"
-        ) from error
+        cause = str(error).strip().splitlines()[-1]
+        raise UsageError("no_cluster", f"The Ray Jobs API at {address} failed: {cause}") from error
 
 
 def submit(client: Any, arguments: Sequence[str], files: Mapping[str, Path], environment: Mapping[str, str]) -> str:
     """`files` are options whose value is a file on this machine. They travel with the job."""
     with TemporaryDirectory() as folder:
         for option, path in files.items():
-            (Path(folder) / option.lstrip("-")).mkdir()
-            copy = Path(shutil.copy(path, Path(folder) / option.lstrip("-")))
+            subfolder = Path(folder) / option.lstrip("-")
+            subfolder.mkdir()
+            copy = Path(shutil.copy(path, subfolder))
             arguments = [f"{option}={copy.relative_to(folder)}", *arguments]
-        return client.submit_job(
-            entrypoint=shlex.join(["python", "-m", "pagemill", "ingest", "--address=auto", *arguments]),
-            runtime_env={"env_vars": dict(environment)} | ({"working_dir": folder} if files else {}),
-        )
+        entrypoint = shlex.join(["python", "-m", "pagemill", "ingest", "--address=auto", *arguments])
+        runtime_env: dict[str, Any] = {"env_vars": dict(environment)}
+        if files:
+            runtime_env["working_dir"] = folder
+        return _submit_job(client, entrypoint, runtime_env)
+
+
+@retry(
+    retry=retry_if_exception_message(match="(?s).*No available agent"),
+    stop=stop_after_delay(AGENT_SECONDS),
+    wait=wait_fixed(POLL_SECONDS),
+    before_sleep=lambda _: log.info("The cluster has no job agent yet: retrying"),
+    reraise=True,
+)
+def _submit_job(client: Any, entrypoint: str, runtime_env: dict[str, Any]) -> str:
+    return client.submit_job(entrypoint=entrypoint, runtime_env=dict(runtime_env))
 
 
 def follow(client: Any, job_id: str, show: Callable[[str], None]) -> int:
     """Show the job's log until it ends. Returns its exit status."""
     shown = 0
     while True:
-        job, log = client.get_job_info(job_id), client.get_job_logs(job_id)
-        show(log[shown:])
-        shown = len(log)
+        job = client.get_job_info(job_id)
+        output = client.get_job_logs(job_id)
+        show(output[shown:])
+        shown = len(output)
         if job.status.is_terminal():
             return 0 if job.status == "SUCCEEDED" else job.driver_exit_code or 1
         time.sleep(POLL_SECONDS)

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.pipeline.intake.inputs import local_path
-from pagemill.pipeline.jobs.admission import keep
-from pagemill.pipeline.jobs.tasks import Admit, Done, Site, Task
+from pagemill.pipeline.jobs.admission import keep_original
+from pagemill.pipeline.jobs.tasks import Admit, BatchResult, Task, WorkerConfig
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.settings import Rates
@@ -14,9 +14,11 @@ from pagemill.pipeline.types.settings import Rates
 THREADS = 8
 
 
-class Uploading(Pools):
-    def __init__(self, pools: Pools, site: Site) -> None:
-        self._pools, self._site, self._finished = pools, site, pools._finished
+class UploadingPools(Pools):
+    def __init__(self, pools: Pools, config: WorkerConfig) -> None:
+        self._pools = pools
+        self._config = config
+        self._finished = pools._finished
         self._threads = ThreadPoolExecutor(THREADS)
 
     def workers(self, pool: Pool) -> int:
@@ -26,29 +28,30 @@ class Uploading(Pools):
         return self._pools.scan_seconds(rates)
 
     def submit(self, pool: Pool, batch: list[Task]) -> None:
-        if any(map(_is_here, batch)):
+        if any(map(_needs_upload, batch)):
             self._threads.submit(self._upload, pool, batch)
         else:
             self._pools.submit(pool, batch)
 
-    def take(self, seconds: float) -> list[tuple[Pool, Done]]:
+    def take(self, seconds: float) -> list[tuple[Pool, BatchResult]]:
         return self._pools.take(seconds)
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _upload(self, pool: Pool, batch: list[Task]) -> None:
-        limits = self._site.settings.limits
-        files = Files(self._site.store, limits.outage_seconds)
+        limits = self._config.settings.limits
+        files = Files(self._config.store, limits.outage_seconds)
         try:
             for index, task in enumerate(batch):
-                if isinstance(task, Admit) and _is_here(task):
+                if isinstance(task, Admit) and _needs_upload(task):
                     with suppress(UnreadableError):  # the worker cannot read it either, and rejects it
-                        batch[index] = task._replace(kept=keep(task.input, limits, files))
+                        kept = keep_original(task.input.uri, task.input.tenant, limits, files)
+                        batch[index] = task._replace(kept=kept)
             self._pools.submit(pool, batch)
         except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
             self._finished.put(error)
 
 
-def _is_here(task: Task) -> bool:
+def _needs_upload(task: Task) -> bool:
     return isinstance(task, Admit) and not (task.kept or task.input.document) and local_path(task.input.uri) is not None

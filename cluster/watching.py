@@ -13,19 +13,23 @@ class Watch:
     """A file is taken once it has stayed the same from one look to the next, since it may still be being written."""
 
     def __init__(self, listing: Callable[[], Iterable[Listed]]) -> None:
-        self._listing, self._next_look = listing, 0.0
+        self._listing = listing
+        self._next_look = 0.0
         self._seen: set[Listed] = set()
         self._taken: set[Listed] = set()
 
     def settled(self) -> list[Listed]:
-        if (started := time.monotonic()) < self._next_look:
+        started = time.monotonic()
+        if started < self._next_look:
             return []
         present = {
             listed
             for listed in self._listing()
             if not listed.uri.endswith(_UNFINISHED) and not listed.stamp.startswith("0 ")
         }
-        new = sorted((present & self._seen) - self._taken)
-        self._seen, self._taken = present, present & self._seen
+        unchanged = present & self._seen
+        new = sorted(unchanged - self._taken)
+        self._seen = present
+        self._taken = unchanged
         self._next_look = time.monotonic() + max(POLL_SECONDS, 10 * (time.monotonic() - started))
         return new

@@ -10,13 +10,13 @@ from pydantic import JsonValue
 
 from pagemill.cluster.capacity import Mix
 from pagemill.cluster.job import Placement
-from pagemill.cluster.launch import Launch
+from pagemill.cluster.launch import JobLauncher
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.watching import Watch
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.inputs import Listed, files_in
-from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.database import location_of, open_storage
 from pagemill.pipeline.types.record import Link, Relation
@@ -32,15 +32,15 @@ def _ignore(summary: Summary) -> None:
 @contextmanager
 def _launch(
     store: str | Path, tenant: str, settings: Settings, on_progress: OnProgress, create: bool
-) -> Iterator[Launch]:
+) -> Iterator[JobLauncher]:
     settings.check_installed()
     with ExitStack() as stack:
-        site = Site.of(location_of(store), settings.for_tenant(tenant), tenant)
-        worker = Worker(site)  # its reader starts while the store opens
+        config = WorkerConfig.of(location_of(store), settings.for_tenant(tenant), tenant)
+        worker = Worker(config)  # its reader starts while the store opens
         stack.callback(worker.readers.close)
         storage = open_storage(store, settings, create)
-        stack.callback(storage.engine.dispose)
-        yield Launch(worker, storage, tenant, on_progress)
+        stack.callback(storage.close)
+        yield JobLauncher(worker, storage, tenant, on_progress)
 
 
 def ingest(
@@ -63,11 +63,13 @@ def ingest(
     With `watch`, it takes new files in until it is interrupted. The same call goes on with a job that was stopped.
     Raises `UsageError` for a wrong call. A bad file raises nothing: see `Summary.ok`.
     """
-    given = [inputs] if isinstance(inputs, str | Path) else list(inputs)
+    paths = [inputs] if isinstance(inputs, str | Path) else list(inputs)
     settings = settings or Settings.load()
-    wanted, listing = load_schema(schema, settings.policy), partial(files_in, given, location_of(store), watch)
-    listed, placement = listing(), _placement(address)
-    is_bulk = watch or not all(s3.is_uri(one) or Path(one).is_file() for one in given)
+    wanted = load_schema(schema, settings.policy)
+    listing = partial(files_in, paths, location_of(store), watch)
+    listed = listing()
+    placement = _placement(address)
+    is_bulk = watch or not all(s3.is_uri(path) or Path(path).is_file() for path in paths)
     with _launch(store, tenant, settings, on_progress, create=True) as launch:
         named: dict[Relation, str | Path | None] = {"amends": amends, "attached_to": attached_to}
         links = [
@@ -75,9 +77,9 @@ def ingest(
             for relation, name in named.items()
             if name
         ]
-        call = [*(location_of(one) for one in given), watch]
+        call = [*(location_of(path) for path in paths), watch]
         placement = placement._replace(bulk=placement.bulk or is_bulk)
-        return launch.files(call, Watch(listing) if watch else listed, wanted, metadata or {}, links, placement)
+        return launch.ingest(call, Watch(listing) if watch else listed, wanted, metadata or {}, links, placement)
 
 
 def reextract(
@@ -97,7 +99,7 @@ def reextract(
     settings = settings or Settings.load()
     wanted = load_schema(schema, settings.policy)
     with _launch(store, tenant, settings, on_progress, create=False) as launch:
-        return launch.stored(wanted, kind, _placement(address))
+        return launch.reextract(wanted, kind, _placement(address))
 
 
 def retry(
@@ -110,7 +112,7 @@ def retry(
 ) -> Summary:
     """Try again what was set aside, and the documents with a failed page or a failed model call."""
     with _launch(store, tenant, settings or Settings.load(), on_progress, create=False) as launch:
-        return launch.failed(_placement(address))
+        return launch.retry(_placement(address))
 
 
 def _placement(address: str | Placement | None) -> Placement:
@@ -132,5 +134,5 @@ def measure(
             [listed.uri for listed in files_in(inputs, store)],
             settings,
             wanted.has_fields,
-            lambda uris: launch.files(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(bulk=True)),
+            lambda uris: launch.ingest(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(bulk=True)),
         )

@@ -21,8 +21,8 @@ from pagemill.pipeline.types.settings import Settings
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from pagemill.pipeline.doctypes.contract.family import TermsInForce
     from pagemill.pipeline.evaluation.scoring import Evaluation
+    from pagemill.pipeline.types.terms import TermsInForce
 
 
 class Store:
@@ -68,6 +68,7 @@ class Store:
     def picture(self, document: str, page: int | None = None) -> "Image":
         """A page, or else the first, with its blocks, their order and the evidence."""
         from pagemill.pipeline.export import drawing
+        from pagemill.pipeline.jobs.renditions import file_of_page
         from pagemill.pipeline.reading.processes import isolated_reader
         from pagemill.pipeline.reading.reader import Reader
 
@@ -75,7 +76,8 @@ class Store:
         read = self._page(found, page or found.first_page)
         reader = isolated_reader(self._settings, self._catalog.tenant)
         try:
-            pixels, scale = reader.call(Reader.draw, self._catalog.paged(found, read.number), read.number, drawing.DPI)
+            path = file_of_page(self._catalog, found, read.number)
+            pixels, scale = reader.call(Reader.draw, path, read.number, drawing.DPI)
         finally:
             reader.close()
         return drawing.annotated(pixels, scale, read, self._catalog.record(found))
@@ -100,9 +102,9 @@ class Store:
         self, webhook: str, *, seconds: float = 30, settle: float = 60, headers: Mapping[str, str] = {}
     ) -> Counter[str]:
         """Send each accepted invoice that has not been booked yet. Returns how many are in each state."""
-        from pagemill.pipeline.export.posting import Outbox, Webhook
+        from pagemill.pipeline.export.posting import Poster, Webhook
 
-        return Outbox(self._catalog, Webhook(webhook, seconds, settle, headers)).post()
+        return Poster(self._catalog, Webhook(webhook, seconds, settle, headers)).post()
 
     def delete(self, document: str) -> int:
         """For good: its original, pages, records and search entries. Returns how many documents went with it."""
@@ -114,9 +116,10 @@ class Store:
 
     def report(self, job: int | None = None) -> str:
         """A job's report as HTML, or else the last job's."""
-        from pagemill.cluster.report import job_of, report_of
+        from pagemill.cluster.report import report_of
+        from pagemill.pipeline.store.statistics import find_job
 
-        return report_of(self._catalog.engine, job_of(self._catalog, job))
+        return report_of(self._catalog.storage, find_job(self._catalog, job))
 
     def _labelled(self, document: str) -> Record | None:
         try:

@@ -25,34 +25,31 @@ _HEADERS = {
 }
 
 
-def problem(status: int, code: str, message: str, **headers: str) -> JSONResponse:
-    return JSONResponse(
-        {"code": code, "message": message}, status, {name.replace("_", "-"): value for name, value in headers.items()}
-    )
+def problem(status: int, code: str, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"code": code, "message": message}, status, headers)
 
 
 class Guard:
     def __init__(self, app: ASGIApp, service: Service) -> None:
-        self._app, self._service = app, service
+        self._app = app
+        self._service = service
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, path, received = (
-            Headers(scope=scope),
-            scope["path"].removeprefix(scope.get("root_path", "").rstrip("/")),
-            0,
-        )
-        is_form = headers.get("content-type", "").startswith("multipart/") and path.startswith(
-            ("/documents", "/models/ocr")
-        )
-        most = LARGEST_JSON + is_form * self._service.settings.limits.file_bytes
-        too_large = f"The request is larger than {most:,} bytes."
+        headers = Headers(scope=scope)
+        path = scope["path"].removeprefix(scope.get("root_path", "").rstrip("/"))
+        max_bytes = LARGEST_JSON
+        if headers.get("content-type", "").startswith("multipart/") and path.startswith(("/documents", "/models/ocr")):
+            max_bytes += self._service.settings.limits.file_bytes
+        received = 0
+        too_large = f"The request is larger than {max_bytes:,} bytes."
 
         async def counted() -> Message:
             nonlocal received
-            received += len((message := await receive()).get("body", b""))
-            if received > most:
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > max_bytes:
                 raise HTTPException(413, too_large)
             return message
 
@@ -65,15 +62,18 @@ class Guard:
         if path not in OPEN and not path.startswith("/page/"):
             scheme, _, secret = headers.get("authorization", "").partition(" ")
             scope["token"] = scheme.lower() == "bearer" and await run_in_threadpool(
-                token_for, self._service.storage.engine, secret.strip()
+                token_for, self._service.storage, secret.strip()
             )
             if "\0" in path or b"%00" in scope["query_string"]:
                 answer = problem(400, "bad_request", "The URL holds a NUL character.")
-            elif int(headers.get("content-length", 0)) > most:
+            elif int(headers.get("content-length", 0)) > max_bytes:
                 answer = problem(413, "too_large", too_large)
             if not scope["token"]:
                 answer = problem(
-                    401, "no_token", "Send a valid token as `Authorization: Bearer TOKEN`.", WWW_Authenticate="Bearer"
+                    401,
+                    "no_token",
+                    "Send a valid token as `Authorization: Bearer TOKEN`.",
+                    {"WWW-Authenticate": "Bearer"},
                 )
         return await answer(scope, counted, with_headers)
 
@@ -83,14 +83,15 @@ class Caller(Catalog):
 
     def __init__(self, service: Service, token: Token) -> None:
         super().__init__(service.storage, token.tenant)
-        self.service, self.token = service, token
+        self.service = service
+        self.token = token
 
 
 def _with_role(role: Role) -> Callable[..., Any]:
     async def caller(
         request: Request, _: Annotated[Any, Security(HTTPBearer(auto_error=False), scopes=[role])]
     ) -> Caller:
-        if not request.scope["token"].may(role):
+        if not request.scope["token"].has_role(role):
             raise PagemillError("forbidden", f"This needs the {role} role.")
         return Caller(request.app.state.service, request.scope["token"])
 

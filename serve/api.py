@@ -2,10 +2,10 @@
 
 import logging
 import time
-import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -15,16 +15,19 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagemill.pipeline.types.errors import ConflictError, NotFoundError, PagemillError, UnreadableError, UsageError
+from pagemill.pipeline.types.logs import log_unexpected
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
 from pagemill.serve.routes import admin, documents, models, review
 from pagemill.serve.service import Service
 
+log = logging.getLogger(__name__)
 PAGE = Path(__file__).with_name("page")
 RETRY_SECONDS = 10
+_request_ids = count(1)
 _BY_CODE = {"forbidden": 403, "too_large": 413, "queue_full": 429}
 _BY_KIND = {NotFoundError: 404, ConflictError: 409, UsageError: 422, UnreadableError: 422}
 
@@ -39,7 +42,8 @@ def create_app(service: Service) -> FastAPI:
 
     # FastAPI's own docs page loads its script from a CDN.
     app = FastAPI(title="pagemill", version=version("pagemill"), lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.service, app.state.metrics = service, Metrics(service)
+    app.state.service = service
+    app.state.metrics = Metrics(service)
     app.add_middleware(Guard, service=service)
     app.add_middleware(Observer, metrics=app.state.metrics)
     for kind in (PagemillError, HTTPException, RequestValidationError):
@@ -75,31 +79,37 @@ def _as_problem(request: Request, error: Exception) -> Response:
         )
     assert isinstance(error, PagemillError)
     status = _BY_CODE.get(error.code) or _BY_KIND.get(type(error), 503)
-    return problem(
-        status, error.code, error.message, **{"Retry_After": str(RETRY_SECONDS)} if status in (429, 503) else {}
-    )
+    headers = {"Retry-After": str(RETRY_SECONDS)} if status in (429, 503) else None
+    return problem(status, error.code, error.message, headers)
 
 
 class Observer:
-    """Times each request. Of an unforeseen error it logs the place but not the message, which may quote a document."""
+    """Times and logs each request, by its route and never by its URL, which may hold what people search for."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
+        self._app = app
+        self._metrics = metrics
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started = time.perf_counter()
+        request_id = next(_request_ids)
+        status = None
+
+        async def noting_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
         try:
-            await self._app(scope, receive, send)
-        except Exception as error:  # noqa: BLE001 - see above
-            logging.getLogger("pagemill").error(
-                "%s in\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-            )
-            await problem(500, "internal_error", "The request failed. The service's log says where.")(
-                scope, receive, send
-            )
-        self._metrics.requests.labels(getattr(scope.get("route"), "name", None) or "other").observe(
-            time.perf_counter() - started
-        )
+            await self._app(scope, receive, noting_status)
+        except Exception as error:  # noqa: BLE001 - the service goes on
+            log_unexpected(log, error, f"Request {request_id} failed")
+            response = problem(500, "internal_error", "The request failed. The service's log says where.")
+            await response(scope, receive, noting_status)
+        route = getattr(scope.get("route"), "name", None) or "other"
+        seconds = time.perf_counter() - started
+        self._metrics.requests.labels(route).observe(seconds)
+        log.info("Request %d: %s answered %s in %.3f s", request_id, route, status, seconds)
         return None

@@ -9,50 +9,57 @@ from ray import serve
 
 from pagemill.cluster.capacity import Machines
 from pagemill.cluster.served import DEPLOYMENTS, ServedPools
-from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import Storage, location_of, open_storage
+from pagemill.pipeline.types.logs import level_for, log_to_stderr, replay
 from pagemill.pipeline.types.settings import Settings
 from pagemill.serve.api import create_app
-from pagemill.serve.deployments import models, sizes_for
+from pagemill.serve.deployments import Logged, models, sizes_for
 from pagemill.serve.service import Service
 
 
-def app_for(site: Site, storage: Storage, machines: Machines, application: str) -> FastAPI:
+def app_for(config: WorkerConfig, storage: Storage, machines: Machines, application: str) -> FastAPI:
     """The API, over the deployments of a Serve application."""
     handle = partial(serve.get_deployment_handle, app_name=application, _check_exists=False)
     handles = {name: handle(name) for name in (*DEPLOYMENTS.values(), "language_model")}
 
     def ask(deployment: str, method: str, *arguments: Any) -> Any:
-        return getattr(handles[deployment], method).remote(*arguments).result()
+        answer = getattr(handles[deployment], method).remote(*arguments).result()
+        if not isinstance(answer, Logged):
+            return answer
+        replay(answer.logs)
+        return answer.answer
 
-    pools = partial(ServedPools, {pool: handles[name] for pool, name in DEPLOYMENTS.items()}, sizes_for(site, machines))
-    return create_app(Service(site, storage, pools, ask))
+    pools = partial(
+        ServedPools, {pool: handles[name] for pool, name in DEPLOYMENTS.items()}, sizes_for(config, machines)
+    )
+    return create_app(Service(config, storage, pools, ask))
 
 
 @serve.ingress()
 class Api:
     """One replica, since it also runs the driver."""
 
-    def __init__(self, site: Site, settings: Settings, machines: Machines, *beside: Any) -> None:
-        self._arguments = site, open_storage(site.store, settings, create=True), machines
+    def __init__(self, config: WorkerConfig, settings: Settings, machines: Machines, *beside: Any) -> None:
+        log_to_stderr(config.log_level)
+        self._arguments = config, open_storage(config.store, settings, create=True), machines
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return app_for(*self._arguments, serve.get_replica_context().app_name)
 
 
 def build(arguments: dict[str, Any]) -> Any:
-    """Takes `store`, and optionally `settings`, a file, and `cores` and `gpus`, which bound the autoscaling."""
+    """Takes `store`, and optionally a `settings` file, `verbosity`, and the `cores` and `gpus` to scale up to."""
     import ray
 
-    settings, present = (
-        Settings.load(Path(arguments["settings"]) if arguments.get("settings") else None),
-        ray.cluster_resources(),
-    )
-    site = Site.of(location_of(arguments["store"]), settings)
+    settings = Settings.load(Path(arguments["settings"]) if arguments.get("settings") else None)
+    present = ray.cluster_resources()
+    config = WorkerConfig.of(location_of(arguments["store"]), settings)
+    config = config._replace(log_level=level_for(int(arguments.get("verbosity", 0))))
     machines = Machines(
         float(arguments.get("cores", present.get("CPU", 1))), float(arguments.get("gpus", present.get("GPU", 0)))
     )
     api: Any = serve.deployment(Api, name="api", ray_actor_options={"num_cpus": 0}, max_ongoing_requests=200)
     return api.options(logging_config={"enable_access_log": False}).bind(
-        site, settings, machines, models(site, machines)
+        config, settings, machines, models(config, machines)
     )

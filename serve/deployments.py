@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 from ray import serve
 
-from pagemill.cluster.capacity import CPUS_AN_ACTOR, Machines, Mix, PoolSize, PoolSizes, size_pools
+from pagemill.cluster.capacity import CPUS_PER_ACTOR, Machines, Mix, PoolSize, PoolSizes, size_pools
 from pagemill.cluster.pools import Pool
 from pagemill.cluster.served import DEPLOYMENTS
 from pagemill.models.language.protocol import CallError, Messages
 from pagemill.pipeline.extraction.schema import Schema
-from pagemill.pipeline.jobs.tasks import Done, Site, Task
+from pagemill.pipeline.jobs.tasks import BatchResult, Task, WorkerConfig
 from pagemill.pipeline.reading.isolation import collect_seldom
+from pagemill.pipeline.types.logs import LogBuffer, LogLine
 from pagemill.pipeline.types.settings import LanguageModel
-from pagemill.serve.hosting import Host
+from pagemill.serve.hosting import ModelWorker
 
 LANGUAGE_MODEL = "language_model"
 USUAL_MIX = Mix(documents=1000, pages=40_000, scan_share=0.4)
@@ -34,6 +35,13 @@ class _OneAtATime:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
 
 
+class Logged(NamedTuple):
+    """A replica's answer, with what it logged meanwhile."""
+
+    answer: Any
+    logs: list[LogLine]
+
+
 class ServedModel(NamedTuple):
     handle: Any
 
@@ -47,26 +55,28 @@ class ServedModel(NamedTuple):
 class Replica(_OneAtATime):
     """`beside` are deployments that Serve is to start with this one."""
 
-    def __init__(self, site: Site, pool: Pool, language_model: Any, *beside: Any) -> None:
+    def __init__(self, config: WorkerConfig, pool: Pool, language_model: Any, *beside: Any) -> None:
         super().__init__()
-        self._host = Host(site, ServedModel(language_model) if language_model else None)
-        self._host.warm_up(reads_scans=pool is Pool.OCR)
+        self._logs = LogBuffer(config.log_level)
+        self._worker = ModelWorker(config, ServedModel(language_model) if language_model else None)
+        self._worker.warm_up(reads_scans=pool is Pool.OCR)
         collect_seldom()
 
-    def site(self) -> Site:
-        return self._host.site
+    def worker_config(self) -> WorkerConfig:
+        return self._worker.config
 
     @serve.batch(max_batch_size=8, batch_wait_timeout_s=0)
-    async def run(self, batches: list[list[Task]]) -> list[Done]:
-        done = await self._call(self._host.run, list(chain(*batches)))
-        results, shares = iter(done.results), {stage: seconds / len(batches) for stage, seconds in done.seconds.items()}
-        return [Done(list(islice(results, len(batch))), shares) for batch in batches]
+    async def run(self, batches: list[list[Task]]) -> list[BatchResult]:
+        merged = await self._call(self._worker.run, list(chain(*batches)))
+        results = iter(merged.results)
+        shares = {stage: seconds / len(batches) for stage, seconds in merged.seconds.items()}
+        return [BatchResult(list(islice(results, len(batch))), shares, self._logs.drain()) for batch in batches]
 
-    async def words(self, content: bytes, number: int, tenant: str) -> Any:
-        return await self._call(self._host.words, content, number, tenant)
+    async def words(self, content: bytes, number: int, tenant: str) -> Logged:
+        return Logged(await self._call(self._worker.words, content, number, tenant), self._logs.drain())
 
-    async def fields(self, text: str, schema: Schema) -> Any:
-        return await self._call(self._host.fields, text, schema)
+    async def fields(self, text: str, schema: Schema) -> Logged:
+        return Logged(await self._call(self._worker.fields, text, schema), self._logs.drain())
 
 
 class LanguageReplica(_OneAtATime):
@@ -81,36 +91,37 @@ class LanguageReplica(_OneAtATime):
         return await self._call(self._model.complete_all, requests)
 
 
-def sizes_for(site: Site, machines: Machines) -> PoolSizes:
+def sizes_for(config: WorkerConfig, machines: Machines) -> PoolSizes:
     """A self-hosted language model gets one of several GPUs to itself, and shares the only one."""
-    spare = machines.gpus - 1 if hosts_language_model(site) and machines.gpus > 1 else machines.gpus
-    sizes = size_pools(machines._replace(gpus=spare), USUAL_MIX, site.settings.rates)
-    is_shared = hosts_language_model(site) and machines.gpus == 1
+    spare = machines.gpus - 1 if hosts_language_model(config) and machines.gpus > 1 else machines.gpus
+    sizes = size_pools(machines._replace(gpus=spare), USUAL_MIX, config.settings.rates)
+    is_shared = hosts_language_model(config) and machines.gpus == 1
     return sizes._replace(ocr=sizes.ocr._replace(gpus=sizes.ocr.gpus / 2)) if is_shared else sizes
 
 
-def hosts_language_model(site: Site) -> bool:
-    return site.settings.language_model.enabled and not site.settings.language_model.url
+def hosts_language_model(config: WorkerConfig) -> bool:
+    return config.settings.language_model.enabled and not config.settings.language_model.url
 
 
-def models(site: Site, machines: Machines) -> Any:
+def models(config: WorkerConfig, machines: Machines) -> Any:
     """The extraction deployment, bound with the others."""
-    sizes, language = sizes_for(site, machines), None
-    if hosts_language_model(site):
+    sizes = sizes_for(config, machines)
+    language = None
+    if hosts_language_model(config):
         share = {"num_cpus": 0, "num_gpus": min(1, machines.gpus / 2)}
         hosted: Any = serve.deployment(
             LanguageReplica, name=LANGUAGE_MODEL, ray_actor_options=share, max_ongoing_requests=16
         )
-        language = hosted.options(logging_config=_QUIET).bind(site.settings.language_model)
+        language = hosted.options(logging_config=_QUIET).bind(config.settings.language_model)
 
     def replicas(pool: Pool, size: PoolSize, *beside: Any) -> Any:
         ongoing = 8 if size.gpus else 2
-        bounds = {"min_replicas": max(1, min(size.initial, ALWAYS_UP)), "max_replicas": size.most}
+        bounds = {"min_replicas": max(1, min(size.initial, ALWAYS_UP)), "max_replicas": size.maximum}
         deployment: Any = serve.deployment(Replica, name=DEPLOYMENTS[pool], max_ongoing_requests=ongoing)
         return deployment.options(
-            ray_actor_options={"num_cpus": CPUS_AN_ACTOR, "num_gpus": size.gpus},
+            ray_actor_options={"num_cpus": CPUS_PER_ACTOR, "num_gpus": size.gpus},
             autoscaling_config=bounds | {"target_ongoing_requests": ongoing, "upscale_delay_s": 5},
             logging_config=_QUIET,
-        ).bind(site, pool, language, *beside)
+        ).bind(config, pool, language, *beside)
 
     return replicas(Pool.CPU, sizes.cpu, replicas(Pool.OCR, sizes.ocr))

@@ -2,31 +2,38 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
+from contextlib import suppress
+
+from tenacity import RetryCallState, RetryError, Retrying, stop_when_event_set, wait_fixed
 
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import Pools
 from pagemill.cluster.progress import Summary
-from pagemill.pipeline.jobs.tasks import Site
-from pagemill.pipeline.store.database import Storage, writing
-from pagemill.pipeline.store.queue import SERVICE, Queue
+from pagemill.pipeline.jobs.tasks import WorkerConfig
+from pagemill.pipeline.store.database import Storage
+from pagemill.pipeline.store.queue import SERVICE
 from pagemill.pipeline.store.removal import expire
 from pagemill.pipeline.types.errors import PagemillError
+from pagemill.pipeline.types.logs import log_unexpected
 
 PAUSE_SECONDS = 5
 RETENTION_SECONDS = 3600
-_log = logging.getLogger("pagemill")
+log = logging.getLogger(__name__)
 
 
 class Dispatcher:
     """What was accepted is in the catalog, so a restart, of this thread or of the service, finishes it."""
 
-    def __init__(self, site: Site, storage: Storage, new_pools: Callable[[], Pools]) -> None:
-        self._site, self._storage, self._new_pools = site, storage, new_pools
-        with writing(storage.engine) as connection:
-            self.job_id = Queue(connection).job("", SERVICE)
-        self.summary, self._pools, self._stopping = Summary(self.job_id), new_pools(), threading.Event()
+    def __init__(self, config: WorkerConfig, storage: Storage, new_pools: Callable[[], Pools]) -> None:
+        self._config = config
+        self._storage = storage
+        self._new_pools = new_pools
+        with storage.transaction() as tx:
+            self.job_id = tx.queue.start_job("", SERVICE)
+        self.summary = Summary(self.job_id)
+        self._pools = new_pools()
+        self._stopping = threading.Event()
         self.is_working = True
 
     def start(self) -> None:
@@ -41,29 +48,41 @@ class Dispatcher:
         self.wake()
 
     def _drive(self) -> None:
-        def pulse(summary: Summary) -> None:
-            self.is_working = True
-            if self._stopping.is_set():
-                raise InterruptedError
+        restarting = Retrying(
+            stop=stop_when_event_set(self._stopping),
+            wait=wait_fixed(PAUSE_SECONDS),
+            before_sleep=self._prepare_restart,
+        )
+        with suppress(RetryError):  # the service is stopping
+            restarting(self._run_driver)
 
-        while not self._stopping.is_set():
-            try:
-                Driver(self._site, self._storage, self.job_id, self._pools, self.summary).run(pulse, lambda: True)
-            except Exception as error:  # noqa: BLE001 - the service goes on
-                if not self._stopping.is_set():
-                    _complain("Processing stopped, and will start again", error)
-                    self.is_working, self._pools = False, self._new_pools()
-                    time.sleep(PAUSE_SECONDS)
+    def _run_driver(self) -> None:
+        driver = Driver(self._config, self._storage, self.job_id, self._pools, self.summary)
+        driver.run(self._on_progress, expects_more=lambda: True)
+
+    def _on_progress(self, summary: Summary) -> None:
+        self.is_working = True
+        if self._stopping.is_set():
+            raise InterruptedError
+
+    def _prepare_restart(self, attempt: RetryCallState) -> None:
+        assert attempt.outcome
+        _log_failure("Processing stopped, and will start again", attempt.outcome.exception())
+        self.is_working = False
+        self._pools = self._new_pools()
 
     def _expire(self) -> None:
-        while (days := self._site.settings.service.retention_days) and not self._stopping.is_set():
+        days = self._config.settings.service.retention_days
+        while days and not self._stopping.is_set():
             try:
                 expire(self._storage, days)
             except Exception as error:  # noqa: BLE001 - it is tried again in an hour
-                _complain("The retention job failed", error)
+                _log_failure("The retention job failed", error)
             self._stopping.wait(RETENTION_SECONDS)
 
 
-def _complain(what: str, error: Exception) -> None:
-    """Other libraries' messages may quote a document."""
-    _log.error("%s: %s", what, error if isinstance(error, PagemillError) else type(error).__name__)
+def _log_failure(what: str, error: BaseException | None) -> None:
+    if isinstance(error, PagemillError):
+        log.error("%s: %s", what, error)
+    elif error:
+        log_unexpected(log, error, what)

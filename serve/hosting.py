@@ -20,14 +20,15 @@ WARMING_TEXT = (
 )
 
 
-class Host(Worker):
+class ModelWorker(Worker):
     def words(self, content: bytes, number: int, tenant: str) -> dict[str, Any] | UnreadableError:
         """Errors are returned, since Serve would log one that was raised."""
         self._tenant = tenant
         with TemporaryDirectory() as folder:
-            (path := Path(folder) / "page").write_bytes(content)
+            path = Path(folder) / "page"
+            path.write_bytes(content)
             try:
-                count = self.reader.call(Reader.inspect, path)[1]
+                _, count = self.reader.call(Reader.inspect, path)
             except UnreadableError as error:
                 return error
             page = self.page(path, number, ocr=True) if number <= count else None
@@ -39,21 +40,22 @@ class Host(Worker):
         """The evidence points into the text as it was set on A4 pages."""
         with TemporaryDirectory() as folder:
             try:
-                (path := Path(folder) / "text").write_bytes(self.reader.call(Reader.typeset, text))
-                count = self.reader.call(Reader.inspect, path)[1]
+                path = Path(folder) / "text"
+                path.write_bytes(self.reader.call(Reader.typeset, text))
+                _, count = self.reader.call(Reader.inspect, path)
             except UnreadableError as error:
                 return error
             pages = [self.page(path, number, ocr=False) for number in range(1, count + 1)]
         if None in pages:
             return UnreadableError("unsupported_text", "The text has too many characters that cannot be typeset.")
         read = ReadDocument(Document("text", "text", page_count=count), linked([page for page in pages if page]))
-        made = self.extractor.records(read, schema, Context())
-        return made[len(made) > 1].record
+        whole, *parts = self.extractor.records(read, schema, Context())
+        return parts[0].record if parts else whole.record
 
     def warm_up(self, reads_scans: bool) -> None:
         """So that the first upload does not wait for the models to load."""
         if reads_scans:
             self.reader.call(Reader.batches_pages)
-        if not self.site.settings.language_model.enabled:
+        if not self.config.settings.language_model.enabled:
             for name in document_types():
                 self.fields(WARMING_TEXT, named_schema(name))

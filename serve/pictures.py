@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
+from pagemill.pipeline.jobs.renditions import file_of_page
 from pagemill.pipeline.reading.processes import Readers
 from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.store.catalog import Catalog
@@ -17,30 +18,31 @@ from pagemill.pipeline.types.settings import Settings
 
 DPI = 144
 KEPT_PAGES = 12
-CROP = (340, 70)  # points, at least, so that the label and the lines around a value show
+CROP_WIDTH = 340  # points, at least, so that the label and the lines around a value show
+CROP_HEIGHT = 70
+MARGIN = 10
 _MARKER = (250, 204, 21, 90)
 
 
 class Pictures:
     def __init__(self, settings: Settings) -> None:
-        self.readers, self._lock = Readers(settings), threading.Lock()
+        self.readers = Readers(settings)
+        self._lock = threading.Lock()
         self._drawn = lru_cache(KEPT_PAGES)(self._draw)
 
     def page(self, catalog: Catalog, document: Document, number: int) -> bytes:
         with self._lock:
-            image, _ = self._drawn(catalog.tenant, catalog.paged(document, number), number)
+            image, _ = self._drawn(catalog.tenant, file_of_page(catalog, document, number), number)
         return _jpeg(image)
 
     def crop(self, catalog: Catalog, document: Document, number: int, box: Box) -> bytes:
         with self._lock:
-            image, scale = self._drawn(catalog.tenant, catalog.paged(document, number), number)
+            image, scale = self._drawn(catalog.tenant, file_of_page(catalog, document, number), number)
         left, top, right, bottom = (edge * scale for edge in box)
         if not (0 <= left < right and 0 <= top < bottom and left < image.width and top < image.height):
             raise UsageError("bad_box", "The box does not lie on the page.")
-        beside, above = (
-            max(10 * scale, (least * scale - side) / 2)
-            for least, side in zip(CROP, (right - left, bottom - top), strict=True)
-        )
+        beside = max(MARGIN * scale, (CROP_WIDTH * scale - (right - left)) / 2)
+        above = max(MARGIN * scale, (CROP_HEIGHT * scale - (bottom - top)) / 2)
         shift = max(0, right + beside - image.width)  # at the right margin, the label to the left matters more
         x, y = round(max(0, left - beside - shift)), round(max(0, top - above))
         part = image.crop((x, y, round(min(image.width, right + beside)), round(min(image.height, bottom + above))))
@@ -53,5 +55,6 @@ class Pictures:
 
 
 def _jpeg(image: Image.Image) -> bytes:
-    image.save(file := io.BytesIO(), "JPEG", quality=88)
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=88)
     return file.getvalue()

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 
 from pagemill.cluster.connection import connected
-from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import location_of, open_storage
 from pagemill.pipeline.store.tokens import list_tokens
 from pagemill.pipeline.types.errors import UsageError
@@ -18,8 +18,8 @@ from pagemill.serve.service import schemas_of
 
 def run(store: str, settings: Settings, host: str, port: int, address: str | None, say: Callable[[str], None]) -> None:
     settings.check_installed()
-    site = Site.of(location_of(store), settings)
-    schemas_of(site)  # a mistake in one should show before Ray has started
+    config = WorkerConfig.of(location_of(store), settings)
+    schemas_of(config)  # a mistake in one should show before Ray has started
     with _bound(host, port) as listener, connected(address) as machines:
         import uvicorn
         from ray import serve
@@ -34,10 +34,10 @@ def run(store: str, settings: Settings, host: str, port: int, address: str | Non
         logging.getLogger("ray.serve").setLevel(logging.ERROR)
         # Serve's own proxy would be one more hop, on every node.
         serve.start(proxy_location="Disabled", logging_config={"log_level": "ERROR"})
-        serve.run(models(site, machines), name=APPLICATION, route_prefix=None)
-        app = app_for(site, storage, machines, APPLICATION)
+        serve.run(models(config, machines), name=APPLICATION, route_prefix=None)
+        app = app_for(config, storage, machines, APPLICATION)
         say(f"pagemill is at http://{f'[{host}]' if ':' in host else host}:{port}, and its API is described at /docs.")
-        if not any(token.revoked_at is None for token in list_tokens(storage.engine)):
+        if not any(token.revoked_at is None for token in list_tokens(storage)):
             say("To sign in, make a token and paste it into the page:")
             say(f"  pagemill token create --role admin --store {shlex.quote(store)}")
         try:

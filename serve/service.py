@@ -8,7 +8,7 @@ from pagemill.cluster.pools import Pools
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.doctypes.registry import schema_names
 from pagemill.pipeline.extraction.schema import Schema
-from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.serve.dispatcher import Dispatcher
@@ -18,10 +18,16 @@ from pagemill.serve.pictures import Pictures
 class Service:
     """`ask` calls a method of a deployment, both by name."""
 
-    def __init__(self, site: Site, storage: Storage, new_pools: Callable[[], Pools], ask: Callable[..., Any]) -> None:
-        self.site, self.settings, self.storage, self.ask = site, site.settings, storage, ask
-        self._schemas = schemas_of(site)
-        self.dispatcher, self.pictures = Dispatcher(site, storage, new_pools), Pictures(site.settings)
+    def __init__(
+        self, config: WorkerConfig, storage: Storage, new_pools: Callable[[], Pools], ask: Callable[..., Any]
+    ) -> None:
+        self.config = config
+        self.settings = config.settings
+        self.storage = storage
+        self.ask = ask
+        self._schemas = schemas_of(config)
+        self.dispatcher = Dispatcher(config, storage, new_pools)
+        self.pictures = Pictures(config.settings)
 
     def schema(self, name: str) -> Schema:
         """A caller may name a schema, but never a file."""
@@ -30,6 +36,6 @@ class Service:
         return self._schemas[name.lower()]
 
 
-def schemas_of(site: Site) -> dict[str, Schema]:
-    named: list[str | Path] = [*schema_names(), *site.settings.service.schemas]
-    return {schema.name.lower(): schema for schema in (load_schema(one, site.settings.policy) for one in named)}
+def schemas_of(config: WorkerConfig) -> dict[str, Schema]:
+    named: list[str | Path] = [*schema_names(), *config.settings.service.schemas]
+    return {schema.name.lower(): schema for schema in (load_schema(one, config.settings.policy) for one in named)}

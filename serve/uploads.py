@@ -1,6 +1,7 @@
 """Take an upload in. Once this returns, its bytes and its place in the queue are durable."""
 
 import json
+import logging
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,34 +10,33 @@ from typing import Annotated, Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, StringConstraints
-from sqlalchemy import Connection, select
 
 from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.inputs import local_path, name_in, opened
+from pagemill.pipeline.jobs.freshness import PAGES_ONLY
+from pagemill.pipeline.jobs.schemas import save_schema
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import writing
 from pagemill.pipeline.store.entries import Input
-from pagemill.pipeline.store.ledger import Ledger
-from pagemill.pipeline.store.queue import Queue
-from pagemill.pipeline.store.tables import requests
+from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import PagemillError, UsageError
 from pagemill.pipeline.types.record import Frozen, Link, Relation
 from pagemill.serve.service import Service
 
+log = logging.getLogger(__name__)
 Short = Annotated[str, StringConstraints(max_length=1024, pattern=r"^[^\x00]*$")]
 
 
-def _ids(given: Any) -> Any:
-    return (
-        given
-        if not isinstance(given, str)
-        else json.loads(given)
-        if given.startswith("[")
-        else given.replace(",", " ").split()
-    )
+def _ids(sent: Any) -> Any:
+    if not isinstance(sent, str):
+        return sent
+    return json.loads(sent) if sent.startswith("[") else sent.replace(",", " ").split()
+
+
+def _parsed_json(sent: Any) -> Any:
+    return json.loads(sent) if isinstance(sent, str) else sent
 
 
 class Upload(BaseModel):
@@ -50,9 +50,7 @@ class Upload(BaseModel):
     amends: Short | None = None
     attached_to: Short | None = None
     attachments: Annotated[list[Short], BeforeValidator(_ids), Field(max_length=100)] = []
-    metadata: Annotated[
-        dict[str, JsonValue], BeforeValidator(lambda one: json.loads(one) if isinstance(one, str) else one)
-    ] = {}
+    metadata: Annotated[dict[str, JsonValue], BeforeValidator(_parsed_json)] = {}
 
 
 class Sent(NamedTuple):
@@ -83,16 +81,18 @@ def accept(
     attached: Sequence[Sent],
     version_of: str | None = None,
 ) -> Accepted:
-    tenant, limit, job_id = catalog.tenant, service.settings.limits.file_bytes, service.dispatcher.job_id
-    schema, former = service.schema(upload.document_family), version_of and catalog.version(version_of)
+    tenant = catalog.tenant
+    job_id = service.dispatcher.job_id
+    schema = service.schema(upload.document_family)
+    former = catalog.version(version_of) if version_of else None
     if bool(file) == bool(upload.upload_reference):
         raise UsageError("bad_upload", "Send either a `file` or an `upload_reference`.")
     if former and former.parent_id:
         raise UsageError("is_a_part", f"It is part of a file. Send a new version of {former.parent_id}.")
-    with catalog.engine.connect() as connection:
-        if answer := _first_answer(connection, tenant, upload.request_id):
+    with catalog.reading() as tx:
+        if answer := _first_answer(tx, tenant, upload.request_id):
             return answer
-        _check_room(connection, service, tenant)
+        _check_room(tx, service, tenant)
     named: dict[Relation, str | None] = {"amends": upload.amends, "attached_to": upload.attached_to}
     links = [
         Link(relation=relation, document_id=catalog.version(target).document_id)
@@ -101,55 +101,61 @@ def accept(
     ]
     stored = [catalog.version(document_id) for document_id in upload.attachments]
     file = file or _referenced(service, tenant, upload.upload_reference or "")
-    kept, *others = (
-        service.storage.files.keep_original(tenant, name_in(sent.uri), sent.opened, limit) for sent in (file, *attached)
-    )
+    kept = _keep(service, tenant, file)
+    kept_attachments = [_keep(service, tenant, sent) for sent in attached]
 
-    with writing(catalog.engine) as connection:
-        if answer := _first_answer(connection, tenant, upload.request_id):
+    with catalog.transaction() as tx:
+        if answer := _first_answer(tx, tenant, upload.request_id):
             return answer
-        ledger, queue = Ledger(connection), Queue(connection)
 
-        def arrive(document: Document, uri: str, wanted: Schema, own_links: list[Link]) -> None:
-            ledger.note_arrival(document, uri, upload.metadata)
+        def enqueue(document: Document, uri: str, wanted: Schema, own_links: list[Link]) -> None:
+            tx.documents.add_arrival(document, uri, upload.metadata)
             for link in own_links:
-                ledger.link(document, link)
-            given = Input(0, job_id, uri, tenant, queue.schema_key(wanted), document, upload.metadata, tuple(own_links))
-            queue.add([(given, uuid.uuid4().hex)])
+                tx.documents.add_link(document, link)
+            job_input = Input(job_id, uri, tenant, save_schema(tx, wanted), document, upload.metadata, tuple(own_links))
+            tx.queue.add([(job_input, uuid.uuid4().hex)])
 
-        document = (
-            _next_version(ledger, tenant, version_of, kept) if version_of else ledger.register(kept, tenant).document
-        )
+        if version_of:
+            document = _next_version(tx, tenant, version_of, kept)
+        else:
+            document = tx.documents.get_or_add(kept, tenant).document
         belongs = Link(relation="attached_to", document_id=document.document_id)
-        for other in stored:
-            ledger.link(other, belongs)
-        for sent, other in zip(attached, others, strict=True):
-            arrive(ledger.register(other, tenant).document, sent.uri, named_schema("none"), [belongs])
-        arrive(document, file.uri, schema, links)
-        answer = Accepted(document_id=document.document_id, version=document.version)
+        for attachment in stored:
+            tx.documents.add_link(attachment, belongs)
+        for sent, attachment in zip(attached, kept_attachments, strict=True):
+            enqueue(tx.documents.get_or_add(attachment, tenant).document, sent.uri, named_schema(PAGES_ONLY), [belongs])
+        enqueue(document, file.uri, schema, links)
         if upload.request_id:
-            connection.execute(requests.insert(), dict(answer) | {"tenant": tenant, "request_id": upload.request_id})
+            tx.queue.add_request(tenant, upload.request_id, document.key)
     service.dispatcher.wake()
-    return answer
+    log.info("Queued version %d of document %s", document.version, document.document_id)
+    return Accepted(document_id=document.document_id, version=document.version)
 
 
-def _first_answer(connection: Connection, tenant: str, request_id: str | None) -> Accepted | None:
-    row = request_id and connection.execute(select(requests).filter_by(tenant=tenant, request_id=request_id)).first()
-    return Accepted(**row._asdict()) if row else None
+def _keep(service: Service, tenant: str, sent: Sent) -> Document:
+    max_bytes = service.settings.limits.file_bytes
+    return service.storage.files.keep_original(tenant, name_in(sent.uri), sent.opened, max_bytes)
 
 
-def _check_room(connection: Connection, service: Service, tenant: str) -> None:
-    if Queue(connection).count(service.dispatcher.job_id, tenant=tenant) >= service.settings.service.queue:
+def _first_answer(tx: Transaction, tenant: str, request_id: str | None) -> Accepted | None:
+    key = tx.queue.find_request(tenant, request_id) if request_id else None
+    return Accepted(document_id=key.document_id, version=key.version) if key else None
+
+
+def _check_room(tx: Transaction, service: Service, tenant: str) -> None:
+    if tx.queue.count_waiting(service.dispatcher.job_id, tenant=tenant) >= service.settings.service.queue:
         raise PagemillError("queue_full", "Too many of your uploads are waiting. Send it again later.")
 
 
-def _next_version(ledger: Ledger, tenant: str, document_id: str, kept: Document) -> Document:
-    latest = ledger.latest(document_id)
+def _next_version(tx: Transaction, tenant: str, document_id: str, kept: Document) -> Document:
+    latest = tx.documents.latest(document_id)
     if latest is None:
         raise UsageError("no_document", "The document has been deleted.")
     if latest.document.file_key == kept.file_key:
         return latest.document
-    return ledger.add(kept._replace(document_id=document_id, version=latest.document.version + 1), tenant).document
+    return tx.documents.add(
+        kept._replace(document_id=document_id, version=latest.document.version + 1), tenant
+    ).document
 
 
 def _referenced(service: Service, tenant: str, reference: str) -> Sent:
@@ -160,6 +166,6 @@ def _referenced(service: Service, tenant: str, reference: str) -> Sent:
 
     uri = resolved(reference)
     is_allowed = any(uri.startswith(f"{resolved(place)}/") for place in service.settings.tenant(tenant).upload_from)
-    if not is_allowed or uri.startswith(f"{resolved(service.site.store)}/") or ".." in uri.split("/") or "?" in uri:
+    if not is_allowed or uri.startswith(f"{resolved(service.config.store)}/") or ".." in uri.split("/") or "?" in uri:
         raise PagemillError("forbidden", "That reference is outside the places that this tenant may upload from.")
     return Sent(uri, partial(opened, uri, service.settings.limits.file_bytes))

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that none waits for the others' libraries."""
 
+import logging
 import os
 import sys
 
@@ -7,7 +8,9 @@ import typer
 
 from pagemill.cli import clusters, ingesting, keeping, results, serving
 from pagemill.pipeline.types.errors import PagemillError, UsageError
+from pagemill.pipeline.types.logs import log_unexpected
 
+log = logging.getLogger(__name__)
 app = typer.Typer(
     help="Turn contracts and invoices, native or scanned, into typed records whose values point at their evidence.",
     no_args_is_help=True,
@@ -25,3 +28,6 @@ def main() -> None:
     except (PagemillError, OSError) as error:
         typer.echo(f"pagemill: {error}", err=True)
         sys.exit(2 if isinstance(error, UsageError | FileNotFoundError) else 1)
+    except Exception as error:  # noqa: BLE001 - Python would print its message, which may quote a document
+        log_unexpected(log, error, "An unexpected error ended the command")
+        sys.exit(1)

@@ -2,16 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from pagemill.cli import options
-from pagemill.cli.options import AsJson, StorePath, Tenant, settings_from
+from pagemill.cli.options import AsJson, StorePath, Tenant, Verbose, settings_from
 from pagemill.pipeline.types.errors import UsageError
 
-app, job_app = typer.Typer(), typer.Typer(help="Look after jobs that were submitted.", no_args_is_help=True)
+app = typer.Typer()
+job_app = typer.Typer(help="Look after jobs that were submitted.", no_args_is_help=True)
 app.add_typer(job_app, name="job")
 Dashboard = Annotated[str, Option(help="The URL of the cluster's dashboard, such as http://127.0.0.1:8265.")]
 
@@ -43,6 +44,7 @@ def plan(
     write_rates: Annotated[Path | None, Option(help="Save all but the assumed rates as a settings file.")] = None,
     write_cluster: Annotated[Path | None, Option(help="Write a Ray cluster file that matches.")] = None,
     as_json: AsJson = False,
+    verbose: Verbose = 0,
 ) -> None:
     """Work out the machines, hours and money for a monthly load or a backfill."""
     import yaml
@@ -66,43 +68,42 @@ def plan(
     )
     if not (sample or (pages_per_document and scan_share is not None and (documents_per_month or backfill_pages))):
         raise UsageError("bad_plan", "Give --documents-per-month, --pages-per-document and --scan-share, or --sample.")
-    mix, rates = Mix(1, 1, 0, schema.lower() != "none"), loaded.rates
+    mix = Mix(documents=1, pages=1, scan_share=0, has_fields=schema.lower() != "none")
+    rates = loaded.rates
     if sample:
         from pagemill.ingestion import measure
 
         with console.progress_bar() as on_progress:
             mix, rates = measure(sample, schema, loaded, on_progress)
-    given = {
+    workload = {
+        "documents_per_month": documents_per_month or 1,
         "pages_per_document": pages_per_document or mix.pages / mix.documents,
-        "gpu": gpu,
-        "peak_hours": peak_hours,
-    }
-    given |= {"scan_share": mix.scan_share if scan_share is None else scan_share, "review_share": review_share}
-    asked: dict[str, Any] = {
+        "scan_share": mix.scan_share if scan_share is None else scan_share,
         "scan_seconds": scan_seconds,
         "scan_workers": scan_workers,
         "peak_factor": peak_factor,
+        "peak_hours": peak_hours,
         "utilisation": utilisation,
+        "review_share": review_share,
+        "gpu": gpu,
     }
-    load = validated(model.Workload, given | asked | {"documents_per_month": documents_per_month or 1}, "plan")
+    load = validated(model.Workload, workload, "plan")
     result = model.plan(load, rates, prices) if documents_per_month else {}
-    machines = (
-        Machines(result["cpus"], result["gpus"])
-        if result and not cores
-        else Machines(cores or Machines.here().cores, gpus)
-    )
+    job_machines = Machines(cores or Machines.here().cores, gpus)
+    machines = Machines(result["cpus"], result["gpus"]) if result and not cores else job_machines
     if sample or backfill_pages:
         pages = backfill_pages or mix.pages
         whole = Mix(pages / load.pages_per_document, pages, load.scan_share, mix.has_fields)
-        result["job"] = model.backfill(
-            whole, rates, prices, Machines(cores or Machines.here().cores, gpus), review_share
-        )
+        result["job"] = model.backfill(whole, rates, prices, job_machines, review_share)
     result["rates"] = rates.model_dump()
     result["rate_sources"] = model.rate_sources(rates, loaded.rates)
     assumed = {name for name, source in result["rate_sources"].items() if source == model.ASSUMED}
     if (gpu or gpus) and assumed & {"gpu", "gpu_feeding"}:
         result["warning"] = "The GPU rates are assumed, so every figure for scans here is a guess."
-    console.print_json(result) if as_json else console.print_plan(result)
+    if as_json:
+        console.print_json(result)
+    else:
+        console.print_plan(result)
     if write_rates:
         write_rates.write_text(yaml.safe_dump({"rates": rates.model_dump(exclude=assumed)}))
     if write_cluster:
@@ -122,6 +123,7 @@ def submit(
     cores: options.Cores = None,
     gpus: options.Gpus = None,
     wait: Annotated[bool, Option(help="Show the log until the job ends, and exit as it does.")] = True,
+    verbose: Verbose = 0,
 ) -> None:
     """Run `ingest` as a Ray job, and print the job's id."""
     from pagemill.cluster import submission
@@ -134,15 +136,16 @@ def submit(
         "gpus": gpus,
         "schema": None if files["--schema"] else schema,
     }
-    arguments = [
-        *(f"--{name}={value}" for name, value in values.items() if value is not None),
-        "--",
-        *map(_on_cluster, inputs),
-    ]
+    arguments = [f"--{name}={value}" for name, value in values.items() if value is not None]
+    if verbose:
+        arguments.append("-" + "v" * verbose)
+    arguments += ["--", *map(_on_cluster, inputs)]
     url = catalog or os.environ.get("PAGEMILL_CATALOG")
     with submission.jobs_at(address) as client:
-        given = {option: path for option, path in files.items() if path}
-        typer.echo(job_id := submission.submit(client, arguments, given, {"PAGEMILL_CATALOG": url} if url else {}))
+        local_files = {option: path for option, path in files.items() if path}
+        environment = {"PAGEMILL_CATALOG": url} if url else {}
+        job_id = submission.submit(client, arguments, local_files, environment)
+        typer.echo(job_id)
         code = submission.follow(client, job_id, lambda text: typer.echo(text, nl=False, err=True)) if wait else 0
     raise typer.Exit(code)
 
@@ -153,7 +156,7 @@ def _on_cluster(path: str) -> str:
 
 
 @job_app.command()
-def status(job: str, address: Dashboard) -> None:
+def status(job: str, address: Dashboard, verbose: Verbose = 0) -> None:
     """Print PENDING, RUNNING, SUCCEEDED, FAILED or STOPPED."""
     from pagemill.cluster.submission import jobs_at
 
@@ -162,7 +165,7 @@ def status(job: str, address: Dashboard) -> None:
 
 
 @job_app.command()
-def logs(job: str, address: Dashboard) -> None:
+def logs(job: str, address: Dashboard, verbose: Verbose = 0) -> None:
     """Print the job's log so far."""
     from pagemill.cluster.submission import jobs_at
 
@@ -171,7 +174,7 @@ def logs(job: str, address: Dashboard) -> None:
 
 
 @job_app.command()
-def stop(job: str, address: Dashboard) -> None:
+def stop(job: str, address: Dashboard, verbose: Verbose = 0) -> None:
     """Stop the job. Submitting it again goes on where it was."""
     from pagemill.cluster.submission import jobs_at
 

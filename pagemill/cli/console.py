@@ -17,15 +17,16 @@ from pagemill.pipeline.types.record import Field, Issue, Record
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
-    from pagemill.pipeline.doctypes.contract.family import TermsInForce
     from pagemill.pipeline.evaluation.scoring import Evaluation
     from pagemill.pipeline.store.catalog import Status
     from pagemill.pipeline.store.search import Hit
+    from pagemill.pipeline.types.terms import TermsInForce
 
 # Documents' text and names are never read as Rich's markup.
-_out, _log = (Console(stderr=stderr, markup=False, emoji=False, highlight=False) for stderr in (False, True))
+_out = Console(markup=False, emoji=False, highlight=False)
+_err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 LOG_SECONDS = 10
-MOST_ITEMS = 8
+MAX_ITEMS = 8
 _NO_BILL: dict[str | None, str] = {
     "credit": "A credit: the vendor owes these amounts.",
     "refund": "Its balance is a refund: the vendor owes the amount due.",
@@ -67,7 +68,7 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
     """A bar on a terminal, and a line now and then in a log."""
     columns = progress.BarColumn(), progress.TextColumn("{task.description}"), progress.TimeRemainingColumn()
     with progress.Progress(
-        *columns, console=_log, transient=True, refresh_per_second=4, disable=not _log.is_terminal
+        *columns, console=_err, transient=True, refresh_per_second=4, disable=not _err.is_terminal
     ) as bar:
         task, logged = bar.add_task("starting", total=None), time.monotonic()
 
@@ -76,9 +77,9 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
             done, total = summary.pages.total(), max(summary.pages_projected, 1)
             rate = bar.tasks[0].speed or 0
             bar.update(task, completed=done, total=total, description=f"{done:,}/{total:,} pages, {rate:,.1f} pages/s")
-            if not _log.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
+            if not _err.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
                 logged = time.monotonic()
-                _log.print(f"{bar.tasks[0].description}, {(total - done) / rate:,.0f} s left")
+                _err.print(f"{bar.tasks[0].description}, {(total - done) / rate:,.0f} s left")
 
         yield update
 
@@ -90,12 +91,14 @@ def print_summary(summary: "Summary") -> None:
         f"Records: {tally(summary.statuses)}{known}.",
         f"Pages read: {tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).",
     ]
-    lines += [f"Report: {summary.report}"] if summary.files > 1 else []
+    if summary.files > 1:
+        lines.append(f"Report: {summary.report}")
     lines += [f"  {name}: {cause}" for name, cause in summary.problems]
-    if (more := summary.statuses["failed"] + summary.statuses["rejected"] - len(summary.problems)) > 0:
+    more = summary.statuses["failed"] + summary.statuses["rejected"] - len(summary.problems)
+    if more > 0:
         lines.append(f"  and {more:,} more: `pagemill export records --all` gives each cause.")
     for line in lines:
-        _log.print(_plain(line), soft_wrap=True)
+        _err.print(_plain(line), soft_wrap=True)
 
 
 def print_status(status: "Status") -> None:
@@ -109,13 +112,11 @@ def print_status(status: "Status") -> None:
 def _brief(value: Any) -> str:
     if isinstance(value, list):
         names = list(dict.fromkeys(item.get("name") or item.get("type") for item in value))
-        more = f" and {len(names) - MOST_ITEMS} more" if len(names) > MOST_ITEMS else ""
-        return "; ".join(names[:MOST_ITEMS]) + more if all(names) else f"{len(value)} listed"
-    return (
-        " ".join(str(part) for part in value.values() if part is not None)[:160]
-        if isinstance(value, dict)
-        else str(value)
-    )
+        more = f" and {len(names) - MAX_ITEMS} more" if len(names) > MAX_ITEMS else ""
+        return "; ".join(names[:MAX_ITEMS]) + more if all(names) else f"{len(value)} listed"
+    if isinstance(value, dict):
+        return " ".join(str(part) for part in value.values() if part is not None)[:160]
+    return str(value)
 
 
 def _field_row(name: str, field: Field) -> list[object]:
@@ -165,7 +166,7 @@ def print_hits(hits: list["Hit"]) -> None:
         for start, end in hit.highlights:
             passage.stylize("reverse", start, end)
         _out.print(passage, end="\n\n")
-    _log.print(f"Hits: {len(hits):,}.")
+    _err.print(f"Hits: {len(hits):,}.")
 
 
 def print_plan(plan: Mapping[str, Any]) -> None:
@@ -183,10 +184,8 @@ def print_plan(plan: Mapping[str, Any]) -> None:
 
 
 def print_terms(terms: "TermsInForce") -> None:
-    state = {True: "in force", False: "not in force", None: "its dates do not say whether it is in force"}[
-        terms.in_force
-    ]
-    _out.print(f"On {terms.as_of}: {state}", style="bold")
+    states = {True: "in force", False: "not in force", None: "its dates do not say whether it is in force"}
+    _out.print(f"On {terms.as_of}: {states[terms.in_force]}", style="bold")
     rows = [
         [*_field_row(name, term), term.name if term.status == "found" else ""] for name, term in terms.terms.items()
     ]
@@ -215,6 +214,6 @@ def print_evaluation(result: "Evaluation") -> None:
     if result.missing:
         _out.print(
             _plain(
-                f"{len(result.missing):,} have no record, and count as misses: {', '.join(result.missing[:MOST_ITEMS])}"
+                f"{len(result.missing):,} have no record, and count as misses: {', '.join(result.missing[:MAX_ITEMS])}"
             )
         )

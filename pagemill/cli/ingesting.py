@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import pagemill
 from pagemill.cli import options
-from pagemill.cli.options import StorePath, Tenant, settings_from
+from pagemill.cli.options import StorePath, Tenant, Verbose, settings_from
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
@@ -43,6 +43,7 @@ def ingest(
     cores: options.Cores = None,
     gpus: options.Gpus = None,
     served: Annotated[bool, Option("--served", help="Use the models of the service that runs at --address.")] = False,
+    verbose: Verbose = 0,
 ) -> None:
     """Read documents into a store. Exits 1 if any failed or was rejected."""
     from pagemill.cluster.job import Placement
@@ -54,7 +55,7 @@ def ingest(
             store,
             schema=schema,
             tenant=tenant,
-            address=Placement(address or ("auto" if served else None), False, cores, gpus, served),
+            address=Placement(address or ("auto" if served else None), cores=cores, gpus=gpus, served=served),
             amends=amends,
             attached_to=attached_to,
             settings=settings_from(settings, password, catalog, vendors),
@@ -73,6 +74,7 @@ def reextract(
     vendors: options.VendorsFile = None,
     password: options.Passwords = None,
     settings: options.SettingsFile = None,
+    verbose: Verbose = 0,
 ) -> None:
     """Make new revisions of stored documents, with a new schema, reader or policy."""
     loaded = settings_from(settings, password, vendors=vendors)
@@ -87,6 +89,7 @@ def retry(
     vendors: options.VendorsFile = None,
     password: options.Passwords = None,
     settings: options.SettingsFile = None,
+    verbose: Verbose = 0,
 ) -> None:
     """Try again what was set aside, and every failed page."""
     _run(

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 import pagemill
-from pagemill.cli.options import AsJson, StorePath, Tenant
+from pagemill.cli.options import AsJson, StorePath, Tenant, Verbose
 
 app = typer.Typer()
 
@@ -22,6 +22,7 @@ def post(
     ] = None,
     as_json: AsJson = False,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Post each accepted invoice to a webhook, exactly once. Exits 1 while any that should be booked is not."""
     from pagemill.cli import console
@@ -31,7 +32,10 @@ def post(
     states = pagemill.Store(store, tenant).post(
         webhook, seconds=timeout, settle=2 * timeout if settle is None else settle, headers=headers
     )
-    console.print_json(states) if as_json else typer.echo(f"Invoices: {console.tally(states)}.", err=True)
+    if as_json:
+        console.print_json(states)
+    else:
+        typer.echo(f"Invoices: {console.tally(states)}.", err=True)
     raise typer.Exit(1 if states.keys() & UNFINISHED else 0)
 
 
@@ -40,6 +44,7 @@ def delete(
     document: Annotated[str, Argument(help="An id, the start of one, or a file name.")],
     store: StorePath,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Delete a document for good: its original, pages, records and search entries."""
     typer.echo(f"Documents deleted: {pagemill.Store(store, tenant).delete(document):,}.", err=True)
@@ -50,6 +55,7 @@ def expire(
     store: StorePath,
     days: Annotated[int, Option(min=0, max=100_000, help="Keep what arrived in the last so many days.")],
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Delete for good every document that is older than the retention time."""
     typer.echo(f"Documents deleted: {pagemill.Store(store, tenant).expire(days):,}.", err=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import pagemill
+from pagemill.pipeline.types.logs import level_for, log_to_stderr
 
 if TYPE_CHECKING:
     from pagemill.pipeline.types.settings import Settings
@@ -15,7 +16,9 @@ StorePath = Annotated[
 ]
 Tenant = Annotated[str, Option(help="Whose documents. Tenants share a store and see nothing of each other.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Passwords = Annotated[list[str] | None, Option("--password", help="For encrypted PDFs. May be given several times.")]
+Passwords = Annotated[
+    list[str] | None, Option("--password", help="For encrypted PDFs. May be overrides several times.")
+]
 SchemaName = Annotated[
     str, Option("--schema", help="auto, contract, invoice, none, or a YAML file of your own fields and rules.")
 ]
@@ -29,6 +32,25 @@ VendorsFile = Annotated[
 Address = Annotated[str | None, Option(help="Join this Ray cluster instead of starting one.")]
 Cores = Annotated[int | None, Option(min=1, help="Use this many cores, and ask a cluster that scales for them.")]
 Gpus = Annotated[int | None, Option(min=0, help="And this many GPUs.")]
+
+
+def _start_logging(verbosity: int) -> int:
+    log_to_stderr(level_for(verbosity))
+    return verbosity
+
+
+Verbose = Annotated[
+    int,
+    Option(
+        "--verbose",
+        "-v",
+        count=True,
+        callback=_start_logging,
+        show_default=False,
+        metavar="",
+        help="Log to standard error. Twice for every step.",
+    ),
+]
 Output = Annotated[Path | None, Option("--output", "-o", dir_okay=False, help="Instead of standard output.")]
 
 
@@ -37,6 +59,6 @@ def settings_from(
 ) -> "Settings":
     from pydantic import SecretStr
 
-    given = {"catalog": catalog and SecretStr(catalog), "vendors": vendors}
+    overrides = {"catalog": catalog and SecretStr(catalog), "vendors": vendors}
     settings = pagemill.Settings.load(path).with_passwords(passwords or ())
-    return settings.model_copy(update={name: value for name, value in given.items() if value})
+    return settings.model_copy(update={name: value for name, value in overrides.items() if value})

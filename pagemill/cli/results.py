@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 import pagemill
-from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, settings_from
+from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, Verbose, settings_from
 from pagemill.pipeline.types.errors import UsageError
 
 app = typer.Typer()
@@ -33,6 +33,7 @@ def export(
     format: Annotated[Literal["jsonl", "parquet", "csv", "xlsx"], Option(case_sensitive=False)] = "jsonl",
     output: Output = None,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Write records, pages or line items, or reviewers' labels and decisions."""
     opened = pagemill.Store(store, tenant)
@@ -40,20 +41,24 @@ def export(
         raise UsageError("bad_export", f"{format} is not text. Give a file with -o.")
     with _opened_for_export(output) as file:
         count = opened.export(what, file, format=format, everything=everything)
-    is_filtered = not everything and what in ("records", "line-items")
-    held = (
-        sum(number for state, number in opened.status().documents.items() if state != "accepted") if is_filtered else 0
-    )
-    typer.echo(f"Exported {count:,} {what}." + (f" {held:,} not accepted: --all adds them." if held else ""), err=True)
+    message = f"Exported {count:,} {what}."
+    if not everything and what in ("records", "line-items"):
+        held = sum(number for state, number in opened.status().documents.items() if state != "accepted")
+        if held:
+            message += f" {held:,} not accepted: --all adds them."
+    typer.echo(message, err=True)
 
 
 @app.command()
-def status(store: StorePath, as_json: AsJson = False, tenant: Tenant = "default") -> None:
+def status(store: StorePath, as_json: AsJson = False, tenant: Tenant = "default", verbose: Verbose = 0) -> None:
     """Count the store's documents and pages."""
     from pagemill.cli import console
 
     counts = pagemill.Store(store, tenant).status()
-    console.print_json(counts._asdict()) if as_json else console.print_status(counts)
+    if as_json:
+        console.print_json(counts._asdict())
+    else:
+        console.print_status(counts)
 
 
 @app.command()
@@ -67,6 +72,7 @@ def show(
     as_of: Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="The terms in force on this day.")] = None,
     password: Passwords = None,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Show one document: its record, its text, a page of it, or its terms on a day."""
     from pagemill.cli import console
@@ -78,10 +84,16 @@ def show(
         typer.echo(opened.markdown(document, page), nl=False)
     elif as_of:
         terms = opened.terms(document, as_of.date())
-        console.print_json(terms) if as_json else console.print_terms(terms)
+        if as_json:
+            console.print_json(terms)
+        else:
+            console.print_terms(terms)
     else:
         record = opened.record(document)
-        console.print_json(record) if as_json else console.print_record(record)
+        if as_json:
+            console.print_json(record)
+        else:
+            console.print_record(record)
         if not (as_json or record.fields or record.parts):
             typer.echo(opened.markdown(document), nl=False)
 
@@ -101,6 +113,7 @@ def search(
     limit: Annotated[int, Option(min=1)] = 20,
     as_json: AsJson = False,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Search page text and fields."""
     from pagemill.cli import console
@@ -109,7 +122,10 @@ def search(
     hits = pagemill.Store(store, tenant).search(
         " ".join(query or ()), limit=limit, notice_within=notice_within, expires_within=expires_within, **filters
     )
-    console.print_json(hits) if as_json else console.print_hits(hits)
+    if as_json:
+        console.print_json(hits)
+    else:
+        console.print_hits(hits)
 
 
 @app.command()
@@ -119,6 +135,7 @@ def evaluate(
     as_json: AsJson = False,
     plot: Annotated[Path | None, Option(help="Draw error against share accepted to this PNG, SVG or PDF file.")] = None,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Score the store's records against your own labels."""
     from pagemill.cli import console
@@ -127,7 +144,10 @@ def evaluate(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError("bad_plot", f"{plot} must end in .png, .svg or .pdf.")
     result = pagemill.Store(store, tenant).evaluate(labels)
-    console.print_json(result) if as_json else console.print_evaluation(result)
+    if as_json:
+        console.print_json(result)
+    else:
+        console.print_evaluation(result)
     if plot:
         evaluation.plot(result, plot)
 
@@ -138,6 +158,7 @@ def report(
     job: Annotated[int | None, Argument(help="The job's number. Without it, the last job.")] = None,
     output: Output = None,
     tenant: Tenant = "default",
+    verbose: Verbose = 0,
 ) -> None:
     """Write a job's report, as one HTML file."""
     html = pagemill.Store(store, tenant).report(job)

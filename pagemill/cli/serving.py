@@ -6,12 +6,13 @@ import typer
 from typer import Argument, Option
 
 from pagemill.cli import options
-from pagemill.cli.options import AsJson, StorePath, Tenant, settings_from
+from pagemill.cli.options import AsJson, StorePath, Tenant, Verbose, settings_from
 
 if TYPE_CHECKING:
-    from sqlalchemy import Engine
+    from pagemill.pipeline.store.database import Storage
 
-app, token_app = typer.Typer(), typer.Typer(help="Make, list and revoke the service's tokens.", no_args_is_help=True)
+app = typer.Typer()
+token_app = typer.Typer(help="Make, list and revoke the service's tokens.", no_args_is_help=True)
 app.add_typer(token_app, name="token")
 
 
@@ -25,6 +26,7 @@ def serve(
     password: options.Passwords = None,
     settings: options.SettingsFile = None,
     catalog: options.CatalogUrl = None,
+    verbose: Verbose = 0,
 ) -> None:
     """Start the HTTP API, the review page and the models behind them."""
     from pagemill.serve.running import run
@@ -39,10 +41,10 @@ def serve(
     )
 
 
-def _engine(store: str, catalog: str | None = None, create: bool = False) -> "Engine":
+def _storage(store: str, catalog: str | None = None, create: bool = False) -> "Storage":
     from pagemill.pipeline.store.database import open_storage
 
-    return open_storage(store, settings_from(None, catalog=catalog), create, pooled=False).engine
+    return open_storage(store, settings_from(None, catalog=catalog), create, pooled=False)
 
 
 @token_app.command()
@@ -52,29 +54,35 @@ def create(
     tenant: Tenant = "default",
     name: Annotated[str, Option(help="Whose it is, for the log of decisions.")] = "",
     catalog: options.CatalogUrl = None,
+    verbose: Verbose = 0,
 ) -> None:
     """Print a new token. It cannot be shown again."""
     from pagemill.pipeline.store.tokens import create_token
 
-    typer.echo(create_token(_engine(store, catalog, create=True), tenant, role, name))
+    typer.echo(create_token(_storage(store, catalog, create=True), tenant, role, name))
 
 
 @token_app.command("list")
-def list_all(store: StorePath, as_json: AsJson = False) -> None:
+def list_all(store: StorePath, as_json: AsJson = False, verbose: Verbose = 0) -> None:
     """List every tenant's tokens."""
     from pagemill.cli import console
     from pagemill.pipeline.store.tokens import list_tokens
 
-    tokens = list_tokens(_engine(store))
+    tokens = list_tokens(_storage(store))
     rows: list[list[object]] = [
         [one.token_id, one.tenant, one.role, one.name, "revoked" if one.revoked_at else ""] for one in tokens
     ]
-    console.print_json(tokens) if as_json else console.print_table(["Id", "Tenant", "Role", "Name", ""], rows)
+    if as_json:
+        console.print_json(tokens)
+    else:
+        console.print_table(["Id", "Tenant", "Role", "Name", ""], rows)
 
 
 @token_app.command()
-def revoke(token: Annotated[str, Argument(help="The token, or its id.")], store: StorePath) -> None:
+def revoke(
+    token: Annotated[str, Argument(help="The token, or its id.")], store: StorePath, verbose: Verbose = 0
+) -> None:
     """Stop a token from working, at once."""
     from pagemill.pipeline.store.tokens import revoke_token
 
-    revoke_token(_engine(store), token)
+    revoke_token(_storage(store), token)

@@ -58,11 +58,14 @@ def schema_of(record: Record) -> Schema:
     return schema_from(record.provenance.get("schema", {"name": record.schema_name}))
 
 
-def type_of(record: Record) -> DocumentType:
+def installed_type(name: str) -> DocumentType:
     """A record whose type is no longer installed can still be shown, searched and exported as JSON."""
-    name = record.provenance.get("schema", {}).get("extends", record.schema_name)
     return document_types().get(name, NO_FIELDS)
 
 
+def type_of(record: Record) -> DocumentType:
+    return installed_type(record.provenance.get("schema", {}).get("extends", record.schema_name))
+
+
 def item_lists() -> dict[str, ItemList]:
-    return {name: items for one in document_types().values() for name, items in one.lists.items()}
+    return {name: items for kind in document_types().values() for name, items in kind.lists.items()}

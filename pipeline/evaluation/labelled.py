@@ -28,6 +28,7 @@ def labelled_documents(sets: Iterable[Path], store: Path) -> Iterator[Labelled]:
     catalog = Catalog(open_storage(store, Settings(), create=False), "default")
     documents = {document.name: document for document in catalog.documents()}
     for folder in sets:
-        for row in map(json.loads, (folder / "labels.jsonl").read_bytes().splitlines()):
-            if document := documents.get(row["file"]):  # or else it is the same bytes under another name
-                yield Labelled(catalog.read(document), row, folder.name)
+        for line in (folder / "labels.jsonl").read_bytes().splitlines():
+            row = json.loads(line)
+            if row["file"] in documents:  # or else it is the same bytes under another name
+                yield Labelled(catalog.read(documents[row["file"]]), row, folder.name)

@@ -1,35 +1,35 @@
-"""Post each accepted invoice to a webhook exactly once. docs/invoices.md says what the receiver must do."""
+"""Post each accepted, payable record to a webhook exactly once. docs/invoices.md says what the receiver must do."""
 
 import hashlib
+import logging
 import time
 from collections import Counter
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import requests
 from pydantic_core import to_json
-from sqlalchemy import select
+from tenacity import Retrying, retry_if_result, stop_after_attempt
 
 from pagemill.pipeline.doctypes.registry import type_of
-from pagemill.pipeline.extraction.provenance import recipe_of
-from pagemill.pipeline.store.catalog import LISTED, Catalog
-from pagemill.pipeline.store.database import insert_new, writing
-from pagemill.pipeline.store.entries import Published
-from pagemill.pipeline.store.history import twins_of
-from pagemill.pipeline.store.tables import documents, outbox
+from pagemill.pipeline.extraction.provenance import short_hash
+from pagemill.pipeline.jobs.publishing import duplicates_of, entry_for
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.outbox import ALREADY_BOOKED, BOOKED, PENDING, REFUSED, UNKNOWN, OutboxEntry
 from pagemill.pipeline.types.direction import SIGNS
 from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.history import DUPLICATE
 from pagemill.pipeline.types.record import Record
 
-PENDING, UNKNOWN, BOOKED, REFUSED = "pending", "unknown", "booked", "refused"
-ALREADY_BOOKED, NOT_PAYABLE, NO_TYPE, NO_TOTAL = "already_booked", "not_payable", "no_document_type", "no_total"
+log = logging.getLogger(__name__)
+NOT_PAYABLE = "not_payable"
+NO_TYPE = "no_document_type"
+NO_TOTAL = "no_total"
 UNFINISHED = frozenset({PENDING, UNKNOWN, REFUSED, NO_TYPE, NO_TOTAL})  # each needs another run, or a person
 ROUNDS = 3
-MOST_SILENCES = 5  # in a row, after which the receiver is taken to be down
-_ACCEPTED = documents.c.status == "accepted", documents.c.direction.is_not(None)
-_TAKEN = outbox.c.state.in_([UNKNOWN, BOOKED])
+MAX_UNANSWERED = 5  # in a row, after which the receiver is taken to be down
 
 
 class Webhook(NamedTuple):
@@ -41,103 +41,110 @@ class Webhook(NamedTuple):
     headers: Mapping[str, str] = {}
 
 
-class Outbox:
+class Poster:
     def __init__(self, catalog: Catalog, webhook: Webhook) -> None:
         if not webhook.url.startswith(("http://", "https://")):
             raise UsageError("bad_webhook", f"{webhook.url} is not an http or https URL.")
-        self._catalog, self._webhook, self._silences = catalog, webhook, 0
+        self._catalog = catalog
+        self._webhook = webhook
+        self._unanswered = 0
 
     def post(self) -> Counter[str]:
-        """How many invoices are now in each state. `changed` ones were booked, and have been corrected since."""
+        """How many records are now in each state. `changed` ones were booked, and have been corrected since."""
         obstacles = self._stage()
-        for attempt in range(ROUNDS):
-            states = [PENDING, UNKNOWN] if attempt else [PENDING, UNKNOWN, REFUSED, ALREADY_BOOKED]
-            for row in self._rows(outbox.c.state.in_(states)):
-                if self._silences < MOST_SILENCES and (row.state != UNKNOWN or self._is_surely_absent(row)):
-                    self._send(row)
-        counts = Counter(({row.document_id: row.state for row in self._rows()} | obstacles).values())
-        booked = {row.document_id: row.digest for row in self._rows(outbox.c.state == BOOKED)}
-        since = (
-            documents.c.published_at
-            > select(outbox.c.tried_at).where(outbox.c.document_id == documents.c.document_id).scalar_subquery()
-        )
-        counts["changed"] = sum(
-            booked.get(one.document_id, _digest(one)) != _digest(one) for one in self._catalog.records(since)
-        )
-        return +counts
+        for attempt in Retrying(
+            stop=stop_after_attempt(ROUNDS), retry=retry_if_result(bool), retry_error_callback=bool
+        ):
+            is_first = attempt.retry_state.attempt_number == 1
+            self._send_all([PENDING, UNKNOWN, REFUSED, ALREADY_BOOKED] if is_first else [PENDING, UNKNOWN])
+            attempt.retry_state.set_result(self._entries([PENDING, UNKNOWN]))
+        states = {entry.document_id: entry.state for entry in self._entries()}
+        states.update(obstacles)
+        counts = Counter(states.values())
+        booked = {entry.document_id: entry.digest for entry in self._entries([BOOKED])}
+        for record in self._catalog.revised_since_sent():
+            if record.document_id in booked and booked[record.document_id] != _digest(record):
+                counts["changed"] += 1
+        return counts
 
     def _stage(self) -> dict[str, str]:
-        """Give each accepted invoice a row, or else return by its id why it cannot be posted."""
-        rows, obstacles = [], {}
-        untaken = documents.c.document_id.not_in(select(outbox.c.document_id).where(_TAKEN))
-        for record in self._catalog.records(*_ACCEPTED, untaken):
+        """Put each payable record in the outbox, or else return by its id why it cannot be posted."""
+        entries = []
+        obstacles = {}
+        for record in self._catalog.unsent_bills():
+            if not type_of(record).is_payable:
+                continue
             if obstacle := _obstacle(record):
                 obstacles[record.document_id] = obstacle
-                continue
-            row = {"key": _key(record), "tenant": self._catalog.tenant, "document_id": record.document_id}
-            rows.append(row | {"identity": _identity(record), "state": PENDING, "attempts": 0})
-        if rows:
-            with writing(self._catalog.engine) as connection:
-                connection.execute(insert_new(connection, outbox), rows)
+            else:
+                entries.append(OutboxEntry(_key(record), self._catalog.tenant, record.document_id, _identity(record)))
+        if entries:
+            with self._catalog.transaction() as tx:
+                tx.outbox.add(entries)
         return obstacles
 
-    def _rows(self, *conditions: Any) -> list[Any]:
-        """One that was never sent drops out when its record is no longer accepted."""
-        accepted = select(documents.c.version).where(
-            documents.c.document_id == outbox.c.document_id, LISTED, *_ACCEPTED
-        )
-        is_live = _TAKEN | accepted.exists()
-        with self._catalog.engine.connect() as connection:
-            return list(
-                connection.execute(select(outbox).where(outbox.c.tenant == self._catalog.tenant, is_live, *conditions))
-            )
+    def _entries(self, states: list[str] | None = None) -> list[OutboxEntry]:
+        with self._catalog.reading() as tx:
+            return tx.outbox.entries(self._catalog.tenant, states)
 
-    def _is_surely_absent(self, row: Any) -> bool:
-        def ask() -> int | None:
-            address, mark, query = self._webhook.url.partition("?")
-            status = self._call("GET", f"{address.rstrip('/')}/{row.key}{mark}{query}")
-            if status == HTTPStatus.OK:
-                self._note(row, BOOKED, answer="reconciled")
-            return status
+    def _send_all(self, states: list[str]) -> None:
+        for entry in self._entries(states):
+            if self._unanswered >= MAX_UNANSWERED:
+                log.info("The webhook does not answer, so the rest waits for another run")
+                return
+            if entry.state != UNKNOWN or self._is_surely_absent(entry):
+                self._send(entry)
 
-        if ask() != HTTPStatus.NOT_FOUND:
+    def _is_surely_absent(self, entry: OutboxEntry) -> bool:
+        if self._look_up(entry) != HTTPStatus.NOT_FOUND:
             return False
-        settled = row.tried_at + timedelta(seconds=self._webhook.settle)
+        assert entry.tried_at
+        settled = entry.tried_at + timedelta(seconds=self._webhook.settle)
         time.sleep(max(0, (settled - datetime.now(UTC)).total_seconds()))
-        return ask() == HTTPStatus.NOT_FOUND
+        return self._look_up(entry) == HTTPStatus.NOT_FOUND
 
-    def _send(self, row: Any) -> None:
-        for record in list(self._catalog.records(documents.c.document_id == row.document_id, *_ACCEPTED)):
-            if _obstacle(record):
-                return
-            if twin := self._booked_twin(record, row.key):
-                self._note(row, ALREADY_BOOKED, outbox.c.state == row.state, answer=twin)
-                return
-            tried = {
-                "attempts": row.attempts + 1,
-                "tried_at": datetime.now(UTC),
-                "digest": _digest(record),
-                "identity": _identity(record),
-            }
-            if not self._note(row, UNKNOWN, outbox.c.attempts == row.attempts, outbox.c.state == row.state, **tried):
-                return  # another sender has it
-            headers = {"Idempotency-Key": row.key, "Content-Type": "application/json"}
-            status = self._call("POST", self._webhook.url, headers, _body(record, row.key))
-            if state := _state_after(status):
-                self._note(row, state, answer=str(status))
+    def _look_up(self, entry: OutboxEntry) -> int | None:
+        address, mark, query = self._webhook.url.partition("?")
+        status = self._call("GET", f"{address.rstrip('/')}/{entry.key}{mark}{query}")
+        log.info("Asked whether document %s is booked: %s", entry.document_id, status or "no answer")
+        if status == HTTPStatus.OK:
+            self._set_answer(entry, BOOKED, "reconciled")
+        return status
 
-    def _booked_twin(self, record: Record, key: str) -> str | None:
-        """A reviewer who accepted it in spite of its `duplicate` issue has said that it is a debt of its own."""
-        if record.review and any(issue.code == "duplicate" for issue in record.issues):
-            return None
-        published = Published.of(self._catalog.version(record.document_id, record.version), record)
-        with self._catalog.engine.connect() as connection:
-            twins = list(twins_of(connection, self._catalog.tenant, published, with_duplicates=True))
-        # A file that is split anew, or deleted and scanned again, gives a booked invoice another document.
-        is_same = (outbox.c.identity == _identity(record)) | outbox.c.document_id.in_(
-            [twin.document_id for twin in twins]
+    def _send(self, entry: OutboxEntry) -> None:
+        record = self._catalog.listed_record(entry.document_id)
+        if record is None or record.status != "accepted" or _obstacle(record):
+            return
+        if duplicate := self._sent_duplicate(record, entry.key):
+            self._compare_and_set(entry, entry._replace(state=ALREADY_BOOKED, answer=duplicate))
+            return
+        in_flight = entry._replace(
+            state=UNKNOWN,
+            attempts=entry.attempts + 1,
+            tried_at=datetime.now(UTC),
+            digest=_digest(record),
+            identity=_identity(record),
         )
-        return next((row.document_id for row in self._rows(is_same, outbox.c.key != key, _TAKEN)), None)
+        if not self._compare_and_set(entry, in_flight):
+            return  # another sender has it
+        headers = {"Idempotency-Key": entry.key, "Content-Type": "application/json"}
+        status = self._call("POST", self._webhook.url, headers, _body(record, entry.key))
+        log.info("Posted document %s, attempt %d: %s", entry.document_id, in_flight.attempts, status or "no answer")
+        if state := _state_after(status):
+            self._set_answer(entry, state, str(status))
+
+    def _sent_duplicate(self, record: Record, key: str) -> str | None:
+        """A reviewer who accepted it in spite of its `duplicate` issue has said that it is a debt of its own."""
+        if record.review and any(issue.code == DUPLICATE for issue in record.issues):
+            return None
+        tenant = self._catalog.tenant
+        entry = entry_for(self._catalog.version(record.document_id, record.version), record)
+        with self._catalog.reading() as tx:
+            history = tx.history(tenant, record.document_id, with_duplicates=True)
+            duplicate_ids = [duplicate.document_id for duplicate in duplicates_of(entry, history)]
+            # A file that is split anew, or deleted and scanned again, gives a booked debt another document.
+            sent = tx.outbox.sent(tenant, _identity(record), duplicate_ids)
+        return next((other.document_id for other in sent if other.key != key), None)
 
     def _call(self, method: str, url: str, headers: Mapping[str, str] = {}, body: bytes | None = None) -> int | None:
         try:
@@ -146,25 +153,27 @@ class Outbox:
                 method, url, headers=sent, data=body, timeout=self._webhook.seconds, allow_redirects=False
             ).status_code
         except requests.RequestException:
-            self._silences += 1
+            self._unanswered += 1
             return None
-        self._silences = 0
+        self._unanswered = 0
         return status
 
-    def _note(self, row: Any, state: str, *conditions: Any, **columns: Any) -> bool:
-        with writing(self._catalog.engine) as connection:
-            return bool(
-                connection.execute(
-                    outbox.update().where(outbox.c.key == row.key, *conditions).values(state=state, **columns)
-                ).rowcount
-            )
+    def _set_answer(self, entry: OutboxEntry, state: str, answer: str) -> None:
+        with self._catalog.transaction() as tx:
+            tx.outbox.set_answer(entry.key, state, answer)
+
+    def _compare_and_set(self, old: OutboxEntry, new: OutboxEntry) -> bool:
+        with self._catalog.transaction() as tx:
+            return tx.outbox.compare_and_set(old, new)
 
 
 def _state_after(status: int | None) -> str | None:
     """None if the answer to a post leaves open whether it was booked."""
     if status is None or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT):
         return None
-    return {2: BOOKED, 4: REFUSED}.get(status // 100)
+    if 200 <= status < 300:
+        return BOOKED
+    return REFUSED if 400 <= status < 500 else None
 
 
 def _obstacle(record: Record) -> str | None:
@@ -181,7 +190,7 @@ def _body(record: Record, key: str) -> bytes:
         "idempotency_key": key,
         "direction": type_of(record).direction(record),
         "amount_to_book": signed["total"],
-        "amount_to_pay": signed["amount_due"] or signed["total"],
+        "amount_to_pay": signed.get("amount_due") or signed["total"],
     }
     return to_json(record.model_dump() | added)
 
@@ -191,9 +200,8 @@ def _key(record: Record) -> str:
 
 
 def _identity(record: Record) -> str:
-    facets = type_of(record).facets(record)
-    return recipe_of(facets.vendor, facets.duplicate_key or [facets.direction, facets.amount, facets.invoice_date])
+    return short_hash(*type_of(record).debt_identity(record))
 
 
 def _digest(record: Record) -> str:
-    return recipe_of({name: field.value for name, field in record.fields.items() if not isinstance(field.value, list)})
+    return short_hash({name: field.value for name, field in record.fields.items() if not isinstance(field.value, list)})

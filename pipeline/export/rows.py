@@ -20,38 +20,60 @@ SIGNED_AMOUNTS = ("subtotal", "tax", "total", "amount_due")
 DECIMALS = 6
 
 
-def _struct(text: str = "", **others: Any) -> pa.DataType:
-    return pa.struct(dict.fromkeys(text.split(), pa.string()) | others)
+def _struct(**fields: pa.DataType) -> pa.DataType:
+    return pa.struct(fields)
 
 
-_COUNT, _NUMBER, _TEXTS, _BOX = pa.int32(), pa.float64(), pa.list_(pa.string()), pa.list_(pa.float64())
-_EVIDENCE = pa.list_(_struct("document_id span_id quotation", version=_COUNT, page=_COUNT, bbox=_BOX))
-_COVERAGE = _struct("label status quality route reason detail", page=_COUNT, signals=pa.map_(pa.string(), _NUMBER))
+_TEXT = pa.string()
+_TEXTS = pa.list_(_TEXT)
+_COUNT = pa.int32()
+_NUMBER = pa.float64()
+_BOX = pa.list_(_NUMBER)
+_EVIDENCE = pa.list_(_struct(document_id=_TEXT, span_id=_TEXT, quotation=_TEXT, version=_COUNT, page=_COUNT, bbox=_BOX))
+_COVERAGE = _struct(
+    label=_TEXT,
+    status=_TEXT,
+    quality=_TEXT,
+    route=_TEXT,
+    reason=_TEXT,
+    detail=_TEXT,
+    page=_COUNT,
+    signals=pa.map_(pa.string(), _NUMBER),
+)
 _FIELD = _struct(
-    "status value text reason",
+    status=_TEXT,
+    value=_TEXT,
+    text=_TEXT,
+    reason=_TEXT,
     evidence=_EVIDENCE,
     confidence=_NUMBER,
-    candidates=pa.list_(_struct("value text", evidence=_EVIDENCE)),
+    candidates=pa.list_(_struct(value=_TEXT, text=_TEXT, evidence=_EVIDENCE)),
     derived_from=_TEXTS,
     reviewed=pa.bool_(),
 )
 RECORD_COLUMNS = pa.schema(
     _struct(
-        "document_id name sha256 parent_id schema status provenance",
+        document_id=_TEXT,
+        name=_TEXT,
+        sha256=_TEXT,
+        parent_id=_TEXT,
+        schema=_TEXT,
+        status=_TEXT,
+        provenance=_TEXT,
         page_range=pa.list_(_COUNT),
         parts=_TEXTS,
-        review=_struct("by decision note", at=pa.timestamp("us", "UTC")),
+        review=_struct(by=_TEXT, decision=_TEXT, note=_TEXT, at=pa.timestamp("us", "UTC")),
         version=_COUNT,
         revision=_COUNT,
-        sources=pa.list_(_struct("uri metadata", received_at=pa.timestamp("us", "UTC"))),
-        links=pa.list_(_struct("relation document_id")),
+        sources=pa.list_(_struct(uri=_TEXT, metadata=_TEXT, received_at=pa.timestamp("us", "UTC"))),
+        links=pa.list_(_struct(relation=_TEXT, document_id=_TEXT)),
         languages=_TEXTS,
         error_estimate=_NUMBER,
         audit=pa.bool_(),
         coverage=_struct(page_count=_COUNT, pages=pa.list_(_COVERAGE)),
         fields=pa.map_(pa.string(), _FIELD),
-        rules=pa.map_(pa.string(), _struct("answer reason", evidence=_EVIDENCE)),
-        issues=pa.list_(_struct("code field message", blocking=pa.bool_())),
+        rules=pa.map_(pa.string(), _struct(answer=_TEXT, reason=_TEXT, evidence=_EVIDENCE)),
+        issues=pa.list_(_struct(code=_TEXT, field=_TEXT, message=_TEXT, blocking=pa.bool_())),
         sections=_struct(used=_TEXTS, left_out=_TEXTS, failed=_TEXTS, unresolved=_TEXTS),
         direction=pa.string(),
         currency=pa.string(),
@@ -60,22 +82,25 @@ RECORD_COLUMNS = pa.schema(
 )
 PAGE_COLUMNS = pa.schema(
     _struct(
-        "name document_id text",
+        name=_TEXT,
+        document_id=_TEXT,
+        text=_TEXT,
         **{field.name: field.type for field in _COVERAGE},
         version=_COUNT,
         width=_NUMBER,
         height=_NUMBER,
-        blocks=pa.list_(_struct("kind number", start=_COUNT, end=_COUNT, bbox=_BOX)),
+        blocks=pa.list_(_struct(kind=_TEXT, number=_TEXT, start=_COUNT, end=_COUNT, bbox=_BOX)),
         tables=pa.list_(_struct(bbox=_BOX, header_rows=_COUNT, continues=pa.bool_(), rows=pa.list_(_TEXTS))),
-        words=pa.list_(_struct("text", start=_COUNT, bbox=_BOX, confidence=_NUMBER, struck=pa.bool_())),
+        words=pa.list_(_struct(text=_TEXT, start=_COUNT, bbox=_BOX, confidence=_NUMBER, struck=pa.bool_())),
     )
 )
 
 
 def page_row(document: Document, page: Page) -> Row:
-    spans, boxes, confidence, marks = page.words
-    rounded = boxes.astype(float).round(1).tolist(), confidence.astype(float).round(3).tolist()
-    words = zip(spans.tolist(), *rounded, (marks & Mark.STRUCK.value).astype(bool).tolist(), strict=True)
+    boxes = page.words.boxes.astype(float).round(1).tolist()
+    confidences = page.words.confidence.astype(float).round(3).tolist()
+    are_struck = (page.words.marks & Mark.STRUCK.value).astype(bool).tolist()
+    words = zip(page.words.spans.tolist(), boxes, confidences, are_struck, strict=True)
     return {
         "name": document.name,
         "document_id": document.document_id,
@@ -118,11 +143,12 @@ def record_row(record: Record) -> Row:
 
 def _signed_amounts(record: Record) -> Row:
     """An invoice's amounts as columns that can be summed."""
-    if not (direction := type_of(record).direction(record)):
+    direction = type_of(record).direction(record)
+    if not direction:
         return {}
     values = type_of(record).signed_values(record)
-    amounts = {name: round(Decimal(values[name]["amount"]), DECIMALS) for name in SIGNED_AMOUNTS if values[name]}
-    return {"direction": direction, "currency": values["currency"], **amounts}
+    amounts = {name: round(Decimal(values[name]["amount"]), DECIMALS) for name in SIGNED_AMOUNTS if values.get(name)}
+    return {"direction": direction, "currency": values.get("currency"), **amounts}
 
 
 def write_jsonl(rows: Iterable[Row | Record], file: BinaryIO) -> int:

@@ -7,8 +7,8 @@ from typing import Any, BinaryIO, Literal
 from pagemill.pipeline.doctypes.registry import item_lists, schema_of
 from pagemill.pipeline.export import rows as export
 from pagemill.pipeline.export import spreadsheets
+from pagemill.pipeline.export.labels import labels_of
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.decisions import decision_log, labels_of
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.record import Record
 
@@ -43,8 +43,11 @@ def write(catalog: Catalog, what: What, format: Format, everything: bool, file: 
         case "line-items", "csv" | "xlsx" | "jsonl":
             rows = (row for record in records for row in spreadsheets.item_rows(record, "line_items"))
             return _write_table(what, rows, spreadsheets.item_columns(item_lists()["line_items"]), format, file)
-        case "labels" | "decisions", "jsonl":
-            return export.write_jsonl(labels_of(catalog) if what == "labels" else decision_log(catalog), file)
+        case "labels", "jsonl":
+            return export.write_jsonl(labels_of(catalog), file)
+        case "decisions", "jsonl":
+            with catalog.reading() as tx:
+                return export.write_jsonl(tx.reviews.decisions(catalog.tenant), file)
     raise UsageError("bad_export", f"{what} cannot be exported as {format}.")
 
 
@@ -58,8 +61,9 @@ def _write_table(name: str, rows: Iterator[dict[str, Any]], columns: list[str], 
 
 def _write_records_table(catalog: Catalog, records: Iterator[Record], format: Format, file: BinaryIO) -> int:
     samples = sorted(catalog.one_of_each_schema(), key=lambda record: record.schema_name)
-    specs = {name: spec for record in samples for name, spec in schema_of(record).fields.items()}
-    columns = spreadsheets.record_columns(specs)
+    schemas = list(map(schema_of, samples))
+    specs = {name: spec for schema in schemas for name, spec in schema.fields.items()}
+    columns = spreadsheets.record_columns(specs, has_bills=any(schema.type.is_payable for schema in schemas))
     if format == "csv":
         return spreadsheets.write_csv((spreadsheets.record_row(record, specs) for record in records), columns, file)
     lists = {name: spreadsheets.item_columns(items) for name, items in item_lists().items() if name in specs}

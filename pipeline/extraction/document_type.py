@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import date
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,8 +21,10 @@ from pagemill.pipeline.text.typed import ValueType
 from pagemill.pipeline.types.direction import Direction
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.facets import Facets
+from pagemill.pipeline.types.history import Duplicate, History, NewRecord
 from pagemill.pipeline.types.record import Field, Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
+from pagemill.pipeline.types.terms import Family, TermsInForce
 
 
 class Likelihood(IntEnum):
@@ -86,7 +89,7 @@ class DocumentType:
     max_error = 0.03
     is_prose = True  # it has sections and clauses, which refer to one another
     is_splittable = False  # one file may hold several
-    is_payable = False  # an accepted record may be posted
+    is_payable = False  # an accepted record is posted, for the amount in its field `total`
 
     def recognise(self, source: Source, context: Context) -> Likelihood:
         return Likelihood.NO
@@ -122,11 +125,35 @@ class DocumentType:
         return ()
 
     def facets(self, record: Record) -> Facets:
-        return usual_facets(record)
+        """Give a `duplicate_key` here, and a second record with that key is held for review."""
+        return usual_facets(record)._replace(direction=self.direction(record))
+
+    def duplicates(self, record: NewRecord, history: History) -> Iterable[Duplicate]:
+        """The tenant's other records that this one repeats, earliest first. It runs under the write lock."""
+        if record.facets.duplicate_key is None:
+            return ()
+        same = history.with_key(self.name, record.facets.duplicate_key)
+        return [Duplicate(other.document.document_id, "has the same identifying values") for other in same]
+
+    def check_history(self, record: NewRecord, history: History, vendors: Vendors | None) -> Iterable[Issue]:
+        """What else the tenant's other records say against a newly extracted one. It runs under the write lock."""
+        return ()
+
+    def check_amendments(self, record: Record, family: Family) -> Record:
+        """The record, held for review if its amendments contradict each other. Unchanged, it is the same object."""
+        return record
+
+    def terms_in_force(self, record: Record, family: Family, day: date) -> TermsInForce | None:
+        """None for a record that has no terms to amend."""
+        return None
+
+    def debt_identity(self, record: Record) -> Sequence[object]:
+        """Of payable records that agree in these values, only one is ever posted."""
+        return self.name, self.facets(record).duplicate_key or record.document_id
 
     def direction(self, record: Record) -> Direction | None:
         """Which way its money goes. None for a type that is no bill."""
-        return None
+        return "bill" if self.is_payable else None
 
     def signed_values(self, record: Record) -> dict[str, Any]:
         """Each field's value, fit to be summed over records."""

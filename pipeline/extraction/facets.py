@@ -48,4 +48,6 @@ def _stakes(record: Record) -> Iterator[tuple[float, str | None]]:
     readings += [candidate.value for field in fields for candidate in field.candidates]
     for money in readings:
         if isinstance(money, dict):
-            yield float(abs(Decimal(str(money["amount"])))), str(money["currency"]) if money["currency"] else None
+            amount = abs(Decimal(str(money["amount"])))
+            currency = str(money["currency"]) if money["currency"] else None
+            yield float(amount), currency

@@ -1,9 +1,11 @@
 """What a tenant's reviewers have corrected, kept so that its later documents are read better."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-MOST_EXAMPLES = 3
+MAX_EXAMPLES = 3
+SAME_COLUMN = 0.15  # of the page's width
+SAME_ROW = 0.02  # of its height
 
 
 class Spot(NamedTuple):
@@ -15,10 +17,11 @@ class Spot(NamedTuple):
 
     def matches(self, other: "Spot") -> bool:
         """Totals move down the page with the number of lines, so a label counts for more than a height."""
-        is_level = abs(self.down - other.down) < 0.02
-        return abs(self.across - other.across) < 0.15 and (
-            self.label == other.label != "" or (is_level and not self.label)
-        )
+        if abs(self.across - other.across) >= SAME_COLUMN:
+            return False
+        if self.label:
+            return self.label == other.label
+        return abs(self.down - other.down) < SAME_ROW
 
 
 class Lesson(NamedTuple):
@@ -29,7 +32,12 @@ class Lesson(NamedTuple):
     vendor: str = ""
     spot: Spot | None = None
 
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> "Lesson":
+        field, text, vendor, spot = stored
+        return cls(field, text, vendor, Spot(*spot) if spot else None)
+
 
 def examples_for(field: str, lessons: Sequence[Lesson]) -> list[str]:
     """`lessons` come oldest first."""
-    return [lesson.text for lesson in lessons if lesson.field == field][-MOST_EXAMPLES:]
+    return [lesson.text for lesson in lessons if lesson.field == field][-MAX_EXAMPLES:]

@@ -14,8 +14,9 @@ from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Coverage, PageCoverage, Record, RecordStatus
 from pagemill.pipeline.types.settings import Settings
 
-RETRY = "retry"  # stands for the recipe of a record that the next job should make again
-MODEL_FAILED, SECOND_READING_FAILED = "The language model failed", "The second reading failed"
+RETRY = "retry"  # stands for the config hash of a record that the next job should make again
+MODEL_FAILED = "The language model failed"
+SECOND_READING_FAILED = "The second reading failed"
 
 
 @cache
@@ -26,13 +27,15 @@ def _release() -> str:
 def provenance_of(schema: Schema, settings: Settings, pages: Sequence[Page] = ()) -> dict[str, Any]:
     """No password, key or address is in it. `page_readers` read the pages; all else made the fields of them."""
     models = {"fast_ocr": fingerprints.fast_ocr(), "careful_ocr": fingerprints.careful_ocr(settings.careful_weights)}
-    models |= {"vision": "surya"} if settings.vision.enabled else {}
+    if settings.vision.enabled:
+        models["vision"] = "surya"
     for document_type in schema.types:
         if fingerprint := document_type.fingerprint():
             models[f"{document_type.name}_reader"] = fingerprint
     if settings.language_model.enabled and schema.has_fields:
         models["language_model"] = settings.language_model.model
-    policy = settings.policy.model_dump(mode="json") | {"max_error": schema.max_error(settings.policy)}
+    policy = settings.policy.model_dump(mode="json")
+    policy["max_error"] = schema.max_error(settings.policy)
     made_by = {
         "pagemill": _release(),
         "code": fingerprints.field_code(),
@@ -41,7 +44,9 @@ def provenance_of(schema: Schema, settings: Settings, pages: Sequence[Page] = ()
         "page_readers": _page_readers(pages, settings),
         "policy": policy,
     }
-    return made_by | ({"schema": schema.definition} if schema.is_users else {})
+    if schema.is_users:
+        made_by["schema"] = schema.definition
+    return made_by
 
 
 def _page_readers(pages: Sequence[Page], settings: Settings) -> dict[str, list[int]]:
@@ -57,21 +62,24 @@ def _installed_reader(page: Page, settings: Settings) -> str:
     return fingerprints.scan_reader(settings.careful_weights)
 
 
-def recipe_of(*parts: object) -> str:
-    """A short hash of all that would make another record of the same pages."""
+def short_hash(*parts: object) -> str:
+    """Of anything that JSON can hold. These hashes are stored, so their form must not change."""
     return hashlib.sha256(json.dumps(parts, default=sorted).encode()).hexdigest()[:16]
 
 
-def met_passing_failure(record: Record) -> bool:
-    reasons = [field.reason or "" for field in record.fields.values()] + [rule.reason for rule in record.rules.values()]
-    return record.status == "failed" or any(
-        reason.startswith((MODEL_FAILED, SECOND_READING_FAILED)) for reason in reasons
-    )
+def has_transient_failure(record: Record) -> bool:
+    """Another job might do better with the same pages."""
+    if record.status == "failed":
+        return True
+    reasons = [field.reason or "" for field in record.fields.values()]
+    reasons += [rule.reason for rule in record.rules.values()]
+    return any(reason.startswith((MODEL_FAILED, SECOND_READING_FAILED)) for reason in reasons)
 
 
 def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **content: Any) -> Record:
     """What every record has, whatever became of its document: its identity and its manifest."""
-    document, numbers = read.document, read.document.page_numbers
+    document = read.document
+    numbers = document.page_numbers
     content.setdefault("provenance", {"schema": schema.definition} if schema.is_users else {})
     return Record(
         document_id=document.document_id,

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+from pagemill.pipeline.extraction import fingerprints
 from pagemill.pipeline.intake.formats import CONTAINERS, Allowance
 from pagemill.pipeline.intake.inputs import name_in, opened
 from pagemill.pipeline.jobs.tasks import Admitted
@@ -17,21 +18,22 @@ from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.settings import Limits
 
 
-def placeholder(given: Input) -> Document:
+def placeholder(job_input: Input) -> Document:
     """Stands for a file whose bytes could not be taken in."""
-    key = document_id(given.tenant, given.uri)
-    return Document(key, name_in(given.uri), file_key=key)
+    key = document_id(job_input.tenant, job_input.uri)
+    return Document(key, name_in(job_input.uri), file_key=key)
 
 
-def keep(given: Input, limits: Limits, files: Files) -> Document:
-    source = partial(opened, given.uri, limits.file_bytes)
-    return files.keep_original(given.tenant, name_in(given.uri), source, limits.file_bytes)
+def keep_original(uri: str, tenant: str, limits: Limits, files: Files, source: str | None = None) -> Document:
+    """`source` is where to read it, if not at `uri`."""
+    open_source = partial(opened, source or uri, limits.file_bytes)
+    return files.keep_original(tenant, name_in(uri), open_source, limits.file_bytes)
 
 
-def admit(given: Input, kept: Document | None, limits: Limits, files: Files, reader: Isolated[Reader]) -> Admitted:
-    document = kept or placeholder(given)
+def admit(job_input: Input, kept: Document | None, limits: Limits, files: Files, reader: Isolated[Reader]) -> Admitted:
+    document = kept or placeholder(job_input)
     try:
-        document = kept or keep(given, limits, files)
+        document = kept or keep_original(job_input.uri, job_input.tenant, limits, files)
         original = files.original(document)
         kind, page_count = reader.call(Reader.inspect, original)
         if page_count > limits.pages:
@@ -40,28 +42,26 @@ def admit(given: Input, kept: Document | None, limits: Limits, files: Files, rea
             )
         admitted = document._replace(format=kind, page_count=page_count)
         if kind == "docx":
-            files.keep_rendition(admitted, partial(reader.call, Reader.as_pdf, original))
-        members = _members(given, document.name, original, limits, files, reader) if kind in CONTAINERS else ()
+            files.keep_rendition(admitted, fingerprints.text_reader(), partial(reader.call, Reader.as_pdf, original))
+        members = _members(job_input, document.name, original, limits, files, reader) if kind in CONTAINERS else ()
     except UnreadableError as rejection:
-        return Admitted(given, document, rejection)
-    return Admitted(given, admitted, members=members)
+        return Admitted(job_input, document, rejection)
+    return Admitted(job_input, admitted, members=members)
 
 
 def _members(
-    given: Input, name: str, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
+    job_input: Input, name: str, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
 ) -> tuple[Admitted, ...]:
     allowance = Allowance(limits.unpacked_bytes, limits.unpacked_files, limits.nesting)
     with TemporaryDirectory(prefix="pagemill-") as folder:
         members = []
         for trail, path, problem in reader.call(Reader.unpack, original, name, Path(folder), allowance):
-            own = given._replace(uri="!/".join([given.uri, *map(quote, trail)]))
+            member = job_input._replace(uri="!/".join([job_input.uri, *map(quote, trail)]))
             try:
                 if problem:
                     raise problem
-                document = files.keep_original(
-                    own.tenant, name_in(own.uri), partial(opened, path.as_uri(), limits.file_bytes), limits.file_bytes
-                )
-                members.append(Admitted(own, document))
+                document = keep_original(member.uri, member.tenant, limits, files, source=path.as_uri())
+                members.append(Admitted(member, document))
             except UnreadableError as rejection:
-                members.append(Admitted(own, placeholder(own), rejection))
+                members.append(Admitted(member, placeholder(member), rejection))
     return tuple(members)

@@ -1,19 +1,21 @@
 """The three things that a worker is asked to do, and what it answers."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake.vendor_list import Vendors, read_vendors
-from pagemill.pipeline.store.entries import Input, Published, Receipt
+from pagemill.pipeline.store.entries import Input, PageEntry, RecordEntry
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.logs import LOGGER, LogLine
 from pagemill.pipeline.types.record import Field
 from pagemill.pipeline.types.settings import DEFAULT_TENANT, Settings
 
 
-class Site(NamedTuple):
+class WorkerConfig(NamedTuple):
     """All that a worker is told, since it may share no disk with the driver. It never talks to the catalog.
 
     `tenant` is the one that a job runs for. In the service, each task names its own.
@@ -23,22 +25,27 @@ class Site(NamedTuple):
     settings: Settings
     vendor_lists: Mapping[str, Vendors] = {}
     tenant: str = DEFAULT_TENANT
+    log_level: int = logging.WARNING
 
     @classmethod
-    def of(cls, store: str, settings: Settings, tenant: str = DEFAULT_TENANT) -> "Site":
+    def of(cls, store: str, settings: Settings, tenant: str = DEFAULT_TENANT) -> "WorkerConfig":
         paths = {settings.vendors, *(tenant.vendors for tenant in settings.tenants)}
         lists = {str(path): read_vendors(path) for path in paths if path}
-        return cls(store, settings.model_copy(update={"catalog": None}), lists, tenant)
+        return cls(store, settings.model_copy(update={"catalog": None}), lists, tenant, LOGGER.getEffectiveLevel())
 
     def vendors(self, tenant: str) -> Vendors | None:
         return self.vendor_lists.get(str(self.settings.tenant(tenant).vendors))
 
 
-class Stored(NamedTuple):
+class StoredPages(NamedTuple):
     """A document whose pages are all in the store, with the piece that holds each."""
 
     document: Document
     pieces: dict[int, str]
+
+    @classmethod
+    def of(cls, document: Document, pages: Sequence[PageEntry]) -> "StoredPages":
+        return cls(document, {entry.page: entry.piece for entry in pages})
 
 
 class Admit(NamedTuple):
@@ -61,14 +68,18 @@ class Extract(NamedTuple):
     `cuts` are the pages on which its parts must begin, because a reviewer has settled one of them.
     """
 
-    stored: Stored
+    stored: StoredPages
     tenant: str
     schema: Schema
-    attachments: tuple[Stored, ...] = ()
+    attachments: tuple[StoredPages, ...] = ()
     corrected: Mapping[str, Field] = {}
     lessons: Sequence[Lesson] = ()
     is_indexed: bool = False
     cuts: tuple[int, ...] = ()
+
+    @property
+    def document(self) -> Document:
+        return self.stored.document
 
 
 class Admitted(NamedTuple):
@@ -81,21 +92,37 @@ class Admitted(NamedTuple):
 
 
 class PagesRead(NamedTuple):
-    """Each page that was asked for has a receipt or needs OCR."""
+    """Each page that was asked for has an entry or needs OCR."""
 
     document: Document
-    receipts: list[Receipt]
+    pages: list[PageEntry]
     need_ocr: list[int]
 
 
 class Extracted(NamedTuple):
-    """The file's own record comes first, and then its parts'. `may_pass` if a failure in them is worth another job."""
+    """The file's own record, and its parts'. `is_retryable` if a failure in them is worth another job."""
 
-    records: list[Published]
-    may_pass: bool = False
+    record: RecordEntry
+    parts: Sequence[RecordEntry] = ()
+    is_retryable: bool = False
+
+    @property
+    def document(self) -> Document:
+        return self.record.document
 
 
 Task = Admit | Read | Extract
+
+
+def describe(task: Task) -> str:
+    """For the log."""
+    match task:
+        case Admit():
+            return f"the admission of input {task.input.id}"
+        case Read():
+            return f"the reading of pages {task.pages[0]} to {task.pages[-1]} of document {task.document.document_id}"
+        case Extract():
+            return f"the extraction of document {task.document.document_id}"
 
 
 class Failed(NamedTuple):
@@ -106,8 +133,9 @@ class Failed(NamedTuple):
 Result = Admitted | PagesRead | Extracted | Failed
 
 
-class Done(NamedTuple):
-    """A batch's results, and the seconds that it spent in each stage."""
+class BatchResult(NamedTuple):
+    """With the seconds that the batch spent in each stage, and what a remote worker logged meanwhile."""
 
     results: list[Result]
     seconds: Mapping[str, float] = {}
+    logs: Sequence[LogLine] = ()

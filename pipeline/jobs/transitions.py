@@ -1,53 +1,33 @@
-"""The driver's bookkeeping: what each result means for the catalog.
+"""Write each task's result to the catalog, and say what comes next for its input.
 
 Nothing here changes the driver's memory, so a transaction that fails can simply be run again.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import cache, partial
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection
-
-from pagemill.pipeline.doctypes.registry import named_schema
-from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.doctypes.registry import installed_type, named_schema
 from pagemill.pipeline.extraction.provenance import RETRY, bare_record
-from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake.formats import CONTAINERS
 from pagemill.pipeline.jobs.admission import placeholder
-from pagemill.pipeline.jobs.recipes import Recipes, is_overtaken, is_served, schema_key_for
-from pagemill.pipeline.jobs.tasks import Admit, Admitted, Extracted, Site
-from pagemill.pipeline.store.decisions import lessons_of
-from pagemill.pipeline.store.entries import Input, Published, Receipt, Standing
-from pagemill.pipeline.store.history import history_of
-from pagemill.pipeline.store.ledger import Ledger
-from pagemill.pipeline.store.queue import SET_ASIDE, Queue
+from pagemill.pipeline.jobs.freshness import PAGES_ONLY, Freshness
+from pagemill.pipeline.jobs.planning import Plan, Planner
+from pagemill.pipeline.jobs.publishing import as_new_record, duplicate_issue, duplicates_of, entry_for, publish
+from pagemill.pipeline.jobs.schemas import save_schema
+from pagemill.pipeline.jobs.states import Event, allows, record_state
+from pagemill.pipeline.jobs.tasks import Admit, Admitted, Extracted, PagesRead, WorkerConfig
+from pagemill.pipeline.store.entries import DocumentEntry, Input, Origin, PageEntry, RecordEntry
+from pagemill.pipeline.store.queue import SET_ASIDE
+from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
-from pagemill.pipeline.types.record import Field, Issue, Link, Record, RecordStatus
+from pagemill.pipeline.types.record import Issue, Link, RecordStatus
+
+MAX_CAUSES = 3  # of an archive's rejected members, in a job's summary
 
 
-class Opened(NamedTuple):
-    """A document that needs work. `standing` has only the receipts that hold.
-
-    If it `replaces_pages`, the catalog names the old pages until the new record is published, so that the evidence of
-    the current record always fits the current pages.
-    """
-
-    input: Input
-    standing: Standing
-    schema_key: str
-    schema: Schema
-    recipe: str
-    attachments: Sequence[Standing]
-    corrected: Mapping[str, Field]
-    lessons: Sequence[Lesson]
-    cuts: tuple[int, ...]
-    replaces_pages: bool
-
-
-class Ended(NamedTuple):
+class Finished(NamedTuple):
     """An input that has its records. `queued` is how many inputs it gave rise to."""
 
     input: Input
@@ -57,223 +37,213 @@ class Ended(NamedTuple):
     was_known: bool = False
     queued: int = 0
     has_amendments: bool = False
+    is_set_aside: bool = False
 
 
-class Clerk:
-    def __init__(self, connection: Connection, site: Site, recipes: Recipes) -> None:
-        self._connection, self._site, self._recipes = connection, site, recipes
-        self.ledger, self.queue = Ledger(connection), Queue(connection)
-        self._lessons = cache(partial(lessons_of, connection))
+NextStep = Admit | Plan | Finished
 
-    def admit(self, admitted: Admitted) -> Opened | Ended:
-        given, document, rejection, members = admitted
-        if rejection and given.document and given.document.page_count:
-            return self._open(given, None)  # it no longer opens, say for want of its password: its pages must do
-        standing = self._arrive(given, document)
-        if document.format and document.format != standing.document.format:
-            standing = standing._replace(
-                document=standing.document._replace(format=document.format, page_count=document.page_count)
-            )
-            self.ledger.note_opened(standing.document)
-        given = given._replace(document=standing.document)
+
+class Transitions:
+    def __init__(self, tx: Transaction, config: WorkerConfig, freshness: Freshness) -> None:
+        self._tx = tx
+        self._documents = tx.documents
+        self._queue = tx.queue
+        self._config = config
+        self._freshness = freshness
+        self._planner = Planner(tx, freshness)
+
+    def start(self, job_input: Input) -> NextStep:
+        """For an input whose document is in the store."""
+        stored = self._stored(job_input)
+        if self._planner.needs_admission(stored):
+            return Admit(job_input)
+        return self._plan(job_input, stored)
+
+    def admitted(self, result: Admitted) -> NextStep:
+        if result.rejection and result.input.is_admitted:
+            # It no longer opens, say for want of its password, so its stored pages must do.
+            return self._plan(result.input, self._stored(result.input))
+        document = result.document
+        stored = self._register(result.input, document)
+        if document.format and document.format != stored.document.format:
+            inspected = stored.document._replace(format=document.format, page_count=document.page_count)
+            self._documents.update_format(inspected)
+            stored = stored._replace(document=inspected)
+        job_input = result.input._replace(document=stored.document)
         if document.format in CONTAINERS:
-            return self._unpack(given, standing, members)
-        if not rejection:
-            return self._open(given, document.page_count)
-        if is_new := standing.current.status in (None, "rejected", "failed") and not standing.current.reviewed:
-            self._reject(given, standing, rejection)
-        self.queue.end([given])
-        statuses: list[RecordStatus] = ["rejected"] if is_new else self.ledger.statuses(standing)
-        return Ended(given, standing.document, statuses, rejection.message if is_new else None, not is_new)
+            return self._unpack(job_input, stored, result.members)
+        if result.rejection:
+            return self._finish_rejected(job_input, stored, result.rejection)
+        return self._plan(job_input, self._documents.with_pages(stored), document.page_count)
 
-    def open(self, given: Input) -> Opened | Ended | Admit:
-        """`given` is a document in the store. If its pages are stale, the installed reader must count them first."""
-        assert given.document
-        standing = self.ledger.with_receipts(self._standing(given.document))
-        lacks_rendition = standing.document.format == "docx" and not standing.receipts
-        return Admit(given) if lacks_rendition or self._needs_new_pages(standing) else self._open(given, None)
+    def pages_read(self, plan: Plan, result: PagesRead) -> None:
+        if not plan.replaces_pages:
+            self._documents.save_pages(result.document, result.pages)
 
-    def _open(self, given: Input, page_count: int | None) -> Opened | Ended:
-        """Stale pages are read again only with a `page_count` from the installed reader."""
-        assert given.document
-        stored = self.ledger.with_receipts(self._standing(given.document))
-        current, document = stored.current, stored.document
-        replaces_pages = page_count is not None and self._needs_new_pages(stored)
-        if page_count and (replaces_pages or not stored.receipts) and page_count != document.page_count:
-            document, replaces_pages = document._replace(page_count=page_count), True
-        standing = Standing(document, current, self._kept_receipts(stored, replaces_pages))
-        key = schema_key_for(given, current)
-        schema = self._recipes.schema(self.queue, key)
-        attachments = self._attachments(document) if schema.has_fields else []
-        recipe = self._recipes.recipe(key, schema, given.tenant, attachments)
-        cuts = self._settled_cuts(standing)
-        splittable = next((one for one in schema.types if one.is_splittable), None)
-        if is_served(given, standing, key, recipe) or (cuts and not splittable):
-            self.queue.end([given])
-            queued = self._refresh_agreements(given, given.links)
-            return Ended(given, stored.document, self.ledger.statuses(standing), was_known=True, queued=queued)
-        if cuts and splittable and schema.choices:
-            schema = Schema(splittable.name, splittable)
-        fields = self.ledger.record(document).fields if current.revision and schema.has_fields else {}
-        corrected = {name: field for name, field in fields.items() if field.reviewed}
-        lessons = self._lessons(given.tenant) if schema.has_fields else ()
-        return Opened(given, standing, key, schema, recipe, attachments, corrected, lessons, cuts, replaces_pages)
+    def extracted(self, plan: Plan, result: Extracted, pages: Sequence[PageEntry]) -> NextStep:
+        """`pages` are those that the records were made from."""
+        job_input = plan.input
+        stored = self._documents.get(result.document)
+        if self._planner.is_outdated(plan, stored):
+            return self.start(job_input)
+        if plan.cuts and not result.parts:  # its failed record would hide the reviewed part
+            return self._set_aside(job_input, _first_issue(result.record))
+        if plan.replaces_pages:
+            self._documents.replace_pages(result.document, pages)
+        statuses = self._publish_all(plan, result, stored)
+        self._queue.finish(job_input)
 
-    def publish(self, opened: Opened, extracted: Extracted, receipts: list[Receipt]) -> Opened | Ended | Admit:
-        """`receipts` are of the pages that the records were made from."""
-        given, (own, *parts), ledger = opened.input, extracted.records, self.ledger
-        standing = self._standing(own.document)
-        current = standing.current
-        if self._is_outdated(opened, standing):
-            return self.open(given)
-        if opened.cuts and not parts:  # its failed record would hide the reviewed part
-            return self.set_aside(given, Record.model_validate_json(own.body).issues[0].message)
-        if opened.replaces_pages:
-            ledger.replace_pages(own.document, receipts)
-        is_latest: bool | None = True
-        if not opened.cuts:
-            is_split = parts or current.status == "split"
-            is_latest = ledger.make_latest(own.document) if is_split or own.document.version > 1 else None
-        made = {
-            "input_id": given.id,
-            "schema_key": opened.schema_key,
-            "recipe": RETRY if extracted.may_pass else opened.recipe,
-        }
-        published = [self._publish_checked(given, own, standing, **made)]
-        for part in parts:
-            before = ledger.standing(part.document) or ledger.add(part.document, given.tenant)
-            if before.current.reviewed and before.current.status:
-                published.append(before.current.status)
-            else:
-                published.append(self._publish_checked(given, part, before, latest=is_latest, **made))
-        self.queue.end([given])
-        cause = Record.model_validate_json(own.body).issues[0].message if own.status == "failed" else None
-        links = ledger.links(own.document)
-        has_amendments = opened.schema.has_fields and any(link.relation == "amends" for link in links)
-        upward = [Link(relation=one.relation, document_id=one.target_id) for one in links if not given.again]
-        has_new_pages = not current.revision or set(receipts) != set(opened.standing.receipts)
-        queued = self._refresh_agreements(given, upward if has_new_pages else given.links)
-        return Ended(given, own.document, published[bool(parts) :], cause, False, queued, has_amendments)
-
-    def set_aside(self, given: Input, cause: str) -> Ended:
-        """It gets a failed record too, unless it has an earlier one, so that no input is without."""
-        standing = self._arrive(given, given.document or placeholder(given))
-        document, message = standing.document, f"It was set aside after repeated failures: {cause}"
-        if not standing.current.revision:
-            pages = [Page(number, "failed", "native", SET_ASIDE, detail=cause) for number in document.page_numbers]
-            record = self._bare(
-                given, ReadDocument(document, pages), "failed", issues=[Issue(code=SET_ASIDE, message=message)]
-            )
-            self.ledger.publish(record, standing.current, recipe=RETRY, schema_key=given.schema_key)
-        statuses: list[RecordStatus] = ["failed"] * self.queue.is_waiting(given)  # it may have several such tasks
-        self.queue.end([given], SET_ASIDE, cause)
-        return Ended(given, document, statuses, message if statuses else None)
-
-    def _standing(self, document: Document) -> Standing:
-        standing = self.ledger.standing(document)
-        assert standing
-        return standing
-
-    def _needs_new_pages(self, standing: Standing) -> bool:
-        """Pages that a reviewer has worked on stay as they are, since their evidence is offsets into that text."""
-        is_stale = any(map(self._recipes.is_stale, standing.receipts))
-        return is_stale and not self.ledger.has_reviewed_pages(standing.document)
-
-    def _kept_receipts(self, stored: Standing, replaces_pages: bool) -> tuple[Receipt, ...]:
-        fresh = [receipt for receipt in stored.receipts if not self._recipes.is_stale(receipt)]
-        if stored.document.format == "docx" and len(fresh) < len(stored.receipts):
-            return () if replaces_pages else stored.receipts  # pages of two renditions do not fit together
-        return tuple(filter(self._recipes.holds, fresh if replaces_pages else stored.receipts))
-
-    def _settled_cuts(self, standing: Standing) -> tuple[int, ...]:
-        """Once a part is reviewed, its file is never cut elsewhere."""
-        parts = self.ledger.parts(standing.document) if standing.current.status == "split" else []
-        if not any(part.current.reviewed for part in parts):
-            return ()
-        return tuple(sorted(part.document.first_page for part in parts))
-
-    def _is_outdated(self, opened: Opened, standing: Standing) -> bool:
-        """A later job or a reviewer has been at the document since it was opened."""
-        given, current = opened.input, standing.current
-        return (
-            bool(current.reviewed and current.revision != opened.standing.current.revision)
-            or (opened.replaces_pages and self.ledger.has_reviewed_pages(standing.document))
-            or self._settled_cuts(standing) != opened.cuts
-            or is_overtaken(given, current)
-            or schema_key_for(given, current) != opened.schema_key
+        links = self._documents.links(result.document)
+        has_new_pages = not stored.record.revision or set(pages) != set(plan.stored.pages)
+        if not has_new_pages:
+            to_refresh = list(job_input.links)
+        elif job_input.force:
+            to_refresh = []
+        else:
+            to_refresh = [Link(relation=link.relation, document_id=link.target_id) for link in links]
+        return Finished(
+            job_input,
+            result.document,
+            statuses,
+            cause=_first_issue(result.record) if result.record.status == "failed" else None,
+            queued=self._queue_agreements(job_input, to_refresh),
+            has_amendments=plan.schema.has_fields and any(link.relation == "amends" for link in links),
         )
 
-    def _arrive(self, given: Input, document: Document, container: Document | None = None) -> Standing:
-        known = self.ledger.standing(given.document) if given.document and not container else None
-        standing = known or self.ledger.register(document, given.tenant)
-        if container or (not known and self.queue.claim(given, standing.document)):
-            self.ledger.note_arrival(standing.document, given.uri, given.metadata, container)
-        for link in given.links:
-            self.ledger.link(standing.document, link)
-        return standing
+    def failed(self, job_input: Input, cause: str, is_last_attempt: bool) -> Finished | None:
+        """None if the task is to be tried again."""
+        self._queue.count_failure(job_input, cause)
+        return self._set_aside(job_input, cause) if is_last_attempt else None
 
-    def _unpack(self, given: Input, standing: Standing, members: Sequence[Admitted]) -> Ended:
-        parts, kept, container = [], [], standing.document
-        for own, document, rejection, _ in members if self.queue.is_waiting(given) else ():
-            member = self._arrive(own, document, container)
-            parts.append(member.document.document_id)
-            if rejection:
-                self._reject(own, member, rejection)
-            else:
-                kept.append((own._replace(uri=parts[-1], document=member.document), str(given.id)))
-        if parts:
-            self.queue.add(kept)
-            self.queue.end([given])
-            record = self._bare(given, ReadDocument(container, []), "split", parts=list(dict.fromkeys(parts)))
-            self.ledger.publish(record, standing.current)
-            self.ledger.make_latest(container)
+    def _stored(self, job_input: Input) -> DocumentEntry:
+        assert job_input.document
+        return self._documents.with_pages(self._documents.get(job_input.document))
+
+    def _plan(self, job_input: Input, stored: DocumentEntry, page_count: int | None = None) -> Plan | Finished:
+        if plan := self._planner.plan(job_input, stored, page_count):
+            return plan
+        self._queue.finish(job_input)
+        queued = self._queue_agreements(job_input, job_input.links)
+        return Finished(job_input, stored.document, self._statuses(stored), was_known=True, queued=queued)
+
+    def _register(self, job_input: Input, document: Document, container: Document | None = None) -> DocumentEntry:
+        """Enter the document, its arrival and its links, unless an earlier run of the job has."""
+        stored = None
+        if job_input.document and not container:
+            stored = self._documents.find(job_input.document)
+        if stored is None:
+            stored = self._documents.get_or_add(document, job_input.tenant)
+            if container or self._queue.claim(job_input, stored.document):
+                self._documents.add_arrival(stored.document, job_input.uri, job_input.metadata, container)
+        for link in job_input.links:
+            self._documents.add_link(stored.document, link)
+        return stored
+
+    def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Admitted]) -> Finished:
+        container = stored.document
+        new_inputs = []
+        if members and self._queue.is_waiting(job_input):
+            part_ids = []
+            for member in members:
+                part = self._register(member.input, member.document, container)
+                part_ids.append(part.document.document_id)
+                if member.rejection:
+                    self._reject(member.input, part, member.rejection)
+                else:
+                    new_inputs.append(member.input._replace(uri=part.document.document_id, document=part.document))
+            self._queue.add((new, str(job_input.id)) for new in new_inputs)
+            self._queue.finish(job_input)
+            entry = self._bare(job_input, ReadDocument(container, []), "split", parts=list(dict.fromkeys(part_ids)))
+            publish(self._tx, Event.UNPACK, entry, stored.record)
+            self._documents.make_latest(container)
         causes = [member.rejection.message for member in members if member.rejection]
-        return Ended(given, container, ["rejected"] * len(causes), " ".join(causes[:3]) or None, queued=len(kept))
+        statuses: list[RecordStatus] = ["rejected" for _ in causes]
+        return Finished(job_input, container, statuses, " ".join(causes[:MAX_CAUSES]) or None, queued=len(new_inputs))
 
-    def _reject(self, given: Input, standing: Standing, rejection: UnreadableError) -> None:
+    def _finish_rejected(self, job_input: Input, stored: DocumentEntry, rejection: UnreadableError) -> Finished:
+        self._queue.finish(job_input)
+        if stored.record.reviewed or not allows(record_state(stored.record.status), Event.REJECT):
+            return Finished(job_input, stored.document, self._statuses(stored), was_known=True)
+        self._reject(job_input, stored, rejection)
+        return Finished(job_input, stored.document, ["rejected"], rejection.message)
+
+    def _reject(self, job_input: Input, stored: DocumentEntry, rejection: UnreadableError) -> None:
         issues = [Issue(code=rejection.code, message=rejection.message)]
-        record = self._bare(given, ReadDocument(standing.document, []), "rejected", issues=issues)
-        self.ledger.publish(record, standing.current)
-        self.ledger.make_latest(standing.document)
+        entry = self._bare(job_input, ReadDocument(stored.document, []), "rejected", issues=issues)
+        publish(self._tx, Event.REJECT, entry, stored.record)
+        self._documents.make_latest(stored.document)
 
-    def _bare(self, given: Input, read: ReadDocument, status: RecordStatus, **content: object) -> Published:
-        schema = self._recipes.schema(self.queue, given.schema_key)
-        return Published.of(read.document, bare_record(read, schema, status, **content))
+    def _set_aside(self, job_input: Input, cause: str) -> Finished:
+        stored = self._register(job_input, job_input.document or placeholder(job_input))
+        document = stored.document
+        message = f"It was set aside after repeated failures: {cause}"
+        if allows(record_state(stored.record.status), Event.GIVE_UP):
+            pages = [Page(number, "failed", "native", SET_ASIDE, detail=cause) for number in document.page_numbers]
+            issues = [Issue(code=SET_ASIDE, message=message)]
+            entry = self._bare(job_input, ReadDocument(document, pages), "failed", issues=issues)
+            origin = Origin(input_id=None, schema_key=job_input.schema_key, config_hash=RETRY)
+            publish(self._tx, Event.GIVE_UP, entry, stored.record, origin=origin)
+        was_waiting = self._queue.is_waiting(job_input)
+        self._queue.finish(job_input, SET_ASIDE, cause)
+        if not was_waiting:  # another of its tasks failed first, and it was counted then
+            return Finished(job_input, document, [], is_set_aside=True)
+        return Finished(job_input, document, ["failed"], message, is_set_aside=True)
 
-    def _publish_checked(self, given: Input, record: Published, before: Standing, **columns: object) -> RecordStatus:
-        issues, first = history_of(self._connection, given.tenant, record, bool(self._site.vendors(given.tenant)))
+    def _publish_all(self, plan: Plan, result: Extracted, stored: DocumentEntry) -> list[RecordStatus]:
+        """Returns the status of its record, or of its parts' records."""
+        tenant = plan.input.tenant
+        is_latest = True
+        if not plan.cuts and (result.parts or stored.record.status == "split" or result.document.version > 1):
+            is_latest = self._documents.make_latest(result.document)
+        origin = Origin(plan.input.id, plan.schema_key, RETRY if result.is_retryable else plan.config_hash)
+        status = self._publish_checked(tenant, result.record, stored, origin=origin)
+        statuses = []
+        for part in result.parts:
+            before = self._documents.find(part.document) or self._documents.add(part.document, tenant)
+            if before.record.reviewed and before.record.status:
+                statuses.append(before.record.status)
+            else:
+                statuses.append(self._publish_checked(tenant, part, before, origin=origin, latest=is_latest))
+        return statuses or [status]
+
+    def _publish_checked(self, tenant: str, entry: RecordEntry, before: DocumentEntry, **details: Any) -> RecordStatus:
+        """Compared under the write lock, so of two copies one is always the first."""
+        history = self._tx.history(tenant, entry.document.document_id)
+        duplicate = next(duplicates_of(entry, history), None)
+        issues = [duplicate_issue(duplicate)] if duplicate else []
+        document_type = installed_type(entry.type_name)
+        issues += document_type.check_history(as_new_record(entry), history, self._config.vendors(tenant))
         if issues:
-            held = Record.model_validate_json(record.body).held(*issues)
-            record = Published.of(record.document, held, record.passages, record.layout)
-        self.ledger.publish(record, before.current, duplicate_of=first, **columns)
-        return record.status
+            entry = entry_for(entry.document, entry.parse().held(*issues), entry.passages, entry.layout)
+        duplicate_of = duplicate.document_id if duplicate else None
+        publish(self._tx, Event.PUBLISH, entry, before.record, duplicate_of=duplicate_of, **details)
+        return entry.status
 
-    def _attachments(self, document: Document) -> list[Standing]:
-        links = self.ledger.links(document)
-        attached = sorted(
-            link.document_id
-            for link in links
-            if (link.relation, link.target_id) == ("attached_to", document.document_id)
-        )
-        found = map(self.ledger.latest, attached)
-        return [
-            self.ledger.with_receipts(one)
-            for one in found
-            if one and one.current.revision and one.document.format not in CONTAINERS
-        ]
+    def _bare(self, job_input: Input, read: ReadDocument, status: RecordStatus, **content: object) -> RecordEntry:
+        schema = self._freshness.schema(self._tx, job_input.schema_key)
+        return entry_for(read.document, bare_record(read, schema, status, **content))
 
-    def _refresh_agreements(self, given: Input, links: Sequence[Link]) -> int:
-        """An agreement's values may stand in its new attachment."""
-        targets = (self.ledger.latest(link.document_id) for link in links if link.relation == "attached_to")
-        again = [
-            (
-                Input(0, given.job_id, target.document.document_id, given.tenant, "none", target.document, again=True),
-                str(given.id),
-            )
-            for target in targets
-            if target and target.document.page_count and target.document.key != (given.document and given.document.key)
-        ]
-        if again:
-            self.queue.schema_key(named_schema("none"))
-            self.queue.add(again)
-        return len(again)
+    def _statuses(self, stored: DocumentEntry) -> list[RecordStatus]:
+        """Of its record, or of its parts' records."""
+        entries = self._documents.parts(stored.document) if stored.record.status == "split" else [stored]
+        return [entry.record.status for entry in entries if entry.record.status]
+
+    def _queue_agreements(self, job_input: Input, links: Sequence[Link]) -> int:
+        """An agreement's values may stand in its new attachment. Returns how many were queued."""
+        assert job_input.document
+        new_inputs = []
+        for link in links:
+            target = self._documents.latest(link.document_id) if link.relation == "attached_to" else None
+            if target and target.document.page_count and target.document.key != job_input.document.key:
+                uri = target.document.document_id
+                new_inputs.append(
+                    Input(job_input.job_id, uri, job_input.tenant, PAGES_ONLY, target.document, force=True)
+                )
+        if new_inputs:
+            save_schema(self._tx, named_schema(PAGES_ONLY))
+            self._queue.add((new, str(job_input.id)) for new in new_inputs)
+        return len(new_inputs)
+
+
+def _first_issue(entry: RecordEntry) -> str:
+    return entry.parse().issues[0].message

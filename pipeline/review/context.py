@@ -5,7 +5,7 @@ from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.types.record import Field, Frozen
 
 LONGEST = 900  # characters
-MOST_REFERENCES = 4
+MAX_REFERENCES = 4
 
 
 class Definition(Frozen):
@@ -20,16 +20,23 @@ class Surroundings(Frozen):
 
 def surroundings(source: Source, field: Field) -> Surroundings:
     pieces = field.evidence + [piece for candidate in field.candidates for piece in candidate.evidence]
-    index = next((index for piece in pieces if (index := word_at(source, piece)) is not None), None)
+    indexes = (word_at(source, piece) for piece in pieces)
+    index = next((index for index in indexes if index is not None), None)
     if index is None:
         return Surroundings()
-    sentence, paragraph, prose = source.prose.sentence_at(index), source.paragraph_at(index), source.prose
+    prose = source.prose
+    sentence = prose.sentence_at(index)
+    paragraph = source.paragraph_at(index)
     clause = prose.text[paragraph.start : paragraph.end]
     definitions = {}
     for reference in source.outline.references(sentence, with_terms=True):
-        if (found := Dossier(source).resolve(reference.target, source)) and index not in found[1] and found[1]:
-            definitions[reference.target.name] = prose.printed(found[1].start, found[1].stop)[:LONGEST]
+        found = Dossier(source).resolve(reference.target, source)
+        if found is None:
+            continue
+        _, words = found
+        if words and index not in words:
+            definitions[reference.target.name] = prose.printed(words.start, words.stop)[:LONGEST]
     return Surroundings(
         clause=clause if len(clause) <= LONGEST else prose.printed(sentence.start, sentence.stop)[:LONGEST],
-        definitions=[Definition(name=name, text=text) for name, text in definitions.items()][:MOST_REFERENCES],
+        definitions=[Definition(name=name, text=text) for name, text in definitions.items()][:MAX_REFERENCES],
     )

@@ -21,15 +21,17 @@ from pagemill.pipeline.types.record import Candidate, Evidence, Field, Record
 
 class Corrector:
     def __init__(self, source: Source, record: Record, document_type: DocumentType) -> None:
-        self._source, self._record, self._type = source, record, document_type
+        self._source = source
+        self._record = record
+        self._type = document_type
 
     def field(self, name: str, kind: ValueType, correction: Correction, pointers: Sequence[Pointer]) -> Field:
         before = self._record.fields[name]
-        if correction.status != "found":
-            reason = "A reviewer found it unclear." if correction.status == "ambiguous" else None
-            return Field(
-                status=correction.status, candidates=before.candidates if reason else [], reason=reason, reviewed=True
-            )
+        if correction.status == "ambiguous":
+            reason = "A reviewer found it unclear."
+            return Field(status="ambiguous", candidates=before.candidates, reason=reason, reviewed=True)
+        if correction.status == "not_found":
+            return Field(status="not_found", reviewed=True)
         try:
             field = self._found(name, kind, correction.value, [self._pointed(pointer) for pointer in pointers])
         except (ValueError, InvalidOperation) as error:
@@ -52,8 +54,8 @@ class Corrector:
         value = self._typed(name, kind, given)
         before = self._record.fields[name]
         known: list[Field | Candidate] = [before, *before.candidates]
-        for reading in () if evidence else known:
-            if reading.value == value and reading.evidence:
+        for reading in known:
+            if not evidence and reading.value == value and reading.evidence:
                 return Field(status="found", value=value, text=reading.text, evidence=reading.evidence)
         evidence = evidence or self._located(kind, value, str(given))
         printed = " ".join(piece.quotation for piece in evidence)
@@ -112,24 +114,29 @@ class Corrector:
         for piece in self._matches(rf"(?<![\d.,]){figure}(?!\d)" if figure else _spaced(typed), source.pages):
             return [piece]
         page = source.pages[0]
-        whole: dict[str, Any] = {
-            "page": page.number,
-            "span_id": f"{page.number}:0-0",
-            "bbox": (0, 0, page.width, page.height),
-        }
         return [
-            Evidence(document_id=source.document.document_id, version=source.document.version, quotation="", **whole)
+            Evidence(
+                document_id=source.document.document_id,
+                version=source.document.version,
+                page=page.number,
+                span_id=f"{page.number}:0-0",
+                quotation="",
+                bbox=(0, 0, page.width, page.height),
+            )
         ]
 
     def _pointed(self, pointer: Pointer) -> Evidence:
-        span = re.fullmatch(r"(\d+):(\d+)-(\d+)", pointer.span_id or "")
-        number = pointer.page or (int(span[1]) if span else None)
+        span = re.fullmatch(r"(?P<page>\d+):(?P<start>\d+)-(?P<end>\d+)", pointer.span_id or "")
+        number = pointer.page or (int(span["page"]) if span else None)
         pages = [page for page in self._source.pages if number in (None, page.number)]
         if not pages:
             raise ValueError(f"the document has no page {number}")
-        page, found = pages[0], None
-        if span and (text := page.text[int(span[2]) : int(span[3])]).strip() and pointer.quotation in (None, text):
-            found = evidence_at(self._source.document, page, int(span[2]), int(span[2]) + len(text))
+        page = pages[0]
+        start = int(span["start"]) if span else 0
+        text = page.text[start : int(span["end"])] if span else ""
+        found = None
+        if text.strip() and pointer.quotation in (None, text):
+            found = evidence_at(self._source.document, page, start, start + len(text))
         elif pointer.quotation and pointer.quotation.strip():
             found = next(self._matches(_spaced(pointer.quotation), pages), None)
         elif pointer.bbox and number:

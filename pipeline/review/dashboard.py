@@ -1,14 +1,11 @@
 """How review is going for one tenant."""
 
-from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from math import sqrt
 from statistics import median
 
-from sqlalchemy import func, select
-
-from pagemill.pipeline.store.catalog import LISTED, Catalog
-from pagemill.pipeline.store.tables import decisions, documents, records
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.statistics import VendorCounts, count_by_kind, count_by_vendor, decision_rows
 from pagemill.pipeline.types.record import Frozen
 from pagemill.pipeline.types.settings import Prices, Rates
 
@@ -44,59 +41,38 @@ class Dashboard(Frozen):
 
 
 def dashboard(catalog: Catalog, prices: Prices, rates: Rates) -> Dashboard:
-    column, count = documents.c, func.count
-    was_held = select(records.c.revision).where(
-        records.c.document_id == column.document_id,
-        records.c.version == column.version,
-        records.c.status == "needs_review",
-    )
-    by_kind = select(
-        column.schema, count(), count().filter(was_held.exists()), count().filter(column.status == "accepted")
-    )
-    was_corrected = column.document_id.in_(select(decisions.c.document_id).where(decisions.c.corrected))
-    is_recent = column.received_at > datetime.now(UTC) - timedelta(RECENT_DAYS)
-    tallies = (
-        count().filter(when & also) for when in (is_recent, ~is_recent) for also in (was_corrected, column.latest)
-    )
-    with catalog.engine.connect() as connection:
-        rows = connection.execute(by_kind.where(catalog.mine, LISTED).group_by(column.schema)).all()
-        made = connection.execute(
-            select(*decisions.c["seconds", "was_audit", "corrected", "decision"]).filter_by(tenant=catalog.tenant)
-        ).all()
-        vendors = connection.execute(
-            select(column.vendor, *tallies)
-            .where(catalog.mine, LISTED, column.vendor.is_not(None))
-            .group_by(column.vendor)
-        ).all()
-    kinds = [Kind.model_validate(dict(zip(Kind.model_fields, row, strict=True))) for row in rows]
-    routes = defaultdict(int, catalog.status().routes)
-    core_seconds = sum(routes.values()) * (rates.native + rates.extraction) + routes["ocr"] * (
-        rates.ocr + rates.careful
-    )
-    review_seconds = sum(60 * prices.review_minutes if one.seconds is None else one.seconds for one in made)
-    cost, accepted = (
-        (core_seconds * prices.core_hour + review_seconds * prices.reviewer_hour) / 3600,
-        sum(kind.accepted for kind in kinds),
-    )
-    timed = [one.seconds for one in made if one.seconds is not None]
+    kinds = [Kind(**counts._asdict()) for counts in count_by_kind(catalog)]
+    decisions = decision_rows(catalog)
+    vendors = count_by_vendor(catalog, recent_since=datetime.now(UTC) - timedelta(RECENT_DAYS))
+    routes = catalog.status().routes
+    core_seconds = sum(routes.values()) * (rates.native + rates.extraction)
+    core_seconds += routes.get("ocr", 0) * (rates.ocr + rates.careful)
+    timed = [decision.seconds for decision in decisions if decision.seconds is not None]
+    review_seconds = sum(timed) + (len(decisions) - len(timed)) * 60 * prices.review_minutes
+    cost = (core_seconds * prices.core_hour + review_seconds * prices.reviewer_hour) / 3600
+    accepted = sum(kind.accepted for kind in kinds)
+    audits = [decision for decision in decisions if decision.was_audit]
     return Dashboard(
         kinds=kinds,
-        reviews=len(made),
+        reviews=len(decisions),
         median_review_seconds=median(timed) if timed else None,
-        audited=sum(one.was_audit for one in made),
-        escaped_errors=sum(one.was_audit and (one.corrected or one.decision == "reject") for one in made),
+        audited=len(audits),
+        escaped_errors=sum(audit.corrected or audit.decision == "reject" for audit in audits),
         cost_per_accepted_record=cost / accepted if accepted else None,
-        vendor_warnings=[
-            VendorWarning(vendor=vendor, recent=new / of_new, before=old / of_old)
-            for vendor, new, of_new, old, of_old in vendors
-            if has_jumped(new, of_new, old, of_old)
-        ],
+        vendor_warnings=[_warning(counts) for counts in vendors if has_jumped(counts)],
     )
 
 
-def has_jumped(new: int, of_new: int, old: int, of_old: int) -> bool:
+def has_jumped(counts: VendorCounts) -> bool:
     """The recent share of corrections is two standard errors above the earlier one."""
-    if new < FEWEST_CORRECTIONS or not of_old:
+    if counts.recent_corrected < FEWEST_CORRECTIONS or not counts.earlier:
         return False
-    share = (new + old) / (of_new + of_old)
-    return new / of_new - old / of_old > 2 * sqrt(share * (1 - share) * (1 / of_new + 1 / of_old))
+    pooled = (counts.recent_corrected + counts.earlier_corrected) / (counts.recent + counts.earlier)
+    standard_error = sqrt(pooled * (1 - pooled) * (1 / counts.recent + 1 / counts.earlier))
+    shares = _warning(counts)
+    return shares.recent - shares.before > 2 * standard_error
+
+
+def _warning(counts: VendorCounts) -> VendorWarning:
+    recent = counts.recent_corrected / counts.recent
+    return VendorWarning(vendor=counts.vendor, recent=recent, before=counts.earlier_corrected / counts.earlier)

@@ -8,8 +8,16 @@ from pagemill.pipeline.types.page import Box
 from pagemill.pipeline.types.record import Decision
 from pagemill.pipeline.types.user_files import keyword
 
-_DECISIONS = dict.fromkeys(["accepted", "approve", "approved", "confirm"], "accept") | {"rejected": "reject"}
-_DECISIONS |= dict.fromkeys(["needs_review", "correct", "save"], "keep_in_review")
+_SYNONYMS = {
+    "accepted": "accept",
+    "approve": "accept",
+    "approved": "accept",
+    "confirm": "accept",
+    "rejected": "reject",
+    "needs_review": "keep_in_review",
+    "correct": "keep_in_review",
+    "save": "keep_in_review",
+}
 
 
 class Pointer(BaseModel):
@@ -21,7 +29,11 @@ class Pointer(BaseModel):
     bbox: Box | None = None
 
 
-Pointers = Annotated[list[Pointer], BeforeValidator(lambda one: [one] if isinstance(one, dict) else one)]
+def _as_list(sent: Any) -> Any:
+    return [sent] if isinstance(sent, dict) else sent
+
+
+Pointers = Annotated[list[Pointer], BeforeValidator(_as_list)]
 
 
 class Correction(BaseModel):
@@ -34,10 +46,15 @@ class Correction(BaseModel):
     evidence: Pointers = []
 
 
-def _as_correction(given: Any) -> Any:
-    if isinstance(given, dict) and given.keys() & Correction.model_fields.keys():
-        return given
-    return {"status": "not_found"} if given is None else {"value": given}
+def _as_correction(sent: Any) -> Any:
+    if isinstance(sent, dict) and sent.keys() & Correction.model_fields.keys():
+        return sent
+    return {"status": "not_found"} if sent is None else {"value": sent}
+
+
+def _as_decision(sent: Any) -> str:
+    word = keyword(str(sent))
+    return _SYNONYMS.get(word, word)
 
 
 class ReviewRequest(BaseModel):
@@ -49,13 +66,11 @@ class ReviewRequest(BaseModel):
     corrections: dict[str, Annotated[Correction, BeforeValidator(_as_correction)]] = {}
     evidence: dict[str, Pointers] | list[Pointer] = {}
     confirmed: list[str] = []
-    decision: Annotated[Decision, BeforeValidator(lambda one: _DECISIONS.get(keyword(str(one)), keyword(str(one))))] = (
-        "accept"
-    )
+    decision: Annotated[Decision, BeforeValidator(_as_decision)] = "accept"
     note: str = Field(default="", max_length=2000)
     seconds: float | None = Field(default=None, ge=0, le=86_400)
 
     def pointers(self, name: str) -> list[Pointer]:
-        return self.corrections[name].evidence or (
-            self.evidence.get(name, []) if isinstance(self.evidence, dict) else self.evidence
-        )
+        if self.corrections[name].evidence:
+            return self.corrections[name].evidence
+        return self.evidence.get(name, []) if isinstance(self.evidence, dict) else self.evidence

@@ -1,29 +1,28 @@
 """The review queue, and the transaction that publishes a review."""
 
+import logging
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
-from typing import Any, Literal
-
-from sqlalchemy import case, func, select
+from typing import Literal
 
 from pagemill.pipeline.doctypes.registry import schema_of
 from pagemill.pipeline.extraction.validation import Validator
 from pagemill.pipeline.intake.vendor_list import Vendors
+from pagemill.pipeline.jobs.publishing import duplicate_issue, duplicates_of, entry_for, publish
+from pagemill.pipeline.jobs.states import Event, allows, record_state
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.review.revising import corrected_fields, lessons_from, revised
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import writing
-from pagemill.pipeline.store.entries import Published
-from pagemill.pipeline.store.history import history_of
-from pagemill.pipeline.store.ledger import Ledger
-from pagemill.pipeline.store.tables import decisions, documents, lessons
+from pagemill.pipeline.store.listings import Urgent, awaiting_review
+from pagemill.pipeline.store.reviews import DecisionEntry
 from pagemill.pipeline.types.direction import Direction, signed_amount
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import ConflictError, UsageError
-from pagemill.pipeline.types.record import Frozen, Record
+from pagemill.pipeline.types.history import LAYOUT_CHANGED
+from pagemill.pipeline.types.record import Fields, Frozen, Record
 from pagemill.pipeline.types.settings import Policy, Urgency
 
-BANDS = ("urgent", "normal", "audit", "parked")
+log = logging.getLogger(__name__)
 LONG_PAST = 90  # days after which a missed deadline is no longer pressing
 
 
@@ -50,33 +49,23 @@ class ReviewQueue(Frozen):
     items: list[Waiting]
 
 
-def review_queue(catalog: Catalog, urgency: Urgency, most: int) -> ReviewQueue:
+def review_queue(catalog: Catalog, urgency: Urgency, limit: int) -> ReviewQueue:
     """By band, and within one by money at stake, whichever way it goes, and then by deadline."""
-    column, now, allowed = documents.c, datetime.now(UTC), timedelta(hours=urgency.hours)
-    soon = column.deadline.between(
-        str(date.today() - timedelta(LONG_PAST)), str(date.today() + timedelta(urgency.days))
+    now = datetime.now(UTC)
+    allowed = timedelta(hours=urgency.hours)
+    urgent = Urgent(
+        min_amount=urgency.amount,
+        first_deadline=date.today() - timedelta(LONG_PAST),
+        last_deadline=date.today() + timedelta(urgency.days),
+        late_before=now - allowed,
     )
-    band = case((column.audit, 2), (column.reviewed, 3), ((column.amount >= urgency.amount) | soon, 0), else_=1)
-    waiting = catalog.mine & column.latest & ((column.status == "needs_review") | column.audit)
-    shown = column[
-        "document_id", "version", "revision", "name", "amount", "currency", "direction", "deadline", "published_at"
-    ]
-    query = select(*shown, column.schema.label("kind"), band.label("band")).where(waiting).limit(most)
-    query = query.order_by("band", column.amount.desc().nulls_last(), column.deadline.nulls_last(), column.published_at)
-    is_late = (band == 0) & (column.published_at < now - allowed)
-    with catalog.engine.connect() as connection:
-        count, late = connection.execute(select(func.count(), func.count().filter(is_late)).where(waiting)).one()
-        rows = connection.execute(query).all()
-    limits = [row.published_at + allowed if row.band == 0 else None for row in rows]
-    items = [
-        Waiting.model_validate(
-            row._asdict()
-            | {"amount": signed_amount(row.amount, row.direction), "band": BANDS[row.band]}
-            | {"review_by": limit, "is_late": bool(limit and limit < now)}
-        )
-        for row, limit in zip(rows, limits, strict=True)
-    ]
-    return ReviewQueue(count=count, late=late, items=items)
+    found = awaiting_review(catalog, urgent, limit)
+    items = []
+    for row in found.rows:
+        review_by = row.published_at + allowed if row.band == "urgent" else None
+        signed = row._replace(amount=signed_amount(row.amount, row.direction))
+        items.append(Waiting(**signed._asdict(), review_by=review_by, is_late=bool(review_by and review_by < now)))
+    return ReviewQueue(count=found.total, late=found.late, items=items)
 
 
 def validator_of(record: Record, vendors: Vendors | None) -> Validator:
@@ -89,49 +78,47 @@ def review(catalog: Catalog, document: Document, request: ReviewRequest, by: str
     stale = ConflictError("stale_revision", "The record has changed since it was loaded. Load it again.")
     if record.revision != request.expected_revision:
         raise stale
-    if record.status in ("split", "failed") or not record.coverage.pages:
+    if not allows(record_state(record.status), Event.REVIEW) or not record.coverage.pages:
         raise UsageError("not_reviewable", f"A record that is {record.status} has nothing to review.")
     validator = validator_of(record, vendors)
     source = cache(lambda: validator.schema.type.source(catalog.read(document)))
     fields = corrected_fields(record, request, source, validator)
-    learnt = [
-        {"tenant": catalog.tenant, "document_id": document.document_id, "lesson": one}
-        for one in lessons_from(record, fields, source)
-    ]
-    changes: dict[str, Any] = {
+    lessons = list(lessons_from(record, fields, source))
+    draft = entry_for(document, record.model_copy(update={"fields": fields}))
+    with catalog.transaction() as tx:
+        stored = tx.documents.find(document)
+        if stored is None or stored.record.revision != request.expected_revision:
+            raise stale
+        duplicate = next(duplicates_of(draft, tx.history(catalog.tenant, document.document_id)), None)
+        history = [duplicate_issue(duplicate)] if duplicate else []
+        history += [issue for issue in record.issues if issue.code == LAYOUT_CHANGED]
+        entry = entry_for(document, revised(record, fields, request, by, validator, history))
+        publish(tx, Event.REVIEW, entry, stored.record, duplicate_of=duplicate.document_id if duplicate else None)
+        tx.reviews.add_decision(_decision(catalog.tenant, record, fields, request, by, draft.facets.vendor))
+        tx.reviews.add_lessons(catalog.tenant, document.document_id, lessons)
+    log.info("Document %s was reviewed: %s, and it is now %s", document.document_id, request.decision, entry.status)
+    return catalog.record(document)
+
+
+def _decision(
+    tenant: str, record: Record, fields: Fields, request: ReviewRequest, by: str, vendor: str | None
+) -> DecisionEntry:
+    changes = {
         name: {"before": record.value(name), "after": fields[name].value, "status": fields[name].status}
         for name in (*request.confirmed, *request.corrections)
     }
-    with writing(catalog.engine) as connection:
-        ledger = Ledger(connection)
-        standing = ledger.standing(document)
-        if standing is None or standing.current.revision != request.expected_revision:
-            raise stale
-        draft = Published.of(document, record.model_copy(update={"fields": fields}))
-        history, first = history_of(connection, catalog.tenant, draft, bool(vendors))
-        history += [issue for issue in record.issues if issue.code == "layout_changed"]
-        ledger.publish(
-            Published.of(document, revised(record, fields, request, by, validator, history)),
-            standing.current,
-            reviewed=True,
-            duplicate_of=first,
-        )
-        logged = {"tenant": catalog.tenant, "document_id": document.document_id, "version": document.version, "by": by}
-        logged |= {
-            "revision": record.revision + 1,
-            "at": datetime.now(UTC),
-            "decision": request.decision,
-            "changes": changes,
-        }
-        logged |= {
-            "schema": record.schema_name,
-            "was_audit": record.audit,
-            "seconds": request.seconds,
-            "vendor": draft.facets.vendor,
-        }
-        connection.execute(
-            decisions.insert(), logged | {"corrected": any(one["before"] != one["after"] for one in changes.values())}
-        )
-        if learnt:
-            connection.execute(lessons.insert(), learnt)
-    return catalog.record(document)
+    return DecisionEntry(
+        tenant=tenant,
+        document_id=record.document_id,
+        version=record.version,
+        revision=record.revision + 1,
+        by=by,
+        at=datetime.now(UTC),
+        decision=request.decision,
+        changes=changes,
+        corrected=any(change["before"] != change["after"] for change in changes.values()),
+        schema=record.schema_name,
+        was_audit=record.audit,
+        seconds=request.seconds,
+        vendor=vendor,
+    )

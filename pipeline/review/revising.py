@@ -11,11 +11,12 @@ from pagemill.pipeline.extraction.validation import Validator
 from pagemill.pipeline.review.correcting import Corrector
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.types.errors import UsageError
-from pagemill.pipeline.types.record import Fields, Issue, Record, Review
+from pagemill.pipeline.types.history import DUPLICATE, LAYOUT_CHANGED
+from pagemill.pipeline.types.record import Fields, Issue, Record, RecordStatus, Review
 
 # Accepting a record answers these only for a field that the reviewer has dealt with.
 _ABOUT_A_FIELD = ("field_ambiguous", "field_processing_failed", "required_field_missing")
-_ASKED = {
+_DECISION_CODES = {
     "reject": "rejected_by_reviewer",
     "request_attachment": "attachment_requested",
     "keep_in_review": "kept_in_review",
@@ -34,9 +35,8 @@ def corrected_fields(
         fields[name] = fields[name].model_copy(update={"reviewed": True, "confidence": 1.0, "derived_from": []})
     for name, correction in request.corrections.items():
         kind = validator.schema.fields[name].type
-        fields[name] = Corrector(source(), record, validator.schema.type).field(
-            name, kind, correction, request.pointers(name)
-        )
+        corrector = Corrector(source(), record, validator.schema.type)
+        fields[name] = corrector.field(name, kind, correction, request.pointers(name))
     if not request.corrections:
         return fields
     return validator.schema.type.after_correction(fields, request.corrections.keys())
@@ -49,41 +49,49 @@ def revised(
 
     Accepting overrules the issues that the reviewer was shown, but not one that their corrections have raised.
     """
-    before, after = (validator.findings(own, record.rules, record.issues) for own in (record.fields, fields))
-    redone = {issue.code for issue in before.issues} | {*_ASKED.values(), LOW_CONFIDENCE, "duplicate", "layout_changed"}
+    before = validator.findings(record.fields, record.rules, record.issues)
+    after = validator.findings(fields, record.rules, record.issues)
+    redone = {issue.code for issue in before.issues} | {
+        *_DECISION_CODES.values(),
+        LOW_CONFIDENCE,
+        DUPLICATE,
+        LAYOUT_CHANGED,
+    }
     issues = [issue for issue in record.issues if issue.code not in redone] + after.issues + history
     seen = {(issue.code, issue.message): issue.blocking for issue in record.issues}
 
-    def stands(issue: Issue) -> bool:
-        is_seen, is_accepted = (issue.code, issue.message) in seen, request.decision == "accept"
+    is_accepted = request.decision == "accept"
+
+    def still_blocks(issue: Issue) -> bool:
         if issue.code in _ABOUT_A_FIELD:
             return not (is_accepted and fields[issue.field or ""].reviewed)
         if issue.code in ("page_failed", "extraction_failed") or not issue.blocking:
             return issue.blocking
-        return seen.get((issue.code, issue.message), True) and not (
-            is_accepted and (is_seen or issue.code == LOW_CONFIDENCE)
-        )
+        was_seen = (issue.code, issue.message) in seen
+        if is_accepted and (was_seen or issue.code == LOW_CONFIDENCE):
+            return False
+        return seen.get((issue.code, issue.message), True)
 
-    issues = [issue.model_copy(update={"blocking": stands(issue)}) for issue in issues]
-    if code := _ASKED.get(request.decision):
+    issues = [issue.model_copy(update={"blocking": still_blocks(issue)}) for issue in issues]
+    if code := _DECISION_CODES.get(request.decision):
         issues.append(Issue(code=code, message=request.note or f"{code.replace('_', ' ').capitalize()}."))
-    status = (
-        "rejected"
-        if request.decision == "reject"
-        else "needs_review"
-        if any(one.blocking for one in issues)
-        else "accepted"
+    content = dict(record)
+    content.update(
+        fields=fields,
+        rules=after.rules,
+        issues=issues,
+        status=_status_after(request, issues),
+        review=Review(by=by, at=datetime.now(UTC), decision=request.decision, note=request.note),
+        audit=False,
+        error_estimate=after.error_estimate if fields else None,
     )
-    review = Review(by=by, at=datetime.now(UTC), decision=request.decision, note=request.note)
-    changed = {
-        "fields": fields,
-        "rules": after.rules,
-        "issues": issues,
-        "status": status,
-        "review": review,
-        "audit": False,
-    }
-    return Record.model_validate(dict(record) | changed | {"error_estimate": after.error_estimate if fields else None})
+    return Record.model_validate(content)
+
+
+def _status_after(request: ReviewRequest, issues: list[Issue]) -> RecordStatus:
+    if request.decision == "reject":
+        return "rejected"
+    return "needs_review" if any(issue.blocking for issue in issues) else "accepted"
 
 
 def flagged(record: Record, critical: list[str]) -> list[str]:

@@ -3,15 +3,28 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Row, Select, func, select
 
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.files import reader_of
+from pagemill.pipeline.store.outbox import IS_SENT
 from pagemill.pipeline.store.queue import SET_ASIDE
-from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, pages, records
+from pagemill.pipeline.store.tables import (
+    IS_ACCEPTED_BILL,
+    IS_LISTED,
+    arrivals,
+    decisions,
+    documents,
+    inputs,
+    links,
+    outbox,
+    pages,
+    records,
+)
+from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import NotFoundError, UsageError
 from pagemill.pipeline.types.record import Record
@@ -19,8 +32,8 @@ from pagemill.pipeline.types.record import Record
 BATCH = 200
 SHORTEST_ID = 6
 _SAME_VERSION = (records.c.document_id == documents.c.document_id) & (records.c.version == documents.c.version)
-_CURRENT = records.c.revision == documents.c.revision
-LISTED = documents.c.latest & (documents.c.status != "split")  # what stands for the parts, and for older versions
+_IS_CURRENT = records.c.revision == documents.c.revision
+_IS_WHOLE_FILE = documents.c.latest & documents.c.parent_id.is_(None) & (documents.c.page_count > 0)
 
 
 class Status(NamedTuple):
@@ -36,12 +49,15 @@ class Status(NamedTuple):
 
 class Catalog:
     def __init__(self, storage: Storage, tenant: str) -> None:
-        self.storage, self.engine, self.tenant, self.mine = (
-            storage,
-            storage.engine,
-            tenant,
-            documents.c.tenant == tenant,
-        )
+        self.storage = storage
+        self.tenant = tenant
+        self.of_tenant = documents.c.tenant == tenant  # for the store's own queries
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        return self.storage.transaction()
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self.storage.reading()
 
     def find(self, wanted: str) -> Document:
         """By id, by the start of an id, or by file name."""
@@ -63,103 +79,145 @@ class Catalog:
         raise NotFoundError("no_document", "There is no such document or version.")
 
     def versions(self, document_id: str) -> list[Document]:
-        return sorted(
-            self._documents(self._select(documents.c.document_id == document_id)), key=lambda one: one.version
-        )
+        found = self._documents(self._select(documents.c.document_id == document_id))
+        return sorted(found, key=lambda document: document.version)
 
-    def documents(self, *conditions: Any) -> Iterator[Document]:
-        """Those that `records` lists, unless there are conditions."""
-        return self._documents(self._select(*conditions or [LISTED]))
+    def documents(self) -> Iterator[Document]:
+        """Those that `records` lists."""
+        return self._documents(self._select(IS_LISTED))
+
+    def whole_files(self, kind: str | None = None) -> Iterator[Document]:
+        """Documents that have pages and are no part of another. `kind` is their record's schema."""
+        query = self._select(_IS_WHOLE_FILE)
+        if kind:
+            query = query.where(documents.c.schema == kind)
+        return self._documents(query)
+
+    def whole_files_with_failures(self, config_hash: str) -> Iterator[Document]:
+        """Those with a failed page, and those whose record has this `config_hash`."""
+        has_failed_page = documents.c.file_key.in_(select(pages.c.file_key).filter_by(status="failed"))
+        return self._documents(self._select(_IS_WHOLE_FILE, (documents.c.recipe == config_hash) | has_failed_page))
 
     def read(self, document: Document, numbers: Iterable[int] | None = None) -> ReadDocument:
-        wanted = set(document.page_numbers).intersection(document.page_numbers if numbers is None else numbers)
-        with self.engine.connect() as connection:
+        wanted = set(document.page_numbers)
+        if numbers is not None:
+            wanted.intersection_update(numbers)
+        with self.storage.engine.connect() as connection:
             rows = connection.execute(select(pages.c.page, pages.c.piece).filter_by(file_key=document.file_key)).all()
         return self.storage.files.read_pages(document, {number: piece for number, piece in rows if number in wanted})
 
-    def paged(self, document: Document, number: int) -> Path:
-        """The file in which a page looks as it did when it was read."""
-        with self.engine.connect() as connection:
+    def page_reader(self, document: Document, number: int) -> str | None:
+        """The fingerprint of what read a page. None until it has been read."""
+        with self.storage.engine.connect() as connection:
             piece = connection.scalar(select(pages.c.piece).filter_by(file_key=document.file_key, page=number))
-        return self.storage.files.paged(document, reader_of(piece) if piece else None)
+        return reader_of(piece) if piece else None
 
-    def history(self, document: Document, *conditions: Any) -> list[Record]:
-        """Each revision, oldest first."""
-        own = documents.c.document_id == document.document_id, documents.c.version == document.version
-        return list(self._records(*own, *conditions))
+    def revisions(self, document: Document) -> list[Record]:
+        """Oldest first."""
+        return list(self._records(_is_version(document)))
 
     def record(self, document: Document) -> Record:
-        for record in self.history(document, _CURRENT):
-            return record
+        found = list(self._records(_is_version(document), _IS_CURRENT))
+        if found:
+            return found[0]
         raise NotFoundError("unfinished", f"{document.name} has no record yet. Run the job again to finish it.")
 
     def unreviewed(self, document: Document) -> Record:
         """The record as it was before any person corrected it."""
-        made = [record for record in self.history(document) if not any(one.reviewed for one in record.fields.values())]
-        return next((record for record in reversed(made) if not record.review), None) or self.record(document)
+        for record in reversed(self.revisions(document)):
+            if not record.review and not any(field.reviewed for field in record.fields.values()):
+                return record
+        return self.record(document)
 
-    def records(self, *conditions: Any) -> Iterator[Record]:
+    def records(self) -> Iterator[Record]:
         """Current records, by name, from one snapshot of the catalog."""
-        return self._records(LISTED, _CURRENT, *conditions)
+        return self._listed()
+
+    def listed_record(self, document_id: str) -> Record | None:
+        """The current record of its latest version, unless that is split."""
+        found = list(self._listed(documents.c.document_id == document_id))
+        return found[0] if found else None
 
     def accepted(self) -> Iterator[Record]:
-        return self.records(documents.c.status == "accepted")
+        return self._listed(documents.c.status == "accepted")
+
+    def reviewed(self) -> Iterator[Record]:
+        return self._listed(documents.c.document_id.in_(select(decisions.c.document_id)))
+
+    def unsent_bills(self) -> Iterator[Record]:
+        sent = select(outbox.c.document_id).where(IS_SENT)
+        return self._listed(IS_ACCEPTED_BILL, documents.c.document_id.not_in(sent))
+
+    def revised_since_sent(self) -> Iterator[Record]:
+        sent_at = select(outbox.c.tried_at).where(outbox.c.document_id == documents.c.document_id).scalar_subquery()
+        return self._listed(documents.c.published_at > sent_at)
 
     def linked_to(self, document_id: str) -> Iterator[Record]:
-        return self.records(documents.c.document_id.in_(select(links.c.document_id).filter_by(target_id=document_id)))
+        return self._listed(documents.c.document_id.in_(select(links.c.document_id).filter_by(target_id=document_id)))
 
     def one_of_each_schema(self) -> Iterator[Record]:
         firsts = (
             select(func.min(documents.c.document_id))
-            .where(self.mine, LISTED)
+            .where(self.of_tenant, IS_LISTED)
             .group_by(documents.c.schema_key, documents.c.schema)
         )
-        return self.records(documents.c.document_id.in_(firsts.correlate(None)))
+        return self._listed(documents.c.document_id.in_(firsts.correlate(None)))
 
     def mentioning(self, text: str) -> Iterator[Record]:
-        return self.records(records.c.body.contains(text, autoescape=True))
+        return self._listed(records.c.body.contains(text, autoescape=True))
 
     def status(self) -> Status:
-        files = select(documents.c.file_key).where(self.mine)
-        with self.engine.connect() as connection:
+        files = select(documents.c.file_key).where(self.of_tenant)
+        with self.storage.engine.connect() as connection:
 
             def counts(column: Column[Any], *conditions: Any) -> dict[Any, int]:
                 return dict(connection.execute(select(column, func.count()).where(*conditions).group_by(column)).all())
 
             return Status(
-                counts(documents.c.status, self.mine, LISTED),
-                counts(pages.c.status, pages.c.file_key.in_(files)),
-                counts(pages.c.route, pages.c.file_key.in_(files)),
-                counts(documents.c.revision, self.mine).get(0, 0),
-                counts(documents.c.audit, self.mine, LISTED).get(True, 0),
-                counts(inputs.c.state, inputs.c.tenant == self.tenant).get(SET_ASIDE, 0),
+                documents=counts(documents.c.status, self.of_tenant, IS_LISTED),
+                pages=counts(pages.c.status, pages.c.file_key.in_(files)),
+                routes=counts(pages.c.route, pages.c.file_key.in_(files)),
+                unfinished=counts(documents.c.revision, self.of_tenant).get(0, 0),
+                audit=counts(documents.c.audit, self.of_tenant, IS_LISTED).get(True, 0),
+                set_aside=counts(inputs.c.state, inputs.c.tenant == self.tenant).get(SET_ASIDE, 0),
             )
+
+    def _listed(self, *conditions: Any) -> Iterator[Record]:
+        return self._records(IS_LISTED, _IS_CURRENT, *conditions)
 
     def _records(self, *conditions: Any) -> Iterator[Record]:
         query = select(*documents.c["document_id", "file_key", "duplicate_of"], records.c.revision, records.c.body)
-        query = query.select_from(documents.join(records, _SAME_VERSION)).where(self.mine, *conditions)
+        query = query.select_from(documents.join(records, _SAME_VERSION)).where(self.of_tenant, *conditions)
         query = query.order_by(*documents.c["name", "file_key", "first_page"], records.c.revision)
-        with self.engine.connect() as connection:
+        with self.storage.engine.connect() as connection:
             for rows in connection.execute(query.execution_options(yield_per=BATCH)).partitions():
                 sources = _grouped(connection, arrivals.c.file_key, [row.file_key for row in rows])
                 linked = _grouped(connection, links.c.document_id, [row.document_id for row in rows])
-                for key, file_key, first, revision, body in map(tuple, rows):
-                    own = [(row.relation, row.target_id) for row in linked[key]] + [("duplicate_of", first)] * bool(
-                        first
-                    )
-                    yield Record.model_validate(
-                        json.loads(body)
-                        | {"revision": revision, "sources": [row._asdict() for row in sources[file_key]]}
-                        | {"links": [{"relation": relation, "document_id": target} for relation, target in own]}
-                    )
+                for row in rows:
+                    yield _record(row, sources[row.file_key], linked[row.document_id])
 
     def _select(self, *conditions: Any) -> Select[Any]:
-        query = select(*documents.c[*Document._fields]).where(self.mine, *conditions)
+        query = select(*documents.c[*Document._fields]).where(self.of_tenant, *conditions)
         return query.order_by(*documents.c["name", "file_key", "first_page"])
 
     def _documents(self, query: Select[Any]) -> Iterator[Document]:
-        with self.engine.connect() as connection:
+        with self.storage.engine.connect() as connection:
             yield from (Document._make(row) for row in connection.execute(query.execution_options(yield_per=BATCH)))
+
+
+def _is_version(document: Document) -> Any:
+    return (documents.c.document_id == document.document_id) & (documents.c.version == document.version)
+
+
+def _record(row: Row[Any], arrival_rows: list[Row[Any]], link_rows: list[Row[Any]]) -> Record:
+    """Its revision, sources and links change without it, so they are not in its stored body."""
+    content = json.loads(row.body)
+    content["revision"] = row.revision
+    content["sources"] = [arrival._asdict() for arrival in arrival_rows]
+    content["links"] = [{"relation": link.relation, "document_id": link.target_id} for link in link_rows]
+    if row.duplicate_of:
+        content["links"].append({"relation": "duplicate_of", "document_id": row.duplicate_of})
+    return Record.model_validate(content)
 
 
 def _grouped(connection: Connection, column: Column[Any], keys: list[str]) -> dict[str, list[Row[Any]]]:

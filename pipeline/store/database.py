@@ -4,28 +4,44 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from filelock import FileLock
-from sqlalchemy import URL, Connection, Engine, NullPool, Table, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.store.blobs import Blobs, blobs_at
 from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.store.sql import is_postgres, on_begin, writing
 from pagemill.pipeline.store.tables import FORMAT
+from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.settings import Settings
 
 CATALOG = "catalog.sqlite"
 POINTER = "catalog.url"  # where a store's PostgreSQL catalog is, without its password
 LOCK_SECONDS = 120
-_WRITE_LOCK = int.from_bytes(b"pagemil")
 
 
 class Storage(NamedTuple):
     engine: Engine
     files: Files
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """It holds the write lock from its start, so what it reads is still true when it writes."""
+        with writing(self.engine) as connection:
+            yield Transaction(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """For questions only. It takes no lock."""
+        with self.engine.connect() as connection:
+            yield Transaction(connection)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
 
 def location_of(store: str | Path) -> str:
@@ -35,39 +51,39 @@ def location_of(store: str | Path) -> str:
 def open_storage(store: str | Path, settings: Settings, create: bool, pooled: bool = True) -> Storage:
     """Unless it is `pooled`, it holds no connection between questions and so needs no closing."""
     location = location_of(store)
-    failures: tuple[type[Exception], ...] = (
-        OSError,
-        DatabaseError,
-        *(s3.setup_errors() if s3.is_uri(location) else ()),
-    )
+    url = settings.catalog.get_secret_value() if settings.catalog else None
+    failures: tuple[type[Exception], ...] = (OSError, DatabaseError)
+    if s3.is_uri(location):
+        failures += tuple(s3.setup_errors())
     try:
-        engine = _open(location, settings.catalog.get_secret_value() if settings.catalog else None, create, pooled)
+        engine = _open(location, url, create, pooled)
     except failures as error:
         cause = str(getattr(error, "orig", error)).strip()
         raise UsageError("bad_store", f"{location} cannot be used as a store: {cause}") from error
     return Storage(engine, Files(location, settings.limits.outage_seconds))
 
 
-def _open(location: str, given: str | None, create: bool, pooled: bool) -> Engine:
-    blobs, is_remote = blobs_at(location), s3.is_uri(location)
-    is_pointed, is_sqlite = blobs.exists(POINTER), not is_remote and blobs.exists(CATALOG)
-    if not (create or is_pointed or is_sqlite):
+def _open(location: str, url: str | None, create: bool, pooled: bool) -> Engine:
+    blobs = blobs_at(location)
+    is_remote = s3.is_uri(location)
+    has_pointer = blobs.exists(POINTER)
+    is_sqlite = not is_remote and blobs.exists(CATALOG)
+    if not (create or has_pointer or is_sqlite):
         raise UsageError("no_store", f"{location} is not a pagemill store. `pagemill ingest` makes one.")
-    if given and is_sqlite:
+    if url and is_sqlite:
         raise UsageError("bad_catalog", f"{location} already has its own SQLite catalog, so it takes no other.")
-    if is_remote and not (given or is_pointed):
+    if is_remote and not (url or has_pointer):
         raise UsageError("bad_catalog", "A store on S3 needs a PostgreSQL catalog: give --catalog postgresql://…")
     if not is_remote:
         Path(location).mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold confidential documents
     pool = None if pooled else NullPool
-    if given or is_pointed:
-        engine = create_engine(_postgres_url(given or blobs.read(POINTER).decode()), poolclass=pool, pool_pre_ping=True)
+    if url or has_pointer:
+        engine = create_engine(_postgres_url(url or blobs.read(POINTER).decode()), poolclass=pool, pool_pre_ping=True)
     else:
         options = {"timeout": LOCK_SECONDS, "isolation_level": None}
-        engine = create_engine(
-            URL.create("sqlite", database=f"{location}/{CATALOG}"), connect_args=options, poolclass=pool
-        )
-    event.listen(engine, "begin", _begin)
+        sqlite_url = URL.create("sqlite", database=f"{location}/{CATALOG}")
+        engine = create_engine(sqlite_url, connect_args=options, poolclass=pool)
+    event.listen(engine, "begin", on_begin)
     with nullcontext() if is_postgres(engine) else FileLock(f"{location}/{CATALOG}.lock"):
         with engine.connect() as connection:
             stored = _format_of(connection)
@@ -78,9 +94,9 @@ def _open(location: str, given: str | None, create: bool, pooled: bool) -> Engin
     return engine
 
 
-def _postgres_url(given: str) -> URL:
+def _postgres_url(written: str) -> URL:
     try:
-        url = make_url(given.strip())
+        url = make_url(written.strip())
     except ArgumentError:
         url = None
     if url is None or not url.drivername.startswith("postgres"):
@@ -88,34 +104,6 @@ def _postgres_url(given: str) -> URL:
     if not find_spec("psycopg"):
         raise UsageError("missing_extra", "A PostgreSQL catalog needs pagemill's `postgres` extra.")
     return url.set(drivername="postgresql+psycopg")
-
-
-def is_postgres(bound: Engine | Connection) -> bool:
-    return bound.dialect.name == "postgresql"
-
-
-@contextmanager
-def writing(engine: Engine) -> Iterator[Connection]:
-    """A transaction that holds the write lock from its start, so what it reads is still true when it writes."""
-    with engine.connect() as connection, connection.execution_options(writes=True).begin():
-        yield connection
-
-
-def insert_new(connection: Connection, table: Table) -> Any:
-    """An insert that passes over rows which are already there."""
-    if not is_postgres(connection):
-        return table.insert().prefix_with("OR IGNORE")
-    from sqlalchemy.dialects.postgresql import insert
-
-    return insert(table).on_conflict_do_nothing()
-
-
-def _begin(connection: Connection) -> None:
-    writes = connection.get_execution_options().get("writes")
-    if not is_postgres(connection):
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-    elif writes:
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
 
 
 def _format_of(connection: Connection) -> str | None:
@@ -133,10 +121,8 @@ def _migrate(engine: Engine, blobs: Blobs, location: str, stored: str | None) ->
     from alembic.config import Config
 
     if is_postgres(engine):
-        blobs.write(
-            POINTER,
-            engine.url._replace(password=None).difference_update_query(["password"]).render_as_string().encode(),
-        )
+        without_password = engine.url._replace(password=None).difference_update_query(["password"])
+        blobs.write(POINTER, without_password.render_as_string().encode())
     else:
         with engine.connect() as connection:
             connection.connection.cursor().execute("PRAGMA journal_mode=WAL")  # readers do not wait for a running job

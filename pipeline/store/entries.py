@@ -1,17 +1,18 @@
-"""What the catalog keeps of pages and records, in the form that passes between workers and the driver."""
+"""The catalog's rows, as they pass between the store, the driver and workers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.facets import Facets
 from pagemill.pipeline.types.record import Link, Record, RecordStatus
 
-FIELDS_PAGE = 0
+FIELDS_PAGE = 0  # in the search index, it holds a record's values
 
 
-class Receipt(NamedTuple):
+class PageEntry(NamedTuple):
+    """A page that has been read. `piece` names the Parquet file that holds it."""
+
     page: int
     status: str
     route: str
@@ -19,71 +20,60 @@ class Receipt(NamedTuple):
     piece: str
 
 
-class Published(NamedTuple):
+class RecordEntry(NamedTuple):
     """A record, ready to store without being parsed again. `passages` is its search text, by page."""
 
     document: Document
     status: RecordStatus
     schema: str
+    type_name: str
     audit: bool
     body: str
     facets: Facets
     passages: Mapping[int, str]
     layout: str | None = None
 
-    @classmethod
-    def of(
-        cls, document: Document, record: Record, pages: Mapping[int, str] = {}, layout: str | None = None
-    ) -> "Published":
-        body = record.model_dump_json(exclude={"revision", "sources", "links"})
-        passages = {FIELDS_PAGE: "\n".join([record.name, *_searchable(record)]), **pages}
-        return cls(
-            document,
-            record.status,
-            record.schema_name,
-            record.audit,
-            body,
-            type_of(record).facets(record),
-            passages,
-            layout,
-        )
+    def parse(self) -> Record:
+        return Record.model_validate_json(self.body)
 
 
-def _searchable(record: Record) -> Iterator[str]:
-    for value in type_of(record).signed_values(record).values():
-        for item in value if isinstance(value, list) else [value]:
-            shown = item.get("name") or item.get("amount") if isinstance(item, dict) else item
-            if isinstance(shown, str):
-                yield shown
+class RecordInfo(NamedTuple):
+    """Of a document's current record. Its `revision` is 0 while it has none.
+
+    `config_hash` covers all that would make another record of the same pages.
+    """
+
+    revision: int = 0
+    status: RecordStatus | None = None
+    schema: str | None = None
+    schema_key: str | None = None
+    config_hash: str | None = None
+    reviewed: bool | None = None
+    input_id: int | None = None
 
 
-class Current(NamedTuple):
-    """Of a document's current record. `recipe` is a hash of all that would make another of the same pages."""
-
-    revision: int
-    status: RecordStatus | None
-    schema: str | None
-    schema_key: str | None
-    recipe: str | None
-    reviewed: bool | None
-    input_id: int | None
-
-
-class Standing(NamedTuple):
-    """What the catalog already holds of a document."""
+class DocumentEntry(NamedTuple):
+    """What the catalog holds of a document. `pages` are loaded only on request."""
 
     document: Document
-    current: Current
-    receipts: tuple[Receipt, ...] = ()
+    record: RecordInfo
+    pages: tuple[PageEntry, ...] = ()
+
+
+class Origin(NamedTuple):
+    """The input and the configuration that made a record."""
+
+    input_id: int | None
+    schema_key: str
+    config_hash: str
 
 
 class Input(NamedTuple):
     """A file that a job is to turn into a record. It has a `document` once its bytes are in the store.
 
-    `again` asks for a new record even where a reviewer has settled the present one; their corrections are kept.
+    `force` asks for a new record even where a reviewer has settled the present one; their corrections are kept.
     """
 
-    id: int
     job_id: int
     uri: str
     tenant: str
@@ -91,4 +81,10 @@ class Input(NamedTuple):
     document: Document | None = None
     metadata: Mapping[str, Any] = {}
     links: tuple[Link, ...] = ()
-    again: bool = False
+    force: bool = False
+    id: int = 0  # the queue assigns it
+
+    @property
+    def is_admitted(self) -> bool:
+        """Its original is in the store, and its pages have been counted."""
+        return bool(self.document and self.document.page_count)

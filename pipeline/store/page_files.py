@@ -1,6 +1,7 @@
 """Pages as Parquet: a row for each page, with its words as flat lists of numbers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +21,21 @@ _BLOCK = pa.struct(
     }
 )
 _PAGE_COLUMNS = pa.schema(
-    {"number": pa.int32()}
-    | dict.fromkeys(["status", "route", "reason", "quality", "label", "detail", "text"], pa.string())
-    | dict.fromkeys(["width", "height", "angle"], pa.float64())
-    | {"blocks": pa.list_(_BLOCK), "signals": pa.map_(pa.string(), pa.float64())}
+    {
+        "number": pa.int32(),
+        "status": pa.string(),
+        "route": pa.string(),
+        "reason": pa.string(),
+        "quality": pa.string(),
+        "label": pa.string(),
+        "detail": pa.string(),
+        "text": pa.string(),
+        "width": pa.float64(),
+        "height": pa.float64(),
+        "angle": pa.float64(),
+        "blocks": pa.list_(_BLOCK),
+        "signals": pa.map_(pa.string(), pa.float64()),
+    }
 )
 
 
@@ -31,7 +43,8 @@ def encode(pages: Sequence[Page]) -> pa.Buffer:
     columns = {
         field.name: pa.array([getattr(page, field.name) for page in pages], field.type) for field in _PAGE_COLUMNS
     }
-    for name, arrays in zip(Words._fields, zip(*(page.words for page in pages), strict=True), strict=True):
+    for name in Words._fields:
+        arrays = [getattr(page.words, name) for page in pages]
         offsets = np.cumsum([0] + [array.size for array in arrays], dtype=np.int32)
         columns[f"word_{name}"] = pa.ListArray.from_arrays(offsets, np.concatenate(arrays, axis=None))
     sink = pa.BufferOutputStream()
@@ -45,7 +58,7 @@ def decode_text(parquet: bytes, reader: str | None = None) -> list[Page]:
     """Without words and blocks, which is all that a manifest and search need."""
     names = [name for name in _PAGE_COLUMNS.names if name != "blocks"]
     rows = pq.ParquetFile(pa.BufferReader(parquet)).read(names, use_threads=False).to_pylist()
-    return [Page(**row | {"signals": dict(row["signals"])}, reader=reader) for row in rows]
+    return [_page(row, reader) for row in rows]
 
 
 def decode(parquet: bytes, reader: str | None = None) -> list[Page]:
@@ -57,7 +70,17 @@ def decode(parquet: bytes, reader: str | None = None) -> list[Page]:
         word_columns.append([part.reshape(-1, *empty.shape[1:]) for part in parts])
     pages = []
     for row, *words in zip(table.select(_PAGE_COLUMNS.names).to_pylist(), *word_columns, strict=True):
-        blocks = tuple(Block(**block | {"bbox": tuple(block["bbox"])}) for block in row["blocks"])
-        typed = {"blocks": blocks, "signals": dict(row["signals"]), "words": Words(*words)}
-        pages.append(Page(**row | typed, reader=reader))
+        row["blocks"] = tuple(map(_block, row["blocks"]))
+        row["words"] = Words(*words)
+        pages.append(_page(row, reader))
     return pages
+
+
+def _block(row: dict[str, Any]) -> Block:
+    row["bbox"] = tuple(row["bbox"])
+    return Block(**row)
+
+
+def _page(row: dict[str, Any], reader: str | None) -> Page:
+    row["signals"] = dict(row["signals"])
+    return Page(**row, reader=reader)

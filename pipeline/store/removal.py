@@ -7,8 +7,9 @@ from sqlalchemy import Connection, func, select
 
 from pagemill.pipeline.store import tables
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.database import Storage, is_postgres, writing
+from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.queue import Queue
+from pagemill.pipeline.store.sql import is_postgres, writing
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, passage_text, passages
 from pagemill.pipeline.types.errors import ConflictError, UsageError
 
@@ -17,29 +18,30 @@ def delete(catalog: Catalog, document_id: str) -> int:
     """Every version of it, its parts, and what came only inside it. Returns how many documents that made."""
     if parent := catalog.version(document_id).parent_id:
         raise UsageError("is_a_part", f"It is part of one file with others. Delete that file: {parent}.")
-    return _delete_all(catalog.storage, [document_id], must=True)
+    return _delete_all(catalog.storage, [document_id], skip_busy=False)
 
 
 def expire(storage: Storage, days: int, tenant: str | None = None) -> int:
     """Delete the documents whose last arrival is more than so many days ago."""
     last = func.max(arrivals.c.received_at)
     old = select(documents.c.document_id).join(arrivals, arrivals.c.file_key == documents.c.file_key)
-    old = old.where(documents.c.parent_id.is_(None), *[documents.c.tenant == tenant] * bool(tenant))
+    old = old.where(documents.c.parent_id.is_(None))
+    if tenant:
+        old = old.where(documents.c.tenant == tenant)
+    old = old.group_by(documents.c.document_id).having(last < datetime.now(UTC) - timedelta(days))
     with storage.engine.connect() as connection:
-        ids = connection.scalars(
-            old.group_by(documents.c.document_id).having(last < datetime.now(UTC) - timedelta(days))
-        ).all()
-    return _delete_all(storage, ids, must=False)
+        ids = connection.scalars(old).all()
+    return _delete_all(storage, ids, skip_busy=True)
 
 
-def _delete_all(storage: Storage, ids: Iterable[str], must: bool) -> int:
+def _delete_all(storage: Storage, ids: Iterable[str], skip_busy: bool) -> int:
     count = 0
     for document_id in ids:
         with writing(storage.engine) as connection:
-            family = _family(connection, document_id)
-            if not Queue(connection).is_at_work_on(family):
-                count += _delete(connection, storage, family)
-            elif must:
+            ids_to_delete = _with_contents(connection, document_id)
+            if not Queue(connection).is_in_progress(ids_to_delete):
+                count += _delete(connection, storage, ids_to_delete)
+            elif not skip_busy:
                 raise ConflictError("in_progress", "A job was at work on it in the last 15 minutes. Let that finish.")
     if count and not is_postgres(storage.engine):
         with writing(storage.engine) as connection:  # until it is merged, the index still holds the words
@@ -50,7 +52,7 @@ def _delete_all(storage: Storage, ids: Iterable[str], must: bool) -> int:
     return count
 
 
-def _family(connection: Connection, document_id: str) -> list[str]:
+def _with_contents(connection: Connection, document_id: str) -> list[str]:
     own = select(documents.c.file_key).filter_by(document_id=document_id).correlate(None)
     inside = select(arrivals.c.file_key).where(arrivals.c.container_key.in_(own)).correlate(None)
     elsewhere = select(arrivals.c.file_key).where(
@@ -58,25 +60,18 @@ def _family(connection: Connection, document_id: str) -> list[str]:
     )
     parts = documents.c.file_key.in_(own) & (documents.c.parent_id == document_id)
     members = documents.c.file_key.in_(inside) & documents.c.file_key.not_in(elsewhere)
-    return list(
-        connection.scalars(
-            select(documents.c.document_id).where((documents.c.document_id == document_id) | parts | members).distinct()
-        )
-    )
+    query = select(documents.c.document_id).where((documents.c.document_id == document_id) | parts | members)
+    return list(connection.scalars(query.distinct()))
 
 
 def _delete(connection: Connection, storage: Storage, ids: list[str]) -> int:
     """Files go before the commit: should that fail, the deletion can be repeated, and no file is left unnamed."""
-    run = connection.execute
     if not is_postgres(connection):
         connection.exec_driver_sql("PRAGMA secure_delete = ON")
     keys = set(connection.scalars(select(documents.c.file_key).where(documents.c.document_id.in_(ids))))
     job_ids = set(connection.scalars(select(inputs.c.job_id).where(inputs.c.document_id.in_(ids))))
-    run(
-        passage_text.delete().where(
-            passage_text.c.rowid.in_(select(passages.c.rowid).where(passages.c.document_id.in_(ids)))
-        )
-    )
+    rowids = select(passages.c.rowid).where(passages.c.document_id.in_(ids))
+    connection.execute(passage_text.delete().where(passage_text.c.rowid.in_(rowids)))
     for table in (
         passages,
         tables.records,
@@ -87,13 +82,13 @@ def _delete(connection: Connection, storage: Storage, ids: list[str]) -> int:
         links,
         documents,
     ):
-        run(table.delete().where(table.c.document_id.in_(ids)))
-    run(links.delete().where(links.c.target_id.in_(ids)))
+        connection.execute(table.delete().where(table.c.document_id.in_(ids)))
+    connection.execute(links.delete().where(links.c.target_id.in_(ids)))
     keys -= set(connection.scalars(select(documents.c.file_key).where(documents.c.file_key.in_(keys))))
     # The mail or archive that it came in holds a copy of it.
     containers = set(connection.scalars(select(arrivals.c.container_key).where(arrivals.c.file_key.in_(keys))))
-    run(arrivals.delete().where(arrivals.c.file_key.in_(keys)))
-    run(tables.pages.delete().where(tables.pages.c.file_key.in_(keys)))
+    connection.execute(arrivals.delete().where(arrivals.c.file_key.in_(keys)))
+    connection.execute(tables.pages.delete().where(tables.pages.c.file_key.in_(keys)))
     for key in filter(None, keys | containers):
         storage.files.delete(key)
     for job_id in job_ids:

@@ -27,121 +27,235 @@ metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """Always in UTC, which SQLite does not remember."""
 
-    impl, cache_ok = DateTime(timezone=True), True
+    impl = DateTime(timezone=True)
+    cache_ok = True
 
     def process_result_value(self, value: datetime | None, dialect: Any) -> datetime | None:
-        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
 
 
-def _table(name: str, key: str, required: dict[str, Any], optional: dict[str, Any], **indexes: str) -> Table:
-    """An index whose name starts with `one` is unique."""
-    columns = [Column(own, kind, primary_key=own in key.split(), nullable=False) for own, kind in required.items()]
-    columns += [Column(own, kind) for own, kind in optional.items()]
-    listed = [Index(f"{name}_{own}", *on.split(), unique=own.startswith("one")) for own, on in indexes.items()]
-    return Table(name, metadata, *columns, *listed, sqlite_autoincrement=key == "id")
-
-
-_VERSION = {"document_id": String, "version": Integer}
-
-# A row for each version. `revision` is its current record's, or 0. The optional columns repeat parts of that record.
-documents = _table(
+# A row for each version. `revision` is its current record's, or 0. The nullable columns repeat parts of that record.
+documents = Table(
     "documents",
-    "document_id version",
-    _VERSION
-    | dict.fromkeys(["tenant", "name", "file_key"], String)
-    | dict.fromkeys(["page_count", "first_page", "revision"], Integer)
-    | {"latest": Boolean, "received_at": Moment},
-    dict.fromkeys(["sha256", "format", "parent_id", "status", "schema", "schema_key", "recipe", "duplicate_of"], String)
-    | dict.fromkeys(["parties", "governing_law", "notice_deadline", "expiration_date", "deadline", "currency"], String)
-    | dict.fromkeys(["vendor", "duplicate_key", "layout", "direction", "invoice_date"], String)
-    | {"looks_unpayable": Boolean}
-    | {"amount": Double, "audit": Boolean, "reviewed": Boolean, "input_id": BigInteger, "published_at": Moment},
-    by_name="tenant name document_id",
-    by_file="file_key",
-    by_status="tenant status",
-    by_vendor="vendor",
-    by_amount="amount tenant looks_unpayable duplicate_key",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("name", String, nullable=False),
+    Column("file_key", String, nullable=False),
+    Column("page_count", Integer, nullable=False),
+    Column("first_page", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("latest", Boolean, nullable=False),
+    Column("received_at", UtcDateTime, nullable=False),
+    Column("sha256", String),
+    Column("format", String),
+    Column("parent_id", String),
+    Column("status", String),
+    Column("schema", String),
+    Column("schema_key", String),
+    Column("recipe", String),
+    Column("duplicate_of", String),
+    Column("parties", String),
+    Column("governing_law", String),
+    Column("notice_deadline", String),
+    Column("expiration_date", String),
+    Column("deadline", String),
+    Column("currency", String),
+    Column("vendor", String),
+    Column("duplicate_key", String),
+    Column("layout", String),
+    Column("direction", String),
+    Column("invoice_date", String),
+    Column("looks_unpayable", Boolean),
+    Column("amount", Double),
+    Column("audit", Boolean),
+    Column("reviewed", Boolean),
+    Column("input_id", BigInteger),
+    Column("published_at", UtcDateTime),
+    Index("documents_by_amount", "amount", "tenant", "looks_unpayable", "duplicate_key"),
+    Index("documents_by_file", "file_key"),
+    Index("documents_by_name", "tenant", "name", "document_id"),
+    Index("documents_by_status", "tenant", "status"),
+    Index("documents_by_vendor", "vendor"),
 )
-arrivals = _table(
+
+arrivals = Table(
     "arrivals",
-    "id",
-    {"id": Serial, "file_key": String, "uri": String, "received_at": Moment, "metadata": JSON},
-    {"container_key": String},
-    by_file="file_key",
-    by_container="container_key",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("file_key", String, nullable=False),
+    Column("uri", String, nullable=False),
+    Column("received_at", UtcDateTime, nullable=False),
+    Column("metadata", JSON, nullable=False),
+    Column("container_key", String),
+    Index("arrivals_by_container", "container_key"),
+    Index("arrivals_by_file", "file_key"),
+    sqlite_autoincrement=True,
 )
-pages = _table(
+
+pages = Table(
     "pages",
-    "file_key page",
-    {"file_key": String, "page": Integer, "status": String, "route": String, "poor": Boolean, "piece": String},
-    {},
+    metadata,
+    Column("file_key", String, primary_key=True),
+    Column("page", Integer, primary_key=True),
+    Column("status", String, nullable=False),
+    Column("route", String, nullable=False),
+    Column("poor", Boolean, nullable=False),
+    Column("piece", String, nullable=False),
 )
-records = _table(
+
+records = Table(
     "records",
-    "document_id version revision",
-    _VERSION | {"revision": Integer, "status": String, "reviewed": Boolean, "published_at": Moment, "body": Text},
-    {},
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("status", String, nullable=False),
+    Column("reviewed", Boolean, nullable=False),
+    Column("published_at", UtcDateTime, nullable=False),
+    Column("body", Text, nullable=False),
 )
-links = _table(
+
+links = Table(
     "links",
-    "document_id relation target_id",
-    dict.fromkeys(["document_id", "relation", "target_id"], String),
-    {},
-    by_target="target_id",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("relation", String, primary_key=True),
+    Column("target_id", String, primary_key=True),
+    Index("links_by_target", "target_id"),
 )
+
 # Page 0 holds a record's values. The text itself is in `passage_text`, which each database indexes in its own way.
-passages = _table(
-    "passages", "rowid", {"rowid": BigInteger, **_VERSION, "page": Integer}, {}, by_document="document_id"
+passages = Table(
+    "passages",
+    metadata,
+    Column("rowid", BigInteger, primary_key=True),
+    Column("document_id", String, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("page", Integer, nullable=False),
+    Index("passages_by_document", "document_id"),
 )
 passage_text = table("passage_text", column("rowid"), column("text"))
 
-schemas = _table("schemas", "key", {"key": String, "definition": JSON}, {})
-jobs = _table(
+schemas = Table(
+    "schemas",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("definition", JSON, nullable=False),
+)
+
+jobs = Table(
     "jobs",
-    "id",
-    {"id": Serial, "tenant": String, "signature": String, "started_at": Moment, "seen_at": Moment},
-    {"finished_at": Moment, "figures": JSON},
-    by_signature="signature",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("signature", String, nullable=False),
+    Column("started_at", UtcDateTime, nullable=False),
+    Column("seen_at", UtcDateTime, nullable=False),
+    Column("finished_at", UtcDateTime),
+    Column("figures", JSON),
+    Index("jobs_by_signature", "signature"),
+    sqlite_autoincrement=True,
 )
-inputs = _table(
+
+inputs = Table(
     "inputs",
-    "id",
-    {"id": Serial, "job_id": BigInteger, "details": JSON, "attempts": Integer}
-    | dict.fromkeys(["uri", "stamp", "tenant", "schema_key", "state"], String),
-    _VERSION | {"cause": String},
-    one_of_each="job_id uri stamp",
-    by_state="job_id state id",
-    by_document="document_id",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("job_id", BigInteger, nullable=False),
+    Column("details", JSON, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("uri", String, nullable=False),
+    Column("stamp", String, nullable=False),
+    Column("tenant", String, nullable=False),
+    Column("schema_key", String, nullable=False),
+    Column("state", String, nullable=False),
+    Column("document_id", String),
+    Column("version", Integer),
+    Column("cause", String),
+    Index("inputs_by_document", "document_id"),
+    Index("inputs_by_state", "job_id", "state", "id"),
+    Index("inputs_one_of_each", "job_id", "uri", "stamp", unique=True),
+    sqlite_autoincrement=True,
 )
-requests = _table("requests", "tenant request_id", {"tenant": String, "request_id": String, **_VERSION}, {})
-tokens = _table(
+
+requests = Table(
+    "requests",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("request_id", String, primary_key=True),
+    Column("document_id", String, nullable=False),
+    Column("version", Integer, nullable=False),
+)
+
+tokens = Table(
     "tokens",
-    "token_id",
-    dict.fromkeys(["token_id", "digest", "tenant", "role", "name"], String) | {"created_at": Moment},
-    {"revoked_at": Moment},
-    one_digest="digest",
+    metadata,
+    Column("token_id", String, primary_key=True),
+    Column("digest", String, nullable=False),
+    Column("tenant", String, nullable=False),
+    Column("role", String, nullable=False),
+    Column("name", String, nullable=False),
+    Column("created_at", UtcDateTime, nullable=False),
+    Column("revoked_at", UtcDateTime),
+    Index("tokens_one_digest", "digest", unique=True),
 )
-decisions = _table(
+
+decisions = Table(
     "decisions",
-    "id",
-    {"id": Serial, **_VERSION, "revision": Integer, "at": Moment, "changes": JSON}
-    | dict.fromkeys(["tenant", "by", "decision", "schema"], String)
-    | dict.fromkeys(["was_audit", "corrected"], Boolean),
-    {"seconds": Double, "vendor": String},
-    by_tenant="tenant id",
-    by_document="document_id",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("document_id", String, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("at", UtcDateTime, nullable=False),
+    Column("changes", JSON, nullable=False),
+    Column("tenant", String, nullable=False),
+    Column("by", String, nullable=False),
+    Column("decision", String, nullable=False),
+    Column("schema", String, nullable=False),
+    Column("was_audit", Boolean, nullable=False),
+    Column("corrected", Boolean, nullable=False),
+    Column("seconds", Double),
+    Column("vendor", String),
+    Index("decisions_by_document", "document_id"),
+    Index("decisions_by_tenant", "tenant", "id"),
+    sqlite_autoincrement=True,
 )
-lessons = _table(
-    "lessons", "id", {"id": Serial, "tenant": String, "document_id": String, "lesson": JSON}, {}, by_tenant="tenant id"
+
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("document_id", String, nullable=False),
+    Column("lesson", JSON, nullable=False),
+    Index("lessons_by_tenant", "tenant", "id"),
+    sqlite_autoincrement=True,
 )
-outbox = _table(
+
+outbox = Table(
     "outbox",
-    "key",
-    dict.fromkeys(["key", "tenant", "document_id", "identity", "state"], String) | {"attempts": Integer},
-    {"tried_at": Moment, "digest": String, "answer": String},
-    by_document="document_id",
-    by_identity="identity",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("document_id", String, nullable=False),
+    Column("identity", String, nullable=False),
+    Column("state", String, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("tried_at", UtcDateTime),
+    Column("digest", String),
+    Column("answer", String),
+    Index("outbox_by_document", "document_id"),
+    Index("outbox_by_identity", "identity"),
 )
+
+# Its parts stand for a split file, and the latest version for the older ones.
+IS_LISTED = documents.c.latest & (documents.c.status != "split")
+IS_ACCEPTED_BILL = (documents.c.status == "accepted") & documents.c.direction.is_not(None)

@@ -5,9 +5,10 @@ import secrets
 from datetime import UTC, datetime
 from typing import Literal, get_args
 
-from sqlalchemy import Engine, select
+from sqlalchemy import select
 
-from pagemill.pipeline.store.database import writing
+from pagemill.pipeline.store.database import Storage
+from pagemill.pipeline.store.sql import writing
 from pagemill.pipeline.store.tables import tokens
 from pagemill.pipeline.types.errors import NotFoundError
 from pagemill.pipeline.types.record import Frozen
@@ -23,7 +24,7 @@ class Token(Frozen):
     created_at: datetime
     revoked_at: datetime | None = None
 
-    def may(self, role: Role) -> bool:
+    def has_role(self, role: Role) -> bool:
         return get_args(Role).index(self.role) >= get_args(Role).index(role)
 
 
@@ -32,33 +33,30 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def create_token(engine: Engine, tenant: str, role: Role, name: str = "") -> str:
+def create_token(storage: Storage, tenant: str, role: Role, name: str = "") -> str:
     token = Token(token_id=secrets.token_hex(4), tenant=tenant, role=role, name=name, created_at=datetime.now(UTC))
     secret = f"pm_{token.token_id}_{secrets.token_hex(32)}"
-    with writing(engine) as connection:
+    with writing(storage.engine) as connection:
         connection.execute(tokens.insert(), dict(token) | {"digest": _digest(secret)})
     return secret
 
 
-def token_for(engine: Engine, secret: str) -> Token | None:
-    with engine.connect() as connection:
+def token_for(storage: Storage, secret: str) -> Token | None:
+    with storage.engine.connect() as connection:
         row = connection.execute(select(tokens).filter_by(digest=_digest(secret), revoked_at=None)).first()
     return Token(**row._asdict()) if row else None
 
 
-def list_tokens(engine: Engine, **where: str) -> list[Token]:
-    with engine.connect() as connection:
-        return [
-            Token(**row._asdict())
-            for row in connection.execute(select(tokens).filter_by(**where).order_by(tokens.c.created_at))
-        ]
+def list_tokens(storage: Storage, **where: str) -> list[Token]:
+    with storage.engine.connect() as connection:
+        rows = connection.execute(select(tokens).filter_by(**where).order_by(tokens.c.created_at))
+        return [Token(**row._asdict()) for row in rows]
 
 
-def revoke_token(engine: Engine, token: str, **where: str) -> None:
+def revoke_token(storage: Storage, token: str, **where: str) -> None:
     """By its id, or by the whole token."""
     token_id = token.removeprefix("pm_").partition("_")[0]
-    with writing(engine) as connection:
-        if not connection.execute(
-            tokens.update().filter_by(token_id=token_id, **where).values(revoked_at=datetime.now(UTC))
-        ).rowcount:
+    revoke = tokens.update().filter_by(token_id=token_id, **where).values(revoked_at=datetime.now(UTC))
+    with writing(storage.engine) as connection:
+        if not connection.execute(revoke).rowcount:
             raise NotFoundError("no_token", "There is no such token.")

@@ -6,6 +6,11 @@ from typing import NamedTuple
 from pagemill.pipeline.types.page import Page
 
 
+class DocumentKey(NamedTuple):
+    document_id: str
+    version: int
+
+
 class Document(NamedTuple):
     """`sha256` is None for a file whose bytes could not be taken in, and `format` until it has been opened.
 
@@ -23,8 +28,8 @@ class Document(NamedTuple):
     parent_id: str | None = None
 
     @property
-    def key(self) -> tuple[str, int]:
-        return self.document_id, self.version
+    def key(self) -> DocumentKey:
+        return DocumentKey(self.document_id, self.version)
 
     @property
     def page_numbers(self) -> range:

@@ -25,19 +25,19 @@ async def get_own_token(caller: Reader) -> tokens.Token:
 @router.get("/tokens")
 def list_tokens(caller: Admin) -> list[tokens.Token]:
     """This tenant's tokens."""
-    return tokens.list_tokens(caller.engine, tenant=caller.tenant)
+    return tokens.list_tokens(caller.storage, tenant=caller.tenant)
 
 
 @router.post("/tokens", status_code=201)
 def create_token(caller: Admin, wanted: NewToken) -> dict[str, str]:
     """Make a token for this tenant. It cannot be shown again."""
-    return {"token": tokens.create_token(caller.engine, caller.tenant, wanted.role, wanted.name)}
+    return {"token": tokens.create_token(caller.storage, caller.tenant, wanted.role, wanted.name)}
 
 
 @router.delete("/tokens/{token_id}", status_code=204)
 def revoke_token(caller: Admin, token_id: str) -> None:
     """Stop a token from working, at once."""
-    tokens.revoke_token(caller.engine, token_id, tenant=caller.tenant)
+    tokens.revoke_token(caller.storage, token_id, tenant=caller.tenant)
 
 
 @router.get("/metrics", response_class=Response)

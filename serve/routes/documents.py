@@ -7,14 +7,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
-from sqlalchemy import func, select
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from pagemill.pipeline.export.rows import page_row
-from pagemill.pipeline.store import removal, search
-from pagemill.pipeline.store.decisions import decision_log
-from pagemill.pipeline.store.tables import documents
+from pagemill.pipeline.store import listings, removal, search
 from pagemill.pipeline.types.direction import Direction, signed_amount
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import NotFoundError, UsageError
@@ -61,7 +58,8 @@ async def _upload(caller: Caller, request: Request, version_of: str | None = Non
     async with request.form(max_files=101) as form:
         sent = [(key, value) for key, value in form.multi_items() if isinstance(value, UploadFile)]
         texts = {key: value for key, value in form.items() if isinstance(value, str) and value}
-        if len(ids := [value for value in form.getlist("attachments") if isinstance(value, str)]) > 1:
+        ids = [value for value in form.getlist("attachments") if isinstance(value, str)]
+        if len(ids) > 1:
             texts["attachments"] = ",".join(ids)
         try:
             is_json = request.headers.get("content-type", "").startswith("application/json")
@@ -72,10 +70,8 @@ async def _upload(caller: Caller, request: Request, version_of: str | None = Non
             raise RequestValidationError(error.errors()) from error
         except ValueError as error:
             raise UsageError("bad_request", "The body is not JSON.") from error
-        files, attached = (
-            [Sent.of(one.filename, one.file) for key, one in sent if key == wanted]
-            for wanted in ("file", "attachments")
-        )
+        files = [Sent.of(part.filename, part.file) for key, part in sent if key == "file"]
+        attached = [Sent.of(part.filename, part.file) for key, part in sent if key == "attachments"]
         if len(files) > 1 or len(files) + len(attached) < len(sent):
             raise UsageError("bad_upload", "Send one `file`, and any others as `attachments`.")
         return await run_in_threadpool(
@@ -103,13 +99,9 @@ async def upload_attachment(caller: Submitter, document_id: str, request: Reques
     return await _upload(caller, request, attached_to=document_id)
 
 
-def _listed(caller: Caller, *conditions: Any, limit: int | None = None, offset: int = 0) -> list[Listed]:
-    named = {"status": func.coalesce(documents.c.status, "processing"), "kind": documents.c.schema}
-    query = select(*((named[name] if name in named else documents.c[name]).label(name) for name in Listed.model_fields))
-    query = query.where(caller.mine, *conditions).order_by(documents.c.received_at.desc(), documents.c.document_id)
-    with caller.engine.connect() as connection:
-        rows = connection.execute(query.limit(limit).offset(offset)).all()
-    return [Listed.model_validate(row._asdict() | {"amount": signed_amount(row.amount, row.direction)}) for row in rows]
+def _listed(row: listings.DocumentRow) -> Listed:
+    signed = row._replace(amount=signed_amount(row.amount, row.direction))
+    return Listed(**signed._asdict())
 
 
 @router.get("/documents")
@@ -120,14 +112,13 @@ def list_documents(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[Listed]:
     """The newest first."""
-    wanted = [func.coalesce(documents.c.status, "processing") == status] if status else []
-    return _listed(caller, documents.c.latest, *wanted, limit=limit, offset=offset)
+    return list(map(_listed, listings.latest_documents(caller, status, limit, offset)))
 
 
 @router.get("/documents/{document_id}/versions")
 def list_versions(caller: Reader, document_id: str) -> list[Listed]:
     """The newest first."""
-    return _listed(caller, documents.c.document_id == caller.version(document_id).document_id)
+    return list(map(_listed, listings.versions_of(caller, caller.version(document_id).document_id)))
 
 
 @router.get("/documents/{document_id}/attachments")
@@ -162,9 +153,10 @@ def get_history(caller: Reader, document_id: str) -> History:
     revisions = [
         record
         for document in caller.versions(caller.version(document_id).document_id)
-        for record in caller.history(document)
+        for record in caller.revisions(document)
     ]
-    return History(revisions=revisions, decisions=list(decision_log(caller, document_id=document_id)))
+    with caller.reading() as tx:
+        return History(revisions=revisions, decisions=list(tx.reviews.decisions(caller.tenant, document_id)))
 
 
 @router.get("/documents/{document_id}/pages")
@@ -193,7 +185,8 @@ def _rows(read: ReadDocument) -> list[dict[str, Any]]:
 
 
 def _with_page(caller: Caller, document_id: str, version: int | None, page: int) -> Document:
-    if page not in (document := caller.version(document_id, version)).page_numbers:
+    document = caller.version(document_id, version)
+    if page not in document.page_numbers:
         raise NotFoundError("no_page", "There is no such page.")
     return document
 

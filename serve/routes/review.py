@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from pagemill.pipeline.export.labels import labels_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.review import reviewing
 from pagemill.pipeline.review.context import Surroundings, surroundings
 from pagemill.pipeline.review.dashboard import Dashboard, dashboard
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.review.revising import flagged
-from pagemill.pipeline.store.decisions import labels_of
 from pagemill.pipeline.types.record import Frozen, Record
 from pagemill.serve.access import Reader, Reviewer
 
@@ -32,7 +32,8 @@ def get_queue(caller: Reviewer, limit: Annotated[int, Query(ge=1, le=1000)] = 50
 @router.get("/extractions/{document_id}/review")
 def get_review(caller: Reviewer, document_id: str, version: int | None = None) -> UnderReview:
     """The record, the fields to look at, and each one's clause and definitions."""
-    record = caller.record(document := caller.version(document_id, version))
+    document = caller.version(document_id, version)
+    record = caller.record(document)
     schema, policy, _ = reviewing.validator_of(record, None)
     names = flagged(record, schema.critical(policy)) if record.fields else []
     source = Source(caller.read(document)) if names and schema.type.is_prose else None
@@ -43,7 +44,8 @@ def get_review(caller: Reviewer, document_id: str, version: int | None = None) -
 @router.post("/extractions/{document_id}/review", responses={409: {"description": "`expected_revision` is stale."}})
 def post_review(caller: Reviewer, document_id: str, request: ReviewRequest, version: int | None = None) -> Record:
     """Correct and decide. The answer is the new revision, which is validated again and may still need review."""
-    by, vendors = caller.token.name or caller.token.token_id, caller.service.site.vendors(caller.tenant)
+    by = caller.token.name or caller.token.token_id
+    vendors = caller.service.config.vendors(caller.tenant)
     return reviewing.review(caller, caller.version(document_id, version), request, by, vendors)
 
 

@@ -29,8 +29,8 @@ def test_pools_start_in_proportion_to_their_work_and_either_may_take_every_core(
 def test_ocr_actors_share_the_gpus_and_never_ask_for_more_than_there_are(cores, gpus, actors):
     cpu, ocr = size_pools(Machines(cores, gpus), Mix(1000, 100_000, 1), RATES)
 
-    assert (cpu.gpus, ocr.most) == (0, actors)
-    assert 0.98 * gpus < ocr.most * ocr.gpus <= gpus
+    assert (cpu.gpus, ocr.maximum) == (0, actors)
+    assert 0.98 * gpus < ocr.maximum * ocr.gpus <= gpus
 
 
 def test_a_small_job_starts_few_actors_or_no_cluster():

@@ -8,11 +8,11 @@ from fastapi.testclient import TestClient
 
 from pagemill import Settings
 from pagemill.cluster.pools import InProcess
-from pagemill.pipeline.jobs.tasks import Site
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
 from pagemill.serve.api import create_app
-from pagemill.serve.hosting import Host
+from pagemill.serve.hosting import ModelWorker
 from pagemill.serve.service import Service
 from tests.servers import until
 
@@ -20,7 +20,7 @@ from tests.servers import until
 class User:
     def __init__(self, api, tenant, role="admin"):
         self.api, self.tenant = api, tenant
-        self.headers = {"Authorization": f"Bearer {create_token(api.storage.engine, tenant, role, role)}"}
+        self.headers = {"Authorization": f"Bearer {create_token(api.storage, tenant, role, role)}"}
 
     def call(self, method, path, **options):
         return self.api.client.request(method, path, headers=self.headers, **options)
@@ -60,9 +60,14 @@ def api(request, tmp_path_factory):
         policy={"audit_share": 0, "max_error": 1},
         service={"queue": 5},
     )
-    site, storage = Site.of(str(folder / "store"), settings), open_storage(folder / "store", settings, create=True)
-    worker, host = Host(site), Host(site)
-    service = Service(site, storage, lambda: InProcess(worker), lambda _, method, *given: getattr(host, method)(*given))
+    config, storage = (
+        WorkerConfig.of(str(folder / "store"), settings),
+        open_storage(folder / "store", settings, create=True),
+    )
+    worker, host = ModelWorker(config), ModelWorker(config)
+    service = Service(
+        config, storage, lambda: InProcess(worker), lambda _, method, *given: getattr(host, method)(*given)
+    )
     with TestClient(create_app(service)) as client:
         yield SimpleNamespace(client=client, storage=storage, folder=folder, service=service)
     for one in (worker, host):

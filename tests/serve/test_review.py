@@ -8,7 +8,8 @@ from sqlalchemy import func
 from examples.billing import Invoice
 from pagemill import Settings, Store, reextract
 from pagemill.pipeline.review.dashboard import has_jumped
-from pagemill.pipeline.store.database import writing
+from pagemill.pipeline.store.sql import writing
+from pagemill.pipeline.store.statistics import VendorCounts
 from pagemill.pipeline.store.tables import documents, records
 from tests.documents import EXAMPLES, LAW, PREAMBLE, from_text
 
@@ -184,7 +185,10 @@ def test_the_dashboard_counts_reviews_and_errors_that_the_audit_found(api, user)
 
 
 def test_a_vendors_correction_rate_warns_only_when_it_has_plainly_jumped():
-    assert [has_jumped(*counts) for counts in [(6, 10, 2, 100), (1, 10, 2, 100), (3, 10, 25, 100), (5, 5, 0, 0)]] == [
+    assert [
+        has_jumped(VendorCounts("", *counts))
+        for counts in [(6, 10, 2, 100), (1, 10, 2, 100), (3, 10, 25, 100), (5, 5, 0, 0)]
+    ] == [
         True,
         False,
         False,

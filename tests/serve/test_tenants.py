@@ -5,10 +5,10 @@ import pytest
 
 from examples.billing import Invoice
 from pagemill import Settings, Store
-from pagemill.pipeline.jobs.tasks import Admit, Read, Site
+from pagemill.pipeline.jobs.tasks import Admit, Read, WorkerConfig
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.types.errors import UnreadableError
-from pagemill.serve.hosting import Host
+from pagemill.serve.hosting import ModelWorker
 from pagemill.serve.pictures import Pictures
 from tests.documents import EXAMPLES, codes
 from tests.stores import catalog_of, ingest
@@ -26,21 +26,21 @@ def locked(tmp_path):
 
 
 def test_the_services_own_vendor_list_is_the_default_tenants(store):
-    site = Site.of(str(store), SETTINGS)
+    config = WorkerConfig.of(str(store), SETTINGS)
 
-    assert [bool(site.vendors(tenant)) for tenant in ("default", "acme", "other")] == [True, False, False]
+    assert [bool(config.vendors(tenant)) for tenant in ("default", "acme", "other")] == [True, False, False]
 
 
 def test_a_password_opens_only_its_own_tenants_files(store, locked):
     store.mkdir()
-    host, tenants = Host(Site.of(str(store), SETTINGS)), ["default", "other", "acme", "other"]
-    admitted = host.run([Admit(Input(0, 0, locked.as_uri(), tenant, "auto")) for tenant in tenants]).results
+    host, tenants = ModelWorker(WorkerConfig.of(str(store), SETTINGS)), ["default", "other", "acme", "other"]
+    admitted = host.run([Admit(Input(0, locked.as_uri(), tenant, "auto")) for tenant in tenants]).results
     read = host.run([Read(admitted[0].document, (1,), False, tenant) for tenant in tenants]).results
     words = [host.words(locked.read_bytes(), 1, tenant) for tenant in tenants]
     host.readers.close()
 
     assert [one.rejection and one.rejection.code for one in admitted] == [None, "password_needed"] * 2
-    assert [one.receipts[0].status for one in read] == ["read", "failed"] * 2
+    assert [one.pages[0].status for one in read] == ["read", "failed"] * 2
     assert [isinstance(one, UnreadableError) for one in words] == [False, True] * 2
 
 

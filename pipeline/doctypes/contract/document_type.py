@@ -1,10 +1,12 @@
 """The contract as a type of document."""
 
 from collections.abc import Collection, Iterable, Sequence
+from datetime import date
 
 from pagemill.pipeline.doctypes.contract import derived, schema
 from pagemill.pipeline.doctypes.contract.checks import contract_issues
 from pagemill.pipeline.doctypes.contract.clauses import clause_types
+from pagemill.pipeline.doctypes.contract.family import terms_in_force, with_precedence_checked
 from pagemill.pipeline.doctypes.contract.reader import ContractReader
 from pagemill.pipeline.doctypes.contract.title import title_words
 from pagemill.pipeline.extraction import fingerprints
@@ -13,8 +15,9 @@ from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.intake.vendor_list import Vendors
 from pagemill.pipeline.text.typed import one_of
-from pagemill.pipeline.types.record import Fields, Issue
+from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
+from pagemill.pipeline.types.terms import Family, TermsInForce
 
 OPENING_WORDS = 3000
 _BINDING = ("this_agreement", "must", "any_party")
@@ -50,6 +53,16 @@ class Contract(DocumentType):
 
     def after_correction(self, fields: Fields, corrected: Collection[str]) -> Fields:
         return derived.after_correction(fields, corrected)
+
+    def check_amendments(self, record: Record, family: Family) -> Record:
+        if "parties" not in record.fields:
+            return record
+        return with_precedence_checked(record, family.amendments)
+
+    def terms_in_force(self, record: Record, family: Family, day: date) -> TermsInForce | None:
+        if "parties" not in record.fields:  # it was rejected, or failed before it had fields
+            return None
+        return terms_in_force(record, family, day)
 
     def clause_types(self) -> Sequence[str]:
         return clause_types()

@@ -11,7 +11,8 @@ from typing import Any
 from pagemill.pipeline.doctypes.contract.derived import end_of_term, extended_end, notice_deadline, start_name
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.names import name_key
-from pagemill.pipeline.types.record import Candidate, Field, Frozen, Issue, Record, Relation
+from pagemill.pipeline.types.record import Candidate, Field, Issue, Record, Relation
+from pagemill.pipeline.types.terms import Family, Member, Term, TermsInForce
 
 AMENDABLE = (
     "term",
@@ -25,31 +26,6 @@ AMENDABLE = (
 )
 UNCLEAR = "unclear_precedence"
 _NO_PRECEDENCE = ", and neither dates nor wording say which holds."
-
-
-class Member(Frozen):
-    """One that is only `suggested` by its text changes no term until it is declared."""
-
-    document_id: str
-    name: str
-    relation: Relation
-    effective_date: str | None
-    status: str
-    suggested: bool = False
-
-
-class Term(Field):
-    document_id: str
-    name: str
-
-
-class TermsInForce(Frozen):
-    document_id: str
-    as_of: date
-    in_force: bool | None  # None when the dates do not say, or it may have renewed
-    terms: dict[str, Term]
-    members: list[Member]
-    issues: list[Issue]
 
 
 def start_of(record: Record) -> str | None:
@@ -76,7 +52,7 @@ def dates_of(base: Record) -> set[str]:
 def suggested_members(base: Record, others: Iterable[Record]) -> list[Member]:
     """Documents that call themselves an amendment or exhibit, name this agreement's date, and share a party."""
     return [
-        member(record, _belonging(record)["relation"], suggested=True)
+        _as_member(record, _belonging(record)["relation"], suggested=True)
         for record in others
         if not record.links
         and record.document_id != base.document_id
@@ -85,7 +61,7 @@ def suggested_members(base: Record, others: Iterable[Record]) -> list[Member]:
     ]
 
 
-def member(record: Record, relation: Relation, suggested: bool = False) -> Member:
+def _as_member(record: Record, relation: Relation, suggested: bool = False) -> Member:
     return Member(
         document_id=record.document_id,
         name=record.name,
@@ -122,8 +98,11 @@ def _effective(amendments: Sequence[Record], name: str, day: date) -> list[tuple
 def _term_on(base: Record, amendments: Sequence[Record], name: str, day: date) -> tuple[Term, str]:
     """The term, and the day on which an amendment set it. That is empty if none did."""
     effective = _effective(amendments, name, day)
-    since = effective[-1][0] if effective else ""
-    rivals = _prevailing([record for start, record in effective if start == since], name) if effective else [base]
+    since = ""
+    rivals = [base]
+    if effective:
+        since, _ = effective[-1]
+        rivals = _prevailing([record for start, record in effective if start == since], name)
     undated = [record for record in amendments if _states(record, name) and start_of(record) is None]
     rivals += [record for record in undated if record.fields[name].value != rivals[0].fields[name].value]
     if len(rivals) == 1:
@@ -156,36 +135,52 @@ def terms_on(base: Record, amendments: Sequence[Record], day: date) -> tuple[dic
     return terms, [Issue(code=UNCLEAR, field=name, message=reason) for name, reason in unclear.items()]
 
 
-def terms_in_force(base: Record, amendments: Sequence[Record], members: list[Member], day: date) -> TermsInForce:
+def terms_in_force(base: Record, family: Family, day: date) -> TermsInForce:
+    amendments = family.amendments
+    naming_its_date = [
+        record for known in dates_of(base) for record in family.mentioning(f'"agreement_date":"{known}"')
+    ]
+    members = [_as_member(linked.record, linked.relation) for linked in family.members]
+    members += suggested_members(base, naming_its_date)
     terms, issues = terms_on(base, amendments, day)
-    for one in members:
-        if one.suggested:
-            message = f"{one.name} seems to belong to this agreement, but was not declared so, and is not applied."
+    for member in members:
+        if member.suggested:
+            message = f"{member.name} seems to belong to this agreement, but was not declared so, and is not applied."
             issues.append(Issue(code="undeclared_member", message=message))
-        elif one.relation == "amends" and one.status != "accepted":
-            issues.append(
-                Issue(
-                    code="unreviewed_amendment",
-                    message=f"{one.name} is {one.status}, so it may change more or less than is shown.",
-                )
-            )
+        elif member.relation == "amends" and member.status != "accepted":
+            message = f"{member.name} is {member.status}, so it may change more or less than is shown."
+            issues.append(Issue(code="unreviewed_amendment", message=message))
     for record in amendments:
         if not any(_states(record, name) for name in (*AMENDABLE, "extension")):
             message = f"{record.name} changes nothing that is shown here, as far as could be read."
             issues.append(Issue(code="amendment_not_applied", message=message, blocking=False))
-    start, end = start_of(base), terms["expiration_date"].value
-    in_force = None if start is None else start <= day.isoformat()
-    if in_force and end and str(end) < day.isoformat():
-        in_force = None if terms["renewal_term"].status != "not_found" else False
+    in_force = _is_in_force(base, terms, day)
     return TermsInForce(
         document_id=base.document_id, as_of=day, in_force=in_force, terms=terms, members=members, issues=issues
     )
 
 
+def _is_in_force(base: Record, terms: dict[str, Term], day: date) -> bool | None:
+    start = start_of(base)
+    if start is None:
+        return None
+    if day.isoformat() < start:
+        return False
+    end = terms["expiration_date"].value
+    if not end or day.isoformat() <= str(end):
+        return True
+    may_have_renewed = terms["renewal_term"].status != "not_found"
+    return None if may_have_renewed else False
+
+
 def with_precedence_checked(base: Record, amendments: Sequence[Record]) -> Record:
     """The agreement's record, held for review if on any day it is unclear which amendment holds."""
-    days = {date.max, *(date.fromisoformat(start) for record in amendments if (start := start_of(record)))}
-    unclear = {issue.message: issue for day in sorted(days) for issue in terms_on(base, amendments, day)[1]}
+    starts = filter(None, map(start_of, amendments))
+    days = {date.max, *map(date.fromisoformat, starts)}
+    unclear: dict[str, Issue] = {}
+    for day in sorted(days):
+        _, found = terms_on(base, amendments, day)
+        unclear.update((issue.message, issue) for issue in found)
     issues = [issue for issue in base.issues if issue.code != UNCLEAR] + list(unclear.values())
     if issues == base.issues:
         return base

@@ -37,21 +37,23 @@ def signed_values(record: Record) -> dict[str, Any]:
     values = {name: field.value for name, field in record.fields.items()}
     if direction is None or SIGNS.get(direction) == 1:
         return values
-    signed = {name: _of_no_bill(value, direction) for name, value in values.items()}
+    signed = {name: _signed(value, direction) for name, value in values.items()}
     for name in ("total", "amount_due"):
         if direction == "credit" and _is_negative(values[name]):
             signed[name] = values[name]  # it has its sign already
     return signed
 
 
-def _of_no_bill(value: Any, direction: Direction) -> Any:
+def _signed(value: Any, direction: Direction) -> Any:
     if isinstance(value, list):
-        return [_of_no_bill(item, direction) for item in value]
+        return [_signed(item, direction) for item in value]
     if not isinstance(value, dict):
         return value
     if not isinstance(value.get("amount"), str):
-        return {key: _of_no_bill(inner, direction) for key, inner in value.items()}
-    return value | {"amount": f"{-Decimal(value['amount']):f}"} if direction == "credit" else None
+        return {key: _signed(inner, direction) for key, inner in value.items()}
+    if direction != "credit":
+        return None
+    return dict(value, amount=f"{-Decimal(value['amount']):f}")
 
 
 def _is_negative(money: Any) -> bool:

@@ -10,9 +10,10 @@ from pagemill.pipeline.doctypes.invoice import direction, schema
 from pagemill.pipeline.doctypes.invoice.boundaries import parts_of
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency, placed_lessons
+from pagemill.pipeline.doctypes.invoice.duplicates import duplicate_key, duplicates_of
 from pagemill.pipeline.doctypes.invoice.embedded import compared
-from pagemill.pipeline.doctypes.invoice.history import duplicate_key, layout_of
 from pagemill.pipeline.doctypes.invoice.kinds import kind_of
+from pagemill.pipeline.doctypes.invoice.layouts import layout_issues, layout_of
 from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.vendors import vendor_issues
@@ -28,6 +29,7 @@ from pagemill.pipeline.text.typed import one_of
 from pagemill.pipeline.types.direction import Direction
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.facets import Facets
+from pagemill.pipeline.types.history import Duplicate, History, NewRecord
 from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
@@ -103,7 +105,8 @@ class Invoice(DocumentType):
         sheet = dossier.main
         assert isinstance(sheet, Sheet)
         reader = InvoiceReader(sheet, lessons=context.lessons)
-        fields, issues = reader.stated(), reader.issues
+        fields = reader.stated()
+        issues = reader.issues
         if xml := context.embedded_xml():
             fields, differences = compared(reader, fields, xml)
             issues += differences
@@ -136,6 +139,16 @@ class Invoice(DocumentType):
             invoice_date=text_of(record, "invoice_date"),
             looks_unpayable=direction.looks_unpayable(record),
         )
+
+    def duplicates(self, record: NewRecord, history: History) -> Iterator[Duplicate]:
+        return duplicates_of(record, history)
+
+    def check_history(self, record: NewRecord, history: History, vendors: Vendors | None) -> Iterator[Issue]:
+        return layout_issues(record, history, has_vendor_list=bool(vendors))
+
+    def debt_identity(self, record: Record) -> tuple[object, ...]:
+        facets = self.facets(record)
+        return facets.vendor, facets.duplicate_key or [facets.direction, facets.amount, facets.invoice_date]
 
     def direction(self, record: Record) -> Direction | None:
         return direction.direction_of(record)

@@ -1,0 +1,147 @@
+"""What a job must do for a document, given what the catalog already holds of it. Nothing here writes."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.intake.formats import CONTAINERS
+from pagemill.pipeline.jobs.freshness import Freshness, is_superseded, is_up_to_date, schema_key_for
+from pagemill.pipeline.jobs.tasks import Extract, StoredPages
+from pagemill.pipeline.store.entries import DocumentEntry, Input, PageEntry
+from pagemill.pipeline.store.transaction import Transaction
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.record import Field
+
+MAX_LESSONS = 1000  # they travel with each batch
+
+
+class Plan(NamedTuple):
+    """For a document that needs work. `stored` has only the pages that need not be read again.
+
+    If it `replaces_pages`, the catalog names the old pages until the new record is published, so that the evidence of
+    the current record always fits the current pages.
+    """
+
+    input: Input
+    stored: DocumentEntry
+    schema_key: str
+    schema: Schema
+    config_hash: str
+    attachments: Sequence[DocumentEntry]
+    corrected: Mapping[str, Field]
+    lessons: Sequence[Lesson]
+    cuts: tuple[int, ...]
+    replaces_pages: bool
+
+    @property
+    def document(self) -> Document:
+        return self.stored.document
+
+    def extract_task(self, pages: Sequence[PageEntry]) -> Extract:
+        has_no_new_page = len(self.stored.pages) == self.document.page_count
+        return Extract(
+            stored=StoredPages.of(self.document, pages),
+            tenant=self.input.tenant,
+            schema=self.schema,
+            attachments=tuple(StoredPages.of(other.document, other.pages) for other in self.attachments),
+            corrected=self.corrected,
+            lessons=self.lessons,
+            is_indexed=has_no_new_page and self.stored.record.status in ("accepted", "needs_review"),
+            cuts=self.cuts,
+        )
+
+
+class Planner:
+    def __init__(self, tx: Transaction, freshness: Freshness) -> None:
+        self._tx = tx
+        self._documents = tx.documents
+        self._freshness = freshness
+        self._lessons: dict[str, list[Lesson]] = {}
+
+    def needs_admission(self, stored: DocumentEntry) -> bool:
+        """The installed reader must count its pages before they can be read."""
+        lacks_rendition = stored.document.format == "docx" and not stored.pages
+        return lacks_rendition or self._needs_new_pages(stored)
+
+    def plan(self, job_input: Input, stored: DocumentEntry, page_count: int | None) -> Plan | None:
+        """None if its record can stay. Stale pages are read again only with the installed reader's `page_count`."""
+        document = stored.document
+        replaces_pages = page_count is not None and self._needs_new_pages(stored)
+        if page_count and page_count != document.page_count and (replaces_pages or not stored.pages):
+            document = document._replace(page_count=page_count)
+            replaces_pages = True
+        kept = DocumentEntry(document, stored.record, self._freshness.reusable_pages(stored, replaces_pages))
+
+        schema_key = schema_key_for(job_input, stored.record)
+        schema = self._freshness.schema(self._tx, schema_key)
+        attachments = self._attachments(document) if schema.has_fields else []
+        config_hash = self._freshness.config_hash(schema_key, schema, job_input.tenant, attachments)
+        if is_up_to_date(job_input, kept, schema_key, config_hash):
+            return None
+
+        cuts = self._reviewed_cuts(kept)
+        if cuts:
+            splittable = next((kind for kind in schema.types if kind.is_splittable), None)
+            if splittable is None:
+                return None
+            if schema.choices:
+                schema = Schema(splittable.name, splittable)
+        return Plan(
+            input=job_input,
+            stored=kept,
+            schema_key=schema_key,
+            schema=schema,
+            config_hash=config_hash,
+            attachments=attachments,
+            corrected=self._corrected_fields(kept) if schema.has_fields else {},
+            lessons=self._lessons_of(job_input.tenant) if schema.has_fields else (),
+            cuts=cuts,
+            replaces_pages=replaces_pages,
+        )
+
+    def is_outdated(self, plan: Plan, stored: DocumentEntry) -> bool:
+        """A later job or a reviewer has been at the document since the plan was made."""
+        record = stored.record
+        return (
+            bool(record.reviewed and record.revision != plan.stored.record.revision)
+            or (plan.replaces_pages and self._documents.has_reviewed_pages(stored.document))
+            or self._reviewed_cuts(stored) != plan.cuts
+            or is_superseded(plan.input, record)
+            or schema_key_for(plan.input, record) != plan.schema_key
+        )
+
+    def _needs_new_pages(self, stored: DocumentEntry) -> bool:
+        """Pages that a reviewer has worked on stay as they are, since their evidence is offsets into that text."""
+        is_stale = any(map(self._freshness.is_stale, stored.pages))
+        return is_stale and not self._documents.has_reviewed_pages(stored.document)
+
+    def _reviewed_cuts(self, stored: DocumentEntry) -> tuple[int, ...]:
+        """Once a part is reviewed, its file is never cut elsewhere."""
+        if stored.record.status != "split":
+            return ()
+        parts = self._documents.parts(stored.document)
+        if not any(part.record.reviewed for part in parts):
+            return ()
+        return tuple(sorted(part.document.first_page for part in parts))
+
+    def _corrected_fields(self, stored: DocumentEntry) -> dict[str, Field]:
+        if not stored.record.revision:
+            return {}
+        fields = self._documents.record(stored.document).fields
+        return {name: field for name, field in fields.items() if field.reviewed}
+
+    def _lessons_of(self, tenant: str) -> list[Lesson]:
+        if tenant not in self._lessons:
+            self._lessons[tenant] = list(map(Lesson.from_json, self._tx.reviews.newest_lessons(tenant, MAX_LESSONS)))
+        return self._lessons[tenant]
+
+    def _attachments(self, document: Document) -> list[DocumentEntry]:
+        attachments = []
+        for link in sorted(self._documents.links(document)):
+            if link.relation != "attached_to" or link.target_id != document.document_id:
+                continue
+            attachment = self._documents.latest(link.document_id)
+            if attachment and attachment.record.revision and attachment.document.format not in CONTAINERS:
+                attachments.append(self._documents.with_pages(attachment))
+        return attachments

@@ -1,0 +1,65 @@
+"""The one way by which a record enters the catalog, whether a job or a reviewer made it."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pagemill.pipeline.doctypes.registry import installed_type, type_of
+from pagemill.pipeline.jobs.states import Event, State, check_move, record_state
+from pagemill.pipeline.store.entries import FIELDS_PAGE, RecordEntry, RecordInfo
+from pagemill.pipeline.store.transaction import Transaction
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.history import DUPLICATE, Duplicate, History, NewRecord
+from pagemill.pipeline.types.record import Issue, Record
+
+log = logging.getLogger(__name__)
+
+
+def entry_for(
+    document: Document, record: Record, page_texts: Mapping[int, str] = {}, layout: str | None = None
+) -> RecordEntry:
+    document_type = type_of(record)
+    values = _searchable(document_type.signed_values(record))
+    return RecordEntry(
+        document=document,
+        status=record.status,
+        schema=record.schema_name,
+        type_name=document_type.name,
+        audit=record.audit,
+        body=record.model_dump_json(exclude={"revision", "sources", "links"}),
+        facets=document_type.facets(record),
+        passages={FIELDS_PAGE: "\n".join([record.name, *values]), **page_texts},
+        layout=layout,
+    )
+
+
+def publish(tx: Transaction, event: Event, entry: RecordEntry, before: RecordInfo, **details: Any) -> None:
+    """`details` are those that `Documents.save_record` takes."""
+    state = record_state(before.status)
+    check_move(state, event, State(entry.status))
+    tx.documents.save_record(entry, before, reviewed=event is Event.REVIEW, **details)
+    log.debug("Record %s: %s, from %s to %s", entry.document.document_id, event, state, entry.status)
+
+
+def as_new_record(entry: RecordEntry) -> NewRecord:
+    page_texts = {page: text for page, text in entry.passages.items() if page != FIELDS_PAGE}
+    return NewRecord(entry.document.key, entry.facets, entry.layout, page_texts)
+
+
+def duplicates_of(entry: RecordEntry, history: History) -> Iterator[Duplicate]:
+    return iter(installed_type(entry.type_name).duplicates(as_new_record(entry), history))
+
+
+def duplicate_issue(duplicate: Duplicate) -> Issue:
+    message = f"The document {duplicate.document_id} {duplicate.reason}."
+    return Issue(code=DUPLICATE, field=duplicate.field, message=message)
+
+
+def _searchable(values: Mapping[str, Any]) -> Iterator[str]:
+    for value in values.values():
+        items = value if isinstance(value, list) else [value]
+        for item in items:
+            if isinstance(item, dict):
+                item = item.get("name") or item.get("amount")
+            if isinstance(item, str):
+                yield item

@@ -1,0 +1,21 @@
+"""The file whose pages the evidence points at. For DOCX it is a PDF, and each release may lay that out differently."""
+
+from pathlib import Path
+
+from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.types.document import Document
+
+
+def paged_file(files: Files, document: Document, page_reader: str | None = None) -> Path:
+    """As `page_reader` saw it, or else as the installed reader does."""
+    if document.format != "docx":
+        return files.original(document)
+    converter = fingerprints.text_reader_in(page_reader) if page_reader else fingerprints.text_reader()
+    return files.rendition(document, converter)
+
+
+def file_of_page(catalog: Catalog, document: Document, number: int) -> Path:
+    """The file in which a page looks as it did when it was read."""
+    return paged_file(catalog.storage.files, document, catalog.page_reader(document, number))
