@@ -116,11 +116,16 @@ def models(config: WorkerConfig, machines: Machines) -> Any:
 
     def replicas(pool: Pool, size: PoolSize, *beside: Any) -> Any:
         ongoing = 8 if size.gpus else 2
-        bounds = {"min_replicas": max(1, min(size.initial, ALWAYS_UP)), "max_replicas": size.maximum}
+        autoscaling = {
+            "min_replicas": max(1, min(size.initial, ALWAYS_UP)),
+            "max_replicas": size.maximum,
+            "target_ongoing_requests": ongoing,
+            "upscale_delay_s": 5,
+        }
         deployment: Any = serve.deployment(Replica, name=DEPLOYMENTS[pool], max_ongoing_requests=ongoing)
         return deployment.options(
             ray_actor_options={"num_cpus": CPUS_PER_ACTOR, "num_gpus": size.gpus},
-            autoscaling_config=bounds | {"target_ongoing_requests": ongoing, "upscale_delay_s": 5},
+            autoscaling_config=autoscaling,
             logging_config=_QUIET,
         ).bind(config, pool, language, *beside)
 

@@ -36,15 +36,15 @@ def run(store: str, settings: Settings, host: str, port: int, address: str | Non
         serve.start(proxy_location="Disabled", logging_config={"log_level": "ERROR"})
         serve.run(models(config, machines), name=APPLICATION, route_prefix=None)
         app = app_for(config, storage, machines, APPLICATION)
-        say(f"pagemill is at http://{f'[{host}]' if ':' in host else host}:{port}, and its API is described at /docs.")
+        url_host = f"[{host}]" if ":" in host else host
+        say(f"pagemill is at http://{url_host}:{port}, and its API is described at /docs.")
         if not any(token.revoked_at is None for token in list_tokens(storage)):
             say("To sign in, make a token and paste it into the page:")
             say(f"  pagemill token create --role admin --store {shlex.quote(store)}")
         try:
             # The access log would hold what people search for.
-            uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning", timeout_graceful_shutdown=5)).run(
-                [listener]
-            )
+            options = uvicorn.Config(app, access_log=False, log_level="warning", timeout_graceful_shutdown=5)
+            uvicorn.Server(options).run([listener])
         finally:
             if address:
                 serve.delete(APPLICATION)

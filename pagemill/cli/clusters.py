@@ -63,9 +63,8 @@ def plan(
         "core_hour": core_hour,
         "gpu_hour": gpu_hour,
     }
-    prices = validated(
-        Prices, dict(loaded.prices) | {name: value for name, value in priced.items() if value is not None}, "plan"
-    )
+    overrides = {name: value for name, value in priced.items() if value is not None}
+    prices = validated(Prices, dict(loaded.prices, **overrides), "plan")
     if not (sample or (pages_per_document and scan_share is not None and (documents_per_month or backfill_pages))):
         raise UsageError("bad_plan", "Give --documents-per-month, --pages-per-document and --scan-share, or --sample.")
     mix = Mix(documents=1, pages=1, scan_share=0, has_fields=schema.lower() != "none")

@@ -70,11 +70,13 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
     with progress.Progress(
         *columns, console=_err, transient=True, refresh_per_second=4, disable=not _err.is_terminal
     ) as bar:
-        task, logged = bar.add_task("starting", total=None), time.monotonic()
+        task = bar.add_task("starting", total=None)
+        logged = time.monotonic()
 
         def update(summary: "Summary") -> None:
             nonlocal logged
-            done, total = summary.pages.total(), max(summary.pages_projected, 1)
+            done = summary.pages.total()
+            total = max(summary.pages_projected, 1)
             rate = bar.tasks[0].speed or 0
             bar.update(task, completed=done, total=total, description=f"{done:,}/{total:,} pages, {rate:,.1f} pages/s")
             if not _err.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
@@ -102,10 +104,11 @@ def print_summary(summary: "Summary") -> None:
 
 
 def print_status(status: "Status") -> None:
-    _out.print(
-        f"Documents: {tally({**status.documents, 'unfinished': status.unfinished})}; {status.audit:,} up for audit"
-        + (f"; {status.set_aside:,} set aside, for `pagemill retry`" if status.set_aside else "")
-    )
+    counts = dict(status.documents, unfinished=status.unfinished)
+    line = f"Documents: {tally(counts)}; {status.audit:,} up for audit"
+    if status.set_aside:
+        line += f"; {status.set_aside:,} set aside, for `pagemill retry`"
+    _out.print(line)
     _out.print(f"Pages: {tally(status.pages)}\nRoutes: {tally(status.routes)}")
 
 
@@ -157,9 +160,8 @@ def print_record(record: Record) -> None:
 
 def print_hits(hits: list["Hit"]) -> None:
     for hit in hits:
-        _out.print(
-            _plain(f"{hit.name}  {f'page {hit.page}' if hit.page else 'fields'}  {hit.document_id}"), style="bold"
-        )
+        place = f"page {hit.page}" if hit.page else "fields"
+        _out.print(_plain(f"{hit.name}  {place}  {hit.document_id}"), style="bold")
         if warning := _NO_BILL.get(hit.direction):
             _out.print(warning)
         passage = Text(_plain(hit.passage))
@@ -175,12 +177,11 @@ def print_plan(plan: Mapping[str, Any]) -> None:
             return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
         return "never" if value is None else str(value)
 
-    groups = {"": plan} | {f"{name}: ": group for name, group in plan.items() if isinstance(group, dict)}
-    entries = [(prefix + name, value) for prefix, group in groups.items() for name, value in group.items()]
-    print_table(
-        ["Figure", "Value"],
-        [[name.replace("_", " "), shown(value)] for name, value in entries if not isinstance(value, dict)],
-    )
+    figures = {name: value for name, value in plan.items() if not isinstance(value, dict)}
+    for title, group in plan.items():
+        if isinstance(group, dict):
+            figures.update((f"{title}: {name}", value) for name, value in group.items())
+    print_table(["Figure", "Value"], [[name.replace("_", " "), shown(value)] for name, value in figures.items()])
 
 
 def print_terms(terms: "TermsInForce") -> None:

@@ -12,12 +12,15 @@ from pagemill.pipeline.types.record import Record
 DPI = 130
 Colour = tuple[int, int, int]
 _COLOURS: dict[str, Colour] = {"heading": (147, 51, 234), "table": (5, 150, 105), "signature": (219, 39, 119)}
-_TEXT, _FURNITURE, _EVIDENCE = (37, 99, 235), (120, 120, 120), (217, 119, 6)
+_TEXT = (37, 99, 235)
+_FURNITURE = (120, 120, 120)
+_EVIDENCE = (217, 119, 6)
 
 
 def annotated(pixels: np.ndarray, scale: float, page: Page, record: Record) -> Image.Image:
     image = Image.fromarray(pixels).convert("RGB")
-    pen, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(12)
+    pen = ImageDraw.Draw(image, "RGBA")
+    font = ImageFont.load_default(12)
 
     def tag(text: str, x: float, y: float, anchor: str, colour: Colour) -> None:
         pen.rectangle(pen.textbbox((x, y), text, font, anchor, stroke_width=1), colour)

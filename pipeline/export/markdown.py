@@ -38,7 +38,8 @@ def markdown(pages: Sequence[Page]) -> str:
 def _marked(page: Page, block: Block) -> str:
     words = page.words.touching(block.start, block.end)
     struck = (page.words.marks[words] & Mark.STRUCK.value).tolist()
-    pieces, position = [], block.start
+    pieces = []
+    position = block.start
     for is_struck, group in groupby(zip(page.words.spans[words].tolist(), struck, strict=True), lambda word: word[1]):
         if is_struck:
             spans = [span for span, _ in group]
@@ -51,7 +52,8 @@ def _marked(page: Page, block: Block) -> str:
 def _prose(text: str, block: Block) -> str:
     joined = text.replace("\n", "  \n" if block.kind == "signature" else " ")
     if block.kind == "heading":
-        return f"{'###' if block.number and '.' in block.number else '##'} {joined}"
+        is_subsection = block.number and "." in block.number
+        return f"### {joined}" if is_subsection else f"## {joined}"
     if block.kind in FURNITURE or block.kind == "footnote":
         return f"> *{block.kind.capitalize()}:* {joined}"
     return _LIST_OPENING.sub(lambda match: f"{match[1] or ''}\\{match[2] or match[3]}", joined)
@@ -62,6 +64,7 @@ def _table_rows(text: str) -> Iterator[str]:
 
 
 def _table(text: str, block: Block) -> str:
-    rows, columns = list(_table_rows(text)), text.partition("\n")[0].count("\t") + 1
+    rows = list(_table_rows(text))
+    columns = text.partition("\n")[0].count("\t") + 1
     header = rows.pop(0) if block.header_rows else "|" + " |" * columns
     return "\n".join([header, "|" + " --- |" * columns, *rows])

@@ -5,13 +5,14 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from http import HTTPStatus
 from typing import NamedTuple
 
 import requests
 from pydantic_core import to_json
-from tenacity import Retrying, retry_if_result, stop_after_attempt
+from tenacity import RetryError, Retrying, retry_if_result, stop_after_attempt
 
 from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.extraction.provenance import short_hash
@@ -28,7 +29,7 @@ NOT_PAYABLE = "not_payable"
 NO_TYPE = "no_document_type"
 NO_TOTAL = "no_total"
 UNFINISHED = frozenset({PENDING, UNKNOWN, REFUSED, NO_TYPE, NO_TOTAL})  # each needs another run, or a person
-ROUNDS = 3
+RETRIES = 2
 MAX_UNANSWERED = 5  # in a row, after which the receiver is taken to be down
 
 
@@ -52,12 +53,11 @@ class Poster:
     def post(self) -> Counter[str]:
         """How many records are now in each state. `changed` ones were booked, and have been corrected since."""
         obstacles = self._stage()
-        for attempt in Retrying(
-            stop=stop_after_attempt(ROUNDS), retry=retry_if_result(bool), retry_error_callback=bool
-        ):
-            is_first = attempt.retry_state.attempt_number == 1
-            self._send_all([PENDING, UNKNOWN, REFUSED, ALREADY_BOOKED] if is_first else [PENDING, UNKNOWN])
-            attempt.retry_state.set_result(self._entries([PENDING, UNKNOWN]))
+        self._send_all([PENDING, UNKNOWN, REFUSED, ALREADY_BOOKED])
+        # What is still open after the last round is counted, and is no error.
+        retrying = Retrying(retry=retry_if_result(bool), stop=stop_after_attempt(RETRIES))
+        with suppress(RetryError):
+            retrying(self._send_open)
         states = {entry.document_id: entry.state for entry in self._entries()}
         states.update(obstacles)
         counts = Counter(states.values())
@@ -86,6 +86,11 @@ class Poster:
     def _entries(self, states: list[str] | None = None) -> list[OutboxEntry]:
         with self._catalog.reading() as tx:
             return tx.outbox.entries(self._catalog.tenant, states)
+
+    def _send_open(self) -> bool:
+        """True while any post is still unsent or unanswered."""
+        self._send_all([PENDING, UNKNOWN])
+        return bool(self._entries([PENDING, UNKNOWN]))
 
     def _send_all(self, states: list[str]) -> None:
         for entry in self._entries(states):

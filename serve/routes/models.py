@@ -48,10 +48,10 @@ def read_page(caller: Submitter, file: UploadFile, page: Annotated[int, Query(ge
 
 
 @router.post("/extraction")
-def extract(caller: Submitter, given: Text) -> Record:
+def extract(caller: Submitter, body: Text) -> Record:
     """Text in, fields out."""
     return _unless_error(
-        caller.service.ask("extraction", "fields", given.text, caller.service.schema(given.document_family))
+        caller.service.ask("extraction", "fields", body.text, caller.service.schema(body.document_family))
     )
 
 

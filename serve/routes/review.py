@@ -34,8 +34,9 @@ def get_review(caller: Reviewer, document_id: str, version: int | None = None) -
     """The record, the fields to look at, and each one's clause and definitions."""
     document = caller.version(document_id, version)
     record = caller.record(document)
-    schema, policy, _ = reviewing.validator_of(record, None)
-    names = flagged(record, schema.critical(policy)) if record.fields else []
+    validator = reviewing.validator_of(record, None)
+    schema = validator.schema
+    names = flagged(record, schema.critical(validator.policy)) if record.fields else []
     source = Source(caller.read(document)) if names and schema.type.is_prose else None
     around = {name: surroundings(source, record.fields[name]) for name in names} if source else {}
     return UnderReview(record=record, flagged=names, surroundings=around)

@@ -25,7 +25,7 @@ def folder(tmp_path_factory):
     mixed.insert_pdf(make.scanned(from_text(SENTENCES[2])), start_at=1)
     saved(mixed, folder / "mixed.pdf")
     (folder / "notes.txt").write_text("not a document")
-    (folder / ".DS_Store").write_text("litter")
+    (folder / ".DS_Store").write_text("junk")
     return folder
 
 
@@ -58,13 +58,13 @@ def test_the_command_starts_its_own_ray_and_needs_only_one_core(command, folder,
     check_complete(store)
 
 
-def test_the_command_joins_a_running_cluster(cluster, command, store):
-    done = command(
-        "ingest", EXAMPLES / "contracts" / "supply-*.pdf", "--store", store, "--address", cluster["gcs_address"]
-    )
+def test_the_command_joins_a_running_cluster_and_shows_its_workers_log(cluster, command, store):
+    inputs = EXAMPLES / "contracts" / "supply-*.pdf"
+    done = command("ingest", inputs, "--store", store, "--address", cluster["gcs_address"], "-vv")
 
     assert done.returncode == 0, done.stderr
     assert Store(store).status().documents == {"accepted": 1}
+    assert "pipeline.jobs.worker: Starting the extraction of document" in done.stderr
 
 
 def test_an_address_where_nothing_listens_is_refused_at_once(command, store):

@@ -23,7 +23,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     folder = tmp_path_factory.mktemp("service")
-    running = RunningService(folder / "store", folder / "log").start()
+    running = RunningService(folder / "store", folder / "log", "-vv").start()
     running.store = folder / "store"
     yield running
     running.stop()
@@ -121,7 +121,10 @@ def test_html_in_a_name_or_a_text_shows_as_text_and_none_reaches_the_log(service
     tab.keyboard.press("Enter")
 
     expect(tab.locator(".hit p")).to_have_text(f"Zyzzyva {HOSTILE}")
-    assert "zyzzyva" not in service.log.read_text().lower()
+    log = service.log.read_text()
+    assert "zyzzyva" not in log.lower()
+    assert "upload answered 202" in log
+    assert "pipeline.jobs.worker: Starting the extraction of document" in log
 
 
 def test_the_deployments_answer_by_themselves(service, token):

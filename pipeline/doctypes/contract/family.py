@@ -114,7 +114,8 @@ def _term_on(base: Record, amendments: Sequence[Record], name: str, day: date) -
 
 def terms_on(base: Record, amendments: Sequence[Record], day: date) -> tuple[dict[str, Term], list[Issue]]:
     amendments = sorted(amendments, key=lambda record: record.document_id)
-    terms, since = {}, {}
+    terms = {}
+    since = {}
     for name in AMENDABLE:
         terms[name], since[name] = _term_on(base, amendments, name, day)
     unclear = {

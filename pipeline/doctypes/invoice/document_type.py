@@ -35,7 +35,8 @@ from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
 
 FIRST_PAGES = 2  # an invoice may follow a cover sheet
-LIKELY, CERTAIN = 0.4, 0.9  # chances that a page is an invoice's first
+LIKELY = 0.4  # chances that a page is an invoice's first
+CERTAIN = 0.9
 _AMOUNT = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]|\d{3}")
 _BESIDE_ITEMS = ("vendor_name", "invoice_number")
 
