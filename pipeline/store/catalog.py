@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Row, Select, func, select
+from sqlalchemy import Column, Connection, Select, func, select
 
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.files import reader_of
 from pagemill.pipeline.store.outbox import IS_SENT
 from pagemill.pipeline.store.queue import SET_ASIDE
+from pagemill.pipeline.store.sql import AnyRow
 from pagemill.pipeline.store.tables import (
     IS_ACCEPTED_BILL,
     IS_LISTED,
@@ -209,7 +210,7 @@ def _is_version(document: Document) -> Any:
     return (documents.c.document_id == document.document_id) & (documents.c.version == document.version)
 
 
-def _record(row: Row[Any], arrival_rows: list[Row[Any]], link_rows: list[Row[Any]]) -> Record:
+def _record(row: AnyRow, arrival_rows: list[AnyRow], link_rows: list[AnyRow]) -> Record:
     """Its revision, sources and links change without it, so they are not in its stored body."""
     content = json.loads(row.body)
     content["revision"] = row.revision
@@ -220,7 +221,7 @@ def _record(row: Row[Any], arrival_rows: list[Row[Any]], link_rows: list[Row[Any
     return Record.model_validate(content)
 
 
-def _grouped(connection: Connection, column: Column[Any], keys: list[str]) -> dict[str, list[Row[Any]]]:
+def _grouped(connection: Connection, column: Column[Any], keys: list[str]) -> dict[str, list[AnyRow]]:
     grouped = defaultdict(list)
     for row in connection.execute(select(column.table).where(column.in_(keys)).order_by(*column.table.primary_key)):
         grouped[row._mapping[column]].append(row)

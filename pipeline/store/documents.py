@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Table, bindparam, func, select
+from sqlalchemy import Connection, Table, bindparam, func, select
 
 from pagemill.pipeline.store.entries import DocumentEntry, Origin, PageEntry, RecordEntry, RecordInfo
-from pagemill.pipeline.store.sql import insert_or_ignore
+from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore
 from pagemill.pipeline.store.tables import arrivals, documents, links, pages, passage_text, passages, records
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.record import Link, Record, Relation
@@ -210,6 +210,6 @@ def _identity(document: Document) -> dict[str, Any]:
     return {"document_id": document.document_id, "version": document.version}
 
 
-def _entry(row: Row[Any]) -> DocumentEntry:
+def _entry(row: AnyRow) -> DocumentEntry:
     width = len(Document._fields)
     return DocumentEntry(Document._make(row[:width]), RecordInfo._make(row[width:]))

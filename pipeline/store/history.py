@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Row, bindparam, false, func, select, true, union
+from sqlalchemy import Boolean, Connection, bindparam, false, func, select, true, union
 
 from pagemill.pipeline.store.entries import FIELDS_PAGE
+from pagemill.pipeline.store.sql import AnyRow
 from pagemill.pipeline.store.tables import documents, passage_text, passages, schemas
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.facets import Facets
@@ -70,6 +71,6 @@ class StoredHistory:
         return [_past_record(row) for row in sorted(rows, key=lambda row: row.received_at)]
 
 
-def _past_record(row: Row[Any]) -> PastRecord:
+def _past_record(row: AnyRow) -> PastRecord:
     document_id, version, _, *facets = row
     return PastRecord(DocumentKey(document_id, version), Facets._make(facets))

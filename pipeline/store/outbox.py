@@ -46,7 +46,7 @@ class Outbox:
         accepted = select(documents.c.version).where(
             documents.c.document_id == outbox.c.document_id, IS_LISTED, IS_ACCEPTED_BILL
         )
-        conditions = [IS_SENT | accepted.exists()]
+        conditions: list[Any] = [IS_SENT | accepted.exists()]
         if states is not None:
             conditions.append(outbox.c.state.in_(states))
         return self._select(tenant, *conditions)

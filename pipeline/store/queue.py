@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from pagemill.pipeline.store.entries import Input
-from pagemill.pipeline.store.sql import insert_or_ignore
+from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore
 from pagemill.pipeline.store.tables import documents, inputs, jobs, requests, schemas
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, RecordStatus
@@ -146,7 +146,7 @@ def _as_row(job_input: Input, stamp: str) -> dict[str, Any]:
     }
 
 
-def _as_input(row: Row[Any]) -> Input:
+def _as_input(row: AnyRow) -> Input:
     details = row.details
     return Input(
         id=row.id,

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table
+from sqlalchemy import Connection, Engine, Row, Table
 
+AnyRow = Row[*tuple[Any, ...]]
 _WRITE_LOCK = int.from_bytes(b"pagemil")
 
 
