@@ -18,6 +18,7 @@ from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
 from tests.servers import RunningService
 
+FILTERS: list[dict[str, str]] = [{}, {"kind": "contract"}, {"party": "inc"}]
 QUERIES = [
     "the agreement",
     "confidential information",
@@ -68,7 +69,8 @@ def _next_items(client: Client) -> list[float]:
             await new Promise(requestAnimationFrame);
         return (performance.now() - started) / 1000 }"""
     with sync_playwright() as driver:
-        tab, seconds = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
+        tab = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        seconds = []
         tab.goto(client.url)
         tab.get_by_label("Token").fill(f"{client.token}")
         tab.keyboard.press("Enter")
@@ -80,8 +82,10 @@ def _next_items(client: Client) -> list[float]:
 
 
 def service(corpus: Corpus) -> Iterator[Figure]:
-    filled(corpus, store := corpus.new_store(), 100_000, 10)
-    contracts, scan = corpus.ten_page_contracts(), corpus.one_file(100, scanned=True)
+    store = corpus.new_store()
+    filled(corpus, store, 100_000, 10)
+    contracts = corpus.ten_page_contracts()
+    scan = corpus.one_file(100, scanned=True)
     running = RunningService(store, corpus.work / "service.log").start()
     try:
         client = Client(running.url, store, "default")
@@ -92,7 +96,7 @@ def service(corpus: Corpus) -> Iterator[Figure]:
             p95([_seconds(partial(client.record_of, one)) for one in contents][3:]),
         )
         yield Figure("HTTP: 100-page scan to record", 100, Run(_seconds(partial(client.record_of, scan.read_bytes()))))
-        asked = [{"q": query} | more for query in QUERIES for more in ({}, {"kind": "contract"}, {"party": "inc"})] * 4
+        asked = [dict(filters, q=query) for query in QUERIES for filters in FILTERS] * 4
         yield Figure(
             "HTTP: search of 100,000 pages, p95", 1, p95([_seconds(partial(client.search, **one)) for one in asked])
         )

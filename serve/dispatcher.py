@@ -1,4 +1,4 @@
-"""The service's standing job: the same driver as a bulk job's, fed by uploads."""
+"""The service's permanent job: the same driver as a bulk job's, fed by uploads."""
 
 import logging
 import threading

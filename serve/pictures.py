@@ -44,7 +44,8 @@ class Pictures:
         beside = max(MARGIN * scale, (CROP_WIDTH * scale - (right - left)) / 2)
         above = max(MARGIN * scale, (CROP_HEIGHT * scale - (bottom - top)) / 2)
         shift = max(0, right + beside - image.width)  # at the right margin, the label to the left matters more
-        x, y = round(max(0, left - beside - shift)), round(max(0, top - above))
+        x = round(max(0, left - beside - shift))
+        y = round(max(0, top - above))
         part = image.crop((x, y, round(min(image.width, right + beside)), round(min(image.height, bottom + above))))
         ImageDraw.Draw(part, "RGBA").rectangle((left - x - 2, top - y - 1, right - x + 2, bottom - y + 1), _MARKER)
         return _jpeg(part)

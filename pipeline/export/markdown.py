@@ -43,7 +43,8 @@ def _marked(page: Page, block: Block) -> str:
     for is_struck, group in groupby(zip(page.words.spans[words].tolist(), struck, strict=True), lambda word: word[1]):
         if is_struck:
             spans = [span for span, _ in group]
-            start, end = spans[0][0], spans[-1][1]
+            start, _ = spans[0]
+            _, end = spans[-1]
             pieces += [escaped(page.text[position:start]), f"~~{escaped(page.text[start:end])}~~"]
             position = end
     return "".join(pieces) + escaped(page.text[position : block.end])

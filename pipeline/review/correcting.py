@@ -106,7 +106,8 @@ class Corrector:
 
     def _located(self, kind: ValueType, value: Any, typed: str) -> list[Evidence]:
         """Handwriting, say, is in no page's text. Its evidence is then the first page, with no quotation."""
-        source, wanted = self._source, comparable(kind, value)
+        source = self._source
+        wanted = comparable(kind, value)
         for mention in FINDERS[kind](source.prose) if kind in FINDERS else ():
             if any(comparable(kind, reading) == wanted for reading in mention.readings):
                 return source.evidence(range(mention.first, mention.stop))

@@ -51,12 +51,8 @@ def revised(
     """
     before = validator.findings(record.fields, record.rules, record.issues)
     after = validator.findings(fields, record.rules, record.issues)
-    redone = {issue.code for issue in before.issues} | {
-        *_DECISION_CODES.values(),
-        LOW_CONFIDENCE,
-        DUPLICATE,
-        LAYOUT_CHANGED,
-    }
+    redone = {LOW_CONFIDENCE, DUPLICATE, LAYOUT_CHANGED, *_DECISION_CODES.values()}
+    redone.update(issue.code for issue in before.issues)
     issues = [issue for issue in record.issues if issue.code not in redone] + after.issues + history
     seen = {(issue.code, issue.message): issue.blocking for issue in record.issues}
 

@@ -18,7 +18,7 @@ DONE = "done"
 SET_ASIDE = "set_aside"
 RETRIED = "retried"  # it was set aside, and a later job has an input in its place
 
-SERVICE = "service"  # the signature of its standing job
+SERVICE = "service"  # the signature of the service's permanent job
 HEARTBEAT_TIMEOUT = timedelta(minutes=15)
 SAME_VERSION = (inputs.c.document_id == documents.c.document_id) & (inputs.c.version == documents.c.version)
 _INPUTS = (

@@ -37,7 +37,7 @@ def create_token(storage: Storage, tenant: str, role: Role, name: str = "") -> s
     token = Token(token_id=secrets.token_hex(4), tenant=tenant, role=role, name=name, created_at=datetime.now(UTC))
     secret = f"pm_{token.token_id}_{secrets.token_hex(32)}"
     with writing(storage.engine) as connection:
-        connection.execute(tokens.insert(), dict(token) | {"digest": _digest(secret)})
+        connection.execute(tokens.insert(), dict(token, digest=_digest(secret)))
     return secret
 
 

@@ -21,8 +21,10 @@ from pagemill.serve.uploads import Accepted, Sent, Upload, accept
 
 router = APIRouter(tags=["documents"])
 Limit = Annotated[int, Query(ge=1, le=1000)]
-_FORM: dict[str, Any] = Upload.model_json_schema() | {"$defs": {}}
-_FORM["properties"] |= {"file": {"type": "string", "format": "binary"}, "metadata": {"type": "object"}}
+_FORM: dict[str, Any] = Upload.model_json_schema()
+_FORM["$defs"] = {}
+_FORM["properties"]["file"] = {"type": "string", "format": "binary"}
+_FORM["properties"]["metadata"] = {"type": "object"}
 _UPLOAD: dict[str, Any] = {
     "status_code": 202,
     "responses": {429: {"description": "The queue is full. See Retry-After."}},
@@ -63,9 +65,8 @@ async def _upload(caller: Caller, request: Request, version_of: str | None = Non
             texts["attachments"] = ",".join(ids)
         try:
             is_json = request.headers.get("content-type", "").startswith("application/json")
-            upload = Upload.model_validate(json.loads(await request.body()) if is_json else texts).model_copy(
-                update=fixed
-            )
+            content = json.loads(await request.body()) if is_json else texts
+            upload = Upload.model_validate(content).model_copy(update=fixed)
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from error
         except ValueError as error:

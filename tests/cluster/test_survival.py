@@ -79,8 +79,8 @@ def test_listings_come_in_pages_and_take_prefixes_and_patterns(bucket, monkeypat
         s3.filesystem(), "call_s3", lambda *arguments, **request: call(*arguments, MaxKeys=50, **request)
     )
 
-    def count(given):
-        return len(list(files_in([given], "s3://deals/store")))
+    def count(prefix):
+        return len(list(files_in([prefix], "s3://deals/store")))
 
     assert [count("s3://deals/in"), count("s3://deals/in/*/scan*"), count("s3://deals/inbox.pdf")] == [
         CONTRACTS + SCANS + 1,

@@ -66,7 +66,7 @@ def api(request, tmp_path_factory):
     )
     worker, host = ModelWorker(config), ModelWorker(config)
     service = Service(
-        config, storage, lambda: InProcess(worker), lambda _, method, *given: getattr(host, method)(*given)
+        config, storage, lambda: InProcess(worker), lambda _, method, *arguments: getattr(host, method)(*arguments)
     )
     with TestClient(create_app(service)) as client:
         yield SimpleNamespace(client=client, storage=storage, folder=folder, service=service)
