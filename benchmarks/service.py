@@ -18,9 +18,17 @@ from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
 from tests.servers import RunningService
 
-QUERIES = (
-    'the agreement;confidential information;"governing law";indemnify;termination notice days;zyzzyva;delaware;royalty'
-)
+FILTERS: list[dict[str, str]] = [{}, {"kind": "contract"}, {"party": "inc"}]
+QUERIES = [
+    "the agreement",
+    "confidential information",
+    '"governing law"',
+    "indemnify",
+    "termination notice days",
+    "zyzzyva",
+    "delaware",
+    "royalty",
+]
 
 
 def _seconds(call: Callable[[], object]) -> float:
@@ -32,7 +40,8 @@ def _seconds(call: Callable[[], object]) -> float:
 class Client(requests.Session):
     def __init__(self, url: str, store: Path, tenant: str) -> None:
         super().__init__()
-        self.url, self.token = url, create_token(open_storage(store, Settings(), False).engine, tenant, "admin")
+        self.url = url
+        self.token = create_token(open_storage(store, Settings(), create=False), tenant, "admin")
         self.headers["Authorization"] = f"Bearer {self.token}"
 
     def record_of(self, content: bytes) -> None:
@@ -60,7 +69,8 @@ def _next_items(client: Client) -> list[float]:
             await new Promise(requestAnimationFrame);
         return (performance.now() - started) / 1000 }"""
     with sync_playwright() as driver:
-        tab, seconds = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page(), []
+        tab = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        seconds = []
         tab.goto(client.url)
         tab.get_by_label("Token").fill(f"{client.token}")
         tab.keyboard.press("Enter")
@@ -72,8 +82,10 @@ def _next_items(client: Client) -> list[float]:
 
 
 def service(corpus: Corpus) -> Iterator[Figure]:
-    filled(corpus, store := corpus.new_store(), 100_000, 10)
-    contracts, scan = corpus.ten_page_contracts(), corpus.one_file(100, scanned=True)
+    store = corpus.new_store()
+    filled(corpus, store, 100_000, 10)
+    contracts = corpus.ten_page_contracts()
+    scan = corpus.one_file(100, scanned=True)
     running = RunningService(store, corpus.work / "service.log").start()
     try:
         client = Client(running.url, store, "default")
@@ -84,9 +96,7 @@ def service(corpus: Corpus) -> Iterator[Figure]:
             p95([_seconds(partial(client.record_of, one)) for one in contents][3:]),
         )
         yield Figure("HTTP: 100-page scan to record", 100, Run(_seconds(partial(client.record_of, scan.read_bytes()))))
-        asked = [
-            {"q": query} | more for query in QUERIES.split(";") for more in ({}, {"kind": "contract"}, {"party": "inc"})
-        ] * 4
+        asked = [dict(filters, q=query) for query in QUERIES for filters in FILTERS] * 4
         yield Figure(
             "HTTP: search of 100,000 pages, p95", 1, p95([_seconds(partial(client.search, **one)) for one in asked])
         )
