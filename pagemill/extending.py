@@ -6,23 +6,28 @@ from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.intake.vendor_list import Vendors
 from pagemill.pipeline.types.facets import Facets
-from pagemill.pipeline.types.record import Field, Fields, Issue
+from pagemill.pipeline.types.history import Duplicate, History, NewRecord
+from pagemill.pipeline.types.record import Field, Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
 
 __all__ = [
     "Context",
     "DocumentType",
     "Dossier",
+    "Duplicate",
     "Facets",
     "Field",
     "FieldSpec",
     "Fields",
+    "History",
     "Issue",
     "ItemList",
     "Likelihood",
+    "NewRecord",
     "Part",
     "Policy",
     "Reading",
+    "Record",
     "Source",
     "Vendors",
 ]
