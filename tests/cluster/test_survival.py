@@ -48,6 +48,7 @@ def nodes(bucket):
     """The head has no cores, and one worker declares a GPU that is not there."""
     port = free_port()
     head = {"num_cpus": 0, "include_dashboard": True, "dashboard_host": "127.0.0.1", "dashboard_port": port}
+    head["dashboard_agent_listen_port"] = free_port()  # another test's Ray may hold the usual one
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}")
         cluster = Cluster(initialize_head=True, head_node_args=head | {"object_store_memory": 10**8})
