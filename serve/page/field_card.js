@@ -44,7 +44,9 @@ function answerBadge(answer) {
 }
 
 function confidence(field) {
-  return field.confidence != null && h("span.quiet", `${percent(field.confidence)} sure`);
+  if (field.confidence == null) return false;
+  const roundedDown = Math.floor(100 * field.confidence) / 100; // a doubted field is never "100% sure"
+  return h("span.quiet", `${percent(roundedDown)} sure`);
 }
 
 function valueText(field, answer) {
