@@ -12,7 +12,7 @@ from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency, placed_lessons
 from pagemill.pipeline.doctypes.invoice.duplicates import duplicate_key, duplicates_of
 from pagemill.pipeline.doctypes.invoice.embedded import compared
-from pagemill.pipeline.doctypes.invoice.kinds import kind_of
+from pagemill.pipeline.doctypes.invoice.kinds import first_pages, kind_of
 from pagemill.pipeline.doctypes.invoice.layouts import layout_issues, layout_of
 from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
@@ -34,7 +34,6 @@ from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
 
-FIRST_PAGES = 2  # an invoice may follow a cover sheet
 LIKELY = 0.4  # chances that a page is an invoice's first
 CERTAIN = 0.9
 _AMOUNT = re.compile(r"\d[.,]\d\d|[$€£] ?\d|\d ?[$€£]|\d{3}")
@@ -82,7 +81,7 @@ class Invoice(DocumentType):
     is_payable = True
 
     def recognise(self, source: Source, context: Context) -> Likelihood:
-        pages = [page for page in source.pages if page.text][:FIRST_PAGES]
+        pages = first_pages(source.pages)
         chances = [_chance_of_opening(source, page) for page in pages] or [0]
         if chances[0] > CERTAIN:
             return Likelihood.CERTAIN  # whatever terms are attached to it

@@ -1,5 +1,6 @@
 """What kind of page this is: an invoice's first, a later one, a credit note's, or none of these."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagemill.models.fields.ranker import Rankers
@@ -9,6 +10,7 @@ from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.titles import INVOICE_CUES, is_large
 from pagemill.pipeline.extraction.source import not_found
 from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Field
 
 OTHER_KIND = 0.25  # the most that a page so headed can be taken for an invoice
@@ -24,6 +26,11 @@ class PageKind(NamedTuple):
 
     opening: float
     credit: float
+
+
+def first_pages(pages: Sequence[Page]) -> list[Page]:
+    """Those that may be an invoice's first."""
+    return [page for page in pages if page.text][:FIRST_PAGES]
 
 
 def kind_of(page: Sheet, rankers: Rankers) -> PageKind:
@@ -86,7 +93,7 @@ def _opening_page(sheet: Sheet, rankers: Rankers) -> tuple[Sheet, PageKind]:
     if len(sheet.pages) == 1:
         return sheet, kind_of(sheet, rankers)
     unlikely = []
-    for page in [page for page in sheet.pages if page.text][:FIRST_PAGES]:
+    for page in first_pages(sheet.pages):
         alone = Sheet(ReadDocument(sheet.document, [page]))
         kind = kind_of(alone, rankers)
         if kind.opening > 0.5:
