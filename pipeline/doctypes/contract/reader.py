@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from pydantic import JsonValue
-
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
-from pagemill.pipeline.doctypes.contract import amending, derived, front
-from pagemill.pipeline.doctypes.contract.clauses import Clause, clauses_of
+from pagemill.pipeline.doctypes.contract import amending, derived, front, signing
+from pagemill.pipeline.doctypes.contract.cap import cap_formula
+from pagemill.pipeline.doctypes.contract.clauses import clauses_of
 from pagemill.pipeline.doctypes.contract.duties import Duties
 from pagemill.pipeline.doctypes.contract.omissions import with_omissions_marked
 from pagemill.pipeline.doctypes.contract.parties import parties_of
@@ -17,7 +16,7 @@ from pagemill.pipeline.doctypes.contract.signs import signs_of
 from pagemill.pipeline.doctypes.contract.title import title_of
 from pagemill.pipeline.extraction.choosing import Decision, calibrated
 from pagemill.pipeline.extraction.references import Dossier
-from pagemill.pipeline.extraction.source import Source, listed, not_found
+from pagemill.pipeline.extraction.source import listed, not_found
 from pagemill.pipeline.types.record import Field, Fields, Issue
 
 DERIVED_END = "expiration_date derived"  # the decision that no end is printed, and that start and term give it
@@ -45,7 +44,7 @@ class ContractReader:
         }
         duties = Duties(source, _of_parties(fields["parties"], "name") + _of_parties(fields["parties"], "role"))
         own_dates = {fields["agreement_date"].value, fields["effective_date"].value}
-        fields["signed"] = front.signed_of(source)
+        fields["signed"] = signing.signed_of(source)
         fields["belongs_to"] = front.belongs_to(source, own_dates)
         fields["termination"] = duties.termination()
         fields["obligations"] = duties.obligations()
@@ -71,7 +70,7 @@ class ContractReader:
         fields = {name: choice.field for name, choice in self._choices.items()}
         fields["title"] = title_of(source)
         fields["parties"] = parties_of(source, self._rankers)
-        fields["agreement_date"] = front.illegible_date(source) or fields["agreement_date"]
+        fields["agreement_date"] = signing.illegible_date(source) or fields["agreement_date"]
         if fields["parties"].value:
             self.issues += party_issues(source, _of_parties(fields["parties"], "name"))
         for name in _not_found_among(TOPICS, fields):
@@ -79,7 +78,7 @@ class ContractReader:
                 fields[name], issues = elsewhere
                 self.issues += issues
         if fields["liability_cap"].status == "not_found":
-            fields["liability_cap"] = _cap_formula(source, self._clauses) or fields["liability_cap"]
+            fields["liability_cap"] = cap_formula(source, self._clauses) or fields["liability_cap"]
         fields["extension"] = not_found()
         if front.is_amendment(source):
             fields.update(self._amended(fields))
@@ -115,19 +114,3 @@ def _not_found_among(names: Iterable[str], fields: Fields) -> list[str]:
 def _of_parties(parties: Field, key: str) -> list[str]:
     entries = parties.value if isinstance(parties.value, list) else []
     return [str(party[key]) for party in entries if isinstance(party, dict) and party[key]]
-
-
-def _cap_formula(source: Source, clauses: list[Clause]) -> Field | None:
-    """A cap that is no sum, such as the fees of the last twelve months."""
-    prose = source.prose
-    for clause in clauses:
-        if clause.kind != "cap_on_liability":
-            continue
-        caps = [hit for hit in source.hits_of("cap") if hit.first in clause.words]
-        if caps and "liability" in prose.concepts(clause.words.start, clause.words.stop):
-            sentence = prose.sentence_at(caps[0].first)
-            text = prose.printed(sentence.start, sentence.stop)
-            value: JsonValue = {"amount": None, "currency": None, "formula": text}
-            evidence = source.evidence(sentence)
-            return Field(status="found", value=value, text=text, evidence=evidence, confidence=clause.chance)
-    return None
