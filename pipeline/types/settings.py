@@ -39,7 +39,9 @@ class LanguageModel(Strict):
     url: HttpUrl | None = None
     api_key: SecretStr | None = None
     context_tokens: int = Field(default=2000, ge=100)
-    answer_tokens: int = Field(default=200, ge=20)
+    answer_tokens: int = Field(default=2000, ge=20)  # a model's reasoning counts too
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    reasoning_effort: str | None = None
     seconds: PositiveFloat = 60
     concurrency: PositiveInt = 4
     retries: int = Field(default=2, ge=0)
