@@ -82,9 +82,12 @@ def policy_issues(fields: Fields, rules: dict[str, Verdict], schema: Schema, pol
         elif field.status == "not_found" and name in schema.required(policy):
             yield Issue(code="required_field_missing", field=name, message=f"{name} is required, and was not found.")
     for name, verdict in rules.items():
-        if verdict.answer != "true" and schema.rules[name].review:
+        rule = schema.rules[name]
+        is_unconfirmed = bool(rule.question) and verdict.answer == "true"  # a language model's word alone
+        outcome = "unconfirmed" if is_unconfirmed else verdict.answer
+        if rule.review and outcome != "true":
             message = f"The rule {name} is {verdict.answer}: {verdict.reason}"
-            yield Issue(code=f"rule_{verdict.answer}", field=schema.rules[name].field, message=message)
+            yield Issue(code=f"rule_{outcome}", field=rule.field, message=message)
 
 
 def doubtful_fields(fields: Fields, unshown: Sequence[str], limit: float) -> Iterator[Issue]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from pagemill.models.language.protocol import CallError
 from pagemill.pipeline.intake.limits import check_size
-from pagemill.pipeline.types.errors import NotFoundError, PagemillError
+from pagemill.pipeline.types.errors import NotFoundError, PagemillError, UsageError
 from pagemill.pipeline.types.record import Record
 from pagemill.serve.access import Submitter
 
@@ -34,7 +34,8 @@ class Chat(BaseModel):
 
 def _unless_error(answer: Any) -> Any:
     if isinstance(answer, CallError):
-        raise PagemillError("model_failed", f"The language model failed: {answer}.")
+        kind = PagemillError if answer.retryable else UsageError  # only a 503 tells the caller to wait and ask again
+        raise kind("model_failed", f"The language model failed: {answer}.")
     if isinstance(answer, PagemillError):
         raise answer
     return answer

@@ -197,6 +197,15 @@ def test_a_questions_answer_counts_only_with_a_true_quotation(chat_server, suppl
     assert record_of(supply, schema, using(chat_server)).rules["insured"].answer == answer
 
 
+@pytest.mark.parametrize(("review", "issues"), [("true", ["rule_unconfirmed"]), ("false", [])])
+def test_its_true_holds_the_record_unless_the_rule_asks_for_no_review(chat_server, supply, schema, review, issues):
+    schema.write_text(f"extends: none\nrules: {{insured: {{question: There is insurance., review: {review}}}}}")
+    chat_server.answer = quoting("shall maintain product liability insurance", answer="true")
+    record = record_of(supply, schema, using(chat_server))
+
+    assert (record.rules["insured"].answer, codes(record)) == ("true", issues)
+
+
 def test_the_next_job_asks_again_after_a_failure(chat_server, store, schema):
     path = EXAMPLES / "contracts" / "supply-agreement.pdf"
     for chat_server.answer in (lambda request: 401, quoting("$2,000,000")):
