@@ -70,7 +70,7 @@ class ContractReader:
         fields = {name: choice.field for name, choice in self._choices.items()}
         fields["title"] = title_of(source)
         fields["parties"] = parties_of(source, self._rankers)
-        fields["agreement_date"] = signing.illegible_date(source) or fields["agreement_date"]
+        fields["agreement_date"] = signing.agreement_date(source, fields["agreement_date"])
         if fields["parties"].value:
             self.issues += party_issues(source, _of_parties(fields["parties"], "name"))
         for name in _not_found_among(TOPICS, fields):

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.contract.datelines import OPENING, Dateline, datelines_of
 from pagemill.pipeline.extraction.flow import evidence_at
@@ -56,7 +57,7 @@ def _with_room_for_ink(evidence: Evidence, page: Page) -> Evidence:
     return evidence.model_copy(update={"bbox": enclosing(on_page)})
 
 
-def _own_dates(source: Source) -> list[object]:
+def _own_dates(source: Source) -> list[JsonValue]:
     """Those that a contract gives itself at its head, whenever it was signed."""
     lines = [line for line in datelines_of(source) if _is_at_head(source.prose, line)]
     stated = [date for date in source.mentions("dates", range(OPENING)) if _dates_itself(source.prose, date)]
