@@ -18,6 +18,7 @@ class Language:
     function_words: Phrases  # its commonest words, in small letters and with accents: the language is known by them
     articles: Phrases = ()
     abbreviations: Phrases = ()  # their full stop ends no sentence
+    verb_second: bool = False  # the subject may follow the verb, whose other parts close the clause, as in German
 
     # Layout. Here accents do matter.
     section_words: Phrases = ()
@@ -78,6 +79,7 @@ class Language:
     places: Table = field(default_factory=dict)  # by English name. Babel knows the countries' own names.
     concepts: Table = field(default_factory=dict)
     clause_headings: Table = field(default_factory=dict)
+    duties: Table = field(default_factory=dict)  # for roles, obligations and termination; en.toml explains its keys
 
     # Invoices
     invoice: Table = field(default_factory=dict)

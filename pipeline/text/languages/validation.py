@@ -11,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 from pagemill.pipeline.text.languages.model import Language
 from pagemill.pipeline.types.errors import UsageError
 
-_FIXED_TABLES = ("concepts", "invoice", "invoice_wording", "other_titles", "other_wording")  # code goes by their keys
+# Code goes by their keys.
+_FIXED_TABLES = ("concepts", "duties", "invoice", "invoice_wording", "other_titles", "other_wording")
 _PERIOD = re.compile(r"P\d+[YMWD]")
 
 
