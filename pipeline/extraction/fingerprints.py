@@ -37,6 +37,7 @@ FIELD_CODE = (
     "pipeline/extraction/**/*.py",
     "pipeline/text/**/*.py",
     "pipeline/doctypes/**/*.py",
+    "pipeline/doctypes/contract/*.toml",
     "pipeline/intake/user_tables.py",
     "pipeline/intake/vendor_list.py",
     "pipeline/types/*.py",

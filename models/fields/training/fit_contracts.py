@@ -15,7 +15,8 @@ RECIPES = {
     "amounts": Recipe(),
     "places": LINEAR._replace(epochs=60, dropout=0.2),
     "names": Recipe(fewest_sources=4, hidden=32, dropout=0.45),
-    "clauses": LINEAR._replace(fewest_sources=6, wordless=0),  # labelled in English only
+    # Labelled in English only.
+    "clauses": LINEAR._replace(fewest_sources=5, epochs=16, rate=0.03, decay=0.003, damping=1, dropout=0.3, wordless=0),
 }
 
 

@@ -1,18 +1,21 @@
 """Typed clauses: by a ranker over sentences in English, and by their headings in any language."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from pagemill.models.fields.ranker import CONTRACTS
-from pagemill.pipeline.doctypes.contract.features import sentence_features
+from pagemill.models.fields.ranker import CONTRACTS, Rankers
+from pagemill.pipeline.doctypes.contract.clause_features import cued_sentences
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.languages import languages
+from pagemill.pipeline.text.prose import Prose
 
-PRESENT = 0.35  # the least chance that the document has a clause of a type at all
-RUNNER_UP = 0.04
+PRESENT = 0.25  # the least chance that one of a type's best sentences is such a clause
+RUNNER_UP = 0.08  # the least chance of a further clause of a type that is present
 MOST_OF_A_TYPE = 3
+LONGEST_LIST = 300  # words
+ITEM_NUMBER_WORDS = 4  # the full stop of "1." ends no list
 HEADING_WORDS = 7
 HEADING_CHANCE = 0.7  # stands in for a chance when ordering; headings were not measured
 
@@ -23,10 +26,10 @@ class Clause(NamedTuple):
     words: range
 
 
-def clauses_of(source: Source) -> list[Clause]:
+def clauses_of(source: Source, rankers: Rankers = CONTRACTS) -> list[Clause]:
     """Best first."""
-    ranked = list(_ranked(source)) if "en" in source.languages else []
-    learned = set(CONTRACTS["clauses"].outputs) if source.languages == ("en",) else set()
+    ranked = list(_ranked(source, rankers)) if "en" in source.languages else []
+    learned = set(rankers["clauses"].outputs) if source.languages == ("en",) else set()
     first_headed: dict[str, Clause] = {}
     for clause in _headed(source):
         if clause.kind not in learned:
@@ -34,16 +37,47 @@ def clauses_of(source: Source) -> list[Clause]:
     return sorted([*ranked, *first_headed.values()], key=lambda clause: (-clause.chance, clause.kind))
 
 
-def _ranked(source: Source) -> Iterator[Clause]:
-    sentences = source.prose.sentences
-    for kind, odds in CONTRACTS["clauses"].odds(sentence_features(source)).items():
-        total = 1 + odds.sum()
-        if 1 - 1 / total < PRESENT:
+def _ranked(source: Source, rankers: Rankers) -> Iterator[Clause]:
+    described = cued_sentences(source.prose)
+    sentences = list(described)
+    for kind, odds in rankers["clauses"].odds(list(described.values())).items():
+        best = np.argsort(-odds, kind="stable")[:MOST_OF_A_TYPE]
+        if _chance(odds[best].sum()) < PRESENT:
             continue
-        for rank, index in enumerate(np.argsort(-odds)[:MOST_OF_A_TYPE].tolist()):
-            chance = float(odds[index] / total)
-            if rank == 0 or chance >= RUNNER_UP:
-                yield Clause(chance, kind, sentences[index])
+        likely = [index for index in sorted(best.tolist()) if _chance(odds[index]) >= RUNNER_UP]
+        yield from _merged(
+            Clause(_chance(odds[index]), kind, _with_items(source.prose, sentences[index])) for index in likely
+        )
+
+
+def _merged(in_order: Iterable[Clause]) -> list[Clause]:
+    """An item of a list that is already quoted is not listed again."""
+    kept: list[Clause] = []
+    for clause in in_order:
+        if kept and clause.words.stop <= kept[-1].words.stop:
+            kept[-1] = kept[-1]._replace(chance=max(clause.chance, kept[-1].chance))
+        else:
+            kept.append(clause)
+    return kept
+
+
+def _with_items(prose: Prose, sentence: range) -> range:
+    """A sentence that ends in a colon says little without its list, which runs to the next full stop."""
+    if prose.words[sentence.stop - 1] != ":":
+        return sentence
+    stop = sentence.stop
+    while stop < len(prose.words):
+        item = prose.sentence_at(stop)
+        if item.stop - sentence.stop > LONGEST_LIST:
+            break
+        stop = item.stop
+        if prose.words[stop - 1] == "." and len(item) > ITEM_NUMBER_WORDS:
+            break
+    return range(sentence.start, stop)
+
+
+def _chance(odds: float) -> float:
+    return float(odds / (1 + odds))
 
 
 def _headed(source: Source) -> Iterator[Clause]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from pagemill.pipeline.extraction.source import Kind, Source
 from pagemill.pipeline.extraction.steps import plain, step
@@ -171,17 +171,3 @@ def _context(source: Source, mention: Mention, sentence: range) -> list[str]:
         *(f"w after {plain(word)}" for word in prose.words[mention.stop : min(end, mention.stop + 10)]),
         *(f"w {plain(word)}" for word in prose.words[start:end] if len(word) > 2),
     ]
-
-
-def sentence_features(source: Source) -> list[list[str]]:
-    prose = source.prose
-    stems = [plain(word[:6]) for word in prose.words]
-    described = []
-    for sentence in prose.sentences:
-        words = [stem for stem in stems[sentence.start : sentence.stop] if stem.isalnum()]
-        heading = source.outline.section_at(sentence.start).words.start
-        opening = prose.paragraph_starts[prose.paragraph_of(sentence.start)]
-        titles = stems[heading + 1 : heading + 5] + stems[opening : opening + 6]
-        found = {*words, *map(" ".join, pairwise(words)), *(f"title: {stem}" for stem in titles if stem.isalpha())}
-        described.append([*found, "bias:", f"length: {step(len(words))}", f"fifth: {5 * sentence.start // len(stems)}"])
-    return described

@@ -29,7 +29,7 @@ class ContractReader:
         self._rankers = rankers
         ranking = Ranking(self._source, rankers)
         self._choices = {name: ranking.choose(name) for name in KINDS}
-        self._clauses = clauses_of(self._source)
+        self._clauses = clauses_of(self._source, rankers)
         self.issues: list[Issue] = []
         fields = self._uncalibrated()
         signs = signs_of(self._source, fields, self._choices, self.issues)

@@ -29,11 +29,6 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\w+", fold(text)))
 
 
-def _overlap(one: set[str], other: set[str]) -> bool:
-    """A Dice coefficient of two thirds or more."""
-    return 3 * len(one & other) >= len(one) + len(other)
-
-
 class Labels:
     def __init__(self, source: Source, row: Row, set_name: str) -> None:
         self.source = source
@@ -133,15 +128,6 @@ class Labels:
     def _party_keys(self) -> tuple[set[str], set[str]]:
         wanted = set(map(name_key, self._fields["parties"]))
         return wanted, wanted - {name_key(str(mention.value)) for mention in self.source.mentions("names")}
-
-    def clauses(self) -> Right:
-        sentences = [_words(self._prose.printed(sentence.start, sentence.stop)) for sentence in self._prose.sentences]
-        right: Right = {}
-        for kind, spans in self.row["clauses"].items():
-            quotes = [_words(span) for span in spans]
-            found = [index for index, words in enumerate(sentences) if any(_overlap(words, quote) for quote in quotes)]
-            right[kind] = None if spans and not found else found
-        return right
 
 
 def labelled_contracts(sets: Path, store: Path) -> Iterator[Labels]:

@@ -9,9 +9,10 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from pagemill.pipeline.doctypes.contract.features import features_of, sentence_features
+from pagemill.pipeline.doctypes.contract.features import features_of
 from pagemill.pipeline.doctypes.contract.name_features import name_features
 from pagemill.pipeline.doctypes.contract.ranking import KINDS
+from pagemill.pipeline.doctypes.contract.training.clause_questions import labelled_questions, written_questions
 from pagemill.pipeline.doctypes.contract.training.labelled import labelled_contracts
 
 
@@ -30,7 +31,8 @@ def main(sets: Path, store: Path, work: Path) -> None:
                 (labels.filer, [features[index] for index in own], answer) for own, answer in labels.parties()
             ]
         if "clauses" in labels.row:
-            questions["clauses"].append((labels.filer, sentence_features(source), labels.clauses()))
+            questions["clauses"] += labelled_questions(labels.filer, source.prose, labels.row["clauses"])
+    questions["clauses"] += written_questions()
     work.mkdir(parents=True, exist_ok=True)
     for name, asked in questions.items():
         (work / f"{name}.questions").write_bytes(pickle.dumps(asked))
