@@ -1,7 +1,7 @@
 """Sums of money: a number beside a currency."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from pagemill.pipeline.text.words import Hit
 
 _DOLLAR = "$"
 _SMALLEST_SCALE = 1000
+_LONGEST_SHORTENED_FIGURE = 6  # characters
 _REPETITION_REACH = 9  # words
 
 
@@ -56,7 +57,7 @@ def money(amount: Decimal, currency: str | None) -> JsonValue:
 
 def _find_amounts(prose: Prose) -> list[_Amount]:
     amounts: list[_Amount] = []
-    for currency in prose.lexicon.currencies.longest(prose.words):
+    for currency in _currency_hits(prose):
         previous = amounts[-1] if amounts else None
         amount = _amount_at(prose, currency, previous.stop if previous else 0)
         if amount is None:
@@ -67,6 +68,17 @@ def _find_amounts(prose: Prose) -> list[_Amount]:
         else:
             amounts.append(amount)
     return amounts
+
+
+def _currency_hits(prose: Prose) -> Iterator[Hit]:
+    """In "a $500 fee", "Buyer's $500" and "pay us $500", the word before the sign names no dollar."""
+    for hit in prose.lexicon.currencies.longest(prose.words):
+        sign = hit.first + 1
+        is_parted = hit.stop == sign + 1 and prose.words[sign] == _DOLLAR and prose.gap_before(sign)
+        if is_parted and (len(prose.words[hit.first]) == 1 or not prose.is_capitalised(hit.first)):
+            yield Hit(sign, hit.stop, _DOLLAR)
+        else:
+            yield hit
 
 
 def _amount_at(prose: Prose, currency: Hit, first_free: int) -> _Amount | None:
@@ -82,7 +94,7 @@ def _in_figures(prose: Prose, currency: Hit, first_free: int) -> _Amount | None:
     decimals = max(map(decimals_of, sharing(currency.meaning) or [currency.meaning]))
     before, scale_before = _figure_before(prose, currency, decimals)
     after = _figure_after(prose, currency, decimals)
-    if before and before.start < first_free:
+    if before and (before.start < first_free or _fraction_start(prose, currency.first) < currency.first):
         before = None
     if before and after:  # "2019 $500" or "500 € 20 %": the currency goes with the figure that it touches
         touches_next = len(prose.gap_before(after.start)) < len(prose.gap_before(currency.first))
@@ -91,7 +103,7 @@ def _in_figures(prose: Prose, currency: Hit, first_free: int) -> _Amount | None:
         else:
             after = None
     if after and (figure := _parsed(prose, after)):
-        scale = _scale_at(prose, after.stop)
+        scale = max(_scale_at(prose, after.stop), _suffix_scale_at(prose, after.stop))
         stop = after.stop + 1 if scale > 1 else after.stop
         return _Amount(currency.first, stop, currency.meaning, figure, scale)
     if before and (figure := _parsed(prose, before)):
@@ -116,7 +128,7 @@ def _figure_before(prose: Prose, currency: Hit, decimals: int) -> tuple[range | 
 
 
 def _figure_after(prose: Prose, currency: Hit, decimals: int) -> range | None:
-    sign = prose.words[currency.first]
+    sign = prose.words[currency.stop - 1]
     first = currency.stop
     if sign.isalpha() and len(sign) <= 3 and prose.word(first) in (".", ":"):  # "Rs. 500"
         first += 1
@@ -132,8 +144,29 @@ def _scale_at(prose: Prose, index: int) -> int:
     return value if value >= _SMALLEST_SCALE else 1
 
 
+def _suffix_scale_at(prose: Prose, index: int) -> int:
+    """As in "$20MM" or "£1.5m"."""
+    is_joined = not prose.gap_before(index) and len(prose.word(index - 1)) <= _LONGEST_SHORTENED_FIGURE
+    return prose.lexicon.main.scale_suffixes.get(prose.word(index), 1) if is_joined else 1
+
+
+def _fraction_start(prose: Prose, stop: int) -> int:
+    """Where "and 00/100" or "and no/100" starts, if it ends at `stop`. Otherwise `stop`."""
+    if prose.word(stop - 1).endswith("/100"):
+        first = stop - 1
+    elif prose.word(stop - 1) == "100" and prose.word(stop - 2) == "/":
+        first = stop - 3
+    else:
+        return stop
+    return first - 1 if prose.word(first - 1) in prose.lexicon.number_joiners else stop
+
+
 def _in_words(prose: Prose, currency: Hit, first_free: int) -> _Amount | None:
-    number = number_in_words(prose, currency.first - 1, -1)
+    stop = _fraction_start(prose, currency.first)
+    has_cents = stop < currency.first and prose.words[stop + 1].partition("/")[0].strip("0").isdigit()
+    if has_cents and prose.word(currency.stop) != "(":  # only the figure that follows would give them
+        return None
+    number = number_in_words(prose, stop - 1, -1)
     if number is None and prose.words[currency.first] in prose.lexicon.currencies_before_words:
         number = number_in_words(prose, currency.stop, 1)
     if number is None or number.first < first_free or number.value <= 1:
@@ -205,7 +238,7 @@ def _dollar(prose: Prose) -> str | None:
 
 
 def _named_currencies(prose: Prose) -> set[str]:
-    return {hit.meaning for hit in prose.lexicon.currencies.longest(prose.words)}
+    return {hit.meaning for hit in _currency_hits(prose)}
 
 
 def _named_places(prose: Prose) -> Counter[str]:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.numbers import Number, number_at
+from pagemill.pipeline.text.places import is_wholly_american
 from pagemill.pipeline.text.prose import Mention, Prose
 
 FIRST_YEAR = 1850
@@ -191,10 +192,11 @@ def _is_month_first(prose: Prose, dates: list[_NumericDate], spelt_out: set[str]
         return shows_month_first
     if known is not None:
         return known
-    shows_both = shows_day_first and shows_month_first
-    if shows_both or prose.lexicon.may_put_month_first:
+    if shows_day_first and shows_month_first:
         return None
-    return False
+    if not prose.lexicon.may_put_month_first:
+        return False
+    return True if telling and is_wholly_american(prose) else None
 
 
 def _numeric_dates(prose: Prose) -> Iterator[_NumericDate]:
@@ -207,7 +209,8 @@ def _numeric_dates(prose: Prose) -> Iterator[_NumericDate]:
             words = range(index, prose.index_at(spaced.end() - 1) + 1)
             text = spaced[0].replace(" ", "")
         if match := _YEAR_LAST.fullmatch(text):
-            if match["mark"] == "/" or len(match["year"]) == 4 or len(text) == 8:  # "1.2.10" is a clause
+            is_plain = match["mark"] == "/" or len(match["year"]) == 4 or len(text) == 8  # "1.2.10" is a clause
+            if is_plain or (prose.word(index - 1) == ":" and "date_label" in prose.concepts(index - 2, index)):
                 yield _in_both_orders(words, match, _full_year(int(match["year"])))
         elif match := _YEAR_FIRST.fullmatch(text):
             iso = _iso(int(match["year"]), int(match["month"]), int(match["day"]))

@@ -6,6 +6,7 @@ ISO 8601 has no working days, and they need a calendar. They read as "30 working
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -143,6 +144,7 @@ def shifted(day: str, duration: str, sign: int = 1) -> str:
     return (date.fromisoformat(day) + span_of(duration) * sign).isoformat()
 
 
+@lru_cache(4096)
 def days_in(duration: str) -> tuple[int, int]:
     """The fewest and the most days that it can last: two months are 59 to 62."""
     starts = [date(year, month, 1) for year in (2023, 2024) for month in range(1, 13)]

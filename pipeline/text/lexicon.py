@@ -35,6 +35,9 @@ class Lexicon:
         self.exhibit_words = self._words("exhibit_words")
         self.concepts = Phrasebook(self._entries("concepts"))
         self.clause_headings = Phrasebook(self._entries("clause_headings"))
+        self.title_wording = Phrasebook(self._entries("title_wording"))
+        self.cap_wording = Phrasebook(self._entries("cap_wording"))
+        self.value_wording = Phrasebook(self._entries("value_wording"))
         self.places = Phrasebook([*self._entries("places"), *_place_names(codes)])
 
         # A party may come from any country.
@@ -100,7 +103,7 @@ def _place_names(codes: Sequence[str]) -> list[tuple[str, str]]:
     """Each name, with the English one that records use."""
     english = {str(country): name for country, name in Locale("en").territories.items()}
     countries = [country for country in english if country.isalpha() and country not in _NO_COUNTRIES]
-    names = [(name, name) for name in common()["jurisdictions"]]
+    names = [(name, name) for name in [*common()["us_states"], *common()["jurisdictions"]]]
     for code in codes:
         local = Locale(code).territories
         names += [(local[country], english[country]) for country in countries if country in local]

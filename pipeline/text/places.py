@@ -13,7 +13,17 @@ def is_federation(place: object) -> bool:
 
 def is_state(place: object) -> bool:
     """Or a province or the like. "England and Wales" is one too."""
-    return str(place).split(" and ")[0] in common()["jurisdictions"]
+    return place in common()["us_states"] or str(place).split(" and ")[0] in common()["jurisdictions"]
+
+
+def is_wholly_american(prose: Prose) -> bool:
+    """It speaks of the law of a US state, and names no place outside the United States."""
+    states = set(common()["us_states"])
+    if states.isdisjoint(place.value for place in places_of_law_in(prose)):
+        return False
+    return all(
+        hit.meaning in states or hit.meaning == "United States" for hit in prose.lexicon.places.longest(prose.words)
+    )
 
 
 def places_of_law_in(prose: Prose) -> list[Mention]:

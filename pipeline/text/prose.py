@@ -112,7 +112,8 @@ class Prose:
         following = self.words[after]
         if not (self.is_capitalised(after) or following in ("(", '"')):
             return False
-        is_initial = len(previous) == 1 and previous.isalpha()
+        names_exhibit = self.word(period - 2) in self.lexicon.exhibit_words
+        is_initial = len(previous) == 1 and previous.isalpha() and not names_exhibit
         if is_initial or previous in self.lexicon.abbreviations:
             return False
         if previous in words_in_any_language("firm_abbreviations"):

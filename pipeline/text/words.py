@@ -90,10 +90,13 @@ class Phrasebook:
             hits = []
             end = index + 1
             while nodes:
-                hits += [Hit(index, end, meaning) for node in nodes for meaning in node.meanings]
-                if end == len(words):
-                    break
-                nodes = [child for node in nodes if node.branches for child in node[words[end]]]
+                children = []
+                for node in nodes:  # twice as quick here as comprehensions, which are calls
+                    for meaning in node.meanings:
+                        hits.append(Hit(index, end, meaning))
+                    if node.branches and end < len(words):
+                        children += node[words[end]]
+                nodes = children
                 end += 1
             yield from reversed(hits)
 

@@ -72,6 +72,7 @@ class Language:
     currency_first: bool = False  # a currency between two figures belongs to the second
     leading_currency_signs: Phrases = ()  # after a figure, they are units of measure
     currencies_before_words: Phrases = ()  # "pesos sesenta mil"
+    scale_suffixes: Mapping[str, int] = field(default_factory=dict)  # joined to their figure: "$20MM"
     dollar: str | None = None  # what a bare "$" means
     local_dollar_words: Phrases = ()  # they show that "$" is no US dollar, even where US dollars are named too
 
@@ -80,6 +81,10 @@ class Language:
     concepts: Table = field(default_factory=dict)
     clause_headings: Table = field(default_factory=dict)
     duties: Table = field(default_factory=dict)  # for roles, obligations and termination; en.toml explains its keys
+    # Where the longest phrase wins, one under `plain` hides those inside it: "not limited to".
+    title_wording: Table = field(default_factory=dict)  # contract/wording/title_lines.py says what the keys mean
+    cap_wording: Table = field(default_factory=dict)  # contract/wording/cap_statements.py does
+    value_wording: Table = field(default_factory=dict)  # contract/values/amount_features.py does
 
     # Invoices
     invoice: Table = field(default_factory=dict)

@@ -11,8 +11,17 @@ from pydantic import TypeAdapter, ValidationError
 from pagemill.pipeline.text.languages.model import Language
 from pagemill.pipeline.types.errors import UsageError
 
-# Code goes by their keys.
-_FIXED_TABLES = ("concepts", "duties", "invoice", "invoice_wording", "other_titles", "other_wording")
+_FIXED_TABLES = (  # code goes by their keys
+    "concepts",
+    "duties",
+    "title_wording",
+    "cap_wording",
+    "value_wording",
+    "invoice",
+    "invoice_wording",
+    "other_titles",
+    "other_wording",
+)
 _PERIOD = re.compile(r"P\d+[YMWD]")
 
 
