@@ -114,6 +114,7 @@ class Extractor:
         if field.confidence is None:
             return field
         confidence = field.confidence * second_opinion.legibility(field, sources)
+        confidence *= second_opinion.agreement(field, sources, self._read_again)
         return field.model_copy(update={"confidence": round(confidence, 4)})
 
     def _verdicts(self, dossier: Dossier, schema: Schema) -> dict[str, Verdict]:

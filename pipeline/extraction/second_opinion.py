@@ -9,6 +9,7 @@ import numpy as np
 
 from pagemill.pipeline.extraction.provenance import SECOND_READING_FAILED
 from pagemill.pipeline.extraction.source import Source, ambiguous, as_candidate
+from pagemill.pipeline.text.identifiers import compact, is_valid_iban
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType
 from pagemill.pipeline.text.words import fold
@@ -19,6 +20,7 @@ from pagemill.pipeline.types.record import Candidate, Evidence, Field
 
 ReadAgain = Callable[[Document, Page, slice], str]
 REREAD_TYPES = ("date", "duration", "money", "percent")
+DISPUTED = 0.5  # factor on the confidence of a code that two readers spell differently
 
 
 class WordSpan(NamedTuple):
@@ -115,8 +117,26 @@ def _bare(text: str) -> str:
 
 
 def legibility(field: Field, sources: Sequence[Source]) -> float:
-    """The OCR's confidence in a value that gets no second reading."""
+    """The OCR's confidence in a value that gets no second reading. Check digits that fit are as good as one."""
+    if isinstance(field.value, str) and is_valid_iban(field.value):
+        return 1
     items = field.value if isinstance(field.value, list) else []
     names = [str(item["name"]) for item in items if isinstance(item, dict) and "name" in item]
     spans = scanned_spans(sources, field, [field.text] if field.text else names)
     return prod(float(page.words.confidence[words].min()) for _, page, words in spans)
+
+
+def agreement(field: Field, sources: Sequence[Source], read_again: ReadAgain) -> float:
+    """A factor on a code's confidence. OCR can be sure of a "1" that is a "T", where letters and digits mix."""
+    if not (field.text and _is_an_unchecked_code(field.text)):
+        return 1
+    spans = list(scanned_spans(sources, field, [field.text]))
+    try:
+        second = " ".join(read_again(source.document, page, words) for source, page, words in spans)
+    except UnreadableError:
+        return DISPUTED
+    return DISPUTED if spans and compact(field.text) not in compact(second) else 1
+
+
+def _is_an_unchecked_code(text: str) -> bool:
+    return 2 * sum(map(str.isdigit, text)) >= len(compact(text)) and not is_valid_iban(text)

@@ -507,3 +507,10 @@ def test_several_accounts_lower_the_confidence_in_the_first():
 
     assert one.value == two.value
     assert two.confidence < one.confidence
+
+
+def test_a_number_that_a_narrow_cell_breaks_is_read_whole():
+    record = read(number="Invoice number: GB-2026-", date="7731", more="Date: 19 May 2026")
+    field = record.fields["invoice_number"]
+
+    assert (field.value, field.evidence[-1].quotation) == ("GB-2026-7731", "7731")

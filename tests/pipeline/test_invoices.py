@@ -1,5 +1,6 @@
 """Reading one invoice, and the checks on it."""
 
+from dataclasses import replace
 from decimal import Decimal
 from random import Random
 
@@ -7,12 +8,15 @@ import openpyxl
 import pytest
 from babel.numbers import format_decimal
 
+from examples import make
 from examples.billing import Invoice
 from pagemill import Settings, UsageError
 from pagemill.pipeline.doctypes.invoice.figures import number_of
 from pagemill.pipeline.intake.vendor_list import read_vendors
 from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, from_text, read_document, record_of, values
+from tests.pipeline.sketched_invoices import HEADS, LINES, TOTALS, USUAL, typeset
 
+IBAN = "DE89370400440532013000"
 VENDORS = read_vendors(EXAMPLES / "vendors.csv")
 XML = """<rsm:CrossIndustryInvoice xmlns:rsm="urn:rsm" xmlns="urn:ram">
 <rsm:ExchangedDocument><ID>{number}</ID><TypeCode>380</TypeCode></rsm:ExchangedDocument>
@@ -168,6 +172,44 @@ def test_embedded_xml_that_differs_from_the_page_goes_to_review_and_the_page_sta
     wanted = [("embedded_differs", field)] if field else []
     assert [(issue.code, issue.field) for issue in record.issues] == wanted
     assert record.value("total")["amount"] == str(invoice.total)
+
+
+@pytest.mark.parametrize("due", ["0.00", "480.00"])
+def test_embedded_xml_makes_no_amount_due_of_a_stray_zero_or_of_the_total(due):
+    xml = XML.format(number="7731", total="480.00", iban="GB82WEST12345698765432")
+    xml = xml.replace("<Grand", f"<DuePayableAmount>{due}</DuePayableAmount><Grand").encode()
+    text = "\n\n".join([HEADS["en"].format(**USUAL["en"], more="Weight: 0.00 kg"), LINES["en"], TOTALS["en"]])
+    record = record_of(typeset(text), "invoice", embedded_xml=lambda: xml)
+
+    assert record.fields["amount_due"].status == "not_found"
+
+
+@pytest.fixture(scope="module")
+def scan():
+    head = HEADS["en"].format(**USUAL["en"], more="")
+    return read_document(make.scanned(typeset("\n\n".join([head, LINES["en"], TOTALS["en"], f"IBAN: {IBAN}"]))))
+
+
+def read_scan(scan, change=str):
+    def read_again(document, page, words):
+        spans = page.words.spans[words]
+        return change(page.text[spans[0, 0] : spans[-1, 1]])
+
+    return record_of(scan, "invoice", read_again=read_again)
+
+
+def test_an_iban_whose_check_digits_fit_is_sure_however_faint_it_is(scan):
+    page = scan.pages[0]
+    faint = scan._replace(pages=[replace(page, words=page.words._replace(confidence=page.words.confidence * 0.6))])
+    iban = read_scan(faint).fields["iban"]
+
+    assert (iban.value, iban.confidence > 0.95) == (IBAN, True)
+
+
+def test_a_scanned_number_that_a_second_reader_spells_otherwise_is_shown(scan):
+    records = read_scan(scan), read_scan(scan, lambda text: text.replace("7731", "773T"))
+
+    assert ["invoice_number" in {issue.field for issue in record.issues} for record in records] == [False, True]
 
 
 @pytest.mark.parametrize("xml", [b"<CrossIndustryInvoice", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'])

@@ -7,8 +7,9 @@ Start at `document_type`, which is what the pipeline calls, and then at `reader`
 - Where each invoice of a file begins: page_summary, splitting, boundaries, completeness.
 - What could be a value: candidates, from codes, names and figures, less what mail_room, conversion and parties rule
   out. `features/` describes each candidate to its ranker.
-- Names, numbers and dates: head_fields, dating, ibans, currency, currency_mentions, origin.
-- Amounts: amount_fields, totals, taxes, adjustments, balances, line_amounts, line_items.
+- Names, numbers and dates: head_fields, dating, terms, due_date, ibans, currency, currency_mentions, origin,
+  web_addresses.
+- Amounts: amount_fields, totals, rate_rows, taxes, adjustments, balances, remainders, line_amounts, line_items.
 - How sure a field is: calibration_signs, doubts.
 - Checks on the fields: checks, vendors, embedded, factur_x, history.
 - After reading: corrections, direction.

@@ -53,7 +53,27 @@ def _readings(candidates: Candidates, figure: Figure) -> list[Adjustment]:
     cues = sheet.cues(candidates.labels.beside_or_over(figure.mention)) & _ADJUSTING_CUES
     if not cues and figure.is_negative:  # "Discount, 10% of 147.30: -14.73"
         cues = sheet.row_cues(figure.cell.row) & {"discount"}
+    if not cues and figure.is_negative and _is_a_voucher(candidates, figure):
+        cues = {"discount"}
+    if not cues & {"withheld"} and _is_a_base(candidates, figure):
+        return []
     if not (figure.value and cues):
         return []
     signs = [-1] if cues & {"discount", "withheld"} else [1, -1]
     return [Adjustment(sign, figure, cues) for sign in signs]
+
+
+def _is_a_voucher(candidates: Candidates, figure: Figure) -> bool:
+    """Under any name, such as "SPRING10", what is taken off right after the sum of the lines."""
+    row = figure.cell.row
+    follows_the_sum = any(other in candidates.grid.sums for other in candidates.grid.amounts_in(row - 1))
+    is_unknown = not candidates.sheet.row_cues(row) & {"paid", "tax", "total", "due", "balance", "former"}
+    return follows_the_sum and is_unknown and not candidates.grid.factors(figure)
+
+
+def _is_a_base(candidates: Candidates, figure: Figure) -> bool:
+    """As the first amount of "Discount, 10% of 147.30: 14.73"."""
+    row = candidates.grid.figures_in(figure.cell.row)
+    later = [other for other in row if other.first > figure.first and other.has_cents and not other.is_percent]
+    label = candidates.labels.beside(figure.mention).words
+    return bool(label and later) and candidates.labels.beside(later[0].mention).words == label

@@ -10,8 +10,9 @@ from pagemill.pipeline.doctypes.invoice.adjustments import Adjustment, adjustmen
 from pagemill.pipeline.doctypes.invoice.balances import Account
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.figures import Figure
-from pagemill.pipeline.doctypes.invoice.line_amounts import Targets, chance_of_lines, line_amounts
+from pagemill.pipeline.doctypes.invoice.line_amounts import Targets, line_amounts
 from pagemill.pipeline.doctypes.invoice.line_items import Line, adjustment_of, lines_of
+from pagemill.pipeline.doctypes.invoice.remainders import is_called_balance, remainder_of
 from pagemill.pipeline.doctypes.invoice.taxes import rated_taxes
 from pagemill.pipeline.doctypes.invoice.totals import Option, options_for, totals_of
 from pagemill.pipeline.extraction.source import listed, not_found
@@ -38,6 +39,7 @@ class Amounts:
         self.totals, self._chances = totals_of(candidates, self.account, self._adjustments)
         self._discounts = options_for(candidates, "discount")
         self._shippings = options_for(candidates, "shipping")
+        self.lines = line_amounts(candidates, self._line_targets())
 
     def money(self, amount: Decimal) -> JsonValue:
         return money(amount, self._candidates.currency.code)
@@ -55,12 +57,11 @@ class Amounts:
 
     def itemised_fields(self) -> Fields:
         """Lines, taxes, and what leads from the lines to the total. That may settle the discount and the shipping."""
-        amounts = line_amounts(self._candidates, self._line_targets())
-        line_sum = abs(sum((amount.signed for amount in amounts), Decimal(0)))
+        line_sum = abs(sum((amount.signed for amount in self.lines.figures), Decimal(0)))
         fields = {"charges": not_found(), "adjustment": self._adjustment_after_tax()}
         fields.update(self._adjustments_before_tax(line_sum))
         fields["taxes"] = self._taxes()
-        fields["line_items"] = self.line_items(amounts, chance_of_lines(self._candidates, amounts))
+        fields["line_items"] = self.line_items(self.lines.figures, self.lines.chance)
         return fields
 
     def line_items(self, amounts: list[Figure], confidence: float) -> Field:
@@ -90,7 +91,11 @@ class Amounts:
         best = _likeliest(options)
         same_as_total = [option for option in options if option.printed_value in (None, total)]
         if best in same_as_total:
-            return self._field(best, sum(option.odds for option in same_as_total) / all_odds)
+            rest = remainder_of(self._candidates, self.totals)
+            if rest and is_called_balance(self._candidates, rest):
+                return self._due_field(rest, UNEXPLAINED, is_refund=False)
+            chance = sum(option.odds for option in same_as_total) / all_odds
+            return not_found(chance) if any(map(self._is_called_gross, best.figures)) else self._field(best, chance)
 
         due = best.figures[0]
         chance = best.odds / all_odds
@@ -98,6 +103,11 @@ class Amounts:
             chance = min(chance, UNEXPLAINED)
         is_owed_to_buyer = due.is_negative or self.account.is_in_favour(due)
         return self._due_field(due, chance, is_refund=is_owed_to_buyer and is_invoice)
+
+    def _is_called_gross(self, figure: Figure) -> bool:
+        """And nothing more, so that its row does not say what is to be paid."""
+        cues = self._sheet.row_cues(figure.cell.row)
+        return "gross" in cues and not cues & {"due", "balance"}
 
     def _is_owed_to_buyer(self, figure: Figure) -> bool:
         if not figure.is_negative:
@@ -119,7 +129,9 @@ class Amounts:
         return Field(status="found", value=value, evidence=evidence, confidence=chance, derived_from=["taxes"])
 
     def _likeliest_field(self, options: Sequence[Option]) -> Field:
-        best = _likeliest(options)
+        """A discount or a charge of nothing is none."""
+        none = Option(sum(option.odds for option in options if not option.value))
+        best = _likeliest([none, *(option for option in options if option.value)])
         return self._field(best, best.odds / sum(option.odds for option in options))
 
     def _implied_net(self) -> Field:
@@ -163,18 +175,19 @@ class Amounts:
                 by_field["shipping"].append(adjustment)
             else:
                 by_field["charges"].append(adjustment)
-        return {name: self._reconciled(abs(sum_of(own)), own) for name, own in by_field.items()}
+        chance = RECONCILED * self.lines.chance
+        return {name: self._reconciled(abs(sum_of(own)), own, chance) for name, own in by_field.items()}
 
     def _adjustment_after_tax(self) -> Field:
         """What leads from the net and the tax to the total."""
         adjustments = self.totals.adjustments
         if self.totals.is_net_implied or not adjustments:
             return not_found()
-        return self._reconciled(sum_of(adjustments), adjustments)
+        return self._reconciled(sum_of(adjustments), adjustments, RECONCILED)
 
-    def _reconciled(self, amount: Decimal, adjustments: Sequence[Adjustment]) -> Field:
+    def _reconciled(self, amount: Decimal, adjustments: Sequence[Adjustment], chance: float) -> Field:
         evidence = self._evidence(adjustment.figure for adjustment in adjustments)
-        return Field(status="found", value=self.money(amount), evidence=evidence, confidence=RECONCILED)
+        return Field(status="found", value=self.money(amount), evidence=evidence, confidence=chance)
 
     def _taxes(self) -> Field:
         items = []

@@ -80,6 +80,8 @@ class Account:
             is_called_payment = self._is_called_payment(self._labels[figure])
             if not figure.value or figure.value in carried or ("discount" in cues and not is_called_payment):
                 continue
+            if self._sheet.worded("early_payment", self._sheet.row_words(figure.cell.row)) and "paid" not in cues:
+                continue  # an offer, and no payment
             if "paid" in cues or (is_called_payment and (figure.is_negative or "balance" not in cues)):
                 yield Entry(figure, is_payment=True)
             elif "former" in cues:

@@ -23,6 +23,14 @@ def _rounding(values: Values) -> Rounding:
 
 def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -> Iterator[Issue]:
     values: Values = {name: field.value for name, field in fields.items()}
+    for name in (
+        "discount",
+        "shipping",
+        "charges",
+        "adjustment",
+    ):  # too unsure to be given, they may still explain a sum
+        if fields[name].candidates:
+            values[name] = fields[name].candidates[0].value
     for check in (_products, _lines_to_subtotal, _subtotal_to_total, _tax_rates, _dates, _check_digits, _refund):
         yield from check(values)
     yield from _corroboration(fields, values)

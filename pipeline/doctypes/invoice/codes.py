@@ -33,7 +33,19 @@ class _Piece(NamedTuple):
 def codes_on(sheet: Sheet) -> list[Mention]:
     spans = dict.fromkeys(span for cell in sheet.cells for span in _spans_in(sheet, cell) if span)
     codes = (Mention(span.start, span.stop, (sheet.prose.printed(span.start, span.stop),)) for span in spans)
-    return [code for code in codes if _may_be_code(sheet, code)]
+    whole = {code: _with_second_line(sheet, code) for code in codes if _may_be_code(sheet, code)}
+    second_lines = {sheet.below(sheet.cell_at(code.first)) for code, joined in whole.items() if joined != code}
+    return [code for code in whole.values() if sheet.cell_at(code.first) not in second_lines]
+
+
+def _with_second_line(sheet: Sheet, code: Mention) -> Mention:
+    """A narrow cell breaks a code after a hyphen. It is known by its first line, as a name on two lines is."""
+    cell = sheet.cell_at(code.first)
+    is_broken = code.stop == cell.words.stop - 1 and cell.text.endswith("-") and not sheet.prose.gap_before(code.stop)
+    under = sheet.below(cell) if is_broken else None
+    if under is None or " " in under.text or not any(map(str.isdigit, under.text)):
+        return code
+    return Mention(code.first, code.stop + 1, (f"{code.value}-{under.text}",))
 
 
 def _spans_in(sheet: Sheet, cell: Cell) -> Iterator[range]:

@@ -1,5 +1,6 @@
 """The words that labels on invoices are made of, in all languages at once: invoices mix them freely."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -15,8 +16,9 @@ from pagemill.pipeline.text.words import Hit, Phrasebook, words_of
 SHORTEST_CORRECTED = 6  # letters
 SHORTEST_COMPOUND = 10  # letters
 SHORTEST_VOTING_PHRASE = 4  # letters; languages share their abbreviations
-FEWEST_SPACED_LETTERS = 4
-LEAST_SPACED_SHARE = 0.7  # of a letter-spaced label's words are single letters
+FEWEST_SPACED_LETTERS = 3
+LEAST_SPACED_SHARE = 0.6  # of a letter-spaced label's words are single letters: kerning joins some
+LETTER_SPACED = re.compile(r"(?:[^\W\d_]{1,3} ){2,}[^\W\d_]\b|(?:[^\W\d_] ){2,}[^\W\d_]{2}$")
 
 
 class _Entry(NamedTuple):
@@ -40,7 +42,7 @@ def spaced_cues(text: str) -> set[str]:
     letters = "".join(filter(str.isalpha, words))
     as_two_words = [[letters[:cut], letters[cut:]] for cut in range(2, len(letters) - 1)]
     for parts in [[letters], *as_two_words]:
-        hits = list(_cues().find(parts))
+        hits = list(_unspaced_cues().find(parts))
         if covered_by(hits) == set(range(len(parts))):
             return {hit.meaning for hit in hits}
     return set()
@@ -70,6 +72,11 @@ def wording_of(table: str) -> Phrasebook:
 
 def _cues() -> Phrasebook:
     return wording_of("invoice")
+
+
+@cache
+def _unspaced_cues() -> Phrasebook:
+    return Phrasebook((entry.phrase.replace(" ", ""), entry.cue) for entry in _entries())
 
 
 def _entries() -> Iterator[_Entry]:

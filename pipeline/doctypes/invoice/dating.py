@@ -1,48 +1,35 @@
 """What an invoice's dates leave open: whether 03/04/2026 is in March or in April, and a year that is not printed."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import date
 from itertools import product
 
 from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
+from pagemill.pipeline.doctypes.invoice.terms import Terms
 from pagemill.pipeline.text.dates import dates_without_year
-from pagemill.pipeline.text.durations import durations_in
-from pagemill.pipeline.text.languages import any_of
 from pagemill.pipeline.text.lexicon import OTHER
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention
 
-_NET_DAYS = re.compile(rf"(?i)\b(?:{any_of('net_labels')}) ?(\d{{1,3}})\b(?![.,]\d)")
 _MAY_PUT_MONTH_FIRST = frozenset({"US", "CA"})
 LEAP_YEAR = 2000  # stands in where a page has no year at all
 
 
-def month_first_by_terms(sheet: Sheet, labels: Labels, dates: Sequence[Mention]) -> bool | None:
+def month_first_by_terms(periods: Sequence[Terms], labels: Labels, dates: Sequence[Mention]) -> bool | None:
     """The one order, if there is one, in which the due date lies the agreed number of days after another."""
-    terms = _terms_in_days(sheet.prose)
     due_dates = [mention for mention in dates if "due" in labels.cues(mention)]
 
     def fits(month_first: bool) -> bool:
-        gaps = (_day(due, month_first) - _day(other, month_first) for due, other in product(due_dates, dates))
-        return any(gap.days in terms for gap in gaps)
+        ends = {terms.due_after(_day(start, month_first)) for terms, start in product(periods, dates)}
+        return any(_day(due, month_first) in ends for due in due_dates)
 
     fits_month_first = fits(month_first=True)
     return None if fits_month_first == fits(month_first=False) else fits_month_first
 
 
-def _terms_in_days(prose: Prose) -> set[int]:
-    terms = {int(count) for count in _NET_DAYS.findall(prose.text)}
-    for duration in durations_in(prose):
-        if days := re.fullmatch(r"P(\d+)D", str(duration.value)):
-            terms.add(int(days[1]))
-    return terms - {0}
-
-
-def _day(mention: Mention, month_first: bool) -> date:
+def _day(mention: Mention, month_first: bool) -> str:
     """Of two readings, the one with the day first comes first."""
-    return date.fromisoformat(str(mention.readings[-1 if month_first else 0]))
+    return str(mention.readings[-1 if month_first else 0])
 
 
 def month_first_by_country(

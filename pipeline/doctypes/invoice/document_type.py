@@ -10,6 +10,7 @@ from pagemill.pipeline.doctypes.invoice import direction, schema
 from pagemill.pipeline.doctypes.invoice.boundaries import parts_of
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency, placed_lessons
+from pagemill.pipeline.doctypes.invoice.due_date import following_its_date
 from pagemill.pipeline.doctypes.invoice.duplicates import duplicate_key, duplicates_of
 from pagemill.pipeline.doctypes.invoice.embedded import compared
 from pagemill.pipeline.doctypes.invoice.kinds import first_pages, kind_of
@@ -75,7 +76,7 @@ class Invoice(DocumentType):
         "iban": compact,
         "quantity": _quantity,
     }
-    max_error = 0.06  # chosen by its result: see models/fields/INVOICE_MODEL_CARD.md
+    max_error = 0.08  # chosen by its result: see models/fields/INVOICE_MODEL_CARD.md
     is_prose = False
     is_splittable = True
     is_payable = True
@@ -110,7 +111,7 @@ class Invoice(DocumentType):
         if xml := context.embedded_xml():
             fields, differences = compared(reader, fields, xml)
             issues += differences
-        return Reading(fields, issues, layout=layout_of(sheet, fields))
+        return Reading(fields, issues, derive=following_its_date, layout=layout_of(sheet, fields))
 
     def check(self, fields: Fields, policy: Policy, vendors: Vendors | None) -> Iterator[Issue]:
         yield from invoice_issues(fields, policy.review_above)
@@ -118,6 +119,7 @@ class Invoice(DocumentType):
             yield from vendor_issues(fields, vendors)
 
     def after_correction(self, fields: Fields, corrected: Collection[str]) -> Fields:
+        fields = following_its_date(fields)
         return in_currency(fields) if "currency" in corrected else fields
 
     def lessons(self, source: Callable[[], Source], corrected: Fields) -> list[Lesson]:

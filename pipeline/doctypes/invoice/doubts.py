@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from pagemill.pipeline.doctypes.invoice.balances import Account, Entry
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.cells import Cell
+from pagemill.pipeline.doctypes.invoice.remainders import remainder_of
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.titles import has_unknown_heading
 from pagemill.pipeline.doctypes.invoice.totals import Totals
+from pagemill.pipeline.text.amounts import money
 from pagemill.pipeline.types.record import Field, Fields
 
 DOUBTFUL = 0.4  # the most confidence that such a field keeps
+LIKELY = 0.85  # the confidence from which a name explains a heading
 LONGEST_LABEL = 5  # words
 
 
@@ -39,12 +42,15 @@ def _overlooked(fields: Fields, candidates: Candidates, totals: Totals) -> Itera
 
 def _misread(fields: Fields, candidates: Candidates, totals: Totals, account: Account) -> Iterator[str]:
     """The fields that something else on the page speaks against."""
-    parties = [str(fields[name].value) for name in ("vendor_name", "buyer_name") if fields[name].value]
+    parties = [str(fields[name].value) for name in ("vendor_name", "buyer_name") if _is_likely(fields[name])]
     if has_unknown_heading(candidates.sheet, parties):
         yield "document_type"
     total = totals.total.value
     if account.balance_after(total):
         return
+    rest = remainder_of(candidates, totals)
+    if rest and fields["amount_due"].value != money(rest.value, candidates.currency.code):
+        yield "amount_due"  # it may be a balance under a label that we do not know
     if fields["document_type"].value == "invoice" and _speaks_of_credit(candidates.sheet, totals):
         yield "document_type"
     paid = {entry.figure.value for entry in account.entries if entry.is_payment}
@@ -53,6 +59,10 @@ def _misread(fields: Fields, candidates: Candidates, totals: Totals, account: Ac
         yield "total"
     if totals.is_negative and max(paid, default=0) > total:  # a refund of payments is no credit note
         yield "document_type"
+
+
+def _is_likely(field: Field) -> bool:
+    return field.status == "found" and (field.confidence or 0) > LIKELY
 
 
 def _speaks_of_credit(sheet: Sheet, totals: Totals) -> bool:

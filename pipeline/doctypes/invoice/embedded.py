@@ -18,9 +18,12 @@ from pagemill.pipeline.text.words import words_of
 from pagemill.pipeline.types.record import Field, Fields, Issue
 
 SURE = 0.8  # a reading of the page above this is not given up for another that the page also shows
+LEAST_ODDS_OF_A_ZERO = 0.1  # most pages have a zero somewhere, so it must look like the field
 
 # A page may well leave these out, or word them otherwise.
-_OPTIONAL = frozenset({"buyer_name", "vendor_tax_id", "po_number", "payment_reference", "amount_due", "line_items"})
+_OPTIONAL = frozenset(
+    {"buyer_name", "vendor_tax_id", "buyer_tax_id", "po_number", "payment_reference", "amount_due", "line_items"}
+)
 
 
 def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields, list[Issue]]:
@@ -34,7 +37,9 @@ def compared(reader: InvoiceReader, fields: Fields, xml: bytes) -> tuple[Fields,
     issues = []
     for name, values in stated.items():
         field = fields[name]
-        if reconciled := _reconciled(reader, name, field, values):
+        if name == "amount_due" and field.status == "not_found" and values == stated.get("total"):
+            fields[name] = field.model_copy(update={"confidence": 1.0})  # the XML has one even where the page has none
+        elif reconciled := _reconciled(reader, name, field, values):
             fields[name] = reconciled
         elif name not in _OPTIONAL and field.status != "not_found":
             shown = field.text or field.value or "something else"
@@ -77,7 +82,9 @@ def _printed(reader: InvoiceReader, name: str, stated: Any) -> Field | None:
         return reader.amounts.line_items(amounts, confidence=1.0) if amounts else None
     if name not in RANKER_OF:
         return None
-    for _, mention in reader.candidates.ranked(name):
+    for odds, mention in reader.candidates.ranked(name):
+        if stated == 0 and odds < LEAST_ODDS_OF_A_ZERO:
+            break
         if agreeing := _read_as(reader, name, mention, stated):
             return field_at(reader.sheet, agreeing, confidence=1.0)
     return None

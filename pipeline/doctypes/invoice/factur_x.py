@@ -20,6 +20,7 @@ _TEXT_PATHS = {
     "vendor_name": (".//SellerTradeParty/Name",),
     "buyer_name": (".//BuyerTradeParty/Name",),
     "vendor_tax_id": (".//SellerTradeParty//ID[@schemeID='VA']",),
+    "buyer_tax_id": (".//BuyerTradeParty//ID[@schemeID='VA']",),
     "po_number": (".//BuyerOrderReferencedDocument/IssuerAssignedID", ".//BuyerOrderReferencedDocument/ID"),
     "payment_reference": (".//PaymentReference",),
     "currency": (_CURRENCY,),

@@ -78,7 +78,7 @@ def figures_on(sheet: Sheet, dates: Sequence[Mention], currency: Currency) -> li
     reader = _FigureReader(sheet, currency)
     dated = {index for date in dates for index in range(date.first, date.stop)}
     spans = [words for words in _spans(sheet.prose, decimals_of(currency.code)) if words.start not in dated]
-    figures = filter(None, map(reader.read, spans))
+    figures = reader.with_cents_joined(list(filter(None, map(reader.read, spans))))
     rows = [list(row) for _, row in groupby(figures, lambda figure: figure.cell.row)]
     return [figure for row in rows for figure in reader.split_tight_columns(row)]
 
@@ -159,6 +159,20 @@ class _FigureReader:
             is_percent=prose.word(words.stop) == "%",
             currency_word=currency_word,
         )
+
+    def with_cents_joined(self, figures: list[Figure]) -> list[Figure]:
+        """The currency's sign may stand for the decimal mark: "91€50"."""
+        prose = self._prose
+        joined: list[Figure] = []
+        for figure in figures:
+            sign, cents = figure.stop, prose.word(figure.stop + 1)
+            is_glued = sign in self._currency_words and not (prose.gap_before(sign) or prose.gap_before(sign + 1))
+            if is_glued and not figure.decimals and len(cents) == USUAL_DECIMALS and cents.isdecimal():
+                value = Decimal(f"{figure.value}.{cents}")
+                joined.append(figure._replace(stop=sign + 2, value=value, decimals=USUAL_DECIMALS, has_cents=True))
+            elif not joined or figure.first >= joined[-1].stop:
+                joined.append(figure)
+        return joined
 
     def split_tight_columns(self, row: list[Figure]) -> list[Figure]:
         """In tight columns, "2 415,00" is a quantity and a price if that gives the row a product."""

@@ -1,10 +1,8 @@
 """The fields at an invoice's head: its numbers, its dates and its parties."""
 
-from collections.abc import Callable
-
-from pagemill.pipeline.doctypes.invoice.candidates import RANKER_OF, Candidates, likeliest_first
+from pagemill.pipeline.doctypes.invoice.candidates import OF_OTHER_PARTY, Candidates, reweighed
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
-from pagemill.pipeline.extraction.choosing import Weighed, chosen
+from pagemill.pipeline.extraction.choosing import Weighed, chosen, unconfirmed
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Field, Fields
@@ -20,24 +18,27 @@ DUE_BEFORE_ISSUE = 0.25
 
 
 def head_fields(candidates: Candidates) -> Fields:
-    codes = [name for name, ranker in RANKER_OF.items() if ranker == "codes"]
+    codes = ("invoice_number", "po_number", "payment_reference")
     fields = {name: _chosen_field(candidates, name, candidates.ranked(name)) for name in codes}
     fields.update(_date_fields(candidates))
-    for name in ("vendor_name", "buyer_name"):
+    for name in OF_OTHER_PARTY:
         fields[name] = party_field(candidates, name)
     return fields
 
 
 def party_field(candidates: Candidates, name: str) -> Field:
-    return _chosen_field(candidates, name, candidates.ranked_party(name))
+    """What is given as the vendor's is never given as the buyer's too."""
+    field = _chosen_field(candidates, name, candidates.ranked_party(name))
+    if name.startswith("buyer") and field.value and field.value == party_field(candidates, OF_OTHER_PARTY[name]).value:
+        return unconfirmed(field)
+    return field
 
 
 def field_at(sheet: Sheet, mention: Mention, confidence: float | None) -> Field:
-    """A name that is set on two lines cites both."""
+    """A name or a code that is set on two lines cites both."""
     field = sheet.field(mention, confidence)
-    cell = sheet.cell_at(mention.first)
-    under = sheet.below(cell)
-    if under and str(field.value).startswith(f"{cell.text} "):
+    under = sheet.below(sheet.cell_at(mention.first))
+    if under and field.value in (f"{field.text} {under.text}", f"{field.text}{under.text}"):
         evidence = field.evidence + sheet.evidence(under.words)
         return field.model_copy(update={"text": field.value, "evidence": evidence})
     return field
@@ -59,8 +60,8 @@ def _date_fields(candidates: Candidates) -> Fields:
     issue_dates = candidates.ranked("invoice_date")[:DATES_COMPARED]
     due_dates = candidates.ranked("due_date")[:DATES_COMPARED]
     ranked = {
-        "invoice_date": _reweighed(issue_dates, due_dates, _fit),
-        "due_date": _reweighed(due_dates, issue_dates, lambda due, issued: _fit(issued, due)),
+        "invoice_date": reweighed(issue_dates, due_dates, _fit),
+        "due_date": reweighed(due_dates, issue_dates, lambda due, issued: _fit(issued, due)),
     }
     return {name: _chosen_field(candidates, name, dates) for name, dates in ranked.items()}
 
@@ -71,13 +72,3 @@ def _fit(issued: Mention, due: Mention) -> float:
     if max(map(str, due.readings)) < min(map(str, issued.readings)):
         return DUE_BEFORE_ISSUE
     return 1
-
-
-def _reweighed(dates: list[Weighed], others: list[Weighed], fit: Callable[[Mention, Mention], float]) -> list[Weighed]:
-    """By how well each fits what the other field could be. That it is not printed has odds of 1, and fits any."""
-    all_odds = sum(odds for odds, _ in others) + 1
-    reweighed = []
-    for odds, mention in dates:
-        fitting_odds = sum(other_odds * fit(mention, other) for other_odds, other in others) + 1
-        reweighed.append((odds * fitting_odds / all_odds, mention))
-    return likeliest_first(reweighed)

@@ -32,8 +32,9 @@ def iban_of(sheet: Sheet) -> Field:
     payable = [mention for mention in printed if not _is_the_buyers(sheet, mention)]
     if not payable:
         return not_found(ONE_OF_SEVERAL)
+    payable = _without_vat_numbers(sheet, payable)
     first = payable[0]
-    if _follows_talk_of_a_debit(sheet, first):
+    if _is_near_talk_of_a_debit(sheet, first):
         return sheet.field(first, OWNER_UNCLEAR)
     accounts = {mention.value for mention in payable}
     return sheet.field(first, ONE_OF_SEVERAL if len(accounts) > 1 else SURE)
@@ -73,9 +74,17 @@ def _is_meant_as_iban(sheet: Sheet, first: int, length: int) -> bool:
     return length >= SHORTEST_UNLABELLED and "bank" in sheet.cues(range(first - 6, first + 6))
 
 
-def _follows_talk_of_a_debit(sheet: Sheet, iban: Mention) -> bool:
+def _without_vat_numbers(sheet: Sheet, mentions: list[Mention]) -> list[Mention]:
+    """Beside a valid account, a VAT number that the next cell's digits make as long as an IBAN is none."""
+    if not any(is_valid_iban(str(mention.value)) for mention in mentions):
+        return mentions
+    return [one for one in mentions if is_valid_iban(str(one.value)) or sheet.is_one_cell(one.first, one.stop)]
+
+
+def _is_near_talk_of_a_debit(sheet: Sheet, iban: Mention) -> bool:
     """The words "your account" alone say too little."""
-    debits = [hit for hit in sheet.hits(range(iban.first - 12, iban.first)) if hit.meaning == "direct_debit"]
+    near = range(iban.first - 12, min(iban.stop + 4, sheet.cell_at(iban.stop - 1).words.stop))
+    debits = [hit for hit in sheet.hits(near) if hit.meaning == "direct_debit"]
     return any(not sheet.worded("yours", range(hit.first, hit.stop)) for hit in debits)
 
 
@@ -84,4 +93,5 @@ def _is_the_buyers(sheet: Sheet, iban: Mention) -> bool:
     if len(cell.words) >= SHORTEST_SENTENCE:
         return "direct_debit" in sheet.cues(range(iban.first - 25, iban.stop + 12))
     label = range(cell.words.start, iban.first)[-4:]
-    return bool(sheet.worded("yours", label))
+    lead_in = range(cell.words.start, iban.first)[-8:]
+    return bool(sheet.worded("yours", label) or sheet.worded("drawn_from", lead_in))

@@ -1,10 +1,10 @@
 """Which figures are the amounts of lines: the ranker says which rows have one, and their sum settles the doubtful."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import combinations
-from math import log, prod
+from math import exp, log, prod
+from operator import itemgetter
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.invoice.adjustments import Adjustments
@@ -16,6 +16,8 @@ MOST_TOGETHER = 4
 ADDS_UP = 7.0  # in log odds: what lines that come to a printed sum are worth
 ROUNDED = 1.5  # and what they lose if they miss it by a cent or two
 ADJUSTED = 1.0  # or for each discount or charge by way of which they reach it
+AMONG_LINES = 3.0  # and more if a line follows one of those
+SUMMARY = 3.0  # or for being one bare amount, which any repeat of the sum would be
 SURE_LINE = 5  # odds
 
 
@@ -46,30 +48,39 @@ class _Change(NamedTuple):
     difference: Decimal  # to the sum of the lines
 
 
-def line_amounts(candidates: Candidates, targets: Targets) -> list[Figure]:
+class LineAmounts(NamedTuple):
+    figures: list[Figure]
+    chance: float  # that just their rows are lines
+    adds_up: bool
+
+
+def line_amounts(candidates: Candidates, targets: Targets) -> LineAmounts:
     readings = _readings_by_row(candidates, targets.total_rows)
     likeliest = {row: own[0].figure for row, own in readings.items()}
     likeliest_sum = sum((own[0].amount for own in readings.values()), Decimal(0))
-    changes = [] if likeliest_sum in targets.sums else _cheapest_changes(readings)
 
-    chosen = likeliest
-    least_cost = ADDS_UP
-    for change in _combined(changes):
+    # The odds of each way to read the rows that adds up, against the ranker's own choice.
+    fitting: list[tuple[float, list[Figure]]] = []
+    for change in _combined(_cheapest_changes(readings)):
         figures = likeliest | change.figures
         misfit = _misfit(candidates, targets, figures, abs(likeliest_sum + change.difference))
-        if misfit is not None and change.cost + misfit < least_cost:
-            chosen = figures
-            least_cost = change.cost + misfit
-    return [figure for figure in chosen.values() if figure]
+        if misfit is not None:
+            lines = list(filter(None, figures.values()))
+            is_a_summary = len(lines) == 1 and not candidates.grid.factors(lines[0])
+            fitting.append((exp(ADDS_UP - misfit - change.cost - (SUMMARY if is_a_summary else 0)), lines))
+    odds, chosen = max(fitting, key=itemgetter(0), default=(0, []))
+    adds_up = odds > 1
+    if not adds_up:
+        odds, chosen = 1, list(filter(None, likeliest.values()))
+
+    of_any_reading = prod(sum(exp(one.log_odds - own[0].log_odds) for one in own) for own in readings.values())
+    of_same_rows = sum(other_odds for other_odds, other in fitting if _rows_of(other) == _rows_of(chosen))
+    all_odds = of_any_reading + sum(other_odds for other_odds, _ in fitting)
+    return LineAmounts(chosen, max(odds, of_same_rows) / all_odds, adds_up)
 
 
-def chance_of_lines(candidates: Candidates, amounts: list[Figure]) -> float:
-    """By the ranker alone: that the rows of these amounts are lines, and that no other row is."""
-    row_odds: dict[int, float] = defaultdict(float)
-    for odds, figure in candidates.scored_amounts("line_total"):
-        row_odds[figure.cell.row] += odds
-    line_rows = {amount.cell.row for amount in amounts}
-    return prod((odds if row in line_rows else 1) / (1 + odds) for row, odds in row_odds.items())
+def _rows_of(figures: list[Figure]) -> list[int]:
+    return [figure.cell.row for figure in figures]
 
 
 def _readings_by_row(candidates: Candidates, total_rows: Collection[int]) -> dict[int, list[_Reading]]:
@@ -99,7 +110,8 @@ def _is_an_adjustment_after_the_lines(candidates: Candidates, row: int) -> bool:
     if row <= last_line:
         return False
     is_parted = grid.closings_between(last_line, row) > 0 or grid.header_over(row) != grid.header_over(last_line)
-    return is_parted and bool(candidates.sheet.row_cues(row) & {"discount", "shipping", "charge"})
+    is_taken_off = any(figure.is_negative for figure in grid.amounts_in(row)) and not grid.products[-1].is_negative
+    return is_parted and (is_taken_off or bool(candidates.sheet.row_cues(row) & {"discount", "shipping", "charge"}))
 
 
 def _cheapest_changes(readings: dict[int, list[_Reading]]) -> list[_Change]:
@@ -149,5 +161,7 @@ def _misfit(
         rows = {row for row, figure in figures.items() if figure}
         has_all_products = all(figure.cell.row in rows for figure in candidates.grid.products)
         if has_all_products and rows.isdisjoint(adjustment.figure.cell.row for adjustment in adjustments):
-            return ADJUSTED * len(adjustments)
+            last_line = max(figure.cell.row for figure in figures.values() if figure)
+            is_among_lines = any(adjustment.figure.cell.row < last_line for adjustment in adjustments)
+            return ADJUSTED * len(adjustments) + (AMONG_LINES if is_among_lines else 0)
     return None

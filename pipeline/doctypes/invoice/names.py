@@ -6,17 +6,25 @@ from itertools import pairwise
 
 from pagemill.pipeline.doctypes.invoice.cells import Cell
 from pagemill.pipeline.doctypes.invoice.cues import covered_by, spaced_cues
+from pagemill.pipeline.doctypes.invoice.features.address_blocks import (
+    ADDRESS_LINES,
+    ROLE_CUES,
+    kind_of_line,
+    label_left_of,
+)
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 
 LONGEST_NAME = 16  # words
-LONGEST_FIRST_LINE = 6  # words, of a name that is set on two lines
+LONGEST_FIRST_LINE = 8  # words, of a name that is set on two lines
 LONGEST_SECOND_LINE = 8
+SHORTEST_SENTENCE = 6
 MOST_ENDINGS = 4  # that are tried for each start
-_SEPARATORS = frozenset("•·|●∙*:;■▪◦»©")
-_CUES_BEFORE_A_NAME = frozenset({"buyer", "seller", "payee", "to", "invoice", "closing", "made_with"})
-_CUES_AFTER_A_NAME = frozenset({"invoice", "registry", "contact"})
+_SEPARATORS = frozenset("•·|●∙*:;■▪◦»©›")
+_CUES_BEFORE_A_NAME = frozenset({"buyer", "seller", "payee", "to", "invoice", "closing", "made_with", "salutation"})
+_CUES_AFTER_A_NAME = frozenset({"invoice", "registry", "contact", "tax_id"})
+_CUES_OF_ANOTHER_LINE = frozenset({"address", "contact", "salutation", "number", "date", "tax_id"})
 _ONE_WORD_HEADINGS = frozenset({"buyer", "seller", "invoice", "item", "date"})
 _WEB_ADDRESS = re.compile(r"@|www\.|://")
 
@@ -24,51 +32,97 @@ _WEB_ADDRESS = re.compile(r"@|www\.|://")
 def names_on(sheet: Sheet) -> list[Mention]:
     names: list[Mention] = []
     for cell in sheet.cells:
-        names += _names_in(sheet, cell)
-        if two_lines := _name_on_two_lines(sheet, cell):
-            names.append(two_lines)
+        in_cell = list(_names_in(sheet, cell))
+        names += in_cell
+        names += _names_on_two_lines(sheet, cell, in_cell)
     return names
 
 
 def _names_in(sheet: Sheet, cell: Cell) -> Iterator[Mention]:
     trimmed = (sheet.trimmed(span, kept_at_end=".)") for span in _spans_in(sheet, cell))
     for words in dict.fromkeys(trimmed):
-        if 0 < len(words) <= LONGEST_NAME and not _is_heading(sheet, words):
+        if 0 < len(words) <= LONGEST_NAME and not (_is_heading(sheet, words) or _opens_with_a_lead_in(sheet, words)):
             text = sheet.prose.printed(words.start, words.stop)
-            if _may_be_name(text):
+            has_form = _has_legal_form(sheet, words[1:])
+            is_prose = _breaks_off(sheet, words) or (not has_form and _is_a_sentence(text))
+            if _may_be_name(text, has_form) and not is_prose:
                 yield Mention(words.start, words.stop, (text,))
 
 
-def _name_on_two_lines(sheet: Sheet, cell: Cell) -> Mention | None:
-    """It is known by its first line, since other cells may lie between the two."""
-    if len(cell.words) > LONGEST_FIRST_LINE or not _may_be_name(cell.text):
-        return None
-    under = sheet.below(cell)
-    if under and _is_continued(cell, under) and _may_be_name(under.text) and not _is_heading(sheet, cell.words):
-        return Mention(cell.words.start, cell.words.stop, (f"{cell.text} {under.text}",))
-    return None
+def _names_on_two_lines(sheet: Sheet, cell: Cell, in_cell: Sequence[Mention]) -> Iterator[Mention]:
+    """Each is known by its first line, since other cells may lie between the two."""
+    endings = [name for name in in_cell if name.stop >= cell.words.stop - 1 and not cell.text.endswith(":")]
+    endings.sort(key=lambda name: name.first)
+    under = sheet.below(cell) if endings else None
+    if not (under and _is_continued(cell, under) and _may_end_a_name(sheet, under)):
+        return
+    for name in endings:
+        follows_a_label = sheet.prose.word(name.first - 1) == ":"
+        opens_line = name is endings[0] and kind_of_line(sheet, cell) not in ("heading", *ADDRESS_LINES)
+        if (opens_line or follows_a_label) and cell.words.stop - name.first <= LONGEST_FIRST_LINE:
+            first_line = sheet.prose.printed(name.first, cell.words.stop)
+            yield Mention(name.first, cell.words.stop, (f"{first_line} {under.text}",))
+
+
+def _may_end_a_name(sheet: Sheet, cell: Cell) -> bool:
+    if _has_legal_form(sheet, cell.words[:1]) and len(cell.words) <= LONGEST_SECOND_LINE:
+        return True
+    label = label_left_of(sheet, cell)
+    has_label = label is not None and label.text.endswith(":") and sheet.cues(label.words) & ROLE_CUES
+    is_a_line_of_its_own = has_label or sheet.cues(cell.words) & _CUES_OF_ANOTHER_LINE
+    return _may_be_name(cell.text) and not is_a_line_of_its_own and not any(map(str.isdigit, cell.text))
 
 
 def _is_continued(cell: Cell, under: Cell) -> bool:
     is_close = under.top - cell.bottom < 0.7 * cell.size
     is_same_type = cell.bold == under.bold and 0.8 < under.size / cell.size < 1.25
-    return is_close and is_same_type and len(under.words) <= LONGEST_SECOND_LINE and not cell.text.endswith(":")
+    return is_close and is_same_type and len(under.words) <= LONGEST_SECOND_LINE and ":" not in under.text
 
 
-def _may_be_name(text: str) -> bool:
+def _opens_with_a_lead_in(sheet: Sheet, words: range) -> bool:
+    """Such as "Sold to" or "Mrs". One letter may be an initial, and one cue part of a name: "Customer Ltd"."""
+    for hit in sheet.hits(words[:1]):
+        letters = [word for word in sheet.words_in(range(hit.first, hit.stop)) if word.isalpha()]
+        is_salutation = hit.meaning == "salutation" and len("".join(letters)) > 1
+        is_role = hit.meaning in ("buyer", "seller", "payee") and len(letters) > 1
+        if (is_salutation or is_role) and not _has_legal_form(sheet, range(hit.stop, hit.stop + 1)):
+            return True
+    return False
+
+
+def _has_legal_form(sheet: Sheet, words: range) -> bool:
+    return any(sheet.prose.lexicon.legal_forms.find(sheet.prose.words, words.start, words.stop))
+
+
+def _breaks_off(sheet: Sheet, words: range) -> bool:
+    """It ends on a little word that is spelt as a legal form is: the French "ou" is no Estonian OÜ."""
+    last = sheet.prose.printed(words.stop - 1, words.stop)
+    is_a_little_word = last in sheet.prose.lexicon.function_words and bool(sheet.prose.gap_before(words[-1]))
+    return is_a_little_word and _has_legal_form(sheet, words[-1:])
+
+
+def _is_a_sentence(text: str) -> bool:
+    words = text.split()
+    return len(words) >= SHORTEST_SENTENCE and 2 * sum(map(str.islower, words)) > len(words)
+
+
+def _may_be_name(text: str, has_form: bool = False) -> bool:
+    """Some firms are known by a number: "2618840 Ontario Inc."."""
     letters = sum(map(str.isalpha, text))
-    digits = sum(map(str.isdigit, text))
+    digits = 0 if has_form and text[0].isdigit() else sum(map(str.isdigit, text))
     return letters > max(1, 2 * digits) and not (_WEB_ADDRESS.search(text) or spaced_cues(text))
 
 
 def _is_heading(sheet: Sheet, words: range) -> bool:
     """Such as "Payment terms and conditions": it has no word but those that headings and labels are made of."""
+    if len(words) > 1 and any(hit.stop == words.stop and hit.meaning in ROLE_CUES for hit in sheet.hits(words[:1])):
+        return True
     headings = sheet.worded("heading", words)
     if not headings:
         return len(words) == 1 and bool(sheet.cues(words) & _ONE_WORD_HEADINGS)
-    lexicon = sheet.prose.lexicon
-    if any(lexicon.legal_forms.find(sheet.prose.words, words.start + 1, words.stop)):
+    if _has_legal_form(sheet, words[1:]):
         return False
+    lexicon = sheet.prose.lexicon
     known = covered_by([*headings, *sheet.hits(words)])
     others = (sheet.prose.words[index] for index in words if index not in known)
     return all(word in lexicon.function_words or word in lexicon.name_joiners or not word.isalpha() for word in others)
@@ -94,14 +148,20 @@ def _spans_between_separators(
     pauses = [index for index in stretch if _is_a_pause(prose, index)]
     after_pauses = [index + 1 for index in pauses] if legal_forms or len(pauses) < 2 else []
     starts = {stretch.start, *after_pauses}
-    starts |= {index for index in lead_ins if prose.gap_before(index) and prose.is_capitalised(index)}
-    starts |= {_capitalised_from(prose, form.first, stretch.start) for form in legal_forms}
+    lead_ins = [prose.past(index, (".",)) for index in lead_ins]
+    starts |= {
+        index for index in lead_ins if index in stretch and prose.gap_before(index) and prose.is_capitalised(index)
+    }
+    for form in legal_forms:
+        start = _capitalised_from(prose, form.first, stretch.start)
+        starts |= {start, _past_joiners(prose, start, stretch.start)}
 
     stops = {stretch.stop, *pauses}
     for form in legal_forms:
         with_full_stop = form.stop + 1 if prose.word(form.stop) == "." else form.stop
         stops.add(min(stretch.stop, with_full_stop))
     stops |= {hit.first for hit in sheet.hits(stretch[1:]) if hit.meaning in _CUES_AFTER_A_NAME}
+    stops |= {hit.first for hit in sheet.worded("name_end", stretch[1:])}
 
     for start in starts:
         for stop in sorted(stop for stop in stops if stop > start)[:MOST_ENDINGS]:
@@ -119,3 +179,16 @@ def _capitalised_from(prose: Prose, index: int, limit: int) -> int:
     while index > limit and (prose.is_capitalised(index - 1) or prose.words[index - 1] in "&-,.'"):
         index -= 1
     return index
+
+
+def _past_joiners(prose: Prose, index: int, limit: int) -> int:
+    """Where a name begins that has little words in it: "Société de la Côte SAS"."""
+    little_words = prose.lexicon.name_joiners | prose.lexicon.articles
+    while True:
+        joiner = index
+        while joiner > limit and prose.words[joiner - 1] in little_words:
+            joiner -= 1
+        start = _capitalised_from(prose, joiner, limit)
+        if start == joiner:
+            return index
+        index = start

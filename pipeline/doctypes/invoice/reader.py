@@ -8,6 +8,7 @@ from pagemill.pipeline.doctypes.invoice.amount_fields import Amounts
 from pagemill.pipeline.doctypes.invoice.calibration_signs import calibration_signs
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.doubts import doubted
+from pagemill.pipeline.doctypes.invoice.due_date import due_date_of, with_doubt_of_its_date
 from pagemill.pipeline.doctypes.invoice.head_fields import head_fields, party_field
 from pagemill.pipeline.doctypes.invoice.ibans import iban_of
 from pagemill.pipeline.doctypes.invoice.kinds import document_type_of
@@ -46,12 +47,12 @@ class InvoiceReader:
             name: calibrated(self.candidates.rankers, name, decision.field, decision.signs)
             for name, decision in self.decisions.items()
         }
-        return doubted(fields, self.candidates, self.amounts.totals, self.amounts.account)
+        return with_doubt_of_its_date(doubted(fields, self.candidates, self.amounts.totals, self.amounts.account))
 
     @cached_property
     def decisions(self) -> dict[str, Decision]:
         fields = self._uncalibrated_fields()
-        signs = calibration_signs(self.candidates, fields)
+        signs = calibration_signs(self.candidates, fields, self.amounts.lines)
         return {name: Decision(field, signs[name]) for name, field in fields.items()}
 
     def _learn_from(self, lessons: Sequence[Lesson]) -> None:
@@ -68,6 +69,7 @@ class InvoiceReader:
         fields["document_type"] = document_type_of(
             self.sheet, self.candidates.rankers, fields["total"], self.amounts.chance_of_credit()
         )
+        fields["due_date"] = due_date_of(self.candidates, fields)
         fields["amount_due"] = self.amounts.amount_due(is_invoice=fields["document_type"].value == "invoice")
         fields.update(self.amounts.itemised_fields())
         return fields

@@ -7,6 +7,7 @@ FIELDS = {
     "vendor_name": built_in("text", "the name of the seller that issued the invoice", required=True),
     "vendor_tax_id": built_in("text", "the seller's VAT or tax number"),
     "buyer_name": built_in("text", "the name of the customer that is billed"),
+    "buyer_tax_id": built_in("text", "the customer's VAT or tax number"),
     "invoice_number": built_in("text", "the invoice number", required=True),
     "invoice_date": built_in("date", "the date on which the invoice was issued", required=True),
     "due_date": built_in("date", "the date by which payment is due", critical=True),

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagemill.pipeline.doctypes.invoice.cells import Cell, PrintedWord, cells_on
-from pagemill.pipeline.doctypes.invoice.cues import cues_in, language_of_labels, spaced_cues, wording_of
+from pagemill.pipeline.doctypes.invoice.cues import LETTER_SPACED, cues_in, language_of_labels, spaced_cues, wording_of
 from pagemill.pipeline.extraction.flow import evidence_at
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.lexicon import OTHER, mixed_lexicon
@@ -26,6 +26,7 @@ WIDEST_GAP_IN_BLOCK = 1.2  # font sizes
 LEAST_OVERLAP = 0.3  # font sizes of height that cells of two rows share if they stand side by side
 LONGEST_DATE_LABEL = 4  # words
 LONGEST_QUOTED_CELL = 14  # words
+SHORTEST_WRAPPED_LINE = 8  # words
 LANGUAGE_SAMPLE = 20_000  # characters
 
 
@@ -64,6 +65,7 @@ class Sheet(Source):
         self._cell_of_word = self._assign_words_to_cells()
         self._cues = self._find_cues()
         self._cue_starts = [hit.first for hit in self._cues]
+        self._cues_in: dict[range, set[str]] = {}
         self._above: dict[Cell, Cell | None] = {}
         self._below: dict[Cell, Cell | None] = {}
 
@@ -79,9 +81,9 @@ class Sheet(Source):
     def _find_cues(self) -> list[Hit]:
         hits = [hit for hit in cues_in(self.prose.words) if self.is_one_cell(hit.first, hit.stop)]
         for cell in self.cells:
-            may_be_letter_spaced = len(cell.words) > max(3, len(cell.text) / 2.5)
-            if may_be_letter_spaced:
-                hits += [Hit(cell.words.start, cell.words.stop, cue) for cue in sorted(spaced_cues(cell.text))]
+            if spaced := LETTER_SPACED.match(cell.text):
+                stop = cell.words.start + len(words_of(spaced[0]))
+                hits += [Hit(cell.words.start, stop, cue) for cue in sorted(spaced_cues(spaced[0]))]
         return sorted(hits, key=_FIRST_WORD)
 
     @property
@@ -107,12 +109,20 @@ class Sheet(Source):
     def is_one_cell(self, first: int, stop: int) -> bool:
         return self._cell_of_word[first] is self._cell_of_word[stop - 1]
 
+    def is_one_text(self, first: int, stop: int) -> bool:
+        """In one cell, or in a sentence that wraps."""
+        start, end = self._cell_of_word[first], self._cell_of_word[stop - 1]
+        return start is end or (self.below(start) is end and self.runs_on(start, end))
+
     def hits(self, words: range) -> list[Hit]:
         """The cues that start among some words, each with its place."""
         return self._cues[bisect_left(self._cue_starts, words.start) : bisect_left(self._cue_starts, words.stop)]
 
     def cues(self, words: range) -> set[str]:
-        return {hit.meaning for hit in self.hits(words)}
+        """Callers share the result, and must not change it."""
+        if words not in self._cues_in:
+            self._cues_in[words] = {hit.meaning for hit in self.hits(words)}
+        return self._cues_in[words]
 
     def worded(self, meaning: str, words: range) -> list[Hit]:
         """Where phrases of the languages' `invoice_wording` start among some words."""
@@ -179,6 +189,20 @@ class Sheet(Source):
             if under is None or under.top - cell.bottom > WIDEST_GAP_IN_BLOCK * cell.size:
                 return
             cell = under
+
+    def block_over(self, cell: Cell, longest: int) -> Iterator[Cell]:
+        """The few cells that stand close over it, the nearest first."""
+        for _ in range(longest):
+            above = self.above(cell)
+            if above is None or cell.top - above.bottom > WIDEST_GAP_IN_BLOCK * above.size:
+                return
+            yield above
+            cell = above
+
+    def runs_on(self, cell: Cell, under: Cell) -> bool:
+        """Whether a sentence wraps from one to the other."""
+        is_close = under.top - cell.bottom < cell.size and abs(under.left - cell.left) < cell.size
+        return is_close and len(cell.words) >= SHORTEST_WRAPPED_LINE and cell.right > under.right - 8 * cell.size
 
     def is_stamped(self, cell: Cell) -> bool:
         """Whether it was added to a scan, or set over a page."""

@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import chain, combinations, product
 from math import prod
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.invoice.adjustments import Adjustments
 from pagemill.pipeline.doctypes.invoice.balances import Account
-from pagemill.pipeline.doctypes.invoice.candidates import Candidates
+from pagemill.pipeline.doctypes.invoice.candidates import Candidates, ScoredFigure
 from pagemill.pipeline.doctypes.invoice.figures import Figure
+from pagemill.pipeline.doctypes.invoice.grid import looks_like_money
+from pagemill.pipeline.doctypes.invoice.rate_rows import HIGHEST_RATE
 
 OPTIONS = 6  # values of each field that are tried together
+MOST_BASES = 3  # in one row
 MOST_TAXES = 4  # that are added up to one
 LIKELIEST_SUMS_OF_TAXES = 3
 
@@ -26,6 +30,7 @@ CONTRADICTS = 0.3
 TAX_EXCEEDS_NET = 0.05
 UNNAMED_TAX = 0.03
 ONLY_A_BALANCE = 0.01
+ONLY_ONE_RATE = 0.01
 
 
 class Option:
@@ -72,6 +77,13 @@ class _Scored(NamedTuple):
     totals: Totals
 
 
+class _Base(NamedTuple):
+    """What a tax is levied on."""
+
+    value: Decimal
+    tolerance: Decimal
+
+
 class _Values(NamedTuple):
     """What a triple gives for the three fields. Triples that give the same pool their odds."""
 
@@ -83,7 +95,7 @@ class _Values(NamedTuple):
 def options_for(candidates: Candidates, name: str) -> list[Option]:
     """The likeliest values, each by its likeliest figure, and last that there is none."""
     by_value = defaultdict(list)
-    for scored in candidates.scored_amounts(name):
+    for scored in _with_rates_summed(candidates, name):
         by_value[scored.figure.value].append(scored)
     options = []
     for same in by_value.values():
@@ -91,6 +103,16 @@ def options_for(candidates: Candidates, name: str) -> list[Option]:
         options.append(Option(sum(scored.odds for scored in same), (best.figure,)))
     options.sort(key=lambda option: -option.odds)
     return [*options[:OPTIONS], NOT_PRINTED]
+
+
+def _with_rates_summed(candidates: Candidates, name: str) -> Iterator[ScoredFigure]:
+    """What holds for one rate alone is not the invoice's, but vouches for the sum over all rates."""
+    for odds, figure in candidates.scored_amounts(name):
+        if whole := candidates.sums_over_rates.get(figure):
+            yield ScoredFigure(odds, whole)
+            yield ScoredFigure(odds * ONLY_ONE_RATE, figure)
+        else:
+            yield ScoredFigure(odds, figure)
 
 
 def totals_of(
@@ -114,7 +136,12 @@ def totals_of(
     for name in _Values._fields:
         agreeing = (pool for values, pool in pools.items() if getattr(values, name) == getattr(best, name))
         chances[name] = _sum_of_odds(chain.from_iterable(agreeing)) / all_odds
-    return max(pools[best], key=lambda scored: scored.odds).totals, chances
+    return max(pools[best], key=_printed_first).totals, chances
+
+
+def _printed_first(scored: _Scored) -> tuple[bool, bool, float]:
+    """Of the ways to the same values, one that quotes them is better than one that works them out."""
+    return not scored.totals.is_net_implied, len(scored.totals.tax.figures) < 2, scored.odds
 
 
 def _sum_of_odds(triples: Iterable[_Scored]) -> float:
@@ -143,21 +170,42 @@ def _tax_options(candidates: Candidates, totals: Sequence[Option]) -> list[Optio
     sums = sorted(_sums_of_taxes(candidates), key=lambda option: -option.odds)
     likely, unlikely = sums[:LIKELIEST_SUMS_OF_TAXES], sums[LIKELIEST_SUMS_OF_TAXES:]
     printed = {figure.value for figure in candidates.amounts}
-    leading_to_a_total = [tax for tax in unlikely if any(total.value - tax.value in printed for total in totals)]
+    leading_to_a_total = []
+    for tax in unlikely:
+        nets = printed | _sums_of_bases(candidates, tax)
+        if any(total.value - tax.value in nets for total in totals):
+            leading_to_a_total.append(tax)
     return [*_printed_options(candidates, "tax"), *likely, *leading_to_a_total, NOT_PRINTED]
+
+
+def _sums_of_bases(candidates: Candidates, tax: Option) -> set[Decimal]:
+    """What larger figures, one from the row of each tax, can come to."""
+    rows = (candidates.grid.amounts_in(part.cell.row) for part in tax.figures)
+    bases = [{one.value for one in row if one.value > part.value} for row, part in zip(rows, tax.figures, strict=True)]
+    return {sum(chosen, Decimal(0)) for chosen in product(*(sorted(own)[:MOST_BASES] for own in bases))}
 
 
 def _sums_of_taxes(candidates: Candidates) -> Iterator[Option]:
     parts = [scored for scored in candidates.likeliest_amounts("tax") if scored.figure.value][:OPTIONS]
+    named = {part.figure for part in parts if _is_one_of_the_taxes(candidates, part.figure)}
     for count in range(2, MOST_TAXES + 1):
         for together in combinations(parts, count):
-            mean_odds = prod(part.odds for part in together) ** (1 / count)
-            yield Option(mean_odds / count, tuple(part.figure for part in together))
+            figures = tuple(part.figure for part in together)
+            # The ranker need favour only one of several rows that are each labelled as a tax.
+            is_listed = named.issuperset(figures) and len({figure.cell.row for figure in figures}) == count
+            odds = together[0].odds if is_listed else prod(part.odds for part in together) ** (1 / count)
+            yield Option(odds / count**2, figures)
 
 
 def is_labelled_as_tax(candidates: Candidates, figure: Figure) -> bool:
     labels = candidates.labels.beside(figure.mention), candidates.labels.over(figure.mention)
     return any("tax" in candidates.sheet.cues(label.words) for label in labels)
+
+
+def _is_one_of_the_taxes(candidates: Candidates, figure: Figure) -> bool:
+    cues = candidates.sheet.cues(candidates.labels.nearest(figure.mention))
+    is_a_line = any(other.cell.row == figure.cell.row for other in candidates.grid.products)
+    return "tax" in cues and "net" not in cues and figure.has_cents and not is_a_line
 
 
 class _Scorer:
@@ -169,6 +217,10 @@ class _Scorer:
         self._adjustments = adjustments
         self._rounding = candidates.rounding
         self._rates = {figure.value / 100 for figure in candidates.grid.figures if figure.is_percent and figure.value}
+        self._grid = candidates.grid
+        self._fits_its_rates = cache(self._are_at_their_rates)  # each subtotal asks again
+        self._best_subtotal_odds = max([1, *candidates.odds("subtotal")])
+        self._called_subtotal = {one.value: one for one in candidates.amounts if _is_called_subtotal(candidates, one)}
         self._named_taxes = {
             figure
             for figure in {figure for option in taxes for figure in option.figures}
@@ -176,6 +228,17 @@ class _Scorer:
         }
 
     def score(self, totals: Totals) -> _Scored:
+        scored = self._score(totals)
+        return scored if totals.tax.figures else _Scored(scored.odds, self._without_tax(scored.totals))
+
+    def _without_tax(self, totals: Totals) -> Totals:
+        """Where no tax is printed, the total is the subtotal too only if a label says so."""
+        if totals.is_net_implied or totals.net not in (None, totals.total.value):
+            return totals
+        subtotal = self._called_subtotal.get(totals.total.value)
+        return totals._replace(subtotal=Option(1, (subtotal,)) if subtotal else NOT_PRINTED)
+
+    def _score(self, totals: Totals) -> _Scored:
         tax, total = totals.tax, totals.total
         odds = totals.subtotal.odds * tax.odds * total.odds
         net = total.value - tax.value
@@ -184,7 +247,10 @@ class _Scorer:
         if tax.value and tax.value >= net:
             return _unexplained(odds * CONTRADICTS * TAX_EXCEEDS_NET, totals)
 
-        fits_a_rate = bool(tax.value) and self._fits_a_rate(tax.value, net)
+        fits_its_rates = self._fits_its_rates(tax, net)
+        if fits_its_rates and not totals.subtotal.figures:  # what the ranker takes for the subtotal is one of the bases
+            return _Scored(odds * self._best_subtotal_odds * ADDS_UP, totals._replace(is_net_implied=True))
+        fits_a_rate = fits_its_rates or (bool(tax.value) and self._fits_a_rate(tax.value, net))
         if not (fits_a_rate or self._named_taxes.issuperset(tax.figures)):  # any fee would add up as well
             odds *= UNNAMED_TAX
         if totals.subtotal.figures:
@@ -200,9 +266,9 @@ class _Scorer:
         if adjustments := self._adjustments.get(total - tax - subtotal):
             is_in_net = all(one.is_shipping or "discount" in one.cues for one in adjustments)
             adjusted = totals._replace(adjustments=adjustments, is_net_implied=is_in_net)
-            return _Scored(odds * (ADDS_UP_ADJUSTED if tax else UNTAXED), adjusted)
+            return _Scored(odds * ADDS_UP_ADJUSTED, adjusted)
         if totals.tax.figures:
-            if subtotal == total:
+            if subtotal == total or total - subtotal in self._adjustments:
                 return _with_tax_included(odds, totals, fits_a_rate)
         elif any(self._rounding.is_close(total, subtotal * (1 + rate)) for rate in self._rates):
             return _Scored(odds * UNTAXED, totals)
@@ -210,6 +276,39 @@ class _Scorer:
 
     def _fits_a_rate(self, tax: Decimal, net: Decimal) -> bool:
         return any(self._rounding.is_close(tax, net * rate, roundings=2) for rate in self._rates)
+
+    def _are_at_their_rates(self, tax: Option, net: Decimal) -> bool:
+        """Whether several taxes, each at a rate in its own row, come from bases that add up to the net."""
+        if len(tax.figures) < 2:
+            return False
+        for bases in product(*map(self._bases_of, tax.figures)):
+            if abs(sum(base.value for base in bases) - net) <= sum(base.tolerance for base in bases):
+                return True
+        return False
+
+    def _bases_of(self, tax: Figure) -> set[_Base]:
+        """A rate may lack its sign in a table of taxes, and then the row must show the base or the gross too."""
+        unit = self._rounding.unit
+        others = [figure for figure in self._grid.figures_in(tax.cell.row) if figure is not tax]
+        printed = {value for figure in others for value in (figure.value, figure.value - tax.value)}
+        bases = set()
+        for figure in others:
+            if not 1 < figure.value <= HIGHEST_RATE:
+                continue
+            rate = figure.value / 100
+            shown = {_Base(value, unit) for value in printed if self._rounding.is_close(value * rate, tax.value)}
+            if figure.is_percent and not shown:
+                shown = {_Base(tax.value / rate, unit / rate / 2)}
+            bases |= shown
+        return bases
+
+
+def _is_called_subtotal(candidates: Candidates, figure: Figure) -> bool:
+    """Unlike "Net à payer", or a line under the heading "Net"."""
+    if not looks_like_money(figure) or candidates.grid.factors(figure):
+        return False
+    cues = candidates.sheet.cues(candidates.label_of(figure))
+    return bool(cues & {"sub", "net"}) and not cues & {"due", "price"}
 
 
 def _with_tax_included(odds: float, totals: Totals, fits_a_rate: bool) -> _Scored:

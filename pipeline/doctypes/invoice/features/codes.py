@@ -1,17 +1,25 @@
 """Features of an invoice's codes: its number, the order's, the payment reference and the tax number."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
+from pagemill.pipeline.doctypes.invoice.cells import Cell
 from pagemill.pipeline.doctypes.invoice.cues import covered_by
 from pagemill.pipeline.doctypes.invoice.features.address_blocks import role_heading_over
-from pagemill.pipeline.doctypes.invoice.features.common import context_features, shape
+from pagemill.pipeline.doctypes.invoice.features.common import (
+    context_features,
+    has_credit_title,
+    on_a_credit_note,
+    shape,
+)
 from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
 from pagemill.pipeline.extraction.steps import plain, step
-from pagemill.pipeline.text.identifiers import compact
+from pagemill.pipeline.text.identifiers import compact, is_vat_number
 from pagemill.pipeline.text.prose import Mention
 
+_TAX_ID = re.compile(r"[A-Z]-?\d{7}[\dA-Z]|\d{8}-?[A-Z]|[A-Z&]{3,4}\d{6}[A-Z\d]{3}")  # of Spain and Mexico
 FIRST_DATES = 3  # among which the invoice's own is expected
 
 
@@ -24,6 +32,10 @@ def code_features(sheet: Sheet, labels: Labels, codes: Sequence[Mention], dates:
     stopping_at = Counter(code.stop for code in codes)
     last_stop = {code.first: code.stop for code in codes}
     first_start = {code.stop: code.first for code in reversed(codes)}
+
+    tax_cells = list(dict.fromkeys(sheet.cell_at(code.first) for code in codes if _may_be_tax_id(labels, code)))
+    has_vat_number = any(is_vat_number(str(code.value)) for code in codes)
+    is_credit = has_credit_title(sheet)
 
     described = []
     for code in codes:
@@ -48,5 +60,22 @@ def code_features(sheet: Sheet, labels: Labels, codes: Sequence[Mention], dates:
         ]
         features += [f"holds {cue}" for cue in sheet.cues(range(code.first, code.stop))]
         features += [f"role {role}" for role in role_heading_over(sheet, cell).roles]
+        features += _as_a_tax_id(sheet, code, tax_cells, has_vat_number) if _may_be_tax_id(labels, code) else []
+        features += on_a_credit_note(labels, code) if is_credit else []
         described.append(features)
     return described
+
+
+def _may_be_tax_id(labels: Labels, code: Mention) -> bool:
+    text = str(code.value)
+    return len(text) > 7 and bool(is_vat_number(text) or _TAX_ID.fullmatch(text) or "tax_id" in labels.cues(code))
+
+
+def _as_a_tax_id(sheet: Sheet, code: Mention, tax_cells: list[Cell], has_vat_number: bool) -> list[str]:
+    cell = sheet.cell_at(code.first)
+    place = f"tax id {min(tax_cells.index(cell), 2)} of {min(len(tax_cells), 3)}"
+    return [
+        f"vat number {is_vat_number(str(code.value))} {has_vat_number}",  # a VAT number goes before any other
+        place,
+        f"{place} {role_heading_over(sheet, cell).roles} {cell.is_in_upper_half}",
+    ]

@@ -14,10 +14,16 @@ SIZE_STEPS = (0.85, 1.1, 1.35, 1.9)  # times the usual type
 LONGEST_SHAPE = 7
 MOST_PAIRED_CUES = 6
 FOLLOWING_WORDS = 4
-_VAGUE_CUES = frozenset({"to", "address", "closing", "position"})
+TITLE_CELLS = 30
+_VAGUE_CUES = frozenset({"to", "address", "closing", "position", "salutation"})
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGIT = re.compile(r"\d")
 _REPEAT = re.compile(r"(.)\1+")
+
+
+def step_from_zero(count: int) -> int:
+    """Unlike `step`, it tells the first from the second, and none from one."""
+    return step(count + 1)
 
 
 def shape(text: str) -> str:
@@ -41,11 +47,21 @@ def label_features(sheet: Sheet, side: str, words: range) -> list[str]:
     """A label by its cues, alone, in pairs and as a whole, and by its words."""
     cues = _clear_cues(sheet, words)
     texts = [plain(word) for word in sheet.words_in(words) if word.isalpha()]
-    features = [f"{side} is {' '.join(cues)}", f"{side} length {step(len(texts))} {bool(cues)}"]
+    features = [f"{side} is {' '.join(cues)}", f"{side} length {step_from_zero(len(texts))} {bool(cues)}"]
     features += [f"{side} has {cue}" for cue in cues]
     features += [f"{side} has {one} {other}" for one, other in combinations(cues[:MOST_PAIRED_CUES], 2)]
     features += [f"w {side} {text}" for text in texts]
     return features
+
+
+def has_credit_title(sheet: Sheet) -> bool:
+    return any("credit" in sheet.cues(cell.words[:3]) for cell in sheet.cells[:TITLE_CELLS])
+
+
+def on_a_credit_note(labels: Labels, mention: Mention) -> list[str]:
+    """There, an "invoice number" or an "invoice date" is that of another document."""
+    cues = labels.cues(mention)
+    return [f"on a credit note {'invoice' in cues} {'credit' in cues}"]
 
 
 def size_step(sheet: Sheet, cell: Cell) -> int:
@@ -76,7 +92,7 @@ def _left_context(sheet: Sheet, labels: Labels, mention: Mention) -> list[str]:
         features += [f"near {cue} {is_inline}" for cue in nearest]
     features += [
         f"w last {plain(sheet.prose.word(label.words.stop - 1))} {is_far}",
-        f"inline {is_inline} {step(other_words)}",
+        f"inline {is_inline} {step_from_zero(other_words)}",
         f"mark {mark}",
     ]
     return features

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from pagemill.pipeline.doctypes.invoice.features.amounts import SUMMING_CUES, appearance_features
-from pagemill.pipeline.doctypes.invoice.features.common import label_features
+from pagemill.pipeline.doctypes.invoice.features.common import label_features, step_from_zero
 from pagemill.pipeline.doctypes.invoice.figures import Figure
 from pagemill.pipeline.doctypes.invoice.grid import Grid, looks_like_money
 from pagemill.pipeline.doctypes.invoice.labels import Labels
 from pagemill.pipeline.doctypes.invoice.sheet import Sheet
-from pagemill.pipeline.extraction.steps import step
 
 INDENT = 0.35  # of the page's width
 
@@ -68,8 +67,9 @@ def _figure_features(sheet: Sheet, grid: Grid, figure: Figure, is_summing_row: b
         f"after {min(prices_after, 2)} headed {bool(heading)}",
         f"product {is_product} {min(prices_after, 2)}",
         f"factor {is_factor}",
+        f"free {_is_free_of_charge(grid, figure)} {min(closings, 1)}",
         f"closed {min(closings, 2)} {is_product} {is_summing_row}",
-        f"in text {step(len(cell.words) - (figure.stop - figure.first))}",
+        f"in text {step_from_zero(len(cell.words) - (figure.stop - figure.first))}",
         f"summed {figure in grid.summed} {is_summing_row}",
         f"sum of those above {figure in grid.sums}",
         f"right {fifth_of_width}",
@@ -78,6 +78,12 @@ def _figure_features(sheet: Sheet, grid: Grid, figure: Figure, is_summing_row: b
         f"kin {likeness} closed {min(closings, 1)} {is_summing_row}",
         f"follows a sum {grid.follows_a_sum(row)} {is_product}",
     ]
+
+
+def _is_free_of_charge(grid: Grid, figure: Figure) -> bool:
+    """A quantity at a price of nothing, or none at some price."""
+    earlier = [other.value for other in grid.amounts_in(figure.cell.row) if other.first < figure.first]
+    return not figure.value and any(earlier) and not all(earlier)
 
 
 def _likeness_to_a_product(sheet: Sheet, grid: Grid, figure: Figure) -> str:

@@ -78,13 +78,16 @@ def _line_questions(source: str, candidates: Candidates, row: LabelRow) -> Itera
 def _answer(candidates: Candidates, name: str, row: LabelRow) -> Answer:
     if name not in row["fields"]:
         return None
+    if name in row.get("derived", ()):
+        return []
     wanted = {match_key(name, value) for value in row["fields"][name]}
     right = _matching(candidates, name, wanted)
     if right or not wanted:
         return right
     if name == "subtotal" and row.get("line_totals"):  # the sum before discount and shipping stands in
         line_sum = sum(map(Decimal, row["line_totals"]))
-        return _matching(candidates, name, {match_key(name, str(line_sum))})
+        includes_tax = abs(line_sum) == abs(Decimal(row["fields"]["total"][0]))
+        return [] if includes_tax else _matching(candidates, name, {match_key(name, str(line_sum))})
     if name == "tax":
         return _parts_of_tax(candidates, Decimal(wanted.pop()))
     return None

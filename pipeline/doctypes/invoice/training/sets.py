@@ -1,8 +1,9 @@
 """Lay out the invoice sets: `python -m pagemill.pipeline.doctypes.invoice.training.sets DATA OUT [CONTRACTS]`.
 
 Each is `files/` and `labels.jsonl`. Real layouts are parted into OUT/train and OUT/test, with the checked labels
-laid over the public ones. The model-written invoices and the traps are printed by Chromium. Every native invoice but
-the traps is also worn into a scan. CONTRACTS holds labelled sets whose first pages show what is no invoice.
+laid over the public ones. The model-written and the drawn invoices are printed by Chromium. The real and the
+written ones, but for the everyday set, are also worn into scans. CONTRACTS holds labelled sets whose first pages
+show what is no invoice.
 """
 
 import json
@@ -20,8 +21,8 @@ import pymupdf
 
 from pagemill.models.fields.ranker import WEIGHTS
 from pagemill.models.fields.training.holdout import is_held_out
+from pagemill.pipeline.doctypes.invoice.training.drawn.pages import HtmlInvoice, drawn_invoices
 from pagemill.pipeline.doctypes.invoice.training.questions import LabelRow
-from pagemill.pipeline.doctypes.invoice.training.traps import HtmlInvoice, trap_invoices
 
 CONTRACTS_PER_SET = 25
 WRITTEN = WEIGHTS.with_name("training") / "invoices" / "written"
@@ -35,12 +36,12 @@ class Sample(NamedTuple):
 
 
 def _written() -> Iterator[HtmlInvoice]:
-    """A file holds several invoices, each after a comment with its labels."""
+    """A file holds several invoices, each after a comment with its labels. A style before the first serves them all."""
     for path in sorted(WRITTEN.glob("*.html")):
-        _, *parts = _HEADER.split(path.read_text(encoding="utf-8"))
+        style, *parts = _HEADER.split(path.read_text(encoding="utf-8"))
         headers, pages = parts[::2], parts[1::2]
         for number, (header, html) in enumerate(zip(headers, pages, strict=True)):
-            yield HtmlInvoice(f"{path.stem}-{number}", json.loads(header), html)
+            yield HtmlInvoice(f"{path.stem}-{number}", json.loads(header), style + html)
 
 
 def _printed(invoices: Iterable[HtmlInvoice]) -> Iterator[Sample]:
@@ -66,10 +67,13 @@ def _rows_in(path: Path) -> list[LabelRow]:
 
 
 def _real(data: Path) -> Iterator[Sample]:
-    checked = {row["file"]: row["fields"] for row in _rows_in(CHECKED)}
+    checked = {row["file"]: row for row in _rows_in(CHECKED)}
     for folder in (data / "invoices", data / "e-invoices"):
-        for row in _rows_in(folder / "labels.jsonl"):
-            row["fields"].update(checked.get(row["file"], {}))
+        for public in _rows_in(folder / "labels.jsonl"):
+            row = public | checked[public["file"]]
+            row["fields"] = public["fields"] | row["fields"]
+            if row.get("lines"):
+                row["line_totals"] = [line["line_total"] for line in row["lines"]]
             yield Sample(row, (folder / "files" / row["file"]).read_bytes())
 
 
@@ -128,9 +132,12 @@ def main(data: Path, out: Path, contracts: Path | None = None) -> None:
         side = "test" if is_held_out(sample.row["layout"]) else "train"
         _add_with_scan(out / side / "real", sample, random)
     for sample in _printed(_written()):
-        _add_with_scan(out / "train" / "written", sample, random)
-    for sample in _printed(trap_invoices()):
-        _add(out / "train" / "traps", sample)
+        if sample.row["layout"].startswith("everyday"):
+            _add(out / "train" / "everyday", sample)
+        else:
+            _add_with_scan(out / "train" / "written", sample, random)
+    for sample in _printed(drawn_invoices()):
+        _add(out / "train" / "drawn", sample)
 
 
 if __name__ == "__main__":
