@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pagemill.models.fields.blend import Blend
 from pagemill.models.fields.calibration import Calibration
+from pagemill.models.fields.encoder import Encoder
 from pagemill.models.fields.scorer import Features, Scorer
 
 BATCH = 128  # candidates
@@ -90,14 +92,23 @@ def load(path: Path) -> Scorer:
 
 
 class Rankers(dict[str, Scorer]):
-    """The rankers in one folder, each loaded when it is first asked for, and their calibration."""
+    """The rankers in one folder, and the models that go with them. Each is loaded when it is first asked for."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.blend_file = folder / "blend.json"
         self.calibration_file = folder / "calibration.json"
 
     def __missing__(self, name: str) -> Scorer:
         return self.setdefault(name, load(self.folder / f"{name}.npz"))
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return Encoder(self.folder)
+
+    @cached_property
+    def blend(self) -> Blend:
+        return Blend.load(self.blend_file)
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -12,9 +12,9 @@ import numpy as np
 from pagemill.models.ocr import ctc, strips
 from pagemill.models.ocr.alphabet import BLANK, fold
 from pagemill.models.ocr.ctc import ReadLine
-from pagemill.models.ocr.onnx_runtime import quiet_onnxruntime
 from pagemill.models.ocr.strips import Line
 from pagemill.models.ocr.views import resized, scale_for, turned
+from pagemill.models.onnx_sessions import quiet_onnxruntime
 
 HEIGHT = 48  # pixels of a crop
 NARROWEST_CROP = 2 * HEIGHT

@@ -1,30 +1,14 @@
 """The networks in int8 on a CPU, through ONNX Runtime."""
 
-from types import ModuleType
-
 import numpy as np
 
 from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames
-
-_ERRORS_ONLY = 3
-
-
-def quiet_onnxruntime() -> ModuleType:
-    """Importing `pagemill` turns its telemetry off. The call here is for a program that had loaded it before."""
-    import onnxruntime  # here, so that this package serves hosts that have only torch
-
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime
+from pagemill.models.onnx_sessions import cpu_session
 
 
 class Network:
     def __init__(self, name: str, threads: int = 1) -> None:
-        onnxruntime = quiet_onnxruntime()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.enable_mem_pattern = False  # no two pages have the same shape
-        options.log_severity_level = _ERRORS_ONLY
-        self._session = onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, ["CPUExecutionProvider"])
+        self._session = cpu_session(WEIGHTS / f"{name}.onnx", threads)
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         (batch_scores,) = self._session.run(None, {"pixels": pixels[None, None]})

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, special
 
 from pagemill.models.fields.calibration import PRECISION, Calibration, Curve, logit
 
@@ -19,18 +19,34 @@ class Outcome(NamedTuple):
     is_right: bool
 
 
-def fit_curve(outcomes: Sequence[Outcome]) -> Curve:
-    """Held near the reader's own chance where there are few outcomes to go by."""
+class Stiffness(NamedTuple):
+    """How firmly each part of a curve is held at its prior."""
+
+    slope: float
+    intercept: float
+    sign: float
+
+
+LOOSE = Stiffness(slope=4, intercept=0.3, sign=0.6)
+FIRM = Stiffness(slope=20, intercept=1, sign=2)
+UNCHANGED = Curve()  # the reader's own chance
+
+
+def fit_curve(outcomes: Sequence[Outcome], prior: Curve = UNCHANGED, held: Stiffness = LOOSE) -> Curve:
+    """Held near the prior where there are few outcomes to go by."""
     names = sorted({sign for outcome in outcomes for sign in outcome.signs})
     inputs = np.array([[logit(one.chance), 1, *(name in one.signs for name in names)] for one in outcomes])
     targets = np.array([1 if one.is_right else -1 for one in outcomes])
-    prior = np.array([1, 0, *(0 for _ in names)])
-    stiffness = np.array([4, 0.3, *(0.1 if name == WRITTEN else 0.6 for name in names)])
+    start = np.array([prior.slope, prior.intercept, *(prior.signs.get(name, 0) for name in names)])
+    stiffness = np.array([held.slope, held.intercept, *(0.1 if name == WRITTEN else held.sign for name in names)])
 
-    def loss(weights: np.ndarray) -> float:
-        return np.logaddexp(0, -targets * (inputs @ weights)).sum() + stiffness @ (weights - prior) ** 2
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        margins = targets * (inputs @ weights)
+        drift = weights - start
+        gradient = 2 * stiffness * drift - inputs.T @ (targets * special.expit(-margins))
+        return np.logaddexp(0, -margins).sum() + stiffness @ drift**2, gradient
 
-    slope, intercept, *weights = optimize.minimize(loss, prior).x.round(3).tolist()
+    slope, intercept, *weights = optimize.minimize(loss, start, jac=True).x.round(3).tolist()
     return Curve(slope, intercept, dict(zip(names, weights, strict=True)))
 
 
@@ -44,11 +60,18 @@ def floor_of(curve: Curve, outcomes: Sequence[Outcome]) -> float:
     return max(0.5, min(floors, default=1))
 
 
-def calibrate(outcomes: Iterable[Outcome], unguarded: Collection[str]) -> Calibration:
-    """The decisions in `unguarded` give a value that no review will check, so each gets a floor."""
+def calibrate(outcomes: Iterable[Outcome], unguarded: Collection[str], pooled: bool = False) -> Calibration:
+    """The decisions in `unguarded` give a value that no review will check, so each gets a floor.
+
+    If `pooled`, each curve is held near one that is fitted to all decisions, so that a rare sign is learnt from all.
+    """
     grouped = defaultdict(list)
     for outcome in outcomes:
         grouped[outcome.decision].append(outcome)
-    curves = {decision: fit_curve(own) for decision, own in grouped.items()}
+    if pooled:
+        shared = fit_curve([outcome for own in grouped.values() for outcome in own])
+        curves = {decision: fit_curve(own, shared, FIRM) for decision, own in grouped.items()}
+    else:
+        curves = {decision: fit_curve(own) for decision, own in grouped.items()}
     floors = {decision: floor_of(curves[decision], own) for decision, own in grouped.items() if decision in unguarded}
     return Calibration(curves, floors)

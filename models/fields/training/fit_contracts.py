@@ -12,8 +12,9 @@ from pagemill.models.fields.training.training_set import Question
 RECIPES = {
     "dates": Recipe(),
     "durations": Recipe(dropout=0.5),
-    "amounts": Recipe(),
-    "places": LINEAR._replace(epochs=60, dropout=0.2),
+    "statements": Recipe(dropout=0.5),
+    "amounts": Recipe(epochs=48, dropout=0.55),
+    "places": Recipe(),
     "names": Recipe(fewest_sources=4, hidden=32, dropout=0.45),
     # Labelled in English only.
     "clauses": LINEAR._replace(fewest_sources=5, epochs=16, rate=0.03, decay=0.003, damping=1, dropout=0.3, wordless=0),
