@@ -20,6 +20,12 @@ from pagemill.pipeline.types.settings import Policy
 
 TEST_LABELS = Path(__file__).with_name("labels")
 TRAINING = Path(__file__).parents[1] / "models" / "fields" / "training" / "contracts"
+INVOICE_TEXTS = ["vendor_tax_id", "buyer_name", "buyer_tax_id", "po_number", "payment_reference"]
+CORE_TERMS = (
+    "parties agreement_date effective_date expiration_date term renewal_term renewal_notice governing_law"
+    " contract_value"
+).split()
+BUSINESS_TERMS = "title contract_value liability_cap payment_terms auto_renews convenience_notice cure_period".split()
 Row = dict[str, Any]
 
 
@@ -82,12 +88,11 @@ def _only(row: Row, names: Collection[str]) -> Row:
 
 
 def _contract_views(rows: list[Row]) -> dict[str, list[Row]]:
-    schema = named_schema("contract")
-    critical = schema.critical(Policy())
+    critical = named_schema("contract").critical(Policy())
     return {
         "unchecked": [row | {"fields": row["public"]} for row in rows],
         "critical": [_only(row, critical) for row in rows],
-        "other": [_only(row, schema.fields.keys() - set(critical)) for row in rows],
+        "business": [_only(row, BUSINESS_TERMS) for row in rows],
     }
 
 
@@ -99,7 +104,7 @@ def invoice_views(data: Path, rows: list[Row]) -> dict[str, list[Row]]:
         own = [(row, public.get(row["file"].removeprefix("scanned-"))) for row in rows]
         views[name] = [_only(row, fields) for row, fields in own if fields]
     views["critical"] = [_only(row, [*named_schema("invoice").critical(Policy()), "line_count"]) for row in rows]
-    views["other"] = [_only(row, ["vendor_tax_id", "buyer_name", "po_number", "payment_reference"]) for row in rows]
+    views["other"] = [_only(row, INVOICE_TEXTS) for row in rows]
     return views
 
 
@@ -118,7 +123,12 @@ def main(data: Path, out: Path) -> None:
         ("train", TRAINING / "written", "written-"),
     ):
         for path in sorted(labels.glob("*.jsonl")):
-            _write_set(out / side / f"{prefix}{path.stem}", rows_of(path), data / "text")
+            folder = out / side / f"{prefix}{path.stem}"
+            rows = rows_of(path)
+            _write_set(folder, rows, data / "text")
+            if side == "test":
+                write_views(folder, {"business": [_only(row, BUSINESS_TERMS) for row in rows]})
+                write_rows(folder / "labels.jsonl", [_only(row, CORE_TERMS) for row in rows])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pagemill.pipeline.extraction.validation import Validator
 from pagemill.pipeline.types.record import Field, Issue
 from pagemill.pipeline.types.settings import Policy
 
-LIMITS = (0.02, 0.03, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2)
+LIMITS = (0.02, 0.03, 0.04, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2)
 
 
 class Judged(NamedTuple):

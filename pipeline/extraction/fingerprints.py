@@ -32,17 +32,18 @@ PAGE_CODE = (
     "pipeline/types/errors.py",
     "pipeline/types/page.py",
 )
-OCR_CODE = ("models/ocr/*.py",)
+OCR_CODE = ("models/ocr/*.py", "models/onnx_sessions.py")
 FIELD_CODE = (
     "pipeline/extraction/**/*.py",
     "pipeline/text/**/*.py",
     "pipeline/doctypes/**/*.py",
-    "pipeline/doctypes/contract/*.toml",
+    "pipeline/doctypes/contract/**/*.toml",
     "pipeline/intake/user_tables.py",
     "pipeline/intake/vendor_list.py",
     "pipeline/types/*.py",
     "models/fields/*.py",
     "models/language/*.py",
+    "models/onnx_sessions.py",
 )
 PAGE_LIBRARIES = ("dxpdf", "pillow", "pymupdf")
 OCR_LIBRARIES = ("rapidocr",)

@@ -18,8 +18,8 @@ EXTRACTION_FAILED = "extraction_failed"
 LOW_CONFIDENCE = "low_confidence"
 UNSUPPORTED_LANGUAGE = "unsupported_language"
 UNSETTLED = ("ambiguous", "processing_failed")
-# Accepted records lie well under the limit on average. What a held record does not show must be as safe as they are.
-UNSHOWN_SHARE = 1 / 3  # of the limit
+# Accepted records lie under the limit on average. What a held record does not show must be as safe as they are.
+UNSHOWN_SHARE = 3 / 4  # of the limit
 UNMEASURED = 0.5  # the confidence of a field that came with none
 
 
@@ -74,13 +74,16 @@ def _error(confidences: Iterable[float]) -> float:
     return round(1 - prod(confidences), 3)
 
 
-def policy_issues(fields: Fields, rules: dict[str, Verdict], schema: Schema, policy: Policy) -> Iterator[Issue]:
-    for name in schema.critical(policy):
+def field_issues(fields: Fields, critical: Sequence[str], required: Sequence[str]) -> Iterator[Issue]:
+    for name in critical:
         field = fields[name]
         if field.status in UNSETTLED:
             yield Issue(code=f"field_{field.status}", field=name, message=f"{name}: {field.reason}")
-        elif field.status == "not_found" and name in schema.required(policy):
+        elif field.status == "not_found" and name in required:
             yield Issue(code="required_field_missing", field=name, message=f"{name} is required, and was not found.")
+
+
+def rule_issues(rules: dict[str, Verdict], schema: Schema) -> Iterator[Issue]:
     for name, verdict in rules.items():
         rule = schema.rules[name]
         is_unconfirmed = bool(rule.question) and verdict.answer == "true"  # a language model's word alone

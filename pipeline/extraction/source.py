@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
-from typing import Literal, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, Literal, TypeVar
 
 from pydantic import JsonValue
 
@@ -43,6 +42,7 @@ class Source:
         self.document = read.document
         self.pages = read.pages
         self.languages = languages_of([page.text for page in self.pages])
+        self.results: dict[Callable[..., Any], Any] = {}  # see `cached_per_source`
         self._mentions: dict[Kind, list[Mention]] = {}
 
     def page(self, number: int) -> Page:
@@ -115,13 +115,12 @@ class Source:
 
 def cached_per_source(function: Callable[[Source], T]) -> Callable[[Source], T]:
     """Unlike `functools.cache`, it keeps no document alive. Callers share the result, and must not change it."""
-    results: WeakKeyDictionary[Source, T] = WeakKeyDictionary()
 
     @wraps(function)
     def cached(source: Source) -> T:
-        if source not in results:
-            results[source] = function(source)
-        return results[source]
+        if function not in source.results:
+            source.results[function] = function(source)
+        return source.results[function]
 
     return cached
 

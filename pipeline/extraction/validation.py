@@ -30,12 +30,14 @@ class Validator(NamedTuple):
             name: judged[name] if rule.question else verdict_of(rule, fields, schema, all_read)
             for name, rule in schema.rules.items()
         }
+        # A record that was stored before its type gained a field is judged by the fields that it has.
+        critical = [name for name in schema.critical(self.policy) if name in fields]
         issues = [
             *schema.type.check(fields, self.policy, self.vendors),
-            *gate.policy_issues(fields, rules, schema, self.policy),
+            *gate.field_issues(fields, critical, schema.required(self.policy)),
+            *gate.rule_issues(rules, schema),
         ]
 
-        critical = schema.critical(self.policy)
         shown = {issue.field for issue in issues if issue.blocking}
         unshown = [name for name in critical if name not in shown]
         error = gate.error_estimate(fields, critical)

@@ -57,7 +57,9 @@ function formatItem({ evidence, ...item }) {
   if (item.rate) return `${item.rate}% | ${item.amount.amount}`;
   if (item.name != null) return item.name;
   if (item.type) return title(item.type);
-  return Object.values(item).filter(Boolean).map(formatValue).join(" · ");
+  // A flag such as `prohibited` only repeats what the words say.
+  const words = Object.values(item).filter((value) => value && value !== true);
+  return words.map(formatValue).join(" · ");
 }
 
 // The reverse of `formatValue`, for the lists that can be typed.

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+from datetime import date
 
 import pytest
 
@@ -84,3 +85,12 @@ def test_a_new_schema_keeps_a_reviewers_corrections_and_the_pages_that_they_cite
 
 def test_an_old_record_can_be_reviewed(store):
     assert review(store, "valmont-misprinted.pdf", decision="reject").status == "rejected"
+
+
+def test_a_contract_from_before_its_newer_fields_can_be_corrected_exported_and_shown_as_of_a_day(store):
+    corrected = review(store, "services.docx", decision="keep_in_review", corrections={"term": {"value": "3 years"}})
+    Store(store).export("records", table := io.BytesIO(), format="csv", everything=True)
+
+    assert (corrected.value("term"), "auto_renews" in corrected.fields) == ("P3Y", False)
+    assert b"services.docx" in table.getvalue()
+    assert "auto_renews" not in Store(store).terms("supply-agreement.pdf", date(2026, 1, 1)).terms

@@ -3,8 +3,8 @@ import tomllib
 import pytest
 
 from pagemill.models.fields.ranker import CONTRACTS
-from pagemill.pipeline.doctypes.contract.clause_features import CUES_FILE, cued_sentences
-from pagemill.pipeline.doctypes.contract.clauses import MOST_OF_A_TYPE, clauses_of
+from pagemill.pipeline.doctypes.contract.clauses.choosing import MOST_OF_A_TYPE, clauses_of
+from pagemill.pipeline.doctypes.contract.clauses.features import CUES_FILE, cued_sentences
 from pagemill.pipeline.doctypes.contract.training.clause_questions import (
     EXAMPLES_FILE,
     labelled_questions,

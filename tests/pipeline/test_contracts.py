@@ -1,3 +1,4 @@
+import gc
 from dataclasses import replace
 
 import pymupdf
@@ -7,6 +8,7 @@ from examples import make
 from pagemill.pipeline.doctypes.contract.document_type import Contract
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.extraction import extractor, gate
+from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
@@ -152,7 +154,9 @@ def test_there_may_be_any_number_of_parties():
 
 
 def test_a_date_that_reads_two_ways_is_ambiguous_and_holds_the_record():
-    record = record_of(PREAMBLE.replace("March 3, 2025", "03/04/2026") + LAW)
+    record = record_of(
+        PREAMBLE.replace("March 3, 2025", "03/04/2026") + LAW.replace("the State of New York", "Ontario")
+    )
     field = record.fields["agreement_date"]
 
     assert (field.status, field.value, record.status) == ("ambiguous", None, "needs_review")
@@ -378,3 +382,14 @@ def test_a_name_that_the_ocr_doubts_lowers_the_fields_confidence(scan):
     sure, unsure = (record_of(one, read_again=second_reader(str)).fields["parties"] for one in (scan, doubted))
 
     assert unsure.confidence < 0.6 * sure.confidence
+
+
+def test_nothing_keeps_a_contract_in_memory_once_it_is_read():
+    def sources():
+        gc.collect()
+        return sum(type(one) is Source for one in gc.get_objects())
+
+    before = sources()
+    record_of(PREAMBLE + LAW)
+
+    assert sources() <= before

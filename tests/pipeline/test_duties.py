@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.duties import Scores
 from pagemill.pipeline.doctypes.contract.duties import Duties
-from pagemill.pipeline.doctypes.contract.roles import role_of
+from pagemill.pipeline.doctypes.contract.parties.roles import role_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import words_of

@@ -9,8 +9,8 @@ from tests.documents import codes, record_of
 
 EVIDENCE = [Evidence(document_id="a", version=1, page=1, span_id="1:0-1", quotation="x", bbox=(0, 0, 1, 1))]
 CRITICAL = {
-    "contract": "parties agreement_date effective_date expiration_date term renewal_term renewal_notice governing_law"
-    " contract_value",
+    "contract": "parties agreement_date effective_date expiration_date term auto_renews renewal_term renewal_notice"
+    " governing_law contract_value",
     "invoice": "vendor_name invoice_number invoice_date total document_type currency due_date iban subtotal tax"
     " amount_due line_items",
 }
@@ -41,7 +41,7 @@ def test_a_critical_field_that_comes_with_no_confidence_is_not_taken_on_trust():
 
 
 def test_enough_fields_are_shown_that_the_rest_are_as_safe_as_an_accepted_record():
-    found = findings(parties=0.7, term=0.985, governing_law=0.995, renewal_term=0.997)
+    found = findings(parties=0.7, term=0.985, governing_law=0.99, renewal_term=0.993)
 
     assert shown(found) == ["parties", "term", "governing_law"]
     assert shown(findings(term=0.99, governing_law=0.995)) == []

@@ -4,7 +4,7 @@ import numpy as np
 import pymupdf
 import pytest
 
-from pagemill.pipeline.doctypes.contract.signing import signature_dates, signed_of
+from pagemill.pipeline.doctypes.contract.wording.signing import signature_dates, signed_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.types.document import ReadDocument
 from tests.documents import read_document, record_of, write

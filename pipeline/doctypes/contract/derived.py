@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from pagemill.pipeline.doctypes.contract.values.renewal import ENDS, unstated_renewal
 from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.text.durations import counts_working_days, shifted
@@ -52,6 +53,8 @@ def after_correction(stated: Fields, corrected: Collection[str]) -> Fields:
         fields["renewal_term"] = renewal_as_long_as(fields["term"], fields["renewal_term"].evidence[:1])
     if fields["expiration_date"].derived_from:
         fields["expiration_date"] = end_of_term(fields)
+    if "auto_renews" in fields and fields["auto_renews"].derived_from and not set(ENDS).isdisjoint(corrected):
+        fields["auto_renews"] = unstated_renewal(fields, stated["auto_renews"].confidence or 1)
     deadline = fields["notice_deadline"]
     is_outdated = deadline.derived_from or "expiration_date" in corrected or "renewal_notice" in corrected
     if is_outdated and not deadline.reviewed:

@@ -5,10 +5,10 @@ from datetime import date
 
 from pagemill.pipeline.doctypes.contract import derived, schema
 from pagemill.pipeline.doctypes.contract.checks import contract_issues
-from pagemill.pipeline.doctypes.contract.clauses import clause_types
+from pagemill.pipeline.doctypes.contract.clauses.choosing import clause_types
 from pagemill.pipeline.doctypes.contract.family import terms_in_force, with_precedence_checked
 from pagemill.pipeline.doctypes.contract.reader import ContractReader
-from pagemill.pipeline.doctypes.contract.title import title_words
+from pagemill.pipeline.doctypes.contract.wording.title import title_words
 from pagemill.pipeline.extraction import fingerprints
 from pagemill.pipeline.extraction.document_type import Context, DocumentType, ItemList, Likelihood, Reading
 from pagemill.pipeline.extraction.references import Dossier
@@ -21,6 +21,7 @@ from pagemill.pipeline.types.terms import Family, TermsInForce
 
 OPENING_WORDS = 3000
 _BINDING = ("this_agreement", "must", "any_party")
+_YES_OR_NO = {"true": True, "yes": True, "false": False, "no": False}
 
 
 class Contract(DocumentType):
@@ -33,9 +34,10 @@ class Contract(DocumentType):
         "termination": ItemList(columns=["quotation"]),
     }
     parsers = {
-        "signed": one_of({"true": True, "yes": True, "signed": True, "false": False, "no": False, "draft": False})
+        "auto_renews": one_of(_YES_OR_NO),
+        "signed": one_of({**_YES_OR_NO, "signed": True, "draft": False}),
     }
-    max_error = 0.03  # chosen by its result: see models/fields/CONTRACT_MODEL_CARD.md
+    max_error = 0.08  # chosen by its result: see models/fields/CONTRACT_MODEL_CARD.md
 
     def recognise(self, source: Source, context: Context) -> Likelihood:
         concepts = [hit.meaning for hit in source.prose.hits(0, OPENING_WORDS)]

@@ -17,8 +17,11 @@ from pagemill.pipeline.types.terms import Family, Member, Term, TermsInForce
 AMENDABLE = (
     "term",
     "expiration_date",
+    "auto_renews",
     "renewal_term",
     "renewal_notice",
+    "convenience_notice",
+    "cure_period",
     "governing_law",
     "contract_value",
     "payment_terms",
@@ -74,7 +77,11 @@ def _as_member(record: Record, relation: Relation, suggested: bool = False) -> M
 
 def _states(record: Record, name: str) -> bool:
     field = record.fields.get(name)
-    return field is not None and not field.derived_from and (field.status == "found" or bool(field.candidates))
+    if field is None or field.derived_from:
+        return False
+    if field.value is False and not field.reviewed:
+        return False  # an amendment that gives a new end, and says nothing of renewal, leaves that as it is
+    return field.status == "found" or bool(field.candidates)
 
 
 def _prevailing(rivals: Sequence[Record], name: str) -> list[Record]:
@@ -117,7 +124,8 @@ def terms_on(base: Record, amendments: Sequence[Record], day: date) -> tuple[dic
     terms = {}
     since = {}
     for name in AMENDABLE:
-        terms[name], since[name] = _term_on(base, amendments, name, day)
+        if name in base.fields:  # it may have been stored before contracts had this field
+            terms[name], since[name] = _term_on(base, amendments, name, day)
     unclear = {
         name: term.reason for name, term in terms.items() if term.reason and term.reason.endswith(_NO_PRECEDENCE)
     }

@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
-from pagemill.pipeline.doctypes.contract import amending, derived, front, signing
-from pagemill.pipeline.doctypes.contract.cap import cap_formula
-from pagemill.pipeline.doctypes.contract.clauses import clauses_of
+from pagemill.pipeline.doctypes.contract import derived
+from pagemill.pipeline.doctypes.contract.clauses.choosing import clauses_of
 from pagemill.pipeline.doctypes.contract.duties import Duties
-from pagemill.pipeline.doctypes.contract.omissions import with_omissions_marked
-from pagemill.pipeline.doctypes.contract.parties import parties_of
-from pagemill.pipeline.doctypes.contract.pointed import TOPICS, pointed_to
-from pagemill.pipeline.doctypes.contract.ranking import KINDS, Ranking
-from pagemill.pipeline.doctypes.contract.signatories import party_issues
+from pagemill.pipeline.doctypes.contract.parties.choosing import parties_of
+from pagemill.pipeline.doctypes.contract.parties.signatories import party_issues, party_signs
 from pagemill.pipeline.doctypes.contract.signs import signs_of
-from pagemill.pipeline.doctypes.contract.title import title_of
+from pagemill.pipeline.doctypes.contract.values import amending
+from pagemill.pipeline.doctypes.contract.values.candidates import KINDS
+from pagemill.pipeline.doctypes.contract.values.omissions import with_omissions_marked
+from pagemill.pipeline.doctypes.contract.values.pointed import TOPICS, pointed_to
+from pagemill.pipeline.doctypes.contract.values.ranking import Ranking
+from pagemill.pipeline.doctypes.contract.values.readings import Readings
+from pagemill.pipeline.doctypes.contract.values.renewal import ENDS, stated_renewal, unstated_renewal
+from pagemill.pipeline.doctypes.contract.wording import front, signing
+from pagemill.pipeline.doctypes.contract.wording.cap import cap_of
+from pagemill.pipeline.doctypes.contract.wording.title import title_of
 from pagemill.pipeline.extraction.choosing import Decision, calibrated
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import listed, not_found
@@ -23,16 +28,20 @@ DERIVED_END = "expiration_date derived"  # the decision that no end is printed, 
 
 
 class ContractReader:
-    def __init__(self, dossier: Dossier, rankers: Rankers = CONTRACTS) -> None:
+    def __init__(self, dossier: Dossier, rankers: Rankers = CONTRACTS, readings: Readings | None = None) -> None:
+        """Training has the `readings` already."""
+        source = dossier.main
         self._dossier = dossier
-        self._source = dossier.main
+        self._source = source
         self._rankers = rankers
-        ranking = Ranking(self._source, rankers)
-        self._choices = {name: ranking.choose(name) for name in KINDS}
-        self._clauses = clauses_of(self._source, rankers)
+        self._readings = readings or Readings(source, rankers)
+        self._ranking = Ranking(self._readings, rankers.blend)
+        self._choices = {name: self._ranking.choose(name) for name in KINDS}
+        self._clauses = clauses_of(source, rankers)
         self.issues: list[Issue] = []
         fields = self._uncalibrated()
-        signs = signs_of(self._source, fields, self._choices, self.issues)
+        signs = signs_of(self._readings, self._ranking, fields, self._choices, self.issues)
+        signs["parties"] += party_signs(source, _of_parties(fields["parties"], "name"))
         self.decisions = {name: Decision(field, signs[name]) for name, field in fields.items()}
 
     def stated(self) -> Fields:
@@ -62,6 +71,8 @@ class ContractReader:
         if fields["expiration_date"].status == "not_found" and not fields["expiration_date"].reviewed:
             fields["expiration_date"] = self._derived_end(fields) or fields["expiration_date"]
         fields = with_omissions_marked(source, fields)
+        if fields["auto_renews"].status == "not_found" and not fields["auto_renews"].reviewed:
+            fields["auto_renews"] = unstated_renewal(fields, fields["auto_renews"].confidence or 1)
         fields["notice_deadline"] = derived.notice_deadline(fields)
         return fields
 
@@ -69,7 +80,8 @@ class ContractReader:
         source = self._source
         fields = {name: choice.field for name, choice in self._choices.items()}
         fields["title"] = title_of(source)
-        fields["parties"] = parties_of(source, self._rankers)
+        fields["liability_cap"] = cap_of(source, self._choices["liability_cap"])
+        fields["parties"] = parties_of(source, self._readings.parties(self._rankers.blend), self._rankers)
         fields["agreement_date"] = signing.agreement_date(source, fields["agreement_date"])
         if fields["parties"].value:
             self.issues += party_issues(source, _of_parties(fields["parties"], "name"))
@@ -77,12 +89,18 @@ class ContractReader:
             if elsewhere := pointed_to(self._dossier, name):
                 fields[name], issues = elsewhere
                 self.issues += issues
-        if fields["liability_cap"].status == "not_found":
-            fields["liability_cap"] = cap_formula(source, self._clauses) or fields["liability_cap"]
         fields["extension"] = not_found()
         if front.is_amendment(source):
             fields.update(self._amended(fields))
+        fields["auto_renews"] = stated_renewal(source, self._ranking, fields)
+        if all(fields[name].status == "not_found" for name in ENDS):
+            fields["expiration_date"] = self._without_an_end(fields["expiration_date"])
         return fields
+
+    def _without_an_end(self, unprinted: Field) -> Field:
+        """The end may be given in other words, such as "at the close of the season"."""
+        has_none = 1 - self._ranking.statement("fixed_term").chance
+        return not_found(min(has_none, unprinted.confidence or 1))
 
     def _amended(self, fields: Fields) -> Fields:
         changed = {}

@@ -1,17 +1,21 @@
 """What calibration may know of each field beside the reader's own chance: the document, and the other fields."""
 
+import re
 from collections.abc import Mapping, Sequence
 
-from pagemill.pipeline.doctypes.contract import front
-from pagemill.pipeline.doctypes.contract.title import title_signs
+from pagemill.pipeline.doctypes.contract.values.ranking import Ranking
+from pagemill.pipeline.doctypes.contract.values.readings import Readings
+from pagemill.pipeline.doctypes.contract.wording import front
+from pagemill.pipeline.doctypes.contract.wording.cap import cap_signs
+from pagemill.pipeline.doctypes.contract.wording.title import title_signs
 from pagemill.pipeline.extraction.choosing import Choice, true_signs
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.amounts import amounts_in
-from pagemill.pipeline.text.prose import Prose
-from pagemill.pipeline.types.record import Field, Fields, Issue
+from pagemill.pipeline.types.record import Fields, Issue
 
 LONG = 9000  # words
 SHORT = 1200
+LABEL_REACH = 12
+_REDACTION = re.compile(r"\[\W{0,3}\*|\*\*\*\]|XXXXX")
 # The field whose outcome says most about each of these.
 _COMPANIONS = {
     "agreement_date": "effective_date",
@@ -24,13 +28,15 @@ _COMPANIONS = {
 
 
 def signs_of(
-    source: Source, fields: Fields, choices: Mapping[str, Choice], issues: Sequence[Issue]
+    readings: Readings, ranking: Ranking, fields: Fields, choices: Mapping[str, Choice], issues: Sequence[Issue]
 ) -> dict[str, list[str]]:
+    source = readings.source
     common = true_signs(
         {
             "not English": source.languages[:1] != ("en",),
             "long": len(source.prose.words) > LONG,
             "short": len(source.prose.words) < SHORT,
+            "redacted": _REDACTION.search(source.prose.text),
             "amendment": front.is_amendment(source),
         }
     )
@@ -38,12 +44,16 @@ def signs_of(
     for name, choice in choices.items():
         if fields[name] is not choice.field:
             signs[name].append("by wording")
+        if ranking.has_rival(name, choice):
+            signs[name].append("has a rival")
         if companion := _COMPANIONS.get(name):
             signs[name].append(f"{companion} {fields[companion].status}")
     of_the_end = _of_the_end(source, choices["expiration_date"], choices["term"])
     for name in ("term", "expiration_date"):
         signs[name] += of_the_end
-    signs["liability_cap"] += _of_the_cap(source, fields["liability_cap"])
+    if _counts_from_an_undated_day(readings, choices["term"]):
+        signs["expiration_date"].append("from an undated day")
+    signs["liability_cap"] += cap_signs(source)
     signs["title"] += title_signs(source)
     return signs
 
@@ -55,16 +65,20 @@ def _of_the_end(source: Source, end: Choice, term: Choice) -> set[str]:
     return source.sentence_concepts(mention.first) & {"whichever", "secret"}
 
 
-def _of_the_cap(source: Source, cap: Field) -> list[str]:
-    """A formula speaks of fees that were paid, and holds no sum."""
-    if not isinstance(cap.value, dict) or "formula" not in cap.value:
-        return []
-    formula = Prose(str(cap.value["formula"]), source.prose.lexicon)
-    concepts = formula.concepts(0, len(formula.words))
-    return true_signs(
-        {
-            "holds a sum": amounts_in(formula),
-            "speaks of fees": concepts & {"price", "pay"},
-            "speaks of a total": "total" in concepts,
-        }
-    )
+def _counts_from_an_undated_day(readings: Readings, term: Choice) -> bool:
+    """As in "two years from the Commencement Date", where no date stands beside those words anywhere."""
+    if term.mention is None:
+        return False
+    prose = readings.source.prose
+    end = min(term.mention.stop + LABEL_REACH, prose.sentence_at(term.mention.first).stop)
+    labels = [hit for hit in prose.hits(term.mention.stop, end) if hit.meaning == "start_label"]
+    if not labels:
+        return False
+    uses = [
+        hit.first
+        for hit in readings.source.hits_of("start_label")
+        if prose.words[hit.first] == prose.words[labels[0].first]
+    ]
+    dates = readings.candidates("effective_date")
+    likely = [dates[number] for number in readings.contenders["effective_date"]]
+    return not any(date.first - LABEL_REACH < use < date.stop + LABEL_REACH for use in uses for date in likely)

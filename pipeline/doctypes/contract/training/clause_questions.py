@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pagemill.models.fields import training
 from pagemill.models.fields.training.training_set import Question
-from pagemill.pipeline.doctypes.contract.clause_features import cued_sentences
+from pagemill.pipeline.doctypes.contract.clauses.features import cued_sentences
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import fold

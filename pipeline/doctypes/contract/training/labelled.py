@@ -9,11 +9,11 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
-from pagemill.models.fields.ranker import Rankers
-from pagemill.pipeline.doctypes.contract.ranking import KINDS
-from pagemill.pipeline.doctypes.contract.shortlist import Party, party_features, shortlist_of
+from pagemill.pipeline.doctypes.contract.parties.shortlist import Party, party_features
+from pagemill.pipeline.doctypes.contract.values.candidates import KINDS, OWN_DATE, RANKER_OF, candidates_of
 from pagemill.pipeline.evaluation.labelled import labelled_documents
 from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.text.durations import is_duration
 from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention
@@ -40,9 +40,18 @@ class Labels:
         self._quotes = row.get("quotes", {})
 
     def values(self) -> Right:
+        """The right candidates for each labelled output of a ranker."""
         right = {name: self._matching(name, self._printed(name)) for name in KINDS if name in self._fields}
         if "signing_date" in self._fields:  # all that the French scans have
             right["agreement_date"] = self._matching("agreement_date", self._fields["signing_date"])
+        for name in self.row.get("unclear", ()):
+            if KINDS.get(name) == "durations":
+                right[name] = self._without_a_length(name) or None
+        if right.get("effective_date") and self._fields["effective_date"] == self._fields.get("agreement_date"):
+            own = [index for index, date in enumerate(self._mentions("effective_date")) if date.value == OWN_DATE]
+            right["effective_date"] = [*(right["effective_date"] or []), *own]
+        if "auto_renews" in self._fields:
+            right |= self._statements(right)
         return right
 
     def _printed(self, name: str) -> list[str]:
@@ -50,6 +59,33 @@ class Labels:
         if name in self.row.get("derived", ()):
             return []
         return [value for value in self._fields[name] if value != FORMULA]
+
+    def _without_a_length(self, name: str) -> list[int]:
+        """A duration that is labelled as unclear is most often redacted, or counted in working days."""
+        mentions = enumerate(self._mentions(name))
+        return [index for index, mention in mentions if not is_duration(str(mention.value))]
+
+    def _statements(self, right: Right) -> Right:
+        """Labels do not say which sentence is meant, but it is mostly the one that holds the term or the renewal."""
+        renews = self._fields["auto_renews"]
+        statements = self._mentions("auto_renews")
+        fixing = self._holding(right, "term", "expiration_date") or list(range(len(statements)))
+        cued = [
+            index
+            for index, cue in enumerate(statements)
+            if self.source.sentence_concepts(cue.first) & {"renew", "by_itself", "automatic", "non_renewal"}
+        ]
+        renewing = sorted(set(cued).intersection(self._holding(right, "renewal_term"))) or cued
+        return {
+            "fixed_term": (fixing or None) if renews else [],
+            "auto_renews": (renewing or None) if renews == [True] else [],
+        }
+
+    def _holding(self, right: Right, *names: str) -> list[int]:
+        """The statements that hold a right candidate of one of these fields."""
+        sentence_at = self._prose.sentence_at
+        wanted = {sentence_at(self._mentions(name)[index].first) for name in names for index in right.get(name) or ()}
+        return [index for index, cue in enumerate(self._mentions("auto_renews")) if sentence_at(cue.first) in wanted]
 
     def judge(self, name: str, field: Field) -> bool | None:
         """Whether the field is right; None if it has no label. Where no one value can be given, any answer is wrong."""
@@ -61,11 +97,13 @@ class Labels:
         if wanted is None or (field.derived_from and not wanted and "public" not in self.row):
             return None  # only the checked public sets label what is worked out
         values: list[Any] = field.value if isinstance(field.value, list) else [field.value]
-        given = [FORMULA if isinstance(value, dict) and FORMULA in value else value for value in values if value]
+        given = [
+            FORMULA if isinstance(value, dict) and FORMULA in value else value for value in values if value is not None
+        ]
         return {comparable(name, value) for value in given} == {comparable(name, value) for value in wanted}
 
     def _mentions(self, name: str) -> list[Mention]:
-        return self.source.mentions(KINDS[name])
+        return candidates_of(self.source)[RANKER_OF[name]]
 
     def _matching(self, name: str, values: list[str]) -> list[int] | None:
         wanted = {comparable(name, value) for value in values}
@@ -106,9 +144,8 @@ class Labels:
             if is_party is not None:
                 yield indexes, {"parties": list(range(len(indexes))) if is_party else []}
 
-    def shortlisted(self, rankers: Rankers) -> Iterator[tuple[list[str], Right]]:
+    def shortlisted(self, shortlist: list[Party]) -> Iterator[tuple[list[str], Right]]:
         """One question for each name on the shortlist, as if those before it were rightly decided."""
-        shortlist = shortlist_of(self.source, rankers)
         taken: list[Party] = []
         for party in shortlist:
             is_party = self.is_party(party.key)

@@ -9,11 +9,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from pagemill.pipeline.doctypes.contract.features import features_of
-from pagemill.pipeline.doctypes.contract.name_features import name_features
-from pagemill.pipeline.doctypes.contract.ranking import KINDS
+from pagemill.pipeline.doctypes.contract.parties.name_features import name_features
 from pagemill.pipeline.doctypes.contract.training.clause_questions import labelled_questions, written_questions
 from pagemill.pipeline.doctypes.contract.training.labelled import labelled_contracts
+from pagemill.pipeline.doctypes.contract.values.candidates import RANKER_OF
+from pagemill.pipeline.doctypes.contract.values.features import features_of
 
 
 def main(sets: Path, store: Path, work: Path) -> None:
@@ -22,8 +22,8 @@ def main(sets: Path, store: Path, work: Path) -> None:
     for labels in labelled_contracts(sets, store):
         source = labels.source
         right = labels.values()
-        for kind in sorted(set(KINDS.values())):
-            own = {name: right[name] for name in right if KINDS[name] == kind}
+        for kind in sorted(set(RANKER_OF.values())):
+            own = {name: right[name] for name in right if RANKER_OF[name] == kind}
             questions[kind].append((labels.filer, features_of(source, kind), own))
         if "parties" in labels.row["fields"]:
             features = name_features(source)

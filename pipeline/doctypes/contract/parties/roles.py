@@ -3,7 +3,7 @@
 from itertools import chain
 
 from pagemill.pipeline.doctypes.contract.duties.wording import wording_of
-from pagemill.pipeline.doctypes.contract.introductions import (
+from pagemill.pipeline.doctypes.contract.parties.introductions import (
     DESCRIBING,
     DOUBLE_QUOTE,
     LONGEST_TERM,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pagemill.models.fields.ranker import CONTRACTS, Rankers
-from pagemill.pipeline.doctypes.contract.clause_features import cued_sentences
+from pagemill.pipeline.doctypes.contract.clauses.features import cued_sentences
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.prose import Prose

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from pagemill.pipeline.doctypes.contract.front import dates_of_the_amended
+from pagemill.pipeline.doctypes.contract.values.price_passages import passages_on_the_price
+from pagemill.pipeline.doctypes.contract.wording.front import dates_of_the_amended
 from pagemill.pipeline.extraction.source import Kind, Source, ambiguous
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Fields
@@ -123,10 +124,7 @@ class _Passages:
                 yield self._around(place)
 
     def _contract_value(self) -> Iterator[range]:
-        for amount, concepts in self._mentions("amounts"):
-            is_other = "recurring" in self._near(amount, after=3) or concepts & {"liability", "penalty", "capital"}
-            if "total" in self._near(amount, before=12, after=3) and concepts & {"price", "pay"} and not is_other:
-                yield self._around(amount)
+        return passages_on_the_price(self._source)
 
     @cached_property
     def _renewal_sentences(self) -> list[tuple[range, set[str]]]:

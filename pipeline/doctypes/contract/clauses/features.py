@@ -12,7 +12,7 @@ from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import Hit, Phrasebook
 
-CUES_FILE = Path(__file__).with_name("clause_cues.toml")
+CUES_FILE = Path(__file__).with_name("cues.toml")
 NEGATING_PREFIX = "non"
 STEM_LETTERS = 6
 FEWEST_WORDS = 7  # fewer are a heading, or a line of a table of contents

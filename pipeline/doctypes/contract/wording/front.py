@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.doctypes.contract.title import title_words
+from pagemill.pipeline.doctypes.contract.wording.title import title_words
 from pagemill.pipeline.extraction.source import Source, cached_per_source, not_found
 from pagemill.pipeline.text.numbers import number_at
 from pagemill.pipeline.text.prose import Mention, Prose

@@ -4,12 +4,15 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 
 from pagemill.models.ocr.spelling import is_known
-from pagemill.pipeline.doctypes.contract.features import neighbours_of, place_of
-from pagemill.pipeline.doctypes.contract.name_kinds import kind_of_name, shape_of
-from pagemill.pipeline.doctypes.contract.signatories import at_signatures, in_preamble, is_standard_terms
+from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of, shape_of
+from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
+from pagemill.pipeline.doctypes.contract.parties.signatories import is_standard_terms
+from pagemill.pipeline.doctypes.contract.parties.signature_blocks import signatures_of
+from pagemill.pipeline.doctypes.contract.parties.standing import HEAD, LISTED, SIGNS_FOR_SELF, standing_of
+from pagemill.pipeline.doctypes.contract.values.features import neighbours_of, place_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.extraction.steps import plain, step
-from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.name_settings import OrdinaryWords, is_described
 from pagemill.pipeline.text.prose import Mention, Prose
 
 
@@ -34,8 +37,19 @@ def genre_of(source: Source) -> list[str]:
     return [f"{sign} {is_seen}" for sign, is_seen in signs.items()]
 
 
+def setting_of(source: Source) -> str:
+    """The parsers err more where capitals say less about names, so the rankers learn apart how far to trust them."""
+    return "title case" if source.prose.lexicon.main.title_case_names else "other case"
+
+
 def _is_about_staff(prose: Prose) -> bool:
     return sum(hit.meaning == "individual" for hit in prose.hits(0, 800)) > 4
+
+
+def _order(one: int, other: int) -> str:
+    if one == other:
+        return "same"
+    return "earlier" if one < other else "later"
 
 
 class _Names:
@@ -47,10 +61,9 @@ class _Names:
         self._source = source
         self._prose = prose
         self._mentions = mentions
-        self._keys = [name_key(str(mention.value)) for mention in mentions]
-        self._legal_forms = [
-            list(prose.lexicon.legal_forms.find(prose.words, mention.first + 1, mention.stop)) for mention in mentions
-        ]
+        self._names = names_of(source)
+        self._standing = standing_of(source)
+        self._keys = [self._names.keys[mention] for mention in mentions]
 
         self._indexes_by_key: dict[str, list[int]] = defaultdict(list)
         self._first_seen: dict[str, Mention] = {}
@@ -62,32 +75,38 @@ class _Names:
             self._first_seen.setdefault(key, mention)
             if mention.first > len(prose.words) / 2:
                 self._in_second_half.add(key)
-            if self._legal_forms[index]:
+            if self._names.kinds[mention] == "firm":
                 self._firm_ranks.setdefault(key, len(self._firm_ranks))
                 if mention.first < 250:
                     opening_firm_ends.add(mention.stop)
         self._opening_firms = len(opening_firm_ends)
 
         self._key_counts = Counter(self._keys)
+        # Standard terms name their issuer all through, where it is no candidate.
+        counted = self._first_seen if not signatures_of(source).heads else {}
+        self._uses = {key: step(prose.text.count(str(name.value))) for key, name in counted.items()}
         self._word_counts = Counter(prose.words)
         self._longest_from = {mention.first: mention.stop for mention in mentions}
         self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
         self._betweens = [hit.first for hit in source.hits_of("between")]
-        self._in_preamble = {name_key(str(name.value)) for name in in_preamble(source)}
-        self._at_signatures = {name_key(str(name.value)) for name in at_signatures(source)}
+        self._preamble = preamble_of(source)
+        self._sides = f"{min(len(self._preamble), 2)} {min(len(signatures_of(source).signatories), 2)}"
+        self._with_form = {self._names.stems[name] for name in mentions if self._names.kinds[name] == "firm"}
+        self._chosen_at = {index: name for name in self._standing.places for index in range(name.first, name.stop)}
         self._is_standard = is_standard_terms(prose)
+        self._setting = setting_of(source)
+        self._heads = step(len({self._names.keys[head] for head in signatures_of(source).heads})) // 2
         self._is_about_staff = _is_about_staff(prose)
-        # A word that the document also writes in small letters is an ordinary word, not a name.
-        self._ordinary = set(prose.text.replace(",", " ").replace(".", " ").split())
+        self._ordinary = OrdinaryWords(prose)
 
     def describe(self, index: int) -> list[str]:
         prose = self._prose
         mention = self._mentions[index]
         key = self._keys[index]
-        forms = self._legal_forms[index]
+        kind = self._names.kinds[mention]
         first, stop = mention.first, mention.stop
         words = [word for word in prose.words[first:stop] if word.isalnum()]
-        is_firm = any(hit.stop >= stop - 1 for hit in forms)
+        is_firm = mention in self._names.with_form
         paragraph = prose.paragraph(prose.paragraph_of(first))
         following = prose.words[stop : min(stop + 40, paragraph.stop)]
         bracket = following.index("(") if "(" in following else None
@@ -95,9 +114,8 @@ class _Names:
         prominence = [
             *self._prominence(mention, key, words),
             f"bracket {bracket and step(bracket + 1) // 2}",
-            f"listed {key in self._in_preamble} signs {key in self._at_signatures}",
+            f"described {is_described(prose, stop)}",
         ]
-        kind = "firm" if is_firm else kind_of_name(prose, mention)
         ahead, behind = self._nearest_concepts(mention)
         brand = max(0 if word in self._ordinary else self._word_counts[word] for word in words[:2])
         share = step(5000 * self._word_counts[words[0]] // len(prose.words)) // 2
@@ -105,21 +123,54 @@ class _Names:
             *place_of(self._source, mention),
             *neighbours_of(prose, mention),
             *prominence,
-            *(f"{feature} {is_firm}" for feature in prominence),
-            *(f"{feature} {kind} {self._is_standard}" for feature in prominence),
+            *(f"{feature} {kind} {is_firm} {self._is_standard}" for feature in prominence),
+            *(f"{feature} {self._setting}" for feature in self._structure(mention, kind)),
             *(f"led by {concept} {kind}" for concept in ahead or ["nothing"]),
             *(f"followed by {concept} {kind}" for concept in behind or ["nothing"]),
             *(f"amid {one} {other}" for one in ahead for other in behind),
             f"mention {min(self._indexes_by_key[key].index(index), 3)} of {step(self._key_counts[key])} {kind}",
             *self._appearance(mention, words, is_firm),
             *self._surroundings(mention),
-            f"form {is_firm} {any(hit.stop < stop - 2 for hit in forms)}",
+            *self._sentence(mention),
+            f"kind {kind} {is_firm}",
             f"form rank {step(self._firm_ranks.get(key, 99) + 1)}",
             f"brand {step(brand) // 2} {is_firm}",
             f"brand share {share} {words[0] in self._ordinary} {is_firm}",
-            *(f"w after {plain(word)}" for word in following[:8]),
+            *(f"w after {plain(word)}" for word in following[:6]),
             *(f"w called {word}" for word in in_bracket),
         ]
+
+    def _structure(self, mention: Mention, kind: str) -> list[str]:
+        """What the parsers of the preamble and of the signature blocks made of it."""
+        names = self._names
+        own = self._standing.places.get(mention, ())
+        spelt = self._standing.of_spelling(mention)
+        named = self._standing.of_name(mention)
+        summary = f"{LISTED in named} {HEAD in named or SIGNS_FOR_SELF in named}"
+        item = next((item for item in self._preamble if mention.first in item.words), None)
+        features = [
+            *(f"here {place}" for place in own),
+            *(f"spelt {place}" for place in spelt),
+            *(f"named {place} {kind}" for place in named or ["nowhere"]),
+            *(f"named {place} sides {self._sides}" for place in named or ["nowhere"]),
+            *(f"named {place} staff {self._is_about_staff} {kind == 'firm'}" for place in named),
+            f"stands {summary} {self._is_standard}",
+            f"stands {summary} among {self._heads}",
+            f"for self {SIGNS_FOR_SELF in named} {len(self._preamble) > 1} {self._is_about_staff} {kind}",
+            f"stands {summary} {kind}",
+            f"stands {summary} sides {self._sides} {kind}",
+            f"sides {self._sides}",
+            f"in an item {item and item.name == mention} {kind}",
+            f"whole {names.whole(mention.first) == mention} {kind}",
+            f"takes in more {names.takes_in_more(mention)}",
+            f"has a form elsewhere {kind != 'firm' and names.stems[mention] in self._with_form} {summary}",
+            f"past preamble {len(self._preamble) > 1 and mention.first > self._preamble[-1].words.stop} {summary}",
+        ]
+        chosen = self._chosen_at.get(mention.stop - 1) or self._chosen_at.get(mention.first)
+        if chosen and not own:
+            starts = _order(mention.first, chosen.first)
+            features.append(f"other cut {starts} {_order(mention.stop, chosen.stop)} {kind} {bool(spelt)}")
+        return features
 
     def _nearest_concepts(self, mention: Mention) -> tuple[list[str], list[str]]:
         """Those that end last before the name, and those that begin first after it."""
@@ -142,6 +193,7 @@ class _Names:
             f"since between {since}",
             f"first time {self._first_seen[key] is mention}",
             f"repeats {step(self._key_counts[key])}",
+            f"uses {self._uses.get(key)}",
             f"both ends {key in self._in_second_half} {is_early}",
             f"length {min(len(words), 8)}",
             f"ordinary {min(common, 3)} {min(len(words) - common, 3)}",
@@ -165,7 +217,7 @@ class _Names:
             f"capitals {str(mention.value).isupper()}",
             f"lines {len(prose.text[slice(*prose.offsets(first, stop))].splitlines())}",
             f"place {place and place.stop - place.first >= len(words)}",
-            f"month {any(word in lexicon.months for word in words)}",
+            f"month {not lexicon.months.keys().isdisjoint(words)}",
             f"dictionary {''.join('w' if is_known(word) else '-' for word in words[:4])} {is_firm}",
             f"w first {words[0]}",
             f"w last {words[-1]}",
@@ -180,7 +232,6 @@ class _Names:
         prose = self._prose
         lexicon = prose.lexicon
         first, stop = mention.first, mention.stop
-        sentence = prose.sentence_at(first)
         before = prose.word(first - 1)
         signs = "signed" in prose.concepts(first - 4, first)
         has_office = "office" in prose.concepts(stop, stop + 12)
@@ -191,7 +242,15 @@ class _Names:
             f"signer {self._is_about_staff} {signs} {has_office}",
             f"article< {before in lexicon.articles} {before in lexicon.name_joiners}",
             f"honorific< {not lexicon.honorifics.isdisjoint(prose.words[max(0, first - 2) : first])}",
-            *(f"before {concept}" for concept in prose.concepts(max(sentence.start, first - 60), first)),
-            *(f"after {concept}" for concept in prose.concepts(stop, min(sentence.stop, stop + 40))),
             *(f"w before {plain(word)}" for word in prose.words[max(0, first - 5) : first]),
         ]
+
+    def _sentence(self, mention: Mention) -> list[str]:
+        """In English these add nothing to what the parsers say."""
+        prose = self._prose
+        if prose.lexicon.main.title_case_names:
+            return []
+        sentence = prose.sentence_at(mention.first)
+        before = prose.concepts(max(sentence.start, mention.first - 60), mention.first)
+        after = prose.concepts(mention.stop, min(sentence.stop, mention.stop + 40))
+        return [*(f"before {concept}" for concept in before), *(f"after {concept}" for concept in after)]

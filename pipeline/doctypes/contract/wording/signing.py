@@ -5,7 +5,7 @@ import re
 import numpy as np
 from pydantic import JsonValue
 
-from pagemill.pipeline.doctypes.contract.datelines import OPENING, Dateline, datelines_of
+from pagemill.pipeline.doctypes.contract.wording.datelines import OPENING, Dateline, datelines_of
 from pagemill.pipeline.extraction.flow import evidence_at
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.layout.boxes import cos_and_sin

@@ -3,7 +3,8 @@
 from itertools import zip_longest
 from typing import NamedTuple
 
-from pagemill.pipeline.doctypes.contract.ranking import KINDS, is_replaced
+from pagemill.pipeline.doctypes.contract.values.candidates import KINDS
+from pagemill.pipeline.doctypes.contract.values.ranking import is_replaced
 from pagemill.pipeline.extraction.source import Source, ambiguous
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Field

@@ -1,11 +1,16 @@
 """Describe a candidate to a ranker. Names that start with "w" quote a word; the rest hold in any language."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
-from pagemill.pipeline.extraction.source import Kind, Source
+from pagemill.pipeline.doctypes.contract.values.amount_features import amount_features
+from pagemill.pipeline.doctypes.contract.values.candidates import RankerName, candidates_of
+from pagemill.pipeline.doctypes.contract.values.date_features import date_features
+from pagemill.pipeline.doctypes.contract.values.syntax import syntax_features
+from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import plain, step
+from pagemill.pipeline.text.durations import counts_working_days, days_in, is_duration
 from pagemill.pipeline.text.places import is_federation
 from pagemill.pipeline.text.prose import Mention, Prose
 
@@ -13,85 +18,74 @@ from pagemill.pipeline.text.prose import Mention, Prose
 _TELLING = frozenset(
     "this_agreement term end renew automatic unless notice effective remain survive restraint secret law governed"
     " courts organised total price pay invoice liability cap between made closing terminate before breach"
-    " version".split()
+    " version by_itself option non_renewal end_of_term no_cause freely cure material late lasts indefinite".split()
 )
 _SENTENCE_REACH = 45
 
 
-def features_of(source: Source, kind: Kind) -> list[list[str]]:
-    """For each date, duration, amount or place."""
+def features_of(source: Source, ranker: RankerName) -> list[list[str]]:
+    """For each of the ranker's candidates."""
     prose = source.prose
-    mentions = source.mentions(kind)
+    mentions = candidates_of(source)[ranker]
     counts = Counter(str(mention.value) for mention in mentions)
-    latest = max(counts, default="")
-    starts = _ways_of_starting(source) if kind == "dates" else set()
     described = []
-    for rank, mention in enumerate(mentions):
+    for rank, (mention, own) in enumerate(zip(mentions, _OWN_FEATURES[ranker](source), strict=True)):
         sentence = prose.sentence_at(mention.first)
-        earlier = sum(other.first in sentence for other in mentions[max(0, rank - 3) : rank])
-        later = sum(other.first in sentence for other in mentions[rank + 1 : rank + 4])
-        features = [
-            *place_of(source, mention),
-            *neighbours_of(prose, mention),
-            *_context(source, mention, sentence),
-            f"earlier {earlier}",
-            f"later {later}",
-            f"repeats {step(counts[str(mention.value)])}",
-        ]
-        if kind == "dates":
-            features += _among_dates(prose, mentions, rank, latest, len(counts))
-            features += [f"starts {start} {mention.value == mentions[0].value}" for start in starts]
-        elif kind == "durations":
-            features += [f"value {mention.value}", f"unit {str(mention.value)[-1]}"]
-            features.append(f"w own {prose.words[mention.stop - 1]}")
-        elif kind == "places":
-            features.append(f"federation {is_federation(mention.value)} {earlier + later > 0}")
-        else:
-            size = _size(mention)
-            larger = sum(_size(other) > size for other in mentions[max(0, rank - 30) : rank + 30])
-            features += [f"larger {step(larger + 1)}", f"digits {len(str(int(size)))}"]
+        features = [*own, *neighbours_of(prose, mention), *_context(source, mention, sentence)]
+        if ranker != "amounts":  # most examples with a price are short, so a sum's place would mislead
+            earlier = sum(other.first in sentence for other in mentions[max(0, rank - 3) : rank])
+            later = sum(other.first in sentence for other in mentions[rank + 1 : rank + 4])
+            features += [*place_of(source, mention), *syntax_features(prose, mention)]
+            features += [f"earlier {earlier}", f"later {later}", f"repeats {step(counts[str(mention.value)])}"]
         described.append(list(dict.fromkeys(features)))
     return described
 
 
-def _ways_of_starting(source: Source) -> set[str]:
-    """Even from far away, "the term commences on the date hereof" makes the date at the head an effective date."""
+def _duration_features(source: Source) -> Iterator[list[str]]:
+    for mention in candidates_of(source)["durations"]:
+        value = str(mention.value)
+        features = [f"w own {source.prose.words[mention.stop - 1]}", f"words {min(mention.stop - mention.first, 3)}"]
+        if is_duration(value):
+            features += [f"value {value}", f"unit {value[-1]}", f"days {step(days_in(value)[0])}"]
+        else:
+            features.append("unit D" if counts_working_days(value) else "blank")
+        yield features
+
+
+def _place_features(source: Source) -> Iterator[list[str]]:
+    for mention in source.mentions("places"):
+        has_company = len(source.mentions("places", source.prose.sentence_at(mention.first))) > 1
+        yield [f"federation {is_federation(mention.value)} {has_company}"]
+
+
+def _statement_features(source: Source) -> Iterator[list[str]]:
+    """Which lengths of time and dates the sentence holds, and on which side of its cue."""
     prose = source.prose
-    ways = set()
-    for hit in source.hits_of("effective"):
-        if prose.concepts(hit.first - 14, hit.first) & {"this_agreement", "term"}:
-            ways |= prose.concepts(hit.stop, hit.stop + 7) & {"start", "own_date"}
-    return ways or {"unsaid"}
+    candidates = candidates_of(source)
+    times = defaultdict(list)
+    for date in candidates["dates"]:
+        times[prose.sentence_at(date.first)].append((date.first, "date"))
+    for duration in candidates["durations"]:
+        times[prose.sentence_at(duration.first)].append((duration.first, str(duration.value)[-1]))
+    for cue in candidates["statements"]:
+        features = [f"w own {plain(prose.words[cue.first])}"]
+        own = prose.concepts(cue.first, cue.first + 1)
+        features += [f"own {concept}" for concept in own]
+        for first, kind in times[prose.sentence_at(cue.first)] or [(cue.first, "nothing")]:
+            features.append(f"holds {kind}")
+            features.append(f"holds {kind} {first > cue.first} {abs(first - cue.first) < 14}")
+            features += [f"holds {kind} after {concept}" for concept in prose.concepts(first - 4, first)]
+            features += [f"holds {kind} with {concept}" for concept in own]
+        yield features
 
 
-def _among_dates(prose: Prose, dates: Sequence[Mention], rank: int, latest: str, distinct: int) -> list[str]:
-    date = dates[rank]
-    is_first = rank == 0
-    around = [other.value for other in dates[max(0, rank - 8) : rank + 9] if abs(other.first - date.first) < 150]
-    alone = len(prose.paragraph(prose.paragraph_of(date.first))) < 14
-    years = min(int(latest[:4]) - int(str(date.value)[:4]), 4)
-    is_amendment = "amendment" in prose.concepts(0, 40)
-    # "the Supply Agreement dated ..." dates another document; "this Agreement, dated ..." dates this one.
-    cited = "agreement" in prose.concepts(date.first - 7, date.first)
-    own = "this" in prose.concepts(date.first - 16, date.first)
-    return [
-        f"rank {step(rank + 1)}",
-        f"rank from end {step(len(dates) - rank)}",
-        f"latest {date.value == latest}",
-        f"latest around {date.value == max(around, key=str)} {len(around) > 1} {alone}",
-        f"years before latest {years}",
-        f"letter {rank < 3 and 'salutation' in prose.concepts(0, 250)} {alone} {is_first}",
-        f"count {step(distinct)} {is_first} {alone}",
-        f"cited {cited} {own} amendment {is_amendment}",
-        f"cited {cited} {own} first {is_first}",
-        f"amendment {is_amendment} {years > 0}",
-        f"as first {date.value == dates[0].value}",
-        f"figures {date.stop - date.first == 1}",
-    ]
-
-
-def _size(mention: Mention) -> float:
-    return float(str(mention.value["amount"])) if isinstance(mention.value, dict) else 0
+_OWN_FEATURES: dict[RankerName, Callable[[Source], Iterable[list[str]]]] = {
+    "dates": date_features,
+    "durations": _duration_features,
+    "places": _place_features,
+    "amounts": amount_features,
+    "statements": _statement_features,
+}
 
 
 def place_of(source: Source, mention: Mention) -> list[str]:

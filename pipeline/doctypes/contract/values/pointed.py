@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagemill.pipeline.doctypes.contract.ranking import KINDS
+from pagemill.pipeline.doctypes.contract.values.amount_features import running_payments
+from pagemill.pipeline.doctypes.contract.values.candidates import KINDS
 from pagemill.pipeline.extraction.references import Dossier, Passage
 from pagemill.pipeline.extraction.source import Source, ambiguous
 from pagemill.pipeline.text.prose import Mention
@@ -27,6 +28,8 @@ TOPICS = {
     "liability_cap": Topic(subject="cap", label="cap"),
 }
 SUBJECT_WORDS = 7
+LONGEST_POINTER = 45  # words
+MANY_RUNNING_PAYMENTS = 3
 MOST_CANDIDATES = 4  # more are a price list
 CHANCE = 0.9  # stands in for a measured one: too few labelled documents give a value this way
 
@@ -35,7 +38,8 @@ def pointed_to(dossier: Dossier, name: str) -> tuple[Field, list[Issue]] | None:
     """None when no sentence says that the value stands elsewhere."""
     subject = TOPICS[name].subject
     main = dossier.main
-    reaches = {sentence: dossier.follow(main, sentence, subject) for sentence in _pointing_sentences(main, subject)}
+    sentences = [sentence for sentence in _pointing_sentences(main, subject) if _is_about(name, main, sentence)]
+    reaches = {sentence: dossier.follow(main, sentence, subject) for sentence in sentences}
     found = [
         Located(passage, mention)
         for reach in reaches.values()
@@ -71,6 +75,18 @@ def _pointing_sentences(source: Source, subject: str) -> Iterator[range]:
     for sentence in dict.fromkeys(prose.sentence_at(hit.first) for hit in source.hits_of("set_out")):
         if subject in prose.concepts(sentence.start, sentence[:SUBJECT_WORDS].stop):
             yield sentence
+
+
+def _is_about(name: str, source: Source, sentence: range) -> bool:
+    concepts = source.prose.concepts(sentence.start, sentence.stop)
+    if name == "liability_cap":
+        return "liability" in concepts
+    if name != "contract_value":
+        return True
+    # Most sentences that point to fees point to a price list, or only to where a term is defined.
+    if "means" in concepts or len(sentence) > LONGEST_POINTER:
+        return False
+    return "total" in concepts or ("recurring" not in concepts and running_payments(source) < MANY_RUNNING_PAYMENTS)
 
 
 def _chosen(found: list[Located], may_be_ambiguous: bool) -> Field | None:

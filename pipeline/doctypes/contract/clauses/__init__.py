@@ -1,0 +1,1 @@
+"""Clauses by type. Start at `choosing`."""
