@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from pagemill.pipeline.doctypes.contract.values.passages import is_english
 from pagemill.pipeline.doctypes.contract.values.ranking import Ranking
 from pagemill.pipeline.doctypes.contract.values.readings import Readings
 from pagemill.pipeline.doctypes.contract.wording import front
@@ -33,7 +34,7 @@ def signs_of(
     source = readings.source
     common = true_signs(
         {
-            "not English": source.languages[:1] != ("en",),
+            "not English": not is_english(source),
             "long": len(source.prose.words) > LONG,
             "short": len(source.prose.words) < SHORT,
             "redacted": _REDACTION.search(source.prose.text),

@@ -28,17 +28,16 @@ class Ranking:
         self._source = readings.source
         self._readings = readings
         self._blend = blend
+        self._weighed = {name: self._weigh(name) for name in KINDS}
 
     def choose(self, name: str) -> Choice:
         """Its confidence is the readers' own, not yet calibrated."""
-        weighed = self._weighed(name)
+        weighed = self._weighed[name]
         values = [(odds, mention) for odds, mention in weighed if mention.value not in (BLANK, OWN_DATE)]
         stand_ins = pooled((odds, mention) for odds, mention in weighed if mention.value in (BLANK, OWN_DATE))
-        if not stand_ins:
-            return chosen(self._source, pooled(values))
-        if name == "effective_date":
+        if stand_ins and name == "effective_date":
             return self._with_own_date(values, stand_ins[0])
-        if KINDS[name] == "durations":
+        if stand_ins and KINDS[name] == "durations":
             return self._unless_blank(values, stand_ins[0])
         return chosen(self._source, pooled(values))
 
@@ -47,7 +46,7 @@ class Ranking:
         if choice.mention is None:
             return False
         others = [
-            odds for odds, mention in self._weighed(name) if mention.value not in (choice.mention.value, OWN_DATE)
+            odds for odds, mention in self._weighed[name] if mention.value not in (choice.mention.value, OWN_DATE)
         ]
         return max(others, default=0) > 1
 
@@ -60,7 +59,7 @@ class Ranking:
         words = range(max(sentence.start, cue.first - QUOTED_AROUND), min(sentence.stop, cue.stop + QUOTED_AROUND))
         return Statement(float(odds.sum() / (1 + odds.sum())), words)
 
-    def _weighed(self, name: str) -> list[Weighed]:
+    def _weigh(self, name: str) -> list[Weighed]:
         source = self._source
         mentions = self._readings.candidates(name)
         all_odds = self._readings.odds(name, self._blend).tolist()
@@ -79,7 +78,7 @@ class Ranking:
     def _with_own_date(self, values: list[Weighed], pointer: Weighed) -> Choice:
         """The odds of "from the date hereof" go to whichever date the agreement bears, or to none."""
         pointer_odds, phrase = pointer
-        borne = [(odds, date) for odds, date in self._weighed("agreement_date") if date.value != OWN_DATE]
+        borne = [(odds, date) for odds, date in self._weighed["agreement_date"] if date.value != OWN_DATE]
         share = pointer_odds / (1 + sum(odds for odds, _ in borne))
         passed_on = [(share * odds, date) for odds, date in borne]
         weighed = [(odds / (1 + share), date) for odds, date in [*values, *passed_on]]
