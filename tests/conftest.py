@@ -2,13 +2,12 @@ import json
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
 import pytest
 
-from tests.servers import postgres_server
+from tests.servers import postgres_server, stand_in
 
 # Ray reads these on import. They keep the tests' own clusters on the loopback interface, and silent.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
@@ -72,11 +71,6 @@ def chat_server():
             self.end_headers()
             self.wfile.write(content)
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        state.url = f"http://127.0.0.1:{server.server_port}/v1"
+    with stand_in(Handler) as url:
+        state.url = f"{url}/v1"
         yield state
-        server.shutdown()

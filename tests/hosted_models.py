@@ -1,14 +1,15 @@
 """A stand-in for OpenAI and Azure on the loopback interface. It refuses what their docs say that they refuse."""
 
 import json
-import threading
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
+
+from tests.servers import stand_in
 
 KEY = "the-key"
 API_VERSION = "2025-04-01-preview"
@@ -99,11 +100,6 @@ def hosted_model():
             self.end_headers()
             self.wfile.write(content)
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        model.url = f"http://127.0.0.1:{server.server_port}"
+    with stand_in(Handler) as url:
+        model.url = url
         yield model
-        server.shutdown()
