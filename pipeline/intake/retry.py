@@ -7,7 +7,7 @@ from typing import TypeVar
 from tenacity import RetryCallState, RetryError, Retrying, retry_if_exception, stop_before_delay
 from tenacity.wait import wait_chain, wait_exponential, wait_none
 
-from pagemill.pipeline.types.errors import PagemillError
+from pagemill.pipeline.types.errors import OutageError
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -41,4 +41,4 @@ def with_retries(call: Callable[[], Result], seconds: float) -> Result:
         error = exhausted.last_attempt.exception()
         driver_error = getattr(error, "orig", error)  # SQLAlchemy's own message quotes the statement
         cause = str(driver_error).strip().partition("\n")[0]
-        raise PagemillError("store_down", f"The store has failed for {seconds:g} seconds: {cause}") from error
+        raise OutageError("store_down", f"The store has failed for {seconds:g} seconds: {cause}") from error

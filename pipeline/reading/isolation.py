@@ -16,7 +16,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
-from pagemill.pipeline.types.errors import PagemillError, UnreadableError
+from pagemill.pipeline.types.errors import OutageError, UnreadableError
 from pagemill.pipeline.types.logs import traceback_of
 
 log = logging.getLogger(__name__)
@@ -116,7 +116,7 @@ class Isolated(Generic[Host]):
             self._ready = False
         if not self._ready:
             self.close()
-            raise PagemillError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
+            raise OutageError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
 
 
 def collect_seldom() -> None:

@@ -25,3 +25,10 @@ class ConflictError(UsageError):
 
 class UnreadableError(PagemillError):
     """One file or page cannot be read. The job notes why and goes on."""
+
+
+class OutageError(PagemillError):
+    """The machine or the store is at fault: a full disk, say, or expired credentials.
+
+    It never counts against a document or a page. The job stops with the cause, and the same call takes it up again.
+    """
