@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
-from fsspec.implementations.local import LocalFileSystem
-
-from pagemill.pipeline.intake import s3
-from pagemill.pipeline.intake.junk import has_junk_part, is_junk
-from pagemill.pipeline.intake.limits import check_size
-from pagemill.pipeline.types.errors import UnreadableError, UsageError
+from pagemill.pipeline.intake import opening, s3
+from pagemill.pipeline.intake.folders import files_at
+from pagemill.pipeline.intake.junk import has_junk_part
+from pagemill.pipeline.intake.retry import REFUSED
+from pagemill.pipeline.types.errors import OutageError, UsageError
 
 LONGEST_NAME = 255
 _WILDCARD = re.compile(r"[*?\[]")
@@ -55,46 +54,15 @@ def _may_gain_files(given: str) -> bool:
 
 
 def _local_files(given: str, store: Path) -> Iterator[Listed]:
-    for match in _matches(Path(given).expanduser(), store):
-        for file in _walk(Path(os.path.abspath(match)), excluded=frozenset({store})):
-            yield Listed(file.as_uri(), _stamp(file))
-
-
-def _matches(path: Path, store: Path) -> Iterable[Path]:
-    """A path that exists is taken as it is, even if it looks like a pattern or like junk."""
-    if os.path.lexists(path):
-        return [path]
-    matches = map(Path, sorted(glob.glob(str(path), recursive=True)))
-    return (match for match in matches if not is_junk(match.name) and not match.resolve().is_relative_to(store))
-
-
-def _walk(path: Path, excluded: frozenset[Path]) -> Iterator[Path]:
-    """`excluded` holds the folders above, so a link back to one of them ends the walk.
-
-    Not fsspec's `find`, which misses the files in a linked folder and gives nothing until it has listed everything.
-    """
-    if not path.is_dir():
-        yield path
-        return
-    real_path = path.resolve()
-    if real_path in excluded:
-        return
-    try:
-        names = sorted(os.listdir(path))
-    except OSError:
-        yield path  # intake rejects it with the cause
-        return
-    for name in names:
-        if not is_junk(name):
-            yield from _walk(path / name, excluded | {real_path})
+    for file in files_at(given, store):
+        yield Listed(file.as_uri(), _stamp(file))
 
 
 def _stamp(file: Path) -> str:
     try:
-        status = file.stat()
+        return opening.stamp_of(file.stat())
     except OSError:
         return ""  # intake rejects it with the cause
-    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 def _s3_objects(given: str, store: str) -> Iterator[Listed]:
@@ -102,13 +70,14 @@ def _s3_objects(given: str, store: str) -> Iterator[Listed]:
     fixed_prefix = _WILDCARD.split(given)[0]
     folder = given.rstrip("/") + "/"
     pattern = given.replace("**/", "*")
-    failures = (FileNotFoundError, PermissionError) + s3.setup_errors()
     try:
         for uri, etag in s3.listing(fixed_prefix):
             is_match = uri == given or uri.startswith(folder) or fnmatchcase(uri, pattern)
             if is_match and not uri.startswith(f"{store}/") and not has_junk_part(uri):
                 yield Listed(uri, etag)
-    except failures as error:
+    except (FileNotFoundError, OutageError) as error:
+        if isinstance(error, OutageError) and error.code != REFUSED:
+            raise
         raise UsageError("no_input", f"{given} cannot be listed: {error}") from error
 
 
@@ -128,20 +97,4 @@ def name_in(uri: str) -> str:
 
 def opened(uri: str, most_bytes: int) -> BinaryIO:
     path = local_path(uri)
-    filesystem = s3.filesystem() if path is None else LocalFileSystem()
-    try:
-        if path is not None and filesystem.info(path)["type"] != "file":  # opening a pipe would block
-            raise UnreadableError(
-                "unreadable_file", "This is not a regular file, or is a folder that cannot be listed."
-            )
-        file = filesystem.open(path or uri, "rb", cache_type="none")
-    except OSError as error:
-        if path is None and not isinstance(error, FileNotFoundError | PermissionError):
-            raise  # S3 may answer next time
-        raise UnreadableError("unreadable_file", f"The file cannot be read: {error.strerror or error}.") from error
-    try:
-        check_size(file.size, most_bytes)
-    except UnreadableError:
-        file.close()
-        raise
-    return file
+    return opening.s3_object(uri, most_bytes) if path is None else opening.local_file(path, most_bytes)

@@ -1,4 +1,4 @@
-"""Retry calls to a store that fails for a while."""
+"""Retry calls to a store that fails for a while. Whatever it does, it is never a document's fault."""
 
 import logging
 from collections.abc import Callable
@@ -8,18 +8,32 @@ from tenacity import RetryCallState, RetryError, Retrying, retry_if_exception, s
 from tenacity.wait import wait_chain, wait_exponential, wait_none
 
 from pagemill.pipeline.types.errors import OutageError
+from pagemill.pipeline.types.outages import first_line, outage_behind
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
+REFUSED = "store_refused"
 # By name, since botocore, SQLAlchemy and each database driver have their own, and few jobs import them all.
-_TRANSIENT_ERRORS = {"OSError", "OperationalError", "HTTPClientError", "ConnectionError", "ClientError"}
+_TRANSIENT_ERRORS = {
+    "ClientError",
+    "ConnectionError",
+    "HTTPClientError",
+    "IncompleteReadError",
+    "OperationalError",
+    "OSError",
+}
+_REFUSALS = {"BotoCoreError", "PermissionError"}  # waiting does not bring credentials or rights
 _BACKOFF = wait_chain(wait_none(), wait_exponential(multiplier=0.125, max=5))
 
 
+def _is_one_of(error: BaseException, names: set[str]) -> bool:
+    return any(kind.__name__ in names for kind in type(error).__mro__)
+
+
 def _is_transient(error: BaseException) -> bool:
-    if isinstance(error, FileNotFoundError | PermissionError):
-        return False
-    return any(kind.__name__ in _TRANSIENT_ERRORS for kind in type(error).__mro__)
+    if isinstance(error, FileNotFoundError):
+        return outage_behind(error) is not None
+    return _is_one_of(error, _TRANSIENT_ERRORS) and not isinstance(error, PermissionError)
 
 
 def _log_outage(state: RetryCallState) -> None:
@@ -28,7 +42,7 @@ def _log_outage(state: RetryCallState) -> None:
 
 
 def with_retries(call: Callable[[], Result], seconds: float) -> Result:
-    """`call` must be safe to repeat. An outage that lasts longer stops the job, and blames no document."""
+    """`call` must be safe to repeat. Raises `OutageError` for a refusal, and for an outage that lasts longer."""
     retrying = Retrying(
         retry=retry_if_exception(_is_transient),
         stop=stop_before_delay(seconds),
@@ -39,6 +53,15 @@ def with_retries(call: Callable[[], Result], seconds: float) -> Result:
         return retrying(call)
     except RetryError as exhausted:
         error = exhausted.last_attempt.exception()
-        driver_error = getattr(error, "orig", error)  # SQLAlchemy's own message quotes the statement
-        cause = str(driver_error).strip().partition("\n")[0]
-        raise OutageError("store_down", f"The store has failed for {seconds:g} seconds: {cause}") from error
+        assert error
+        duration = f" for {seconds:g} seconds" if seconds else ""
+        message = f"The store or the temp folder has failed{duration}: {first_line(error)}"
+        raise OutageError("store_down", message) from error
+    except Exception as error:
+        if _is_one_of(error, _REFUSALS):
+            raise refusal(error) from error
+        raise
+
+
+def refusal(error: BaseException) -> OutageError:
+    return OutageError(REFUSED, f"Access is refused, or the credentials are missing or expired: {first_line(error)}")

@@ -16,8 +16,9 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
-from pagemill.pipeline.types.errors import OutageError, UnreadableError
+from pagemill.pipeline.types.errors import OutageError, PagemillError, UnreadableError
 from pagemill.pipeline.types.logs import traceback_of
+from pagemill.pipeline.types.outages import is_failed_allocation, memory_shortage, outage_behind, raise_if_outage
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
 STARTING_SECONDS = 120
+ATTEMPTS = 2  # a child that dies once may have been killed for what other processes, or earlier pages, took
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # glibc would otherwise hand each page's buffers back to the system and fault them in again for the next.
 KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
@@ -41,41 +43,39 @@ class _Request(NamedTuple):
 
 class _Reply(NamedTuple):
     result: Any = None
-    error: UnreadableError | None = None
+    error: PagemillError | None = None
     traceback: str | None = None  # of an unexpected error
+    needs_new_child: bool = False
 
 
 class Isolated(Generic[Host]):
-    """Holds one `make()` in a child, which starts at once and is replaced if it dies."""
+    """Holds one `make()` in a child, which starts at once and is replaced if it dies.
 
-    def __init__(self, make: Callable[[], Host], seconds: float) -> None:
+    The call that it died in is made again in the new one, unless calls build on each other and so `repeats` is off.
+    """
+
+    def __init__(self, make: Callable[[], Host], seconds: float, repeats: bool = True) -> None:
         self._make = make
         self.seconds = seconds
+        self._repeats = repeats
         self._start()
 
     def call(
         self, method: Callable[Concatenate[Host, Arguments], Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        """Raises `UnreadableError`, whatever went wrong with the call."""
-        if self._child.poll() is not None:
-            self._start()
-        if not self._ready:
-            self._await_start()
-        try:
-            self._connection.send(_Request(method, args, kwargs, self.seconds))
-            if not self._connection.poll(self.seconds):
-                self.close()
-                raise UnreadableError("timeout", f"Reading took more than {self.seconds:g} seconds.")
-            reply: _Reply = self._connection.recv()
-        except (EOFError, ConnectionError) as error:
+        """Raises `OutageError` for a fault of the machine, and `UnreadableError` for whatever else went wrong."""
+        request = _Request(method, args, kwargs, self.seconds)
+        for _ in range(ATTEMPTS if self._repeats else 1):
+            reply = self._ask(request)
+            if not reply.needs_new_child:
+                break
+            log.info("The reader's process failed in %s, and is replaced", method.__qualname__)
             self.close()
-            raise UnreadableError("crashed", f"The reader crashed (exit status {self._child.returncode}).") from error
-        except BaseException:
-            self.close()  # after Ctrl-C, the next call would get the answer to this one
-            raise
         if reply.traceback:
             log.error("Unexpected error in %s\n%s", method.__qualname__, reply.traceback)
         if reply.error:
+            if reply.error.code == "crashed":
+                self._check_memory()
             raise reply.error
         return reply.result
 
@@ -94,29 +94,54 @@ class Isolated(Generic[Host]):
         self._child.wait()
         self._connection.close()
 
+    def _ask(self, request: _Request) -> _Reply:
+        if self._child.poll() is not None:
+            self._start()
+        if not self._is_ready():
+            # That is a broken installation or machine, and no bad page.
+            error = OutageError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
+            return _Reply(error=error, needs_new_child=True)
+        try:
+            self._connection.send(request)
+            if not self._connection.poll(self.seconds):
+                raise UnreadableError("timeout", f"Reading took more than {self.seconds:g} seconds.")
+            return self._connection.recv()
+        except (EOFError, OSError):
+            self.close()
+            crash = UnreadableError("crashed", f"The reader crashed (exit status {self._child.returncode}).")
+            return _Reply(error=crash, needs_new_child=True)
+        except BaseException:
+            self.close()  # after a timeout or Ctrl-C, the next call would get the answer to this one
+            raise
+
+    def _check_memory(self) -> None:
+        """Some libraries abort when they get no memory, so a crash is the page's only if a new child has plenty."""
+        if shortage := self._ask(_Request(_memory_shortage, (), {}, self.seconds)).result:
+            raise shortage
+
     def _start(self) -> None:
-        self._connection, child_end = Pipe()
-        # Not multiprocessing's own child, which would import the user's script again.
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-c", _CHILD_PROGRAM, str(child_end.fileno())],
-            pass_fds=[child_end.fileno()],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            env=_child_environment(),
-        )
-        child_end.close()
-        self._connection.send(self._make)
+        try:
+            self._connection, child_end = Pipe()
+            with child_end:
+                # Not multiprocessing's own child, which would import the user's script again.
+                self._child = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _CHILD_PROGRAM, str(child_end.fileno())],
+                    pass_fds=[child_end.fileno()],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    env=_child_environment(),
+                )
+                self._connection.send(self._make)
+        except OSError as error:
+            raise_if_outage(error)
+            raise
         self._ready = False
 
-    def _await_start(self) -> None:
-        """A reader that cannot start is a broken installation, not a bad page, so this stops the job."""
-        try:
-            self._ready = self._connection.poll(STARTING_SECONDS) and self._connection.recv()
-        except (EOFError, ConnectionError):
-            self._ready = False
+    def _is_ready(self) -> bool:
         if not self._ready:
-            self.close()
-            raise OutageError("no_reader", "The page reader did not start. Its error is above, or in Ray's logs.")
+            with suppress(EOFError, ConnectionError):
+                self._ready = self._connection.poll(STARTING_SECONDS) and self._connection.recv()
+        return self._ready
 
 
 def collect_seldom() -> None:
@@ -155,8 +180,20 @@ def _serve(connection: Connection) -> None:
 def _answer(host: object, request: _Request) -> _Reply:
     try:
         return _Reply(result=request.method(host, *request.args, **request.kwargs))
-    except UnreadableError as error:
-        return _Reply(error=error)
-    except Exception as error:  # noqa: BLE001 - it becomes the page's cause of failure
-        cause = UnreadableError("read_error", f"{type(error).__name__}: {error}")
-        return _Reply(error=cause, traceback=traceback_of(error))
+    except Exception as error:  # noqa: BLE001 - the parent raises it
+        return _failure(error)
+
+
+def _failure(error: Exception) -> _Reply:
+    """A library that lacked memory or a file may have kept what it half read, so its process is not used again."""
+    if outage := outage_behind(error):
+        return _Reply(error=outage, needs_new_child=True)
+    lacked_memory = is_failed_allocation(error)
+    if isinstance(error, UnreadableError):
+        return _Reply(error=error, needs_new_child=lacked_memory)
+    cause = UnreadableError("read_error", f"{type(error).__name__}: {error}")
+    return _Reply(error=cause, traceback=traceback_of(error), needs_new_child=lacked_memory)
+
+
+def _memory_shortage(host: object) -> OutageError | None:
+    return memory_shortage()

@@ -25,6 +25,7 @@ from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.outages import FAILED_ALLOCATION
 from pagemill.pipeline.types.page import Page, Route
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
@@ -226,6 +227,8 @@ class Reader:
         if self._open and self._open.is_cut_short:
             return "The file is damaged: its end is missing."
         for warning in pymupdf.TOOLS.mupdf_warnings().split("\n"):
+            if FAILED_ALLOCATION.search(warning):
+                raise MemoryError(warning)
             if any(sign in warning for sign in _DAMAGE_WARNINGS):
                 return f"The page is damaged: {warning}"
         return None

@@ -6,7 +6,7 @@ import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from io import BufferedRandom
 from pathlib import Path
@@ -35,13 +35,18 @@ class Blobs(ABC):
 
     def exists(self, name: str) -> bool:
         try:
-            self._filesystem.info(self._location(name))  # fsspec's `exists` takes a local failure for absence
+            with self._asking_for(name):
+                self._filesystem.info(self._location(name))  # fsspec's `exists` takes a local failure for absence
         except (FileNotFoundError, NotADirectoryError):
             return False
         return True
 
     def read(self, name: str) -> bytes:
-        return self._filesystem.cat_file(self._location(name))
+        with self._asking_for(name):
+            return self._filesystem.cat_file(self._location(name))
+
+    def _asking_for(self, name: str) -> AbstractContextManager[None]:
+        return s3.checking_access(self._location(name)) if s3.is_uri(self._root) else nullcontext()
 
     @abstractmethod
     def write(self, name: str, content: bytes) -> None: ...
@@ -70,27 +75,29 @@ class Folder(Blobs):
     """Writes are our own: fsspec never syncs, and its transactions copy from /tmp, which is not atomic across disks."""
 
     def write(self, name: str, content: bytes) -> None:
-        with whole_or_absent(self.local(name)) as file:
+        with whole_or_absent(self._new(name)) as file:
             file.write(content)
 
     def local(self, name: str) -> Path:
         return Path(self._location(name))
 
     def scratch(self) -> Path:
-        incoming = self.local("incoming")
-        incoming.mkdir(exist_ok=True)
-        return incoming / uuid.uuid4().hex
+        return self._new(f"incoming/{uuid.uuid4().hex}")
 
     def adopt(self, name: str, scratch: Path) -> None:
         with scratch.open("rb") as file:
             os.fsync(file.fileno())
-        path = self.local(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.replace(path)
+        scratch.replace(self._new(name))
 
     def delete(self, prefix: str) -> None:
         for path in Path(self._root).glob(f"{prefix}*"):
             path.unlink(missing_ok=True)
+
+    def _new(self, name: str) -> Path:
+        """Its folders are made, but never the store's own: one that is gone must not start again, empty."""
+        for folder in reversed(Path(name).parents[:-1]):
+            self.local(str(folder)).mkdir(exist_ok=True)
+        return self.local(name)
 
 
 class _Copy(NamedTuple):
@@ -107,20 +114,29 @@ class Bucket(Blobs):
         self._lock = threading.Lock()
 
     def write(self, name: str, content: bytes) -> None:
-        self._filesystem.pipe_file(self._location(name), content)
+        with self._asking_for(name):
+            self._filesystem.pipe_file(self._location(name), content)
 
     def local(self, name: str) -> Path:
-        if name not in self._cache:
+        if name not in self._cache or not self._cache[name].path.exists():  # temp folders get cleaned
             copy = self.scratch()
-            s3.download(self._location(name), copy)
+            try:
+                with self._asking_for(name):
+                    s3.download(self._location(name), copy)
+            except BaseException:
+                copy.unlink(missing_ok=True)  # it may be what fills the disk
+                raise
             self._add_to_cache(name, copy)
         return self._cache[name].path
 
     def scratch(self) -> Path:
-        return Path(self._cache_folder.name) / uuid.uuid4().hex
+        folder = Path(self._cache_folder.name)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder / uuid.uuid4().hex
 
     def adopt(self, name: str, scratch: Path) -> None:
-        self._filesystem.put_file(str(scratch), self._location(name))
+        with self._asking_for(name):
+            self._filesystem.put_file(str(scratch), self._location(name))
         copy = self.scratch()
         shutil.move(scratch, copy)
         self._add_to_cache(name, copy)
@@ -141,7 +157,7 @@ class Bucket(Blobs):
             self._cache[name] = _Copy(path, path.stat().st_size)
 
     def _evict(self, name: str) -> None:
-        self._cache.pop(name).path.unlink()
+        self._cache.pop(name).path.unlink(missing_ok=True)
 
     @cached_property
     def _cache_folder(self) -> TemporaryDirectory[str]:

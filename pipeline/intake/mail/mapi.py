@@ -17,6 +17,7 @@ from pagemill.pipeline.intake.mail.message import (
     file_name,
     linked,
 )
+from pagemill.pipeline.types.outages import raise_if_outage
 
 WESTERN = 1252
 _BY_REFERENCE = (2, 3, 4, 7)  # values of ATTACH_METHOD: on a file server, or in the cloud
@@ -99,6 +100,7 @@ def _attachment(attached: Attached, code_page: int) -> Attachment:
         try:
             return ole.embedded_file(attached.open_object(), name, charset_of(code_page))
         except (OSError, ValueError) as error:
+            raise_if_outage(error)
             return damaged(name, error)
     content = properties.binary(Id.ATTACH_DATA)
     if not content and properties.number(Id.ATTACH_METHOD) in _BY_REFERENCE:

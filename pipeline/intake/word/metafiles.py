@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from pagemill.pipeline.types.outages import raise_if_outage
+
 _EMF_SIGNATURE = b" EMF"
 _EMF_COMMENT = 70
 _EMF_STRETCHED_BITMAP = 81
@@ -53,7 +55,8 @@ class Metafile:
         png = io.BytesIO()
         try:
             Image.open(io.BytesIO(self.bitmaps[0]), formats=["DIB"]).save(png, "PNG", compress_level=1)
-        except (OSError, ValueError, Image.DecompressionBombError):
+        except (OSError, ValueError, Image.DecompressionBombError) as error:
+            raise_if_outage(error)
             return None
         return png.getvalue()
 

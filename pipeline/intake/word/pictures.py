@@ -9,6 +9,7 @@ from PIL import Image
 
 from pagemill.pipeline.intake.word.markup import W
 from pagemill.pipeline.intake.word.package import NAMESPACE, Element
+from pagemill.pipeline.types.outages import raise_if_outage
 
 EMU_IN_POINT = 12_700
 DEFAULT_DPI = 200
@@ -55,7 +56,8 @@ def stated_size(picture: Element) -> Size | None:
 def pixel_size(bitmap: bytes) -> Size | None:
     try:
         return Size(*Image.open(io.BytesIO(bitmap), formats=["PNG", "JPEG", "GIF", "BMP", "WEBP"]).size)
-    except (OSError, Image.DecompressionBombError):
+    except (OSError, Image.DecompressionBombError) as error:
+        raise_if_outage(error)
         return None
 
 
