@@ -8,6 +8,8 @@ from typing import IO, Any, NamedTuple
 import pymupdf
 from pymupdf import mupdf
 
+from pagemill.pipeline.types.outages import raise_if_outage
+
 LARGEST_XML = 20 * 1024**2
 MOST_COVER_WORDS = 100
 # PDF/A-3 says so of a file that is the same document in another form.
@@ -23,6 +25,11 @@ class Attachment(NamedTuple):
     @property
     def stream(self) -> mupdf.PdfObj:
         return _entry(_entry(self.specification, "EF"), "UF", "F")
+
+    @property
+    def declared_size(self) -> int:
+        """0 if it declares none. Nothing holds it to its word."""
+        return max(0, mupdf.pdf_to_int64(mupdf.pdf_dict_getp(self.stream, "Params/Size")))
 
     def open(self) -> IO[bytes]:
         return io.BufferedReader(_Stream(mupdf.pdf_open_stream(self.stream)))
@@ -120,7 +127,8 @@ def _pinned_to_pages(pdf: mupdf.PdfDocument) -> Iterator[Attachment]:
     for number in range(mupdf.pdf_count_pages(pdf)):
         try:
             annotations = _entry(mupdf.pdf_lookup_page_obj(pdf, number), "Annots")
-        except mupdf.FzErrorBase:
+        except mupdf.FzErrorBase as error:
+            raise_if_outage(error)
             continue  # that page fails with its cause when it is read
         for index in range(mupdf.pdf_array_len(annotations)):
             specification = mupdf.pdf_dict_gets(mupdf.pdf_array_get(annotations, index), "FS")

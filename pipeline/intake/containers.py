@@ -1,25 +1,33 @@
-"""Unpack mail, archives and PDF portfolios. One allowance covers everything inside a file, however it is nested."""
+"""Unpack mail, archives and PDF portfolios. One allowance covers everything inside a file, however it is nested.
 
-import io
+They are unpacked a level at a time, and what each declares is counted as soon as it is found. So a file that declares
+too much, at any depth, is refused before the bulk of it is written.
+"""
+
+import lzma
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from pymupdf.mupdf import FzErrorBase
 
 from pagemill.pipeline.intake import attachments
 from pagemill.pipeline.intake.formats import CONTAINERS, Allowance, Format, format_of, open_document
 from pagemill.pipeline.intake.junk import has_junk_part
+from pagemill.pipeline.intake.limits import check_size
 from pagemill.pipeline.intake.mail.contents import documents_in, read_message
 from pagemill.pipeline.intake.mail.message import File, Forwarded, Message, Unreadable
+from pagemill.pipeline.intake.zip_members import chunks_of
 from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.outages import raise_if_outage
 
 CHUNK_BYTES = 1024**2
-_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError, FzErrorBase)
+_PACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGE_ERRORS = (*_PACKING_ERRORS, EOFError, NotImplementedError, OSError, ValueError, FzErrorBase)
 _PAST_ALLOWANCE = ("too_deep", "too_large", "too_many_files")
 
 
@@ -31,20 +39,44 @@ class Member(NamedTuple):
     problem: UnreadableError | None = None
 
 
+class _Container(NamedTuple):
+    """One that is yet to be unpacked."""
+
+    trail: tuple[str, ...]
+    path: Path
+    kind: Format
+
+
 class _Entry(NamedTuple):
     name: str
-    open: Callable[[], IO[bytes]]
+    chunks: Iterable[bytes]
+    declared_size: int = 0
 
 
 _Entries = Iterator[_Entry | Forwarded | Unreadable]
+_Found = Member | _Container
 
 
 def unpack(path: Path, name: str, folder: Path, allowance: Allowance, passwords: Sequence[str]) -> list[Member]:
-    unpacker = _Unpacker(name, folder, allowance, passwords)
-    members = list(unpacker.members(path, format_of(path), trail=()))
+    members = _Unpacker(name, folder, allowance, passwords).members(path)
     if not members:
         raise UnreadableError("empty_file", "The archive holds no files.")
     return members
+
+
+class _Tally:
+    def __init__(self, allowance: Allowance) -> None:
+        self._allowance = allowance
+        self.size = 0
+        self.files = 0
+
+    def add(self, size: int = 0, files: int = 0) -> None:
+        self.size += size
+        self.files += files
+        if self.files > self._allowance.files:
+            raise UnreadableError("too_many_files", f"It holds more than {self._allowance.files:,} files.")
+        if self.size > self._allowance.size:
+            raise UnreadableError("too_large", f"It unpacks to more than {self._allowance.size:,} bytes.")
 
 
 class _Unpacker:
@@ -53,13 +85,26 @@ class _Unpacker:
         self._folder = folder
         self._allowance = allowance
         self._passwords = passwords
-        self._bytes_unpacked = 0
-        self._files_unpacked = 0
+        self._declared = _Tally(allowance)
+        self._unpacked = _Tally(allowance)
 
-    def members(self, path: Path, kind: Format, trail: tuple[str, ...]) -> Iterator[Member]:
-        return self._members(self._entries(path, kind, trail), kind, trail)
+    def members(self, path: Path) -> list[Member]:
+        found: list[_Found] = [self._declare(_Container((), path, format_of(path)))]
+        while any(isinstance(one, _Container) for one in found):
+            found = [inner for one in found for inner in self._unpacked_once(one)]
+        return [one for one in found if isinstance(one, Member)]
 
-    def _members(self, entries: _Entries, kind: Format, trail: tuple[str, ...]) -> Iterator[Member]:
+    def _unpacked_once(self, found: _Found) -> Iterable[_Found]:
+        if isinstance(found, Member):
+            return [found]
+        return self._members(self._entries(found), found.kind, found.trail)
+
+    def _declare(self, container: _Container) -> _Container:
+        sizes = _declared_sizes(container, self._passwords)
+        self._declared.add(sum(sizes), len(sizes))
+        return container
+
+    def _members(self, entries: _Entries, kind: Format, trail: tuple[str, ...]) -> Iterator[_Found]:
         """`entries` opens its file only when it is first asked."""
         if len(trail) >= self._allowance.nesting:
             raise UnreadableError("too_deep", f"It nests mail and archives more than {self._allowance.nesting} deep.")
@@ -73,16 +118,19 @@ class _Unpacker:
                 unique_name = entry.name if count == 1 else f"{count}/{entry.name}"
                 yield from self._members_of_entry(entry, (*trail, unique_name))
         except _DAMAGE_ERRORS as error:
+            raise_if_outage(error)
             damage = UnreadableError("damaged_file", f"The {kind.upper()} file is damaged: {error}")
             if not trail:
                 raise damage from error
             yield Member(trail, self._folder, damage)
         except UnreadableError as problem:
+            raise_if_outage(problem)
             if not trail or problem.code in _PAST_ALLOWANCE:
                 raise
             yield Member(trail, self._folder, problem)
 
-    def _entries(self, path: Path, kind: Format, trail: tuple[str, ...]) -> _Entries:
+    def _entries(self, container: _Container) -> _Entries:
+        trail, path, kind = container
         own_name = trail[-1].rpartition("/")[2] if trail else self._name
         if kind == "zip":
             return _zip_entries(path)
@@ -90,44 +138,40 @@ class _Unpacker:
             return _pdf_entries(path, own_name, self._passwords)
         return _mail_entries(partial(read_message, path, kind, own_name))
 
-    def _members_of_entry(self, entry: _Entry | Forwarded | Unreadable, trail: tuple[str, ...]) -> Iterator[Member]:
-        self._files_unpacked += 1
-        if self._files_unpacked > self._allowance.files:
-            raise UnreadableError("too_many_files", f"It holds more than {self._allowance.files:,} files.")
+    def _members_of_entry(self, entry: _Entry | Forwarded | Unreadable, trail: tuple[str, ...]) -> Iterator[_Found]:
+        self._unpacked.add(files=1)
         if isinstance(entry, Forwarded):
             yield from self._members(_mail_entries(entry.read), "msg", trail)
         elif isinstance(entry, Unreadable):
             yield Member(trail, self._folder, entry.problem)
         else:
-            yield from self._members_of_file(entry, trail)
+            yield self._file(entry, trail)
 
-    def _members_of_file(self, entry: _Entry, trail: tuple[str, ...]) -> Iterator[Member]:
-        path = self._folder / str(self._files_unpacked)  # never a name that the sender chose
+    def _file(self, entry: _Entry, trail: tuple[str, ...]) -> _Found:
+        path = self._folder / str(self._unpacked.files)  # never a name that the sender chose
         try:
-            self._extract(entry, path)
+            check_size(entry.declared_size, self._allowance.file_size)
+        except UnreadableError as problem:
+            return Member(trail, path, problem)
+        try:
+            with path.open("wb") as copy:
+                for chunk in entry.chunks:
+                    self._unpacked.add(size=copy.write(chunk))
         except (*_DAMAGE_ERRORS, RuntimeError) as error:
+            raise_if_outage(error)
             code = "password_needed" if "password" in str(error) else "damaged_file"
             cause = str(error).rpartition("> ")[2]  # zipfile puts the entry's repr first
-            yield Member(trail, path, UnreadableError(code, f"It cannot be unpacked: {cause}"))
-            return
-        if kind := self._container_format(path):
-            yield from self.members(path, kind, trail)
-        else:
-            yield Member(trail, path)
-
-    def _extract(self, entry: _Entry, path: Path) -> None:
-        with entry.open() as source, path.open("wb") as copy:
-            while chunk := source.read(CHUNK_BYTES):
-                self._bytes_unpacked += copy.write(chunk)
-                if self._bytes_unpacked > self._allowance.size:
-                    raise UnreadableError("too_large", f"It unpacks to more than {self._allowance.size:,} bytes.")
+            return Member(trail, path, UnreadableError(code, f"It cannot be unpacked: {cause}"))
+        kind = self._container_format(path)
+        return self._declare(_Container(trail, path, kind)) if kind else Member(trail, path)
 
     def _container_format(self, path: Path) -> Format | None:
         """None for a file that holds no others."""
         try:
             kind = format_of(path)
             is_container = kind in CONTAINERS or (kind == "pdf" and self._holds_documents(path))
-        except (UnreadableError, FzErrorBase):
+        except (UnreadableError, FzErrorBase) as error:
+            raise_if_outage(error)
             return None  # intake will say what is wrong with it
         return kind if is_container else None
 
@@ -136,27 +180,43 @@ class _Unpacker:
             return bool(attachments.attached_documents(document))
 
 
+def _declared_sizes(container: _Container, passwords: Sequence[str]) -> list[int]:
+    """Of each of its files. Mail declares none, and is no larger unpacked."""
+    if container.kind == "zip":
+        with zipfile.ZipFile(container.path) as archive:
+            return [entry.declared_size for entry in _files_in(archive) if not has_junk_part(entry.name)]
+    if container.kind == "pdf":
+        with open_document(container.path, passwords).pages as document:
+            return [attachment.declared_size for attachment in attachments.attached_documents(document)]
+    return []
+
+
 def _pdf_entries(path: Path, own_name: str, passwords: Sequence[str]) -> Iterator[_Entry]:
     """A PDF's own pages are a document too, unless they are only a portfolio's cover."""
     with open_document(path, passwords).pages as document:
         attached = attachments.attached_documents(document)
         for attachment in attached:
-            yield _Entry(attachment.name, attachment.open)
+            yield _Entry(attachment.name, _chunks_of_attachment(attachment), attachment.declared_size)
         if not attachments.has_only_cover(document):
-            yield _entry_in_memory(own_name, attachments.without(document, attached))
+            yield _Entry(own_name, [attachments.without(document, attached)])
+
+
+def _chunks_of_attachment(attachment: attachments.Attachment) -> Iterator[bytes]:
+    with attachment.open() as file:
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 def _mail_entries(read: Callable[[], Message]) -> _Entries:
     for document in documents_in(read()):
-        yield _entry_in_memory(document.name, document.content) if isinstance(document, File) else document
+        yield _Entry(document.name, [document.content]) if isinstance(document, File) else document
 
 
 def _zip_entries(path: Path) -> Iterator[_Entry]:
     with zipfile.ZipFile(path) as archive:
-        for item in archive.infolist():
-            if not item.is_dir():
-                yield _Entry(item.filename.replace("\\", "/"), partial(archive.open, item))
+        yield from _files_in(archive)
 
 
-def _entry_in_memory(name: str, content: bytes) -> _Entry:
-    return _Entry(name, partial(io.BytesIO, content))
+def _files_in(archive: zipfile.ZipFile) -> Iterator[_Entry]:
+    for item in archive.infolist():
+        if not item.is_dir():
+            yield _Entry(item.filename.replace("\\", "/"), chunks_of(archive, item), item.file_size)

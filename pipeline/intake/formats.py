@@ -1,6 +1,7 @@
 """Open a file as a document with pages, or say why it cannot be."""
 
 import re
+import sys
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,11 +39,12 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 
 
 class Allowance(NamedTuple):
-    """What a message or an archive may unpack to."""
+    """What a message or an archive may unpack to. `file_size` is for each of its files."""
 
     size: int
     files: int
     nesting: int
+    file_size: int = sys.maxsize
 
 
 class OpenDocument(NamedTuple):

@@ -14,7 +14,7 @@ from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.types.document import Document, document_id
-from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.errors import OutageError, UnreadableError
 from pagemill.pipeline.types.settings import Limits
 
 
@@ -52,7 +52,7 @@ def admit(job_input: Input, kept: Document | None, limits: Limits, files: Files,
 def _members(
     job_input: Input, name: str, original: Path, limits: Limits, files: Files, reader: Isolated[Reader]
 ) -> tuple[Admitted, ...]:
-    allowance = Allowance(limits.unpacked_bytes, limits.unpacked_files, limits.nesting)
+    allowance = Allowance(limits.unpacked_bytes, limits.unpacked_files, limits.nesting, limits.file_bytes)
     with TemporaryDirectory(prefix="pagemill-") as folder:
         members = []
         for trail, path, problem in reader.call(Reader.unpack, original, name, Path(folder), allowance):
@@ -63,5 +63,7 @@ def _members(
                 document = keep_original(member.uri, member.tenant, limits, files, source=path.as_uri())
                 members.append(Admitted(member, document))
             except UnreadableError as rejection:
+                if not problem and rejection.code == "unreadable_file":  # it is our own copy that cannot be read
+                    raise OutageError("machine_fault", f"The temp folder has failed. {rejection}") from rejection
                 members.append(Admitted(member, placeholder(member), rejection))
     return tuple(members)

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
+from pagemill.pipeline.intake.zip_members import chunks_of
 from pagemill.pipeline.types.errors import UnreadableError
 
 Element: TypeAlias = etree._Element
@@ -21,7 +22,7 @@ class Package:
 
     def __init__(self, path: Path) -> None:
         with zipfile.ZipFile(path) as archive:
-            self._parts = {name: archive.read(name) for name in archive.namelist()}
+            self._parts = {item.filename: b"".join(chunks_of(archive, item)) for item in archive.infolist()}
         self._trees: dict[str, Element] = {}
 
     def xml(self, name: str) -> Element:
