@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import uuid
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -19,6 +20,7 @@ from pagemill.pipeline.jobs.freshness import PAGES_ONLY
 from pagemill.pipeline.jobs.schemas import save_schema
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.entries import Input
+from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import PagemillError, UsageError
@@ -26,6 +28,7 @@ from pagemill.pipeline.types.record import Frozen, Link, Relation
 from pagemill.serve.service import Service
 
 log = logging.getLogger(__name__)
+OUTAGE_SECONDS = 5  # an upload that waited as long as a job does would hold one of the API's threads
 Short = Annotated[str, StringConstraints(max_length=1024, pattern=r"^[^\x00]*$")]
 
 
@@ -133,8 +136,9 @@ def accept(
 
 
 def _keep(service: Service, tenant: str, sent: Sent) -> Document:
-    max_bytes = service.settings.limits.file_bytes
-    return service.storage.files.keep_original(tenant, name_in(sent.uri), sent.opened, max_bytes)
+    limits = service.settings.limits
+    files = Files(service.config.store, min(limits.outage_seconds, OUTAGE_SECONDS))
+    return files.keep_original(tenant, name_in(sent.uri), sent.opened, limits.file_bytes)
 
 
 def _first_answer(tx: Transaction, tenant: str, request_id: str | None) -> Accepted | None:
@@ -162,10 +166,11 @@ def _referenced(service: Service, tenant: str, reference: str) -> Sent:
     """Links are followed before the place is judged. The store is never allowed: it holds other tenants' files."""
 
     def resolved(place: str) -> str:
-        return place.rstrip("/") if s3.is_uri(place) else (local_path(place) or Path(place)).resolve().as_uri()
+        return place.rstrip("/") if s3.is_uri(place) else Path(os.path.realpath(local_path(place) or place)).as_uri()
 
     uri = resolved(reference)
     is_allowed = any(uri.startswith(f"{resolved(place)}/") for place in service.settings.tenant(tenant).upload_from)
+    is_allowed &= resolved(uri) == uri  # links that come after a loop of links have not been followed
     if not is_allowed or uri.startswith(f"{resolved(service.config.store)}/") or ".." in uri.split("/") or "?" in uri:
         raise PagemillError("forbidden", "That reference is outside the places that this tenant may upload from.")
     return Sent(uri, partial(opened, uri, service.settings.limits.file_bytes))
