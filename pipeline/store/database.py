@@ -1,5 +1,6 @@
 """Open a store's catalog, and bring it up to this release's format."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
@@ -13,10 +14,11 @@ from sqlalchemy.exc import ArgumentError, DatabaseError
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.store.blobs import Blobs, blobs_at
 from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.store.mounts import check_is_local
 from pagemill.pipeline.store.sql import is_postgres, on_begin, writing
 from pagemill.pipeline.store.tables import FORMAT
 from pagemill.pipeline.store.transaction import Transaction
-from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.errors import OutageError, UsageError
 from pagemill.pipeline.types.settings import Settings
 
 CATALOG = "catalog.sqlite"
@@ -45,14 +47,14 @@ class Storage(NamedTuple):
 
 
 def location_of(store: str | Path) -> str:
-    return str(store).rstrip("/") if s3.is_uri(store) else str(Path(store).expanduser().resolve())
+    return str(store).rstrip("/") if s3.is_uri(store) else os.path.realpath(os.path.expanduser(store))
 
 
 def open_storage(store: str | Path, settings: Settings, create: bool, pooled: bool = True) -> Storage:
     """Unless it is `pooled`, it holds no connection between questions and so needs no closing."""
     location = location_of(store)
     url = settings.catalog.get_secret_value() if settings.catalog else None
-    failures: tuple[type[Exception], ...] = (OSError, DatabaseError)
+    failures: tuple[type[Exception], ...] = (OSError, DatabaseError, OutageError)
     if s3.is_uri(location):
         failures += tuple(s3.setup_errors())
     try:
@@ -74,6 +76,8 @@ def _open(location: str, url: str | None, create: bool, pooled: bool) -> Engine:
         raise UsageError("bad_catalog", f"{location} already has its own SQLite catalog, so it takes no other.")
     if is_remote and not (url or has_pointer):
         raise UsageError("bad_catalog", "A store on S3 needs a PostgreSQL catalog: give --catalog postgresql://…")
+    if not (url or has_pointer):
+        check_is_local(f"{location}/{CATALOG}")  # each time, since a store can be moved or mounted elsewhere
     if not is_remote:
         Path(location).mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold confidential documents
     pool = None if pooled else NullPool
