@@ -25,6 +25,7 @@ from pagemill.pipeline.types.orders import ORDERS, Order
 from pagemill.pipeline.types.record import Record
 
 KEYS_AT_ONCE = 500
+LAYOUTS_OF_A_KIND = 100
 _IS_OTHER = (
     (documents.c.tenant == bindparam("own_tenant")) & documents.c.latest & (documents.c.document_id != bindparam("own"))
 )
@@ -50,12 +51,14 @@ _TEXTS = (
     .join(passage_text, passages.c.rowid == passage_text.c.rowid)
     .where(passages.c.document_id == bindparam("document_id"), passages.c.version == bindparam("version"))
 )
-_LAYOUTS = select(documents.c.layout).where(
-    documents.c.vendor == bindparam("vendor"),
-    _IS_OTHER,
-    documents.c.status.concat("") == "accepted",  # keeps the planner on the vendor's index
-    documents.c.layout.is_not(None),
+_ACCEPTED_LAYOUTS = (
+    select(documents.c.layout)
+    .where(documents.c.vendor == bindparam("vendor"), _IS_OTHER, documents.c.layout.is_not(None))
+    .filter_by(status="accepted", reviewed=bindparam("reviewed"))
+    .limit(LAYOUTS_OF_A_KIND)
 )
+_NEWEST_LAYOUTS = _ACCEPTED_LAYOUTS.order_by(documents.c.received_at.desc())
+_OLDEST_LAYOUTS = _ACCEPTED_LAYOUTS.order_by(documents.c.received_at)
 _PLACE = (
     func.coalesce(documents.c.batch_at, documents.c.received_at).label("arrived_at"),
     select(outbox.c.key).filter_by(document_id=documents.c.document_id, state=BOOKED).exists().label("is_posted"),
@@ -129,8 +132,15 @@ class StoredHistory:
         return {row.page: row.text for row in rows if row.page != FIELDS_PAGE}
 
     def accepted_layouts(self, vendor: str) -> Iterator[str]:
-        with self._connection.execute(_LAYOUTS, dict(self._scope, vendor=vendor)) as result:
-            yield from result.scalars()
+        """A layout is first accepted among a vendor's oldest records, or by a reviewer. The newest show any drift."""
+        newest = self._layouts(_NEWEST_LAYOUTS, vendor, reviewed=False)
+        yield from newest
+        yield from self._layouts(_NEWEST_LAYOUTS, vendor, reviewed=True)
+        if len(newest) == LAYOUTS_OF_A_KIND:
+            yield from self._layouts(_OLDEST_LAYOUTS, vendor, reviewed=False)
+
+    def _layouts(self, query: Any, vendor: str, reviewed: bool) -> Sequence[str]:
+        return self._connection.scalars(query, dict(self._scope, vendor=vendor, reviewed=reviewed)).all()
 
     def _by_keys(self, keys: Sequence[str], is_own: bool) -> list[Related]:
         rows = self._connection.execute(_BY_KEY, dict(self._scope, keys=keys, is_own=is_own)).all()
