@@ -22,6 +22,7 @@ from ray.data.block import BlockMetadata
 from pagemill.cluster.capacity import CPUS_PER_ACTOR, PoolSize, PoolSizes
 from pagemill.cluster.feed import Feed, as_block, drain
 from pagemill.cluster.pools import Pool
+from pagemill.pipeline.extraction.deadline import end_process_when_stuck
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.jobs.tasks import BatchResult, Failed, Task, WorkerConfig
 from pagemill.pipeline.jobs.worker import Worker
@@ -55,6 +56,7 @@ class PoolActor:
         self._worker = Worker(config)
         self._feed = feed
         collect_seldom()
+        end_process_when_stuck()
         self._sees_store = s3.is_uri(config.store) or os.path.isdir(config.store)
 
     def __call__(self, block: pa.Table) -> pa.Table:

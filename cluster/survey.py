@@ -12,7 +12,7 @@ from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.inputs import local_path
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
-from pagemill.pipeline.types.errors import UnreadableError
+from pagemill.pipeline.types.errors import OutageError, UnreadableError
 
 FILES = 16
 PAGES_PER_FILE = 3
@@ -30,7 +30,7 @@ def survey(uris: Sequence[str], files: int, reader: Isolated[Reader], seconds: f
     for uri in uris:
         seen += 1
         # Intake will meet the same file, and give it a record that says what is wrong.
-        with suppress(UnreadableError, OSError), reader.within(SECONDS), TemporaryDirectory() as folder:
+        with suppress(UnreadableError, OutageError, OSError), reader.within(SECONDS), TemporaryDirectory() as folder:
             count, share = _pages_of(uri, Path(folder) / str(seen), reader)
             pages += count
             scans += count * share

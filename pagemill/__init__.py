@@ -4,12 +4,14 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pagemill.pipeline.types.systems import check_system
+
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
     from pagemill.ingestion import ingest, reextract, retry
     from pagemill.pipeline.export.chunks import Chunk
     from pagemill.pipeline.export.read_record import ReadPage, ReadRecord
-    from pagemill.pipeline.types.errors import PagemillError, UsageError
+    from pagemill.pipeline.types.errors import OutageError, PagemillError, UsageError
     from pagemill.pipeline.types.record import Record
     from pagemill.pipeline.types.settings import Settings
     from pagemill.reading import read
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Chunk",
+    "OutageError",
     "PagemillError",
     "ReadPage",
     "ReadRecord",
@@ -38,6 +41,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Imported on first use, so that `--help` is quick and `pagemill.models` loads on a host without the rest.
 _HOMES = {
     "Chunk": "pipeline.export.chunks",
+    "OutageError": "pipeline.types.errors",
     "PagemillError": "pipeline.types.errors",
     "ReadPage": "pipeline.export.read_record",
     "ReadRecord": "pipeline.export.read_record",
@@ -56,6 +60,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'pagemill' has no attribute {name!r}")
+    if not name.endswith("Error"):  # a program must be able to catch the refusal
+        check_system()
     return getattr(import_module(f"pagemill.{_HOMES[name]}"), name)
 
 

@@ -1,5 +1,6 @@
 """`pagemill.ingest`, `reextract` and `retry`: the three ways to start a job."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -71,7 +72,8 @@ def ingest(
     listing = partial(files_in, paths, location_of(store), watch)
     listed = listing()
     placement = _placement(address)
-    is_bulk = watch or not all(s3.is_uri(path) or Path(path).is_file() for path in paths)
+    local = [path for path in paths if not s3.is_uri(path)]
+    is_bulk = watch or any(os.path.isdir(path) or not os.path.lexists(path) for path in local)  # folders and patterns
     with _launch(store, tenant, settings, on_progress, create=True) as launch:
         named: dict[Relation, str | Path | None] = {"amends": amends, "attached_to": attached_to}
         links = [

@@ -19,16 +19,19 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagemill.pipeline.types.errors import ConflictError, NotFoundError, PagemillError, UnreadableError, UsageError
 from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.outages import outage_behind
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
 from pagemill.serve.routes import admin, documents, models, review
 from pagemill.serve.service import Service
+from pagemill.serve.stalls import StallGuard
 
 log = logging.getLogger(__name__)
 PAGE = Path(__file__).with_name("page")
 RETRY_SECONDS = 10
 _request_ids = count(1)
 _BY_CODE = {"forbidden": 403, "too_large": 413, "queue_full": 429}
+_BY_STATUS = {408: "stalled", 413: "too_large"}
 _BY_KIND = {NotFoundError: 404, ConflictError: 409, UsageError: 422, UnreadableError: 422}
 
 
@@ -44,6 +47,7 @@ def create_app(service: Service) -> FastAPI:
     app = FastAPI(title="pagemill", version=version("pagemill"), lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service = service
     app.state.metrics = Metrics(service)
+    app.add_middleware(StallGuard, seconds=service.settings.service.stall_seconds)
     app.add_middleware(Guard, service=service)
     app.add_middleware(Observer, metrics=app.state.metrics)
     for kind in (PagemillError, HTTPException, RequestValidationError):
@@ -72,7 +76,10 @@ def create_app(service: Service) -> FastAPI:
 
 def _as_problem(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return problem(error.status_code, "too_large" if error.status_code == 413 else "bad_request", str(error.detail))
+        if outage := outage_behind(error):  # FastAPI takes a full disk for a body that it cannot parse
+            return _as_problem(request, outage)
+        code = _BY_STATUS.get(error.status_code, "bad_request")
+        return problem(error.status_code, code, str(error.detail), dict(error.headers or {}))
     if isinstance(error, RequestValidationError | ValidationError):
         return problem(
             422, "bad_request", "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
@@ -105,8 +112,12 @@ class Observer:
         try:
             await self._app(scope, receive, noting_status)
         except Exception as error:  # noqa: BLE001 - the service goes on
-            log_unexpected(log, error, f"Request {request_id} failed")
-            response = problem(500, "internal_error", "The request failed. The service's log says where.")
+            if outage := outage_behind(error):
+                log.error("Request %d failed: %s", request_id, outage)
+                response = _as_problem(Request(scope), outage)
+            else:
+                log_unexpected(log, error, f"Request {request_id} failed")
+                response = problem(500, "internal_error", "The request failed. The service's log says where.")
             await response(scope, receive, noting_status)
         route = getattr(scope.get("route"), "name", None) or "other"
         seconds = time.perf_counter() - started

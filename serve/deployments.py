@@ -12,6 +12,7 @@ from pagemill.cluster.capacity import CPUS_PER_ACTOR, Machines, Mix, PoolSize, P
 from pagemill.cluster.pools import Pool
 from pagemill.cluster.served import DEPLOYMENTS
 from pagemill.models.language.protocol import CallError, Messages
+from pagemill.pipeline.extraction.deadline import end_process_when_stuck
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.jobs.tasks import BatchResult, Task, WorkerConfig
 from pagemill.pipeline.reading.isolation import collect_seldom
@@ -61,6 +62,7 @@ class Replica(_OneAtATime):
         self._worker = ModelWorker(config, ServedModel(language_model) if language_model else None)
         self._worker.warm_up(reads_scans=pool is Pool.OCR)
         collect_seldom()
+        end_process_when_stuck()
 
     def worker_config(self) -> WorkerConfig:
         return self._worker.config

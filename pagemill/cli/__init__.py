@@ -9,6 +9,7 @@ import typer
 from pagemill.cli import clusters, ingesting, keeping, learning, results, serving
 from pagemill.pipeline.types.errors import PagemillError, UsageError
 from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.outages import outage_behind
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -29,5 +30,7 @@ def main() -> None:
         typer.echo(f"pagemill: {error}", err=True)
         sys.exit(2 if isinstance(error, UsageError | FileNotFoundError) else 1)
     except Exception as error:  # noqa: BLE001 - Python would print its message, which may quote a document
+        if outage := outage_behind(error):
+            sys.exit(f"pagemill: {outage}")
         log_unexpected(log, error, "An unexpected error ended the command")
         sys.exit(1)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.extraction import gate, second_opinion
 from pagemill.pipeline.extraction.choosing import unconfirmed
 from pagemill.pipeline.extraction.cued_fields import NO_MODEL, read_cued_fields
+from pagemill.pipeline.extraction.deadline import Deadline, Overdue
 from pagemill.pipeline.extraction.document_type import Context, Part, Reading
 from pagemill.pipeline.extraction.handwritten import as_handwritten
 from pagemill.pipeline.extraction.language_tier import LanguageTier
@@ -19,11 +21,14 @@ from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.extraction.source import ReadAgain, Source
 from pagemill.pipeline.extraction.validation import Validator
 from pagemill.pipeline.types.document import Document, ReadDocument
+from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.outages import raise_if_outage
 from pagemill.pipeline.types.record import Field, Fields, Issue, Record, Verdict
 from pagemill.pipeline.types.settings import Settings
 
 log = logging.getLogger(__name__)
+PAGES_IN_A_DEADLINE = 100
 _UNREAD = Field(status="processing_failed", reason="It was not found, but some pages were not read well.")
 _MISQUOTED = Field(status="processing_failed", reason="Its quotation does not stand on its page.")
 
@@ -37,13 +42,19 @@ class Extraction(NamedTuple):
 class Extractor:
     def __init__(self, settings: Settings, read_again: ReadAgain, model: ChatModel | None = None) -> None:
         self._settings = settings
-        self._read_again = read_again
+        self._deadline = Deadline()
+        self._read_again = self._deadline.paused()(read_again)
         self._model = model
 
     def records(self, read: ReadDocument, schema: Schema, context: Context) -> list[Extraction]:
         """The file's own record, and then one for each part if it holds several documents."""
+        seconds = self._settings.limits.page_seconds * (1 + len(read.pages) // PAGES_IN_A_DEADLINE)
         try:
-            return self._records(Source(read), schema, context)
+            with self._deadline.of(seconds) if schema.has_fields else nullcontext():
+                return self._records(Source(read), schema, context)
+        except Overdue as overdue:
+            timeout = TimeoutError(f"it took more than {seconds:g} seconds").with_traceback(overdue.__traceback__)
+            return [self._failed(Source(read), schema, context, timeout)]
         except Exception as error:  # noqa: BLE001 - one odd document must not stop a job of a million
             return [self._failed(Source(read), schema, context, error)]
 
@@ -94,8 +105,10 @@ class Extractor:
         fields = {**reading.fields, **read_cued_fields(dossier, schema.own)}
         if schema.learnt:
             fields.update(schema.learnt.fields(dossier.main.read, schema, fields))
-        if self._language_tier:
-            fields.update(self._language_tier.fields(dossier, fields, schema, self._settings.policy, context.lessons))
+        if self._settings.language_model.enabled:
+            with self._deadline.paused():
+                policy = self._settings.policy
+                fields.update(self._language_tier.fields(dossier, fields, schema, policy, context.lessons))
         reread = {name for name in reading.reread if fields[name] is reading.fields[name]}
         fields = {name: self._verified(name, field, schema, dossier, name in reread) for name, field in fields.items()}
         # A reviewer's word stands before anything is derived, and over anything that is.
@@ -127,13 +140,17 @@ class Extractor:
         if field.confidence is None:
             return field
         confidence = field.confidence * second_opinion.legibility(field, sources)
-        confidence *= second_opinion.agreement(field, sources, self._read_again)
+        try:
+            confidence *= second_opinion.agreement(field, sources, self._read_again)
+        except UnreadableError as error:
+            return second_opinion.not_read_again(field, error)
         return field.model_copy(update={"confidence": round(confidence, 4)})
 
     def _verdicts(self, dossier: Dossier, schema: Schema) -> dict[str, Verdict]:
         questions = {name: rule.question for name, rule in schema.rules.items() if rule.question}
-        if self._language_tier:
-            return self._language_tier.verdicts(dossier, questions)
+        if self._settings.language_model.enabled:
+            with self._deadline.paused():
+                return self._language_tier.verdicts(dossier, questions)
         return dict.fromkeys(questions, Verdict(answer="unknown", reason=NO_MODEL))
 
     def _unclassified(self, part: Part, schema: Schema) -> Record:
@@ -146,6 +163,7 @@ class Extractor:
         return self._record(part.source, Schema(schema.type.name, schema.type), issues)
 
     def _failed(self, source: Source, schema: Schema, context: Context, error: Exception) -> Extraction:
+        raise_if_outage(error)
         log_unexpected(log, error, f"Extraction failed for document {source.document.document_id}")
         failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
         fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
@@ -168,9 +186,8 @@ class Extractor:
         )
 
     @cached_property
-    def _language_tier(self) -> LanguageTier | None:
-        settings = self._settings.language_model
-        return LanguageTier(settings, self._model) if settings.enabled else None
+    def _language_tier(self) -> LanguageTier:
+        return LanguageTier(self._settings.language_model, self._model)
 
 
 def _schema_of(parts: Sequence[Part], schema: Schema) -> Schema:

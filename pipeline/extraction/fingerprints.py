@@ -24,10 +24,12 @@ PAGE_CODE = (
     "pipeline/intake/e_invoice/*.py",
     "pipeline/intake/formats.py",
     "pipeline/intake/junk.py",
+    "pipeline/intake/limits.py",
     "pipeline/intake/mail/*.py",
     "pipeline/intake/typesetting.py",
     "pipeline/intake/word/**/*.py",
     "pipeline/intake/word/**/*.ttf",
+    "pipeline/intake/zip_members.py",
     "pipeline/layout/**/*.py",
     "pipeline/text/currencies.py",
     "pipeline/text/languages/*.py",
@@ -35,6 +37,7 @@ PAGE_CODE = (
     "pipeline/text/words.py",
     "pipeline/types/colours.py",
     "pipeline/types/errors.py",
+    "pipeline/types/outages.py",
     "pipeline/types/page.py",
 )
 OCR_CODE = ("models/ocr/*.py", "models/ocr/handwriting/*.py", "models/onnx_sessions.py")

@@ -159,10 +159,7 @@ def agreement(field: Field, sources: Sequence[Source], read_again: ReadAgain) ->
     if not (field.text and _is_an_unchecked_code(field.text)):
         return 1
     spans = list(scanned_spans(sources, field, [field.text]))
-    try:
-        second = " ".join(read_again(source.document, page, words) for source, page, words in spans)
-    except UnreadableError:
-        return DISPUTED
+    second = " ".join(read_again(source.document, page, words) for source, page, words in spans)
     return DISPUTED if spans and compact(field.text) not in compact(second) else 1
 
 

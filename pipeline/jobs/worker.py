@@ -38,6 +38,7 @@ from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import PagemillError, UnreadableError
 from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.outages import raise_if_outage
 from pagemill.pipeline.types.page import Page
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ class Worker:
         except PagemillError:
             raise  # the store or the installation is at fault, and the next task would fare no better
         except Exception as error:  # noqa: BLE001 - the driver counts it, and tries again
+            raise_if_outage(error)
             log_unexpected(log, error, f"Unexpected error in {describe(task)}")
             return Failed(task, f"{type(error).__name__}: {error}")
 

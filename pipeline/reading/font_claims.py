@@ -9,6 +9,7 @@ from pymupdf import mupdf
 
 from pagemill.models.glyphs.classifier import OTHER, class_of
 from pagemill.pipeline.reading.to_unicode import mapped_codes
+from pagemill.pipeline.types.outages import raise_if_outage
 
 MOST_CODES = 400  # in a larger map, only the characters whose shapes we know are looked at
 SIMPLE_FONT_CODES = 256
@@ -66,7 +67,8 @@ def loaded_font(document: pymupdf.Document, listed: ListedFont) -> LoadedFont | 
     try:
         stated = document.xref_stream(mupdf.ll_pdf_to_num(to_unicode)) if mupdf.ll_pdf_is_stream(to_unicode) else b""
         descriptor = mupdf.ll_pdf_load_font(pdf.m_internal, resources, listed.entry)
-    except mupdf.FzErrorBase:
+    except mupdf.FzErrorBase as error:
+        raise_if_outage(error)
         return None
     try:
         font = mupdf.FzFont(mupdf.ll_fz_keep_font(descriptor.font))

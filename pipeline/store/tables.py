@@ -19,9 +19,10 @@ from sqlalchemy import (
     TypeDecorator,
     column,
     table,
+    text,
 )
 
-FORMAT = "0003"  # the newest migration
+FORMAT = "0008"  # the newest migration
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -37,6 +38,11 @@ class UtcDateTime(TypeDecorator[datetime]):
         if value is None:
             return None
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def _index_where_set(name: str, columns: list[str], column_name: str) -> Index:
+    is_set = text(f"{column_name} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 # A row for each version. `revision` is its current record's, or 0. The nullable columns repeat parts of that record.
@@ -83,7 +89,8 @@ documents = Table(
     Index("documents_by_file", "file_key"),
     Index("documents_by_name", "tenant", "name", "document_id"),
     Index("documents_by_status", "tenant", "status"),
-    Index("documents_by_vendor", "vendor"),
+    _index_where_set("documents_by_layout", ["vendor", "tenant", "status", "reviewed", "received_at"], "layout"),
+    _index_where_set("documents_by_duplicate_key", ["duplicate_key", "tenant", "amount"], "duplicate_key"),
 )
 
 arrivals = Table(

@@ -87,4 +87,5 @@ class History(Protocol):
 
     def page_texts(self, document: DocumentKey) -> Mapping[int, str]: ...
 
-    def accepted_layouts(self, vendor: str) -> Iterator[str]: ...
+    def accepted_layouts(self, vendor: str) -> Iterator[str]:
+        """Of a vendor with many records, a few hundred that stand for them all."""

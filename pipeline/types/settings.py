@@ -115,6 +115,7 @@ class Tenant(Strict):
 
 class Service(Strict):
     queue: PositiveInt = 2_000  # of one tenant's uploads that may wait
+    stall_seconds: PositiveFloat = 30  # that a request's body may keep the service waiting
     schemas: Listed[Path] = ()
     retention_days: PositiveInt | None = None
 

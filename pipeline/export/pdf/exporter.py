@@ -104,7 +104,7 @@ class PdfExporter:
     @cached_property
     def _copier(self) -> Isolated[Copier]:
         passwords = passwords_of(self._settings, self._catalog.tenant)
-        return Isolated(partial(Copier, passwords), self._settings.limits.page_seconds)
+        return Isolated(partial(Copier, passwords), self._settings.limits.page_seconds, repeats=False)
 
 
 def _shortfall(page: Page) -> str | None:
