@@ -1,8 +1,6 @@
 """Short ways to fill a store and to review what is in it, with a gate that holds nothing for doubt alone."""
 
 import pagemill
-from pagemill.pipeline.review import reviewing
-from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 
@@ -20,10 +18,7 @@ def catalog_of(store, tenant="default"):
 
 
 def review(store, name, **request):
-    catalog = catalog_of(store)
-    document = catalog.find(name)
-    asked = ReviewRequest(expected_revision=catalog.record(document).revision, **request)
-    return reviewing.review(catalog, document, asked, "ada", None)
+    return pagemill.Store(store, reviewer="ada").review(name, **request)
 
 
 def misquoted(store):

@@ -1,1 +1,1 @@
-"""A person's corrections: what they may send, where it stands on the page, and the record that it makes."""
+"""What reviewers do: take a record from the queue, correct it, decide on it, and take that back."""

@@ -11,6 +11,7 @@ from pagemill.pipeline.types.settings import Prices, Rates
 
 RECENT_DAYS = 7
 FEWEST_CORRECTIONS = 3
+REVIEWS = ("accept", "reject", "keep_in_review", "request_attachment")  # the log has undoing, reopening and cutting too
 
 
 class Kind(Frozen):
@@ -42,7 +43,8 @@ class Dashboard(Frozen):
 
 def dashboard(catalog: Catalog, prices: Prices, rates: Rates) -> Dashboard:
     kinds = [Kind(**counts._asdict()) for counts in count_by_kind(catalog)]
-    decisions = decision_rows(catalog)
+    standing = decision_rows(catalog)
+    decisions = [decision for decision in standing if decision.decision in REVIEWS]
     vendors = count_by_vendor(catalog, recent_since=datetime.now(UTC) - timedelta(RECENT_DAYS))
     routes = catalog.status().routes
     core_seconds = sum(routes.values()) * (rates.native + rates.extraction)
@@ -51,13 +53,16 @@ def dashboard(catalog: Catalog, prices: Prices, rates: Rates) -> Dashboard:
     review_seconds = sum(timed) + (len(decisions) - len(timed)) * 60 * prices.review_minutes
     cost = (core_seconds * prices.core_hour + review_seconds * prices.reviewer_hour) / 3600
     accepted = sum(kind.accepted for kind in kinds)
-    audits = [decision for decision in decisions if decision.was_audit]
+    audited = {decision.document_id for decision in standing if decision.was_audit}
+    last_decisions = {decision.document_id: decision.decision for decision in decisions}
+    wrong = {decision.document_id for decision in standing if decision.corrected}
+    wrong.update(document_id for document_id, decision in last_decisions.items() if decision == "reject")
     return Dashboard(
         kinds=kinds,
         reviews=len(decisions),
         median_review_seconds=median(timed) if timed else None,
-        audited=len(audits),
-        escaped_errors=sum(audit.corrected or audit.decision == "reject" for audit in audits),
+        audited=len(audited),
+        escaped_errors=len(audited & wrong),
         cost_per_accepted_record=cost / accepted if accepted else None,
         vendor_warnings=[_warning(counts) for counts in vendors if has_jumped(counts)],
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from pagemill.pipeline.types.page import Box
-from pagemill.pipeline.types.record import Decision
+from pagemill.pipeline.types.record import Decision, Issue
 from pagemill.pipeline.types.user_files import keyword
 
 _SYNONYMS = {
@@ -34,6 +34,7 @@ def _as_list(sent: Any) -> Any:
 
 
 Pointers = Annotated[list[Pointer], BeforeValidator(_as_list)]
+Note = Annotated[str, Field(max_length=2000)]
 
 
 class Correction(BaseModel):
@@ -47,7 +48,7 @@ class Correction(BaseModel):
 
 
 def _as_correction(sent: Any) -> Any:
-    if isinstance(sent, dict) and sent.keys() & Correction.model_fields.keys():
+    if isinstance(sent, Correction) or (isinstance(sent, dict) and sent.keys() & Correction.model_fields.keys()):
         return sent
     return {"status": "not_found"} if sent is None else {"value": sent}
 
@@ -57,8 +58,13 @@ def _as_decision(sent: Any) -> str:
     return _SYNONYMS.get(word, word)
 
 
-class ReviewRequest(BaseModel):
-    """`confirmed` are fields that are right as they stand. `seconds` is how long the review took."""
+class Edits(BaseModel):
+    """What a reviewer has made of the revision that they were shown.
+
+    `confirmed` are fields that are right as they stand. `waived` says, for a required field, why the paper lacks it.
+    `overruled` are issues that came up in a check, and that accepting is to set aside too.
+    `seconds` is how long the review has taken.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -66,11 +72,37 @@ class ReviewRequest(BaseModel):
     corrections: dict[str, Annotated[Correction, BeforeValidator(_as_correction)]] = {}
     evidence: dict[str, Pointers] | list[Pointer] = {}
     confirmed: list[str] = []
-    decision: Annotated[Decision, BeforeValidator(_as_decision)] = "accept"
-    note: str = Field(default="", max_length=2000)
+    waived: dict[str, Note] = {}
+    overruled: list[Issue] = []
+    note: Note = ""
     seconds: float | None = Field(default=None, ge=0, le=86_400)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the fields that they deal with."""
+        return list(dict.fromkeys([*self.confirmed, *self.corrections, *self.waived]))
 
     def pointers(self, name: str) -> list[Pointer]:
         if self.corrections[name].evidence:
             return self.corrections[name].evidence
         return self.evidence.get(name, []) if isinstance(self.evidence, dict) else self.evidence
+
+    def as_draft(self) -> "Draft":
+        return Draft(**{name: getattr(self, name) for name in Edits.model_fields})
+
+
+class Draft(Edits):
+    """Its values need not be valid. `view` is whatever else a front end needs to come back to where it was."""
+
+    view: JsonValue = None
+
+
+class ReviewRequest(Edits):
+    """With `merge`, a stale `expected_revision` is refused only if what happened since contradicts this review.
+
+    One whose `request_id` has been seen decides nothing.
+    """
+
+    decision: Annotated[Decision, BeforeValidator(_as_decision)] = "accept"
+    merge: bool = False
+    request_id: str | None = Field(default=None, pattern=r"^[!-~]{1,200}$")

@@ -1,128 +1,148 @@
-"""The review queue, and the transaction that publishes a review."""
+"""Decide on a record, and undo that. Either makes a new revision."""
 
 import logging
-from datetime import UTC, date, datetime, timedelta
-from functools import cache
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any
 
-from pagemill.pipeline.doctypes.registry import schema_of
-from pagemill.pipeline.extraction.validation import Validator, policy_of
-from pagemill.pipeline.intake.vendor_list import Vendors
-from pagemill.pipeline.jobs.linking import Linker
-from pagemill.pipeline.jobs.publishing import duplicate_issue, duplicates_of, entry_for
-from pagemill.pipeline.jobs.states import Event, allows, record_state
+from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.jobs.publishing import duplicate_issue, entry_for
+from pagemill.pipeline.jobs.states import Event
+from pagemill.pipeline.review.checking import Proposal, outcome_of, propose, refusal
+from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.review.merging import CHANGED, STALE, ReviewConflictError
+from pagemill.pipeline.review.publishing import first_copy, lessons_from, log_decision, publish, saying_if_posted
+from pagemill.pipeline.review.queue import take_claim
 from pagemill.pipeline.review.request import ReviewRequest
-from pagemill.pipeline.review.revising import corrected_fields, lessons_from, revised
-from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.listings import Urgent, awaiting_review
-from pagemill.pipeline.store.reviews import DecisionEntry
-from pagemill.pipeline.types.direction import Direction, signed_amount
+from pagemill.pipeline.store.reviews import UNDO, DecisionEntry
+from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import ConflictError, UsageError
-from pagemill.pipeline.types.history import LAYOUT_CHANGED
-from pagemill.pipeline.types.record import Fields, Frozen, Record
-from pagemill.pipeline.types.settings import Urgency
+from pagemill.pipeline.types.history import DUPLICATE
+from pagemill.pipeline.types.record import Record
 
 log = logging.getLogger(__name__)
-LONG_PAST = 90  # days after which a missed deadline is no longer pressing
 
 
-class Waiting(Frozen):
-    """`review_by` is the top band's time limit. A `parked` record has been looked at, and left in review."""
-
-    document_id: str
-    version: int
-    revision: int
-    name: str
-    kind: str
-    amount: float | None
-    currency: str | None
-    direction: Direction | None
-    deadline: str | None
-    band: Literal["urgent", "normal", "audit", "parked"]
-    review_by: datetime | None
-    is_late: bool
-
-
-class ReviewQueue(Frozen):
-    count: int
-    late: int
-    items: list[Waiting]
+def review(desk: Desk, document: Document, request: ReviewRequest) -> Record:
+    """Returns the new revision, which may still need review. Raises `ReviewConflictError` if another was first."""
+    while True:  # again, if another revision came between the reading and the writing
+        proposal = propose(desk, document, request)
+        if _is_repeated(desk, document, request):
+            break
+        _refuse_if_wrong(desk, proposal)
+        is_rejected = request.decision == "reject"
+        lessons = [] if is_rejected else lessons_from(desk, document, proposal.revisions, proposal.fields)
+        with desk.catalog.transaction() as tx:
+            if is_current(tx, document, proposal.record.revision):
+                _publish(tx, desk, proposal, lessons)
+                break
+    return desk.catalog.record(document)
 
 
-def review_queue(catalog: Catalog, urgency: Urgency, limit: int) -> ReviewQueue:
-    """By band, and within one by money at stake, whichever way it goes, and then by deadline."""
-    now = datetime.now(UTC)
-    allowed = timedelta(hours=urgency.hours)
-    urgent = Urgent(
-        min_amount=urgency.amount,
-        first_deadline=date.today() - timedelta(LONG_PAST),
-        last_deadline=date.today() + timedelta(urgency.days),
-        late_before=now - allowed,
-    )
-    found = awaiting_review(catalog, urgent, limit)
-    items = []
-    for row in found.rows:
-        review_by = row.published_at + allowed if row.band == "urgent" else None
-        signed = row._replace(amount=signed_amount(row.amount, row.direction))
-        items.append(Waiting(**signed._asdict(), review_by=review_by, is_late=bool(review_by and review_by < now)))
-    return ReviewQueue(count=found.total, late=found.late, items=items)
+def undo(desk: Desk, document: Document, expected_revision: int) -> Record:
+    """Bring back the record as it was before its last decision. What was typed is its reviewer's draft again."""
+    record = desk.catalog.record(document)
+    if record.revision != expected_revision:
+        raise ConflictError(STALE, CHANGED)
+    with desk.catalog.reading() as tx:
+        decision = undoable(tx, document, record)
+    if decision is None:
+        raise UsageError("nothing_to_undo", "Its present state comes from no decision that can be undone.")
+    revisions = desk.catalog.revisions(document)
+    restored = next(one for one in revisions if one.revision == decision.revision - 1)
+    is_rejected = restored.status == "rejected"
+    lessons = [] if is_rejected else lessons_from(desk, document, revisions, restored.fields)
+    with desk.catalog.transaction() as tx:
+        if not is_current(tx, document, expected_revision):
+            raise ConflictError(STALE, CHANGED)
+        duplicate = first_copy(tx, desk, document, restored)
+        if duplicate and not is_rejected and all(issue.code != DUPLICATE for issue in restored.issues):
+            restored = restored.held(duplicate_issue(duplicate))
+        event = Event.REVIEW if tx.reviews.was_reviewed(document.key, restored.revision) else Event.PUBLISH
+        entry = entry_for(document, saying_if_posted(tx, desk, restored))
+        publish(tx, desk, event, entry, lessons, duplicate_of=duplicate.document_id if duplicate else None)
+        tx.reviews.mark_undone(document.key, decision.revision)
+        log_decision(tx, desk, document, UNDO, changes=_changes(record, restored, list(decision.changes)))
+        if decision.edits:
+            tx.reviews.drafts.put(
+                document.key, decision.by, decision.edits | {"expected_revision": record.revision + 1}
+            )
+        take_claim(tx, desk, document.key)
+    log.info("The decision of revision %d of document %s was undone", decision.revision, document.document_id)
+    return desk.catalog.record(document)
 
 
-def validator_of(record: Record, vendors: Vendors | None) -> Validator:
-    """By the schema and the policy that made the record."""
-    return Validator(schema_of(record), policy_of(record), vendors)
+def undoable(tx: Transaction, document: Document, record: Record) -> DecisionEntry | None:
+    """The decision that made the record what it is, unless it has been extracted again since."""
+    decision = tx.reviews.last_decision(document.key)
+    is_decided = decision and record.review and record.review.decision == decision.decision
+    return decision if is_decided and not refusal(record) else None
 
 
-def review(catalog: Catalog, document: Document, request: ReviewRequest, by: str, vendors: Vendors | None) -> Record:
-    record = catalog.record(document)
-    stale = ConflictError("stale_revision", "The record has changed since it was loaded. Load it again.")
-    if record.revision != request.expected_revision:
-        raise stale
-    if not allows(record_state(record.status), Event.REVIEW) or not record.coverage.pages:
-        raise UsageError("not_reviewable", f"A record that is {record.status} has nothing to review.")
-    validator = validator_of(record, vendors)
-    source = cache(lambda: validator.schema.type.source(catalog.read(document)))
-    fields = corrected_fields(record, request, source, validator)
-    lessons = list(lessons_from(record, fields, source))
-    draft = entry_for(document, record.model_copy(update={"fields": fields}))
-    with catalog.transaction() as tx:
-        stored = tx.documents.find(document)
-        if stored is None or stored.record.revision != request.expected_revision:
-            raise stale
-        duplicate = next(duplicates_of(draft, tx.history(catalog.tenant, document.document_id)), None)
-        history = [duplicate_issue(duplicate)] if duplicate else []
-        history += [issue for issue in record.issues if issue.code == LAYOUT_CHANGED]
-        entry = entry_for(document, revised(record, fields, request, by, validator, history))
-        duplicate_of = duplicate.document_id if duplicate else None
-        linker = Linker(tx, catalog.tenant)
-        status = linker.publish(Event.REVIEW, entry, stored.record, duplicate_of=duplicate_of)
-        linker.recheck()
-        tx.reviews.add_decision(_decision(catalog.tenant, record, fields, request, by, draft.facets.vendor))
-        tx.reviews.add_lessons(catalog.tenant, document.document_id, lessons)
-    log.info("Document %s was reviewed: %s, and it is now %s", document.document_id, request.decision, status)
-    return catalog.record(document)
+def is_current(tx: Transaction, document: Document, revision: int) -> bool:
+    stored = tx.documents.find(document)
+    return stored is not None and stored.record.revision == revision
 
 
-def _decision(
-    tenant: str, record: Record, fields: Fields, request: ReviewRequest, by: str, vendor: str | None
-) -> DecisionEntry:
-    changes = {
-        name: {"before": record.value(name), "after": fields[name].value, "status": fields[name].status}
-        for name in (*request.confirmed, *request.corrections)
-    }
-    return DecisionEntry(
-        tenant=tenant,
-        document_id=record.document_id,
-        version=record.version,
-        revision=record.revision + 1,
-        by=by,
-        at=datetime.now(UTC),
-        decision=request.decision,
-        changes=changes,
-        corrected=any(change["before"] != change["after"] for change in changes.values()),
-        schema=record.schema_name,
-        was_audit=record.audit,
+def _is_repeated(desk: Desk, document: Document, request: ReviewRequest) -> bool:
+    """Without an id or `merge`, a repeated request is stale like any other."""
+    with desk.catalog.reading() as tx:
+        if request.request_id:
+            return tx.reviews.has_request(document.key, request.request_id)
+        last = tx.reviews.last_decision(document.key) if request.merge else None
+    if last is None or last.revision <= request.expected_revision:
+        return False
+    return (last.by, last.decision, last.edits) == (desk.by, request.decision, _draft_of(request))
+
+
+def _refuse_if_wrong(desk: Desk, proposal: Proposal) -> None:
+    request = proposal.request
+    if proposal.conflict:
+        if request.merge and (draft := _draft_of(request)):
+            with desk.catalog.transaction() as tx:
+                if tx.documents.find(proposal.document):
+                    tx.reviews.drafts.put(proposal.document.key, desk.by, draft)
+        raise ReviewConflictError(proposal.conflict)
+    if proposal.problems:
+        raise UsageError("bad_correction", " ".join(map(str, proposal.problems)))
+    if request.decision == "reopen" and proposal.record.status == "needs_review":
+        raise UsageError("not_decided", "It is in review already.")
+
+
+def _publish(tx: Transaction, desk: Desk, proposal: Proposal, lessons: Sequence[Lesson]) -> None:
+    document, request, before = proposal.document, proposal.request, proposal.record
+    _, record, duplicate_of = outcome_of(tx, desk, proposal)
+    entry = entry_for(document, saying_if_posted(tx, desk, record))
+    publish(tx, desk, Event.REVIEW, entry, lessons, duplicate_of=duplicate_of)
+    log_decision(
+        tx,
+        desk,
+        document,
+        request.decision,
+        changes=_changes(before, record, request.names),
+        corrected=any(before.value(name) != record.value(name) for name in request.names),
+        was_audit=before.audit,
         seconds=request.seconds,
-        vendor=vendor,
+        vendor=entry.facets.vendor,
+        request_id=request.request_id,
+        edits=_draft_of(request),
     )
+    if request.names or request.decision != "reopen":
+        tx.reviews.drafts.discard(document.key, desk.by)
+    if record.status == "needs_review" and request.decision in ("accept", "reopen"):
+        take_claim(tx, desk, document.key)
+    else:
+        tx.reviews.claims.release(desk.catalog.tenant, desk.by, [document.document_id])
+    log.info("Document %s was reviewed: %s, and it is now %s", document.document_id, request.decision, record.status)
+
+
+def _draft_of(request: ReviewRequest) -> dict[str, Any] | None:
+    """None if nothing was typed."""
+    return request.as_draft().model_dump(mode="json") if request.names or request.note else None
+
+
+def _changes(before: Record, after: Record, names: Sequence[str]) -> dict[str, Any]:
+    return {
+        name: {"before": before.value(name), "after": after.value(name), "status": after.fields[name].status}
+        for name in names
+    }

@@ -1,106 +1,142 @@
 """The record that a review makes. Corrections are validated like anything else that was read."""
 
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from pagemill.pipeline.doctypes.registry import type_of
-from pagemill.pipeline.extraction.gate import LOW_CONFIDENCE
-from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.extraction.gate import EXTRACTION_FAILED, LOW_CONFIDENCE
+from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.extraction.validation import Validator
-from pagemill.pipeline.review.correcting import Corrector
-from pagemill.pipeline.review.request import ReviewRequest
-from pagemill.pipeline.types.errors import UsageError
-from pagemill.pipeline.types.history import DUPLICATE, LAYOUT_CHANGED
+from pagemill.pipeline.review.describing import can_be_waived, parser_of
+from pagemill.pipeline.review.editing import is_waived
+from pagemill.pipeline.text.typed import OneOf
+from pagemill.pipeline.types.history import DUPLICATE
 from pagemill.pipeline.types.record import Fields, Issue, Record, RecordStatus, Review
 
-# Accepting a record answers these only for a field that the reviewer has dealt with.
-_ABOUT_A_FIELD = ("field_ambiguous", "field_processing_failed", "required_field_missing")
+Remedy = Literal["correct", "waive", "settle", "overrule", "none"]
+INVALID = "invalid_value"
+EXTRACTED_AGAIN = "extracted_again"
+REOPENED = "reopened"
+_WITHOUT_A_VALUE = ("field_ambiguous", "field_processing_failed", "required_field_missing")
 _DECISION_CODES = {
     "reject": "rejected_by_reviewer",
     "request_attachment": "attachment_requested",
     "keep_in_review": "kept_in_review",
+    "reopen": REOPENED,
 }
 
 
-def corrected_fields(
-    record: Record, request: ReviewRequest, source: Callable[[], Source], validator: Validator
-) -> Fields:
-    if unknown := {*request.corrections, *request.confirmed} - record.fields.keys():
-        raise UsageError("bad_correction", f"The record has no field {min(unknown)!r}.")
-    fields = dict(record.fields)
-    for name in request.confirmed:
-        if fields[name].status == "processing_failed" and name not in request.corrections:
-            raise UsageError("bad_correction", f"{name} was not read, so there is nothing to confirm.")
-        fields[name] = fields[name].model_copy(update={"reviewed": True, "confidence": 1.0, "derived_from": []})
-    for name, correction in request.corrections.items():
-        corrector = Corrector(source(), record, validator.schema)
-        fields[name] = corrector.field(name, correction, request.pointers(name))
-    if not request.corrections:
-        return fields
-    return validator.schema.type.after_correction(fields, request.corrections.keys())
+class Obstacle(Issue):
+    """An issue that accepting would not clear, and what the reviewer can do about it."""
+
+    remedy: Remedy
 
 
-def revised(
-    record: Record, fields: Fields, request: ReviewRequest, by: str, validator: Validator, history: list[Issue]
-) -> Record:
-    """`history` is what the tenant's other invoices say against the corrected one.
+class Seen(NamedTuple):
+    """An issue, as a reviewer would know it again."""
 
-    Accepting overrules the issues that the reviewer was shown, but not one that their corrections have raised.
-    """
+    code: str
+    message: str
+
+
+def seen(issues: Iterable[Issue]) -> set[Seen]:
+    return {Seen(issue.code, issue.message) for issue in issues}
+
+
+def revalidated(record: Record, fields: Fields, validator: Validator, duplicates: list[Issue]) -> Record:
+    """With these fields and their issues, before any decision. What a reviewer has overruled stays so."""
     before = validator.findings(record.fields, record.rules, record.issues)
     after = validator.findings(fields, record.rules, record.issues)
-    redone = {LOW_CONFIDENCE, DUPLICATE, LAYOUT_CHANGED, *_DECISION_CODES.values()}
+    redone = {LOW_CONFIDENCE, DUPLICATE, INVALID, EXTRACTED_AGAIN, *_DECISION_CODES.values()}
     redone.update(issue.code for issue in before.issues)
-    issues = [issue for issue in record.issues if issue.code not in redone] + after.issues + history
-    seen = {(issue.code, issue.message): issue.blocking for issue in record.issues}
-
-    is_accepted = request.decision == "accept"
-
-    def still_blocks(issue: Issue) -> bool:
-        if issue.code in _ABOUT_A_FIELD:
-            return not (is_accepted and fields[issue.field or ""].reviewed)
-        if issue.code in ("page_failed", "extraction_failed") or not issue.blocking:
-            return issue.blocking
-        was_seen = (issue.code, issue.message) in seen
-        if is_accepted and (was_seen or issue.code == LOW_CONFIDENCE):
-            return False
-        return seen.get((issue.code, issue.message), True)
-
-    issues = [issue.model_copy(update={"blocking": still_blocks(issue)}) for issue in issues]
-    if code := _DECISION_CODES.get(request.decision):
-        issues.append(Issue(code=code, message=request.note or f"{code.replace('_', ' ').capitalize()}."))
-    content = dict(record)
-    content.update(
-        fields=fields,
-        rules=after.rules,
-        issues=issues,
-        status=_status_after(request, issues),
-        review=Review(by=by, at=datetime.now(UTC), decision=request.decision, note=request.note),
-        audit=False,
-        error_estimate=after.error_estimate if fields else None,
+    issues = [issue for issue in record.issues if issue.code not in redone]
+    issues += [*after.issues, *_invalid_values(fields, validator.schema), *duplicates]
+    revised = record.model_copy(
+        update={
+            "fields": fields,
+            "rules": after.rules,
+            "issues": issues,
+            "error_estimate": after.error_estimate if fields else None,
+        }
     )
-    return Record.model_validate(content)
+    return overruling(revised, seen(issue for issue in record.issues if not issue.blocking), validator)
 
 
-def _status_after(request: ReviewRequest, issues: list[Issue]) -> RecordStatus:
-    if request.decision == "reject":
-        return "rejected"
-    return "needs_review" if any(issue.blocking for issue in issues) else "accepted"
+def overruling(record: Record, shown: Collection[Seen], validator: Validator) -> Record:
+    """The issues that a reviewer was shown stay on the record, no longer blocking, if that is all they need."""
+
+    def is_overruled(issue: Issue) -> bool:
+        return Seen(issue.code, issue.message) in shown and remedy_for(issue, validator) == "overrule"
+
+    return _with_issues(record, [_cleared(issue) if is_overruled(issue) else issue for issue in record.issues])
+
+
+def decided(record: Record, review: Review, shown: Collection[Seen], validator: Validator) -> Record:
+    """Accepting overrules the issues that the reviewer was shown, but not one that their corrections have raised."""
+    record = record.model_copy(update={"review": review, "audit": False})
+    if code := _DECISION_CODES.get(review.decision):
+        said = Issue(code=code, message=review.note or f"{code.replace('_', ' ').capitalize()}.")
+        return _with_issues(record, [*record.issues, said])
+    issues = [_cleared(issue) if _is_answered(issue, record, validator) else issue for issue in record.issues]
+    return overruling(_with_issues(record, issues), shown, validator)
+
+
+def with_issues_raised_again(record: Record, revisions: Sequence[Record]) -> Record:
+    """For reopening: what was overruled is to be looked at again."""
+    once_blocking = seen(issue for revision in revisions for issue in revision.issues if issue.blocking)
+    for_information = [issue for issue in record.issues if Seen(issue.code, issue.message) not in once_blocking]
+    issues = [
+        issue if issue in for_information else issue.model_copy(update={"blocking": True}) for issue in record.issues
+    ]
+    return record.model_copy(update={"issues": issues})
+
+
+def remedy_for(issue: Issue, validator: Validator) -> Remedy:
+    if issue.code in ("page_failed", EXTRACTION_FAILED):
+        return "none"
+    if issue.code == INVALID:
+        return "correct"
+    if issue.code not in _WITHOUT_A_VALUE or issue.field is None:
+        return "overrule"
+    if issue.field not in validator.schema.required(validator.policy):
+        return "settle"
+    return "waive" if can_be_waived(validator.schema, issue.field) else "correct"
 
 
 def flagged(record: Record, critical: list[str]) -> list[str]:
-    """The fields that a reviewer is shown: those that an issue names, and in an audit every critical one."""
+    """The fields that a reviewer is shown: those that an issue names, and every critical one where none need be."""
     named = {issue.field for issue in record.issues if issue.blocking}
-    if record.audit:
+    if record.audit or any(issue.code in (REOPENED, EXTRACTED_AGAIN) for issue in record.issues):
         named.update(critical)
     return [name for name in record.fields if name in named]
 
 
-def lessons_from(record: Record, fields: Fields, source: Callable[[], Source]) -> Iterable[Lesson]:
-    changed = {
-        name: field
-        for name, field in fields.items()
-        if field.reviewed and field.text and field.value != record.value(name)
-    }
-    return type_of(record).lessons(source, changed)
+def _is_answered(issue: Issue, record: Record, validator: Validator) -> bool:
+    match remedy_for(issue, validator):
+        case "settle":
+            return record.fields[issue.field or ""].reviewed
+        case "waive":
+            return is_waived(record.fields[issue.field or ""])
+    return issue.code == LOW_CONFIDENCE
+
+
+def _invalid_values(fields: Fields, schema: Schema) -> Iterator[Issue]:
+    """What a reviewer could not type cannot be accepted either, wherever it came from."""
+    for name, field in fields.items():
+        parser = parser_of(schema, name, name)
+        if parser is None or isinstance(parser, OneOf) or not isinstance(field.value, str):
+            continue
+        try:
+            parser(field.value)
+        except ValueError as error:
+            yield Issue(code=INVALID, field=name, message=f"{name}: {error}.")
+
+
+def _cleared(issue: Issue) -> Issue:
+    return issue.model_copy(update={"blocking": False})
+
+
+def _with_issues(record: Record, issues: list[Issue]) -> Record:
+    status: RecordStatus = "needs_review" if any(issue.blocking for issue in issues) else "accepted"
+    if any(issue.code == _DECISION_CODES["reject"] for issue in issues):
+        status = "rejected"
+    return record.model_copy(update={"issues": issues, "status": status})

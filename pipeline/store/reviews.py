@@ -6,11 +6,19 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from pagemill.pipeline.store.tables import decisions, lessons
+from pagemill.pipeline.store.review_queue import Claims, Drafts, ReviewQueue
+from pagemill.pipeline.store.tables import decisions, lessons, records
+from pagemill.pipeline.types.document import DocumentKey
+
+UNDO = "undo"
+_EXPORTED = [column for column in decisions.c if column.name not in ("request_id", "edits")]
 
 
 class DecisionEntry(NamedTuple):
-    """`changes` has, for each field that the reviewer dealt with, its value before and after."""
+    """`changes` has, for each field that the reviewer dealt with, its value before and after.
+
+    `edits` are as the reviewer typed them, so that an undo can hand them back.
+    """
 
     tenant: str
     document_id: str
@@ -19,30 +27,57 @@ class DecisionEntry(NamedTuple):
     by: str
     at: datetime
     decision: str
-    changes: dict[str, Any]
-    corrected: bool
     schema: str
-    was_audit: bool
-    seconds: float | None
-    vendor: str | None
+    changes: dict[str, Any] = {}
+    corrected: bool = False
+    was_audit: bool = False
+    seconds: float | None = None
+    vendor: str | None = None
+    request_id: str | None = None
+    edits: dict[str, Any] | None = None
 
 
 class Reviews:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self.queue = ReviewQueue(connection)
+        self.claims = Claims(connection)
+        self.drafts = Drafts(connection)
 
     def add_decision(self, decision: DecisionEntry) -> None:
         self._connection.execute(decisions.insert(), decision._asdict())
 
     def decisions(self, tenant: str, document_id: str | None = None) -> Iterator[dict[str, Any]]:
         """Oldest first, as they are exported."""
-        query = select(decisions).filter_by(tenant=tenant).order_by(decisions.c.id)
+        query = select(*_EXPORTED).filter_by(tenant=tenant).order_by(decisions.c.id)
         if document_id is not None:
             query = query.filter_by(document_id=document_id)
         return (row._asdict() for row in self._connection.execute(query))
 
-    def add_lessons(self, tenant: str, document_id: str, learnt: Sequence[Any]) -> None:
+    def has_request(self, document: DocumentKey, request_id: str) -> bool:
+        query = select(decisions.c.id).filter_by(**document._asdict(), request_id=request_id)
+        return self._connection.scalar(query) is not None
+
+    def last_decision(self, document: DocumentKey) -> DecisionEntry | None:
+        """Of those that still stand."""
+        query = select(*decisions.c[*DecisionEntry._fields]).filter_by(**document._asdict(), undone=False)
+        query = query.where(decisions.c.decision != UNDO).order_by(decisions.c.id.desc())
+        row = self._connection.execute(query.limit(1)).first()
+        return DecisionEntry._make(row) if row else None
+
+    def mark_undone(self, document: DocumentKey, revision: int) -> None:
+        self._connection.execute(
+            decisions.update().filter_by(**document._asdict(), revision=revision).values(undone=True)
+        )
+
+    def was_reviewed(self, document: DocumentKey, revision: int) -> bool:
+        """Whether jobs left that revision alone."""
+        query = select(records.c.reviewed).filter_by(**document._asdict(), revision=revision)
+        return self._connection.execute(query).scalar_one()
+
+    def replace_lessons(self, tenant: str, document_id: str, learnt: Sequence[Any]) -> None:
         """Each is kept as JSON."""
+        self._connection.execute(lessons.delete().filter_by(document_id=document_id))
         rows = [{"tenant": tenant, "document_id": document_id, "lesson": lesson} for lesson in learnt]
         if rows:
             self._connection.execute(lessons.insert(), rows)

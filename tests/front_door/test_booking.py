@@ -9,13 +9,12 @@ import pytest
 from openpyxl import load_workbook
 
 from examples.billing import Invoice
-from pagemill import Settings, Store
+from pagemill import Store
 from pagemill.pipeline.doctypes.invoice.direction import direction_of, signed_values
 from pagemill.pipeline.doctypes.invoice.document_type import Invoice as InvoiceType
-from pagemill.pipeline.review.reviewing import review_queue
 from pagemill.pipeline.types.record import Issue
 from tests.documents import codes, saved
-from tests.stores import catalog_of, ingest, lenient, review
+from tests.stores import ingest, lenient, review
 
 BILL, CREDIT = Invoice(1), Invoice(2, "de", is_credit=True)
 
@@ -60,22 +59,20 @@ def first_of(record):
 def test_an_accepted_invoice_with_no_number_is_posted_once(add, store, receiver):
     for name, invoice in (("a.pdf", BILL), ("b.pdf", next_month(BILL, "2026-5000"))):
         add(name, invoice)
-        assert review(store, name, corrections={"invoice_number": None}).status == "accepted"
+        edits = {"corrections": {"invoice_number": None}, "waived": {"invoice_number": "It has none."}}
+        assert review(store, name, **edits).status == "accepted"
 
     assert [Store(store).post(receiver.url) for _ in range(2)] == [{"booked": 2}] * 2
     assert len(receiver.booked) == 2
 
 
-@pytest.mark.parametrize("field, reason", [("total", "no_total"), ("document_type", "no_document_type")])
-def test_an_accepted_invoice_that_cannot_be_posted_is_counted_with_the_reason(
-    add, store, receiver, command, field, reason
-):
+def test_an_accepted_invoice_that_cannot_be_posted_is_counted_with_the_reason(add, store, receiver, command):
     add("a.pdf", BILL)
-    review(store, "a.pdf", corrections={field: None})
+    review(store, "a.pdf", corrections={"document_type": None})
     assert review(store, "a.pdf").status == "accepted"
     done = command("post", "--store", store, "--webhook", receiver.url)
 
-    assert (done.returncode, f"1 {reason}" in done.stderr, receiver.booked) == (1, True, [])
+    assert (done.returncode, "1 no_document_type" in done.stderr, receiver.booked) == (1, True, [])
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -178,7 +175,7 @@ def test_a_refund_is_booked_at_its_total_and_is_negative_to_pay(add):
 
 def test_a_credit_shows_as_one_in_the_queue_in_search_and_on_the_command_line(add, store, command):
     add("credit.pdf", CREDIT, settings=lenient(policy={"review_above": "1"}))
-    (waiting,) = review_queue(catalog_of(store), Settings().urgency, 10).items
+    (waiting,) = Store(store).review_queue().items
 
     assert (waiting.amount, waiting.direction) == (-float(CREDIT.total), "credit")
     assert [hit.direction for hit in Store(store).search("Lindner")] == ["credit"]
