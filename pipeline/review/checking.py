@@ -42,15 +42,11 @@ class Proposal(NamedTuple):
 
     document: Document
     request: ReviewRequest
-    revisions: list[Record]
+    record: Record
     shown: Record
     fields: Fields
     problems: list[Problem]
     conflict: Conflict | None
-
-    @property
-    def record(self) -> Record:
-        return self.revisions[-1]
 
 
 class Outcome(NamedTuple):
@@ -61,14 +57,18 @@ class Outcome(NamedTuple):
 
 def check(desk: Desk, document: Document, edits: Edits) -> Check:
     """A dry run of accepting with these edits. It changes nothing."""
+    return check_record(desk, document, desk.catalog.record(document), edits)
+
+
+def check_record(desk: Desk, document: Document, current: Record, edits: Edits) -> Check:
     request = ReviewRequest(**{name: getattr(edits, name) for name in Edits.model_fields}, merge=True)
-    proposal = propose(desk, document, request)
+    proposal = propose(desk, document, current, request)
     with desk.catalog.reading() as tx:
         undecided, record, duplicate_of = outcome_of(tx, desk, proposal)
     validator = desk.validator(record)
     blocking = [issue for issue in record.issues if issue.blocking]
     critical = validator.schema.critical(validator.policy)
-    names = {*revising.flagged(proposal.record, critical), *(issue.field for issue in blocking)}
+    names = {*revising.flagged(current, critical), *(issue.field for issue in blocking)}
     return Check(
         record=record,
         can_accept=not (proposal.problems or blocking or proposal.conflict),
@@ -91,24 +91,26 @@ def refusal(record: Record) -> UsageError | None:
     return None
 
 
-def propose(desk: Desk, document: Document, request: ReviewRequest) -> Proposal:
-    revisions = desk.catalog.revisions(document) or [desk.catalog.record(document)]  # which says that it has none
-    record = revisions[-1]
-    shown = next((one for one in revisions if one.revision == request.expected_revision), record)
+def propose(desk: Desk, document: Document, record: Record, request: ReviewRequest) -> Proposal:
+    is_stale = record.revision != request.expected_revision
     if error := refusal(record):
-        is_stale = record.revision != request.expected_revision
         raise ConflictError(error.code, error.message) if is_stale else error
+    shown = record
+    if 0 < request.expected_revision < record.revision:
+        with desk.catalog.reading() as tx:
+            earlier = tx.reviews.revision(document.key, request.expected_revision)
+        shown = earlier.record if earlier else record
     source = partial(desk.source, document, record)
     fields, problems = edited(record, shown, request, source, desk.validator(record).schema)
     conflict = conflict_of(record, shown, request, fields)
-    return Proposal(document, request, revisions, shown, fields, problems, conflict)
+    return Proposal(document, request, record, shown, fields, problems, conflict)
 
 
 def outcome_of(tx: Transaction, desk: Desk, proposal: Proposal) -> Outcome:
     request, record = proposal.request, proposal.record
     validator = desk.validator(record)
     if request.decision == "reopen":
-        record = revising.with_issues_raised_again(record, proposal.revisions)
+        record = revising.with_issues_raised_again(record, desk.catalog.revisions(proposal.document))
     duplicate = first_copy(tx, desk, proposal.document, record.model_copy(update={"fields": proposal.fields}))
     undecided = revising.revalidated(
         record, proposal.fields, validator, [duplicate_issue(duplicate)] if duplicate else []

@@ -2,7 +2,7 @@
 
 from pagemill.pipeline.extraction.references import Dossier, word_at
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.types.record import Field, Frozen
+from pagemill.pipeline.types.record import Evidence, Field, Frozen
 
 LONGEST = 900  # characters
 MAX_REFERENCES = 4
@@ -18,9 +18,13 @@ class Surroundings(Frozen):
     definitions: list[Definition] = []
 
 
+def evidence_of(field: Field) -> list[Evidence]:
+    """With that of its candidates."""
+    return field.evidence + [piece for candidate in field.candidates for piece in candidate.evidence]
+
+
 def surroundings(source: Source, field: Field) -> Surroundings:
-    pieces = field.evidence + [piece for candidate in field.candidates for piece in candidate.evidence]
-    indexes = (word_at(source, piece) for piece in pieces)
+    indexes = (word_at(source, piece) for piece in evidence_of(field))
     index = next((index for index in indexes if index is not None), None)
     if index is None:
         return Surroundings()

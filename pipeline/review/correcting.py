@@ -123,7 +123,7 @@ class Corrector:
                     printed = next((str(sent[key]) for piece in own if _quoted([piece]) == sent[key]), "")
                     item[key] = None if sent[key] in _EMPTY else self._typed(key, spec, sent[key], printed)
                 elif self._before.status != "found" and isinstance(item.get(key), str):
-                    item[key] = spec.typed(item[key])  # a cell that could not be read has its printed text
+                    item[key] = spec.typed(str(item[key]))  # a cell that could not be read has its printed text
         needed = [main] if main else list(self._columns)
         filled = next((key for key in needed if item.get(key) is not None), None)
         if filled is None:
@@ -152,8 +152,8 @@ class Corrector:
 
     def _currency(self) -> str | None:
         """The record's, or else that which the field's amounts have."""
-        values = [*self._before.readings, *(cell for row in self._rows for cell in row.values())]
-        own = (value.get("currency") for value in values if isinstance(value, dict))
+        values: list[Any] = [*self._before.readings, *(cell for row in self._rows for cell in row.values())]
+        own = (str(value["currency"]) for value in values if isinstance(value, dict) and value.get("currency"))
         return self._record.value("currency") or next(own, None)
 
     def _evidence(self, pointers: Sequence[Pointer]) -> list[Evidence]:

@@ -19,7 +19,7 @@ from pagemill.pipeline.review.revising import EXTRACTED_AGAIN
 from pagemill.pipeline.store.entries import RecordEntry
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.page import Page
-from pagemill.pipeline.types.record import Fields, Issue
+from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import LanguageModel
 
 
@@ -75,7 +75,7 @@ def _attachments(desk: Desk, document: Document) -> list[ReadDocument]:
 def _corrections(desk: Desk, document: Document, schema: Schema) -> Fields:
     """What reviewers settled of these same pages, as whatever kind, for the fields that this kind has too."""
     settled: Fields = {}
-    last_of_each_kind = {}
+    last_of_each_kind: dict[str, Record] = {}
     for record in desk.catalog.revisions(document):
         if record.fields:
             last_of_each_kind.pop(record.schema_name, None)

@@ -1,14 +1,14 @@
 """Evidence for a reviewer's value: where they pointed, or else where the value stands in the text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from pagemill.pipeline.extraction.field_spec import ValueSpec
 from pagemill.pipeline.extraction.flow import evidence_at
-from pagemill.pipeline.extraction.source import Source
+from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.review.request import Pointer
 from pagemill.pipeline.text.matching import comparable_as
 from pagemill.pipeline.text.prose import Mention
@@ -25,7 +25,7 @@ def located(source: Source, spec: ValueSpec, value: Any, typed: str) -> list[Evi
         cue = next(cues, None)
         return source.quoted(Mention(cue.first, cue.stop, ())) if cue else [_nowhere(source)]
     wanted = comparable_as(kind, value)
-    for mention in spec.mentions(source.prose):
+    for mention in _mentions(source, spec):
         if any(comparable_as(kind, reading) == wanted for reading in mention.readings):
             return source.evidence(range(mention.first, mention.stop))
     pattern = _spaced(typed)
@@ -57,6 +57,20 @@ def pointed(source: Source, pointer: Pointer) -> Evidence:
     if found is None:
         raise ValueError("its evidence does not stand on that page")
     return found
+
+
+def _mentions(source: Source, spec: ValueSpec) -> list[Mention]:
+    """They are found once for a document, since each key that is typed asks for them."""
+    found = _mentions_by_type(source)
+    key = spec.type, *spec.choices.items()
+    if key not in found:
+        found[key] = spec.mentions(source.prose)
+    return found[key]
+
+
+@cached_per_source
+def _mentions_by_type(source: Source) -> dict[Hashable, list[Mention]]:
+    return {}
 
 
 def _nowhere(source: Source) -> Evidence:

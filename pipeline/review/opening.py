@@ -1,7 +1,7 @@
 """All that a reviewer needs of one record at once, and the draft that they come back to."""
 
 from pagemill.pipeline.doctypes.registry import type_of
-from pagemill.pipeline.review.checking import Check, check, refusal
+from pagemill.pipeline.review.checking import Check, check_record, refusal
 from pagemill.pipeline.review.context import Surroundings, surroundings
 from pagemill.pipeline.review.describing import FieldForm, forms_of
 from pagemill.pipeline.review.desk import Desk
@@ -68,7 +68,8 @@ def open_record(desk: Desk, document: Document) -> UnderReview:
         can_undo = undoable(tx, document, record) is not None
         file = _file(tx, desk, whole)
     draft = Draft(**stored_draft) if stored_draft else None
-    checked = None if refusal(record) else check(desk, document, draft or Edits(expected_revision=record.revision))
+    edits = draft or Edits(expected_revision=record.revision)
+    checked = None if refusal(record) else check_record(desk, document, record, edits)
     validator = desk.validator(record)
     names = flagged(record, validator.schema.critical(validator.policy))
     in_prose = names if validator.schema.type.is_prose else []

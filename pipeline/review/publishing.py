@@ -11,11 +11,13 @@ from pagemill.pipeline.jobs.linking import Linker
 from pagemill.pipeline.jobs.publishing import duplicates_of, entry_for
 from pagemill.pipeline.jobs.states import Event
 from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.review.merging import CHANGED, STALE
 from pagemill.pipeline.store.entries import RecordEntry
 from pagemill.pipeline.store.outbox import BOOKED
 from pagemill.pipeline.store.reviews import DecisionEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.errors import ConflictError
 from pagemill.pipeline.types.history import Duplicate
 from pagemill.pipeline.types.record import Fields, Frozen, Issue, Record
 
@@ -28,6 +30,16 @@ class Posting(Frozen):
 
     at: datetime | None
     is_confirmed: bool
+
+
+def is_current(tx: Transaction, document: Document, revision: int) -> bool:
+    stored = tx.documents.find(document)
+    return stored is not None and stored.record.revision == revision
+
+
+def require_current(tx: Transaction, document: Document, revision: int) -> None:
+    if not is_current(tx, document, revision):
+        raise ConflictError(STALE, CHANGED)
 
 
 def publish(
@@ -79,12 +91,12 @@ def saying_if_posted(tx: Transaction, desk: Desk, record: Record) -> Record:
     return record.model_copy(update={"issues": issues})
 
 
-def lessons_from(desk: Desk, document: Document, revisions: Sequence[Record], fields: Fields) -> list[Lesson]:
+def lessons_from(desk: Desk, document: Document, record: Record, fields: Fields) -> list[Lesson]:
     """From each value that a reviewer has put in the place of the reader's, in this review or an earlier one."""
-    record = revisions[-1]
-    changed = {}
-    for name, field in fields.items():
-        read = [one.value(name) for one in revisions if name in one.fields and not one.fields[name].reviewed]
-        if field.reviewed and field.text and not field.derived_from and read[-1:] != [field.value]:
-            changed[name] = field
+    settled = {
+        name: field for name, field in fields.items() if field.reviewed and field.text and not field.derived_from
+    }
+    revisions = desk.catalog.revisions(document) if settled else []
+    as_read = {name: field.value for one in revisions for name, field in one.fields.items() if not field.reviewed}
+    changed = {name: field for name, field in settled.items() if field.value != as_read.get(name)}
     return list(type_of(record).lessons(partial(desk.source, document, record), changed))

@@ -1,7 +1,7 @@
 """Cut a file anew, or give a document its kind. Later jobs keep to both."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,10 +12,15 @@ from pagemill.pipeline.jobs.schemas import save_schema, stored_schema
 from pagemill.pipeline.jobs.states import Event
 from pagemill.pipeline.review.desk import Desk
 from pagemill.pipeline.review.extracting import extract_again
-from pagemill.pipeline.review.merging import CHANGED, STALE
-from pagemill.pipeline.review.publishing import WITHDRAWN, log_decision, postings, publish, saying_if_posted
+from pagemill.pipeline.review.publishing import (
+    WITHDRAWN,
+    log_decision,
+    postings,
+    publish,
+    require_current,
+    saying_if_posted,
+)
 from pagemill.pipeline.review.queue import take_claim
-from pagemill.pipeline.review.reviewing import is_current
 from pagemill.pipeline.store.entries import DocumentEntry, Origin, RecordEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
@@ -55,7 +60,7 @@ def split(desk: Desk, document: Document, starts: Sequence[int], expected_revisi
         ids = [part.document_id for part in wanted]
         manifest = bare_record(desk.catalog.read(file), schema._replace(choices=()), "split", parts=ids)
         with desk.catalog.transaction() as tx:
-            _require_current(tx, file, expected_revision)
+            require_current(tx, file, expected_revision)
             gone = [old for old in present if old not in wanted]
             was_audit = any(tx.documents.record(old).audit for old in gone)
             for part in gone:
@@ -66,7 +71,7 @@ def split(desk: Desk, document: Document, starts: Sequence[int], expected_revisi
                 publish(tx, desk, Event.PUBLISH, entry, duplicate_of=None, is_whole=False)
             origin = Origin(stored.record.input_id, stored.record.schema_key or "", stored.record.config_hash or "")
             for entry in entries:
-                _publish_extracted(tx, desk, _warned_of_postings(tx, desk, entry, gone), origin, latest=True)
+                _publish_extracted(tx, desk, entry, origin, latest=True)
             change = {"before": [old.first_page for old in present], "after": [part.first_page for part in wanted]}
             log_decision(tx, desk, file, "split", changes={"starts": change}, corrected=True, was_audit=was_audit)
         log.info("Document %s was cut into %d", file.document_id, len(wanted))
@@ -83,7 +88,7 @@ def give_kind(desk: Desk, document: Document, schema: Schema, expected_revision:
         raise UsageError("is_split", "The file holds several documents. Give each part its kind, or join them.")
     (entry,) = extract_again(desk, [document], schema, f"{desk.by} gave it its kind, so it was extracted again.")
     with desk.catalog.transaction() as tx:
-        _require_current(tx, document, expected_revision)
+        require_current(tx, document, expected_revision)
         origin = Origin(stored.record.input_id, save_schema(tx, schema), stored.record.config_hash or "")
         _publish_extracted(tx, desk, entry, origin, given_kind=schema.type.name)
         change = {"before": before.schema_name, "after": schema.name}
@@ -96,7 +101,7 @@ def _redoable(desk: Desk, document: Document, expected_revision: int) -> Documen
     record = desk.catalog.record(document)
     file = file_of(desk, document)
     with desk.catalog.reading() as tx:
-        _require_current(tx, document, expected_revision)
+        require_current(tx, document, expected_revision)
         stored = tx.documents.with_pages(tx.documents.get(document))
     if not record.coverage.pages or len(stored.pages) < file.page_count:
         raise UsageError("not_reviewable", "It has no stored pages to extract from.")
@@ -105,11 +110,6 @@ def _redoable(desk: Desk, document: Document, expected_revision: int) -> Documen
     if file != desk.catalog.version(file.document_id) or any(issue.code == WITHDRAWN for issue in record.issues):
         raise ConflictError(WITHDRAWN, "A later version or a new cut has taken its place.")
     return stored
-
-
-def _require_current(tx: Transaction, document: Document, revision: int) -> None:
-    if not is_current(tx, document, revision):
-        raise ConflictError(STALE, CHANGED)
 
 
 def _cut(file: Document, starts: Sequence[int]) -> list[Document]:
@@ -129,22 +129,25 @@ def _withdraw(tx: Transaction, desk: Desk, part: Document) -> None:
     publish(tx, desk, Event.REDO, entry_for(part, withdrawn), latest=False)
 
 
-def _warned_of_postings(tx: Transaction, desk: Desk, entry: RecordEntry, gone: Sequence[Document]) -> RecordEntry:
-    """The wrong part that its pages were in may be in the books."""
-    pages = set(entry.document.page_numbers)
-    overlapping = [old.document_id for old in gone if not pages.isdisjoint(old.page_numbers)]
-    issues = [
-        Issue(code="pages_posted", message=f"Some of its pages have been posted as the document {document_id}.")
-        for document_id in postings(tx, desk, overlapping)
+def _posted_pages(tx: Transaction, desk: Desk, document: Document) -> Iterator[Issue]:
+    """Under any earlier cut, its pages may have gone into the books as another document."""
+    others = [
+        other
+        for other in tx.keys.with_parts(document.parent_id or document.document_id)
+        if other != document.document_id
     ]
-    return entry_for(entry.document, entry.parse().held(*issues), entry.passages, entry.layout)
+    for document_id in sorted(postings(tx, desk, others)):
+        posted = tx.documents.latest(document_id)
+        if posted and not set(posted.document.page_numbers).isdisjoint(document.page_numbers):
+            yield Issue(code="pages_posted", message=f"Some of its pages were posted as the document {document_id}.")
 
 
 def _publish_extracted(tx: Transaction, desk: Desk, entry: RecordEntry, origin: Origin, **columns: Any) -> None:
     document, tenant = entry.document, desk.catalog.tenant
     if tx.documents.find(document) is None:
         tx.documents.add(document, tenant)
-    entry = entry_for(document, saying_if_posted(tx, desk, entry.parse()), entry.passages, entry.layout)
+    record = saying_if_posted(tx, desk, entry.parse()).held(*_posted_pages(tx, desk, document))
+    entry = entry_for(document, record, entry.passages, entry.layout)
     entry, duplicate_of = compared(entry, tx.history(tenant, document.document_id), desk.vendors)
     publish(tx, desk, Event.REDO, entry, origin=origin, duplicate_of=duplicate_of, is_whole=True, **columns)
     take_claim(tx, desk, document.key)

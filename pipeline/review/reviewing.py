@@ -9,14 +9,22 @@ from pagemill.pipeline.jobs.publishing import duplicate_issue, entry_for
 from pagemill.pipeline.jobs.states import Event
 from pagemill.pipeline.review.checking import Proposal, outcome_of, propose, refusal
 from pagemill.pipeline.review.desk import Desk
-from pagemill.pipeline.review.merging import CHANGED, STALE, ReviewConflictError
-from pagemill.pipeline.review.publishing import first_copy, lessons_from, log_decision, publish, saying_if_posted
+from pagemill.pipeline.review.merging import ReviewConflictError
+from pagemill.pipeline.review.publishing import (
+    first_copy,
+    is_current,
+    lessons_from,
+    log_decision,
+    publish,
+    require_current,
+    saying_if_posted,
+)
 from pagemill.pipeline.review.queue import take_claim
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.store.reviews import UNDO, DecisionEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
-from pagemill.pipeline.types.errors import ConflictError, UsageError
+from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.history import DUPLICATE
 from pagemill.pipeline.types.record import Record
 
@@ -26,12 +34,12 @@ log = logging.getLogger(__name__)
 def review(desk: Desk, document: Document, request: ReviewRequest) -> Record:
     """Returns the new revision, which may still need review. Raises `ReviewConflictError` if another was first."""
     while True:  # again, if another revision came between the reading and the writing
-        proposal = propose(desk, document, request)
+        proposal = propose(desk, document, desk.catalog.record(document), request)
         if _is_repeated(desk, document, request):
             break
         _refuse_if_wrong(desk, proposal)
         is_rejected = request.decision == "reject"
-        lessons = [] if is_rejected else lessons_from(desk, document, proposal.revisions, proposal.fields)
+        lessons = [] if is_rejected else lessons_from(desk, document, proposal.record, proposal.fields)
         with desk.catalog.transaction() as tx:
             if is_current(tx, document, proposal.record.revision):
                 _publish(tx, desk, proposal, lessons)
@@ -42,23 +50,21 @@ def review(desk: Desk, document: Document, request: ReviewRequest) -> Record:
 def undo(desk: Desk, document: Document, expected_revision: int) -> Record:
     """Bring back the record as it was before its last decision. What was typed is its reviewer's draft again."""
     record = desk.catalog.record(document)
-    if record.revision != expected_revision:
-        raise ConflictError(STALE, CHANGED)
     with desk.catalog.reading() as tx:
+        require_current(tx, document, expected_revision)
         decision = undoable(tx, document, record)
-    if decision is None:
+        earlier = tx.reviews.revision(document.key, decision.revision - 1) if decision else None
+    if decision is None or earlier is None:
         raise UsageError("nothing_to_undo", "Its present state comes from no decision that can be undone.")
-    revisions = desk.catalog.revisions(document)
-    restored = next(one for one in revisions if one.revision == decision.revision - 1)
+    restored = earlier.record
     is_rejected = restored.status == "rejected"
-    lessons = [] if is_rejected else lessons_from(desk, document, revisions, restored.fields)
+    lessons = [] if is_rejected else lessons_from(desk, document, record, restored.fields)
     with desk.catalog.transaction() as tx:
-        if not is_current(tx, document, expected_revision):
-            raise ConflictError(STALE, CHANGED)
+        require_current(tx, document, expected_revision)
         duplicate = first_copy(tx, desk, document, restored)
         if duplicate and not is_rejected and all(issue.code != DUPLICATE for issue in restored.issues):
             restored = restored.held(duplicate_issue(duplicate))
-        event = Event.REVIEW if tx.reviews.was_reviewed(document.key, restored.revision) else Event.PUBLISH
+        event = Event.REVIEW if earlier.is_reviewed else Event.PUBLISH
         entry = entry_for(document, saying_if_posted(tx, desk, restored))
         publish(tx, desk, event, entry, lessons, duplicate_of=duplicate.document_id if duplicate else None)
         tx.reviews.mark_undone(document.key, decision.revision)
@@ -77,11 +83,6 @@ def undoable(tx: Transaction, document: Document, record: Record) -> DecisionEnt
     decision = tx.reviews.last_decision(document.key)
     is_decided = decision and record.review and record.review.decision == decision.decision
     return decision if is_decided and not refusal(record) else None
-
-
-def is_current(tx: Transaction, document: Document, revision: int) -> bool:
-    stored = tx.documents.find(document)
-    return stored is not None and stored.record.revision == revision
 
 
 def _is_repeated(desk: Desk, document: Document, request: ReviewRequest) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from pagemill.pipeline.store.review_queue import Claims, Drafts, ReviewQueue
 from pagemill.pipeline.store.tables import decisions, lessons, records
 from pagemill.pipeline.types.document import DocumentKey
+from pagemill.pipeline.types.record import Record
 
 UNDO = "undo"
 _EXPORTED = [column for column in decisions.c if column.name not in ("request_id", "edits")]
@@ -35,6 +36,13 @@ class DecisionEntry(NamedTuple):
     vendor: str | None = None
     request_id: str | None = None
     edits: dict[str, Any] | None = None
+
+
+class Revision(NamedTuple):
+    """The record lacks its sources and links. Jobs leave one alone that `is_reviewed`."""
+
+    record: Record
+    is_reviewed: bool
 
 
 class Reviews:
@@ -70,10 +78,12 @@ class Reviews:
             decisions.update().filter_by(**document._asdict(), revision=revision).values(undone=True)
         )
 
-    def was_reviewed(self, document: DocumentKey, revision: int) -> bool:
-        """Whether jobs left that revision alone."""
-        query = select(records.c.reviewed).filter_by(**document._asdict(), revision=revision)
-        return self._connection.execute(query).scalar_one()
+    def revision(self, document: DocumentKey, number: int) -> Revision | None:
+        query = select(records.c.body, records.c.reviewed).filter_by(**document._asdict(), revision=number)
+        row = self._connection.execute(query).first()
+        if row is None:
+            return None
+        return Revision(Record.model_validate_json(row.body).model_copy(update={"revision": number}), row.reviewed)
 
     def replace_lessons(self, tenant: str, document_id: str, learnt: Sequence[Any]) -> None:
         """Each is kept as JSON."""

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pagemill.pipeline.export.labels import labels_of
 from pagemill.pipeline.export.rows import page_row
 from pagemill.pipeline.review import checking, opening, queue, redoing, reviewing
+from pagemill.pipeline.review.context import evidence_of
 from pagemill.pipeline.review.dashboard import Dashboard, dashboard
 from pagemill.pipeline.review.desk import Desk
 from pagemill.pipeline.review.merging import Conflict, ReviewConflictError
@@ -80,8 +81,8 @@ Named = Annotated[Document, Depends(_document)]
 def _opened(caller: Caller, document: Document) -> Opened:
     opened = opening.open_record(_desk(caller), document)
     record = opened.record
-    readings = [one for name in opened.flagged for one in (record.fields[name], *record.fields[name].candidates)]
-    cited = (piece.page for one in readings for piece in one.evidence if piece.document_id == record.document_id)
+    pieces = [piece for name in opened.flagged for piece in evidence_of(record.fields[name])]
+    cited = (piece.page for piece in pieces if piece.document_id == record.document_id)
     number = next(cited, document.first_page)
     rows = (page_row(document, page) for page in caller.read(document, [number]).pages)
     lists = {name: list(form.columns) for name, form in opened.forms.items() if form.columns}
