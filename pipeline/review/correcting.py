@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from pagemill.pipeline.extraction.field_spec import ValueSpec
 from pagemill.pipeline.extraction.schema import Schema
@@ -115,7 +115,7 @@ class Corrector:
         main = main_key(self._schema, self._name)
         if unknown := sent.keys() - {*self._columns, *original, "evidence", ROW}:
             raise ValueError(f"it has no column {min(unknown)!r}")
-        own = self._evidence(_POINTERS.validate_python(sent.get("evidence") or original.get("evidence") or []))
+        own = self._evidence(_pointers(sent.get("evidence") or original.get("evidence") or []))
         item = dict(original) or dict.fromkeys(self._columns)
         for key, spec in self._columns.items():
             with self._blaming(number, key):
@@ -173,6 +173,13 @@ class Corrector:
 def rows_of(field: Field) -> list[Any]:
     """The items that a reviewer starts from: the list's own, or else those of its first candidate."""
     return next((reading for reading in field.readings if isinstance(reading, list)), [])
+
+
+def _pointers(sent: Any) -> list[Pointer]:
+    try:
+        return _POINTERS.validate_python(sent)
+    except ValidationError as error:
+        raise ValueError("each piece of evidence is an object with a `quotation`, `span_id` or `bbox`") from error
 
 
 def _quoted(evidence: Sequence[Evidence]) -> str:
