@@ -35,6 +35,10 @@ class Service:
             raise UsageError("unknown_schema", f"The document family must be one of {', '.join(self._schemas)}.")
         return self._schemas[name.lower()]
 
+    def kinds(self) -> list[str]:
+        """Those that a reviewer may give a document."""
+        return [name for name, schema in self._schemas.items() if not schema.choices]
+
 
 def schemas_of(config: WorkerConfig) -> dict[str, Schema]:
     named: list[str | Path] = [*schema_names(), *config.settings.service.schemas]

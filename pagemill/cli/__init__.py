@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from pagemill.cli import clusters, ingesting, keeping, learning, results, serving
+from pagemill.cli import clusters, ingesting, keeping, learning, results, reviewing, serving
 from pagemill.pipeline.types.errors import PagemillError, UsageError
 from pagemill.pipeline.types.logs import log_unexpected
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so documents' text
 )
-for module in (ingesting, results, learning, serving, clusters, keeping):
+for module in (ingesting, results, reviewing, learning, serving, clusters, keeping):
     app.add_typer(module.app)
 
 

@@ -10,7 +10,7 @@ from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.extraction import gate, second_opinion
 from pagemill.pipeline.extraction.choosing import unconfirmed
 from pagemill.pipeline.extraction.cued_fields import NO_MODEL, read_cued_fields
-from pagemill.pipeline.extraction.document_type import Context, Part, Reading
+from pagemill.pipeline.extraction.document_type import Context, Part, Reading, classify
 from pagemill.pipeline.extraction.handwritten import as_handwritten
 from pagemill.pipeline.extraction.language_tier import LanguageTier
 from pagemill.pipeline.extraction.provenance import bare_record, provenance_of
@@ -51,7 +51,7 @@ class Extractor:
         if not schema.has_fields:
             return [Extraction(source.document, self._record(source, schema, gate.coverage_issues(source.read)))]
 
-        parts = schema.type.split(source, context)
+        parts = [_whole(source, schema, context)] if len(context.cuts) == 1 else schema.type.split(source, context)
         if len(parts) == 1:
             return [self._extract(parts[0], _schema_of(parts, schema), context)]
         extractions = [self._extract_one_of_many(part, _schema_of([part], schema), context) for part in parts]
@@ -139,7 +139,7 @@ class Extractor:
     def _unclassified(self, part: Part, schema: Schema) -> Record:
         names = ", ".join(sorted(choice.name for choice in schema.choices))
         message = (
-            f"It is not plainly of one type ({names}), so no fields were extracted. `--schema` can say which it is."
+            f"It is not plainly of one type ({names}), so no fields were extracted. A reviewer can give it its kind."
         )
         issues = _input_issues(part, Context())
         issues.append(Issue(code="unknown_document_type", message=message))
@@ -171,6 +171,12 @@ class Extractor:
     def _language_tier(self) -> LanguageTier | None:
         settings = self._settings.language_model
         return LanguageTier(settings, self._model) if settings.enabled else None
+
+
+def _whole(source: Source, schema: Schema, context: Context) -> Part:
+    """For pages that a reviewer has said are one document."""
+    kind = classify(source, context, schema.choices) if schema.choices else schema.type
+    return Part(kind.source(source.read) if kind else source, type=kind)
 
 
 def _schema_of(parts: Sequence[Part], schema: Schema) -> Schema:

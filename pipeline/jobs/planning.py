@@ -81,7 +81,9 @@ class Planner:
             return None
 
         cuts = self._reviewed_cuts(kept)
-        if cuts and not any(kind.is_splittable for kind in schema.types):
+        if len(cuts) > 1 and not any(kind.is_splittable for kind in schema.types):
+            return None
+        if stored.record.given_kind and [kind.name for kind in schema.types] != [stored.record.given_kind]:
             return None
         return Plan(
             input=job_input,
@@ -115,7 +117,7 @@ class Planner:
     def _reviewed_cuts(self, stored: DocumentEntry) -> tuple[int, ...]:
         """Once a part is reviewed, its file is never cut elsewhere."""
         if stored.record.status != "split":
-            return ()
+            return (1,) if stored.record.is_whole else ()
         parts = self._documents.parts(stored.document)
         if not any(part.record.reviewed for part in parts):
             return ()

@@ -42,7 +42,7 @@ def publish(tx: "Transaction", event: Event, entry: RecordEntry, before: RecordI
     state = record_state(before.status)
     check_move(state, event, State(entry.status))
     keeps_review = event is Event.RECHECK and bool(before.reviewed)
-    tx.documents.save_record(entry, before, reviewed=event is Event.REVIEW or keeps_review, **details)
+    tx.documents.save_record(entry, before, reviewed=event in (Event.REVIEW, Event.REDO) or keeps_review, **details)
     log.debug("Record %s: %s, from %s to %s", entry.document.document_id, event, state, entry.status)
 
 

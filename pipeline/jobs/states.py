@@ -45,6 +45,7 @@ class Event(StrEnum):
     AMEND = auto()  # an amendment came, which may contradict another
     RECHECK = auto()  # a record that it names came, changed or went
     REVIEW = auto()
+    REDO = auto()  # a reviewer cut its file anew, or gave it its kind
 
 
 class Move(NamedTuple):
@@ -72,6 +73,7 @@ MOVES = {
     Event.AMEND: Move(_READ, _READ),
     Event.RECHECK: Move(_READ, _READ),
     Event.REVIEW: Move(_READ | {State.REJECTED}, _READ | {State.REJECTED}),
+    Event.REDO: Move(_ANY_RECORD, {State.NEEDS_REVIEW, State.FAILED, State.REJECTED}),
 }
 
 

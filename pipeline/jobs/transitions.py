@@ -93,7 +93,7 @@ class Transitions:
         stored = self._documents.get(result.document)
         if self._planner.is_outdated(plan, stored):
             return self.start(job_input)
-        if plan.cuts and not result.parts:  # its failed record would hide the reviewed part
+        if len(plan.cuts) > 1 and not result.parts:  # its failed record would hide the reviewed part
             return self._set_aside(job_input, _first_issue(result.record))
         if plan.replaces_pages:
             self._documents.replace_pages(result.document, pages)

@@ -24,7 +24,9 @@ def _has_key(table: Table) -> Any:
 
 
 # Statements are built once: building one costs more than running it.
-_RECORD_INFO = documents.c["revision", "status", "schema", "schema_key", "recipe", "reviewed", "input_id"]
+_RECORD_INFO = documents.c[
+    "revision", "status", "schema", "schema_key", "recipe", "reviewed", "input_id", "given_kind", "is_whole"
+]
 _ENTRIES = select(*documents.c[*Document._fields], *_RECORD_INFO)
 _OF_FILE = documents.c.file_key == bindparam("file")
 _BY_KEY = _ENTRIES.where(_has_key(documents))

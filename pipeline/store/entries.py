@@ -52,6 +52,8 @@ class RecordInfo(NamedTuple):
     config_hash: str | None = None
     reviewed: bool | None = None
     input_id: int | None = None
+    given_kind: str | None = None
+    is_whole: bool | None = None
 
 
 class DocumentEntry(NamedTuple):

@@ -60,6 +60,10 @@ class Outbox:
         """Those with this identity, and those of these documents."""
         return self._select(tenant, IS_SENT, (outbox.c.identity == identity) | outbox.c.document_id.in_(document_ids))
 
+    def unstage(self, document_id: str) -> None:
+        """A sender that has already read its record then finds its entry gone, and does not post what is outdated."""
+        self._connection.execute(outbox.delete().filter_by(document_id=document_id, state=PENDING, attempts=0))
+
     def set_answer(self, key: str, state: str, answer: str) -> None:
         self._connection.execute(outbox.update().filter_by(key=key).values(state=state, answer=answer))
 

@@ -85,6 +85,8 @@ def _delete(connection: Connection, storage: Storage, ids: list[str]) -> int:
         tables.records,
         tables.decisions,
         tables.lessons,
+        tables.drafts,
+        tables.claims,
         tables.requests,
         tables.record_keys,
         tables.name_links,

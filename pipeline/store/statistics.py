@@ -29,6 +29,7 @@ class VendorCounts(NamedTuple):
 
 
 class DecisionRow(NamedTuple):
+    document_id: str
     seconds: float | None
     was_audit: bool
     corrected: bool
@@ -78,7 +79,7 @@ def count_by_kind(catalog: Catalog) -> list[KindCounts]:
 
 
 def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCounts]:
-    was_corrected = documents.c.document_id.in_(select(decisions.c.document_id).where(decisions.c.corrected))
+    was_corrected = documents.c.document_id.in_(select(decisions.c.document_id).filter_by(corrected=True, undone=False))
     is_recent = documents.c.received_at > recent_since
     query = select(
         documents.c.vendor,
@@ -92,8 +93,8 @@ def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCoun
 
 
 def decision_rows(catalog: Catalog) -> list[DecisionRow]:
-    query = select(*decisions.c[*DecisionRow._fields]).filter_by(tenant=catalog.tenant)
-    return list(map(DecisionRow._make, _rows(catalog, query)))
+    query = select(*decisions.c[*DecisionRow._fields]).filter_by(tenant=catalog.tenant, undone=False)
+    return list(map(DecisionRow._make, _rows(catalog, query.order_by(decisions.c.id))))
 
 
 def find_job(catalog: Catalog, job_id: int | None) -> int:

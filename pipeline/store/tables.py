@@ -21,7 +21,7 @@ from sqlalchemy import (
     table,
 )
 
-FORMAT = "0003"  # the newest migration
+FORMAT = "0005"  # the newest migration
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -76,6 +76,8 @@ documents = Table(
     Column("amount", Double),
     Column("audit", Boolean),
     Column("reviewed", Boolean),
+    Column("given_kind", String),  # the type that a reviewer said it is of
+    Column("is_whole", Boolean),  # a reviewer said that the file is one document
     Column("input_id", BigInteger),
     Column("published_at", UtcDateTime),
     Column("batch_at", UtcDateTime),  # the start of the bulk job that brought it
@@ -255,9 +257,30 @@ decisions = Table(
     Column("corrected", Boolean, nullable=False),
     Column("seconds", Double),
     Column("vendor", String),
+    Column("undone", Boolean, nullable=False, server_default="0"),
+    Column("request_id", String),
+    Column("edits", JSON),
     Index("decisions_by_document", "document_id"),
     Index("decisions_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, primary_key=True),
+    Column("body", JSON, nullable=False),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )
 
 lessons = Table(
@@ -267,6 +290,7 @@ lessons = Table(
     Column("tenant", String, nullable=False),
     Column("document_id", String, nullable=False),
     Column("lesson", JSON, nullable=False),
+    Index("lessons_by_document", "document_id"),
     Index("lessons_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -146,12 +147,13 @@ def _readings(text: str, kind: ValueType) -> list[JsonValue]:
     return []
 
 
-def one_of(meanings: Mapping[str, JsonValue]) -> Callable[[str], JsonValue]:
+@dataclass(frozen=True)
+class OneOf:
     """A parser of a few words, in any case and with spaces or hyphens for underscores."""
 
-    def parse(typed: str) -> JsonValue:
-        if keyword(typed) not in meanings:
-            raise ValueError(f"it is one of {', '.join(meanings)}")
-        return meanings[keyword(typed)]
+    meanings: Mapping[str, JsonValue]
 
-    return parse
+    def __call__(self, typed: str) -> JsonValue:
+        if keyword(typed) not in self.meanings:
+            raise ValueError(f"it is one of {', '.join(self.meanings)}")
+        return self.meanings[keyword(typed)]

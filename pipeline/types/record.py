@@ -13,7 +13,7 @@ from pagemill.pipeline.types.page import Box, PageStatus, Quality, Route
 RecordStatus = Literal["accepted", "needs_review", "failed", "rejected", "split", "processing"]
 FieldStatus = Literal["found", "not_found", "ambiguous", "processing_failed"]
 Relation = Literal["amends", "attached_to", "duplicate_of", "names", "named_by"]
-Decision = Literal["accept", "reject", "keep_in_review", "request_attachment"]
+Decision = Literal["accept", "reject", "keep_in_review", "request_attachment", "reopen"]
 
 
 class Frozen(BaseModel):

@@ -134,6 +134,7 @@ class Settings(BaseSettings):
     vendors: Path | None = None
     orders: Path | None = None
     urgency: Urgency = Urgency()
+    claim_minutes: PositiveFloat = Field(default=5, le=1440)
     rates: Rates = Rates()
     prices: Prices = Prices()
     service: Service = Service()

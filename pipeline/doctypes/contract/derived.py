@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from pagemill.pipeline.doctypes.contract.values.renewal import ENDS, unstated_renewal
+from pagemill.pipeline.doctypes.contract.values.renewal import unstated_renewal
 from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
 from pagemill.pipeline.text.durations import counts_working_days, shifted
@@ -10,6 +10,8 @@ from pagemill.pipeline.types.record import Evidence, Field, Fields
 
 SAME_PERIOD_REACH = 14  # words from "renews"
 SAME_PERIOD_CHANCE = 0.9  # too few labelled contracts say it this way to measure one, so a person looks
+AS_LONG_AS_TERM = "It is as long as the term, which is not settled."
+NOT_FROM_START = "The term is not counted from the start of the agreement."
 
 
 def start_name(fields: Fields) -> str:
@@ -47,19 +49,30 @@ def notice_deadline(fields: Fields) -> Field:
 
 
 def after_correction(stated: Fields, corrected: Collection[str]) -> Fields:
-    """A value that was worked out is worked out again. One that a reviewer has settled stays."""
+    """A value that was worked out is worked out again, and a missing one is filled. One that is stated stays."""
     fields = dict(stated)
-    if fields["renewal_term"].derived_from and "term" in corrected:
-        fields["renewal_term"] = renewal_as_long_as(fields["term"], fields["renewal_term"].evidence[:1])
-    if fields["expiration_date"].derived_from:
-        fields["expiration_date"] = end_of_term(fields)
-    if "auto_renews" in fields and fields["auto_renews"].derived_from and not set(ENDS).isdisjoint(corrected):
-        fields["auto_renews"] = unstated_renewal(fields, stated["auto_renews"].confidence or 1)
-    deadline = fields["notice_deadline"]
-    is_outdated = deadline.derived_from or "expiration_date" in corrected or "renewal_notice" in corrected
-    if is_outdated and not deadline.reviewed:
+    renewal = fields["renewal_term"]
+    if "term" in corrected and not renewal.reviewed and (renewal.derived_from or renewal.reason == AS_LONG_AS_TERM):
+        fields["renewal_term"] = renewal_as_long_as(fields["term"], renewal.evidence[:1])
+    if not {"agreement_date", "effective_date", "term"}.isdisjoint(corrected):
+        fields["expiration_date"] = _corrected_end(fields, has_new_term="term" in corrected)
+    has_new_end = "term" in corrected or fields["expiration_date"] != stated["expiration_date"]
+    renews = fields.get("auto_renews")
+    if renews and renews.derived_from and (has_new_end or "expiration_date" in corrected):
+        fields["auto_renews"] = unstated_renewal(fields, renews.confidence or 1)
+    if not fields["notice_deadline"].reviewed:
         fields["notice_deadline"] = notice_deadline(fields)
     return fields
+
+
+def _corrected_end(fields: Fields, has_new_term: bool) -> Field:
+    end = fields["expiration_date"]
+    is_missing = end.status in ("not_found", "ambiguous") and not end.candidates
+    if end.reviewed or not (end.derived_from or is_missing) or (end.reason == NOT_FROM_START and not has_new_term):
+        return end
+    worked_out = end_of_term(fields)
+    is_in_a_passage = is_missing and bool(end.evidence)  # which a person must read, unless there is a value now
+    return end if is_in_a_passage and worked_out.status != "found" else worked_out
 
 
 def counts_from_start(source: Source, term: Choice) -> bool:
@@ -87,7 +100,7 @@ def same_period_sentence(source: Source) -> range | None:
 
 def renewal_as_long_as(term: Field, evidence: list[Evidence]) -> Field:
     if term.status != "found":
-        return ambiguous([], "It is as long as the term, which is not settled.", evidence)
+        return ambiguous([], AS_LONG_AS_TERM, evidence)
     return Field(
         status="found",
         value=term.value,

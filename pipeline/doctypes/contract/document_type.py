@@ -1,7 +1,10 @@
 """The contract as a type of document."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
+from functools import cached_property
+
+from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.contract import derived, schema
 from pagemill.pipeline.doctypes.contract.checks import contract_issues
@@ -14,7 +17,7 @@ from pagemill.pipeline.extraction.document_type import Context, DocumentType, It
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.intake.vendor_list import Vendors
-from pagemill.pipeline.text.typed import one_of
+from pagemill.pipeline.text.typed import OneOf
 from pagemill.pipeline.types.record import Fields, Issue, Record
 from pagemill.pipeline.types.settings import Policy
 from pagemill.pipeline.types.terms import Family, TermsInForce
@@ -31,11 +34,15 @@ class Contract(DocumentType):
         "obligations": ItemList(columns=["quotation"]),
         "termination": ItemList(columns=["quotation"]),
     }
-    parsers = {
-        "auto_renews": one_of(_YES_OR_NO),
-        "signed": one_of({**_YES_OR_NO, "signed": True, "draft": False}),
-    }
     max_error = 0.08  # chosen by its result: see models/fields/CONTRACT_MODEL_CARD.md
+
+    @cached_property
+    def parsers(self) -> Mapping[str, Callable[[str], JsonValue]]:  # type: ignore[override]
+        return {
+            "auto_renews": OneOf(_YES_OR_NO),
+            "signed": OneOf({**_YES_OR_NO, "signed": True, "draft": False}),
+            "type": OneOf({kind: kind for kind in clause_types()}),
+        }
 
     def recognise(self, source: Source, context: Context) -> Likelihood:
         return likelihood_of_contract(source)

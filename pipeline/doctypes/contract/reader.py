@@ -116,7 +116,9 @@ class ContractReader:
 
     def _derived_end(self, fields: Fields) -> Field | None:
         end = derived.end_of_term(fields)
-        if end.status == "not_found" or not derived.counts_from_start(self._source, self._choices["term"]):
+        if not derived.counts_from_start(self._source, self._choices["term"]):
+            return fields["expiration_date"].model_copy(update={"reason": derived.NOT_FROM_START})
+        if end.status == "not_found":
             return None
         unprinted, signs = self.decisions["expiration_date"]
         if end.confidence is None or unprinted.confidence is None:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pagemill.pipeline.doctypes.invoice import schema
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.extraction.source import not_found
+from pagemill.pipeline.text.currency_names import currency_code
 from pagemill.pipeline.types.record import Fields, Issue
 
 _NAMES = "currency line_items discount shipping charges subtotal tax taxes adjustment total".split()
 FIELDS = {name: schema.FIELDS[name] for name in _NAMES}
 LISTS = {"line_items": schema.LINE_ITEMS, "taxes": schema.TAXES}
-PARSERS = {"currency": schema.currency_code, "quantity": schema.quantity}
+PARSERS = {"currency": currency_code}
 
 
 def price_issues(fields: Fields) -> Iterator[Issue]:

@@ -7,6 +7,7 @@ from pagemill.pipeline.doctypes.forms.first_page import sheet_of_page
 from pagemill.pipeline.doctypes.forms.recognition import Verdict, shows_money, verdict_on
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency
+from pagemill.pipeline.doctypes.invoice.derived_sums import with_sums
 from pagemill.pipeline.doctypes.invoice.kinds import first_pages
 from pagemill.pipeline.doctypes.invoice.titles import in_words
 from pagemill.pipeline.doctypes.invoice.unpayable import signs_on
@@ -53,11 +54,11 @@ class TradePaper(Stackable):
         doubt = verdict.doubt if verdict and verdict.kind == self.name else _against_kind(sheet, verdict)
         if doubt:
             kind = self.name.replace("_", " ")
-            message = f"It may be no {kind}: {doubt}. If it is an invoice, ingest it again with `--schema invoice`."
+            message = f"It may be no {kind}: {doubt}. If it is an invoice, give it that kind in review."
             yield Issue(code="kind_unsure", message=message)
 
     def after_correction(self, fields: Fields, corrected: Collection[str]) -> Fields:
-        fields = self.derive(fields)
+        fields = with_sums(self.derive(fields), corrected)
         return in_currency(fields) if "currency" in corrected else fields
 
     def keys(self, record: Record) -> Keys:

@@ -11,6 +11,7 @@ from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice import direction, schema
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency, placed_lessons
+from pagemill.pipeline.doctypes.invoice.derived_sums import with_sums
 from pagemill.pipeline.doctypes.invoice.due_date import following_its_date
 from pagemill.pipeline.doctypes.invoice.duplicates import duplicate_key, duplicates_of
 from pagemill.pipeline.doctypes.invoice.embedded import compared
@@ -32,8 +33,9 @@ from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.intake.vendor_list import Vendors, vendor_key
+from pagemill.pipeline.text.currency_names import currency_code
 from pagemill.pipeline.text.identifiers import compact
-from pagemill.pipeline.text.typed import one_of
+from pagemill.pipeline.text.typed import OneOf
 from pagemill.pipeline.types.direction import Direction
 from pagemill.pipeline.types.facets import Facets
 from pagemill.pipeline.types.history import CrossCheck, Duplicate, History, Keys, NewRecord, Related
@@ -51,10 +53,9 @@ class Invoice(Stackable):
     fields = schema.FIELDS
     lists = {"line_items": schema.LINE_ITEMS, "taxes": schema.TAXES}
     parsers = {
-        "document_type": one_of({"invoice": "invoice", "credit_note": "credit_note"}),
-        "currency": schema.currency_code,
+        "document_type": OneOf({"invoice": "invoice", "credit_note": "credit_note"}),
+        "currency": currency_code,
         "iban": compact,
-        "quantity": schema.quantity,
     }
     max_error = 0.08  # chosen by its result: see models/fields/INVOICE_MODEL_CARD.md
     is_payable = True
@@ -100,7 +101,7 @@ class Invoice(Stackable):
             yield from vendor_issues(fields, vendors)
 
     def after_correction(self, fields: Fields, corrected: Collection[str]) -> Fields:
-        fields = following_its_date(fields)
+        fields = with_sums(following_its_date(fields), corrected)
         return in_currency(fields) if "currency" in corrected else fields
 
     def lessons(self, source: Callable[[], Source], corrected: Fields) -> list[Lesson]:

@@ -1,8 +1,5 @@
 """An invoice's fields."""
 
-import re
-from decimal import Decimal
-
 from pagemill.pipeline.extraction.document_type import ItemList
 from pagemill.pipeline.extraction.field_spec import built_in
 
@@ -36,7 +33,7 @@ LINE_ITEMS = ItemList(
     keys={
         "line_total": "money",
         "description": "text",
-        "quantity": "other",
+        "quantity": "number",
         "unit_price": "money",
         "adjustment": "money",
     },
@@ -45,13 +42,3 @@ LINE_ITEMS = ItemList(
 TAXES = ItemList(
     columns=["rate", "amount", "currency"], keys={"amount": "money", "rate": "percent"}, beside=BESIDE_ITEMS
 )
-
-
-def currency_code(typed: str) -> str:
-    if not re.fullmatch("[A-Za-z]{3}", typed):
-        raise ValueError("it is a code of three letters, such as EUR")
-    return typed.upper()
-
-
-def quantity(typed: str) -> str:
-    return f"{Decimal(typed.replace(',', '.')).quantize(Decimal('1e-6')).normalize():f}"

@@ -7,7 +7,6 @@ from pagemill.pipeline.doctypes.forms.account import entries_on
 from pagemill.pipeline.doctypes.forms.paper import Paper
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.forms.trade_paper import TradePaper
-from pagemill.pipeline.doctypes.invoice.schema import currency_code
 from pagemill.pipeline.doctypes.receipt.duplicates import duplicate_key, duplicates_of
 from pagemill.pipeline.doctypes.receipt.reader import REQUIRED, ReceiptReader
 from pagemill.pipeline.doctypes.receipt.slip import Slip
@@ -18,6 +17,7 @@ from pagemill.pipeline.extraction.field_spec import built_in
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import not_found
 from pagemill.pipeline.intake.vendor_list import vendor_key
+from pagemill.pipeline.text.currency_names import currency_code
 from pagemill.pipeline.types.facets import Facets
 from pagemill.pipeline.types.history import Duplicate, History, NewRecord
 from pagemill.pipeline.types.record import Field, Record

@@ -7,11 +7,11 @@ from pagemill.pipeline.doctypes.forms.paper import Paper
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.forms.sums_owed import ADDS_UP
 from pagemill.pipeline.doctypes.forms.trade_paper import TradePaper
-from pagemill.pipeline.doctypes.invoice.schema import currency_code
 from pagemill.pipeline.doctypes.reminder.claim import claim_of
 from pagemill.pipeline.doctypes.reminder.urgency import LEVELS, deadline_of, level_of
 from pagemill.pipeline.extraction.field_spec import built_in
-from pagemill.pipeline.text.typed import one_of
+from pagemill.pipeline.text.currency_names import currency_code
+from pagemill.pipeline.text.typed import OneOf
 from pagemill.pipeline.types.record import Fields
 
 
@@ -28,7 +28,7 @@ class Reminder(TradePaper):
         "invoices": built_in("other", "the invoices that it is about", required=True),
     }
     lists = {"invoices": INVOICE_LIST}
-    parsers = {"currency": currency_code, "level": one_of({level: int(level) for level in LEVELS})}
+    parsers = {"currency": currency_code, "level": OneOf({level: int(level) for level in LEVELS})}
 
     def fields_on(self, sheet: Sheet) -> Fields:
         paper = Paper(sheet)

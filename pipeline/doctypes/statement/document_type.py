@@ -7,9 +7,9 @@ from pagemill.pipeline.doctypes.forms.paper import Paper
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.forms.sums_owed import ADDS_UP, GUESSED
 from pagemill.pipeline.doctypes.forms.trade_paper import TradePaper
-from pagemill.pipeline.doctypes.invoice.schema import currency_code
 from pagemill.pipeline.doctypes.statement.balance import closing_balance
 from pagemill.pipeline.extraction.field_spec import built_in
+from pagemill.pipeline.text.currency_names import currency_code
 from pagemill.pipeline.types.record import Fields
 
 
