@@ -48,7 +48,8 @@ def _axe():
 
 def assert_accessible(tab):
     """By axe-core, as the tab stands. Nothing may stick out sideways either."""
-    results = _axe().run(tab)
+    # To preload, axe would copy the stylesheets into the page, which the Content-Security-Policy forbids.
+    results = _axe().run(tab, options={"resultTypes": ["violations"], "preload": False})
     assert results.violations_count == 0, results.generate_report()
     assert tab.evaluate(
         "[document.body, document.querySelector('main')].every(one => one.scrollWidth <= one.clientWidth)"
