@@ -163,7 +163,7 @@ def test_a_part_of_a_turned_page_is_drawn_as_it_is_in_the_whole_and_a_box_off_th
     path = f"/documents/{user.upload(page.parent, document_family='none')['document_id']}/pages/1/image"
     whole, part, off = (
         user.call("GET", path, params={"dpi": 72, **asked})
-        for asked in ({}, {"bbox": "520,40,632,200"}, {"bbox": "900,0,950,50"})
+        for asked in ({}, {"clip": "520,40,632,200"}, {"clip": "900,0,950,50"})
     )
 
     pixels = np.array(Image.open(io.BytesIO(part.content)), int)

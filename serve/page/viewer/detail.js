@@ -49,7 +49,7 @@ export function Detail({ page, scale, turns, scroller }) {
       const view = boxInView(element, page, scale, turns);
       if (asked && covers(asked, grown(view, 0, page))) return;
       const box = grown(view, isSmall ? Infinity : REACH / density, page);
-      const query = { dpi: Math.ceil(density * POINTS_AN_INCH), bbox: box.join() };
+      const query = { dpi: Math.ceil(density * POINTS_AN_INCH), clip: box.join() };
       asked = box;
       // Without it the usual picture still shows, and the next scroll asks again.
       const picture = await loadPicture(page, page.number, query, signal).catch(() => null);
