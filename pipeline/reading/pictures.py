@@ -38,10 +38,16 @@ class _ImageObject(NamedTuple):
     filter: str
 
 
-def rendered(page: pymupdf.Page, dpi: float, most_pixels: int = MOST_PIXELS, in_colour: bool = False) -> Picture:
-    scale = min(dpi / POINTS_PER_INCH, math.sqrt(most_pixels / abs(page.rect)))
+def rendered(
+    page: pymupdf.Page,
+    dpi: float,
+    most_pixels: int = MOST_PIXELS,
+    in_colour: bool = False,
+    part: pymupdf.Rect | None = None,
+) -> Picture:
+    scale = min(dpi / POINTS_PER_INCH, math.sqrt(most_pixels / abs(part or page.rect)))
     colour_space = pymupdf.csRGB if in_colour else pymupdf.csGRAY
-    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colour_space)
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=colour_space, clip=part)
     shape = (pixmap.height, pixmap.width, pixmap.n) if in_colour else (pixmap.height, pixmap.width)
     return Picture(np.frombuffer(pixmap.samples, np.uint8).reshape(shape), scale)
 

@@ -26,7 +26,7 @@ from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.outages import FAILED_ALLOCATION
-from pagemill.pipeline.types.page import Page, Route
+from pagemill.pipeline.types.page import Box, Page, Route
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.models.ocr.ctc import ReadLine
@@ -185,9 +185,13 @@ class Reader:
             self._last_picture = {key: self._picture(page, self._layer(page))}
         return read_again(self._scans, self._last_picture[key], read, words)
 
-    def draw(self, path: Path, number: int, dpi: int) -> tuple[np.ndarray, float]:
-        """In colour, for people."""
-        return pictures.rendered(self._page(path, number), dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True)
+    def draw(self, path: Path, number: int, dpi: int, box: Box | None = None) -> tuple[np.ndarray, float]:
+        """In colour, for people: the whole page, or what lies in `box`."""
+        page = self._page(path, number)
+        part = page.rect & (box or page.rect)
+        if min(part.width, part.height) < 1:
+            raise UnreadableError("bad_box", "The box does not lie on the page.")
+        return pictures.rendered(page, dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True, part=part)
 
     def _layer(self, page: pymupdf.Page) -> TextLayer:
         return text_layer_of(page, self._font_maps)

@@ -19,8 +19,10 @@ from pagemill.pipeline.store import listings, search
 from pagemill.pipeline.types.direction import Direction, signed_amount
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import NotFoundError, UsageError
+from pagemill.pipeline.types.page import Box
 from pagemill.pipeline.types.record import Frozen, Record, RecordStatus
 from pagemill.serve.access import Admin, Caller, Reader, Submitter
+from pagemill.serve.pictures import DPI
 from pagemill.serve.uploads import Accepted, Sent, Upload, accept
 
 router = APIRouter(tags=["documents"])
@@ -36,6 +38,7 @@ _UPLOAD: dict[str, Any] = {
         "requestBody": {"content": {kind: {"schema": _FORM} for kind in ("multipart/form-data", "application/json")}}
     },
 }
+_BBOX = Query(pattern=r"^-?\d{1,6}(\.\d+)?(,-?\d{1,6}(\.\d+)?){3}$", description="left,top,right,bottom")
 _JPEG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/jpeg": {}}}}}
 _PDF: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"application/pdf": {}}}}}
 
@@ -198,12 +201,23 @@ def _with_page(caller: Caller, document_id: str, version: int | None, page: int)
 
 
 @router.get("/documents/{document_id}/pages/{page}/image", **_JPEG)
-def get_image(caller: Reader, document_id: str, page: int, version: int | None = None) -> Response:
-    """The page as a picture."""
-    return Response(
-        caller.service.pictures.page(caller, _with_page(caller, document_id, version, page), page),
-        media_type="image/jpeg",
-    )
+def get_image(
+    caller: Reader,
+    document_id: str,
+    page: int,
+    version: int | None = None,
+    dpi: Annotated[int, Query(ge=18, le=10_000)] = DPI,
+    clip: Annotated[str | None, _BBOX] = None,
+) -> Response:
+    """The page, or the part of it in `clip`, as a picture of at most 16 million pixels."""
+    document = _with_page(caller, document_id, version, page)
+    picture = caller.service.pictures.page(caller, document, page, dpi, _box(clip) if clip else None)
+    return Response(picture, media_type="image/jpeg")
+
+
+def _box(bbox: str) -> Box:
+    left, top, right, bottom = (max(0.0, float(edge)) for edge in bbox.split(","))
+    return left, top, right, bottom
 
 
 @router.get("/documents/{document_id}/pages/{page}/crop", **_JPEG)
@@ -211,16 +225,11 @@ def get_crop(
     caller: Reader,
     document_id: str,
     page: int,
-    bbox: Annotated[
-        str, Query(pattern=r"^-?\d{1,6}(\.\d+)?(,-?\d{1,6}(\.\d+)?){3}$", description="left,top,right,bottom")
-    ],
+    bbox: Annotated[str, _BBOX],
     version: int | None = None,
 ) -> Response:
     """A piece of evidence, marked, with what stands around it."""
-    left, top, right, bottom = (max(0.0, float(edge)) for edge in bbox.split(","))
-    picture = caller.service.pictures.crop(
-        caller, _with_page(caller, document_id, version, page), page, (left, top, right, bottom)
-    )
+    picture = caller.service.pictures.crop(caller, _with_page(caller, document_id, version, page), page, _box(bbox))
     return Response(picture, media_type="image/jpeg")
 
 
