@@ -22,12 +22,16 @@ AGENT_SECONDS = 60  # that a new cluster may take to start the agent which runs 
 @contextmanager
 def jobs_at(address: str) -> Iterator[Any]:
     """`address` is the URL of the cluster's dashboard."""
+    from ray.exceptions import AuthenticationError
     from ray.job_submission import JobSubmissionClient
 
     if not address.startswith(("http://", "https://")):
         raise UsageError("no_cluster", f"{address} is not the URL of a Ray dashboard, such as http://127.0.0.1:8265.")
     try:
         yield JobSubmissionClient(address)
+    except AuthenticationError as error:
+        advice = "Put the cluster's token in RAY_AUTH_TOKEN, or in ~/.ray/auth_token."
+        raise UsageError("no_cluster", f"The Ray cluster at {address} refused this machine. {advice}") from error
     except (OSError, RuntimeError) as error:
         cause = str(error).strip().splitlines()[-1]
         raise UsageError("no_cluster", f"The Ray Jobs API at {address} failed: {cause}") from error

@@ -50,6 +50,16 @@ def answers(url):
         return requests.get(url, timeout=5).ok
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
 def kill_tree(process):
     with suppress(psutil.NoSuchProcess):
         for member in [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]:
@@ -121,6 +131,43 @@ def s3_server(outage_flag):
     try:
         until(lambda: answers(f"http://127.0.0.1:{port}"))
         yield f"http://127.0.0.1:{port}"
+    finally:
+        kill_tree(process)
+
+
+def aws_variables(url):
+    """They send every AWS call to this server, and none to a metadata service."""
+    credentials = dict.fromkeys(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"], "test")
+    return credentials | {"AWS_ENDPOINT_URL": url, "AWS_EC2_METADATA_DISABLED": "true"}
+
+
+_NGINX = """
+daemon off;
+master_process off;
+pid nginx.pid;
+events {{}}
+http {{
+    client_body_temp_path body;
+    proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi;
+    scgi_temp_path scgi;
+    uwsgi_temp_path uwsgi;
+    access_log access.log;
+    {server}
+}}
+"""
+
+
+@contextmanager
+def nginx(folder, server, port):
+    program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
+    assert program, "These tests need nginx."
+    (folder / "nginx.conf").write_text(_NGINX.format(server=server))
+    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
+    try:
+        until(lambda: process.poll() is not None or is_listening(port))
+        assert process.poll() is None
+        yield
     finally:
         kill_tree(process)
 

@@ -43,6 +43,8 @@ def plan(
     settings: options.SettingsFile = None,
     write_rates: Annotated[Path | None, Option(help="Save all but the assumed rates as a settings file.")] = None,
     write_cluster: Annotated[Path | None, Option(help="Write a Ray cluster file that matches.")] = None,
+    image: Annotated[str | None, Option(help="For that file: where you pushed the Dockerfile's image.")] = None,
+    region: Annotated[str | None, Option(help="For that file: the AWS region.")] = None,
     as_json: AsJson = False,
     verbose: Verbose = 0,
 ) -> None:
@@ -106,7 +108,7 @@ def plan(
     if write_rates:
         write_rates.write_text(yaml.safe_dump({"rates": rates.model_dump(exclude=assumed)}))
     if write_cluster:
-        write_cluster.write_text(cluster_file(machines))
+        write_cluster.write_text(cluster_file(machines, image, region))
 
 
 @app.command()

@@ -8,7 +8,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.servers import free_port, until
+from tests.servers import free_port, is_alive, until
 
 WITH_WORKERS_STARTING = """
 import sys
@@ -55,11 +55,6 @@ def its_processes():
     yield alive
     for process in alive():
         process.kill()
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
 
 def named(processes, name):
