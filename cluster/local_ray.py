@@ -21,7 +21,7 @@ from typing import Any
 
 OBJECT_STORE_BYTES = 256 * 1024**2  # only tasks and results pass through it
 _PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # on any system, this keeps Ray on the loopback interface
-_SYSTEM_CONFIG = {
+_SYSTEM_CONFIG: dict[str, Any] = {
     "process_group_cleanup_enabled": False,  # it would give each worker a group of its own
     "automatic_object_spilling_enabled": False,  # what does not fit then goes to files that no kill can leave behind
     "enable_metrics_collection": False,
@@ -102,7 +102,7 @@ def _start_head() -> Any:
     from ray._private.authentication.authentication_token_setup import ensure_token_if_auth_enabled
     from ray._private.node import Node
     from ray._private.parameter import RayParams
-    from ray._raylet import (
+    from ray._raylet import (  # type: ignore[attr-defined]
         DASHBOARD_AGENT_LISTEN_PORT_NAME,
         METRICS_AGENT_PORT_NAME,
         METRICS_EXPORT_PORT_NAME,
@@ -130,7 +130,7 @@ def _start_head() -> Any:
         num_gpus=None if find_spec("torch") else 0,
         object_store_memory=OBJECT_STORE_BYTES,
         no_monitor=True,
-        include_log_monitor=False,
+        include_log_monitor=False,  # type: ignore[arg-type]
         _system_config=_SYSTEM_CONFIG,
     )
     return Head(parameters, head=True, shutdown_at_exit=False, spawn_reaper=False)

@@ -1,11 +1,10 @@
 """The deployment files, each against what its own tool accepts. test_ray_up.py launches one."""
 
 import re
-import subprocess
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import cfnlint.api
 import jsonschema
 import pytest
 import yaml
@@ -35,9 +34,7 @@ def test_every_node_of_a_written_cluster_has_a_machine_image_and_a_role(gpus):
 
 
 def test_the_roles_fit_cloudformations_schemas():
-    done = subprocess.run([sys.executable, "-m", "cfnlint", EXAMPLES / "aws_roles.yaml"], capture_output=True)
-
-    assert (done.returncode, done.stdout) == (0, b"")
+    assert cfnlint.api.lint((EXAMPLES / "aws_roles.yaml").read_text()) == []
 
 
 def test_nodes_sign_in_to_amazons_registry_in_its_own_region_and_to_no_other():

@@ -22,7 +22,7 @@ from tests.documents import EXAMPLES, LAW, PREAMBLE, from_text
 from tests.servers import RunningService, aws_variables, free_port, is_alive, nginx, s3_server, until
 
 STORE = "s3://deals/store"
-FILE_BYTES = 8_000_000
+FILE_BYTES = 3_000_000
 CERTIFICATE = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out certificate.pem -subj /CN=pagemill"
 
 
@@ -104,8 +104,10 @@ def test_a_redirect_keeps_the_scheme_the_prefix_and_the_token(site, asked):
 
 def test_the_service_and_not_the_proxy_judges_a_large_body(site):
     document = from_text(PREAMBLE)
-    document.embfile_add("padding", os.urandom(2 * 1024**2))
-    too_large = {"file": ("a.pdf", bytes(3 * FILE_BYTES))}
+    padding = document.get_new_xref()
+    document.update_object(padding, "<<>>")
+    document.update_stream(padding, os.urandom(2 * 1024**2))
+    too_large = {"file": ("a.pdf", bytes(10 * FILE_BYTES))}
     refusals = [call(site, "POST", "documents", tenant, files=too_large) for tenant in ("default", "nobody")]
 
     assert upload(site, document.tobytes())["coverage"]["page_count"] >= 1
