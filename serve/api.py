@@ -22,6 +22,7 @@ from pagemill.pipeline.types.logs import log_unexpected
 from pagemill.pipeline.types.outages import outage_behind
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
+from pagemill.serve.redirects import RelativeRedirects
 from pagemill.serve.routes import admin, documents, models, review
 from pagemill.serve.service import Service
 from pagemill.serve.stalls import StallGuard
@@ -45,11 +46,13 @@ def create_app(service: Service) -> FastAPI:
 
     # FastAPI's own docs page loads its script from a CDN.
     app = FastAPI(title="pagemill", version=version("pagemill"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.servers = [{"url": "."}]  # wherever a proxy has put it
     app.state.service = service
     app.state.metrics = Metrics(service)
     app.add_middleware(StallGuard, seconds=service.settings.service.stall_seconds)
     app.add_middleware(Guard, service=service)
     app.add_middleware(Observer, metrics=app.state.metrics)
+    app.add_middleware(RelativeRedirects)
     for kind in (PagemillError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _as_problem)
     for module in (documents, review, models, admin):
