@@ -12,7 +12,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -22,7 +21,7 @@ import pytest
 
 from examples.billing import Invoice
 from tests.documents import EXAMPLES
-from tests.servers import aws_variables, free_port, is_listening, kill_tree, s3_server, stand_in, until
+from tests.servers import aws_variables, free_port, is_listening, kill_tree, s3_server, until
 
 IMAGE_VARIABLES = re.findall(r"^ENV (.*)", (EXAMPLES.parent / "Dockerfile").read_text(), re.MULTILINE)
 SSH = """#!/bin/bash
@@ -65,11 +64,6 @@ class Node:
         return lines[0] if lines else None
 
 
-def without_metadata(proxy):
-    """Ray's dashboard asks the clouds' metadata services where it is, even with usage reports off."""
-    return {"http_proxy": proxy, "HTTP_PROXY": proxy, "no_proxy": "127.0.0.1,localhost"}
-
-
 @pytest.fixture(scope="module")
 def launch():
     with ExitStack() as stack:
@@ -81,7 +75,6 @@ def launch():
             (programs / name).chmod(0o755)
         variables = {
             **aws_variables(stack.enter_context(s3_server(folder / "outage"))),
-            **without_metadata(stack.enter_context(stand_in(BaseHTTPRequestHandler))),
             "PATH": f"{programs}:{os.path.dirname(sys.executable)}:{os.environ['PATH']}",
             "HOME": str(laptop),
             "IMAGE_VARIABLES": json.dumps(IMAGE_VARIABLES),
