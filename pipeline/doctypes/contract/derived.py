@@ -1,10 +1,13 @@
 """Values that are worked out from others. Each says so, and cites all of them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
+from datetime import date
 
 from pagemill.pipeline.doctypes.contract.values.renewal import ENDS, unstated_renewal
 from pagemill.pipeline.extraction.choosing import Choice
 from pagemill.pipeline.extraction.source import Source, ambiguous, not_found
+from pagemill.pipeline.text.deadlines.counting import ANCHORS, last_day_for_notice
+from pagemill.pipeline.text.deadlines.working_days import Calendar
 from pagemill.pipeline.text.durations import counts_working_days, shifted
 from pagemill.pipeline.types.record import Evidence, Field, Fields
 
@@ -16,7 +19,7 @@ def start_name(fields: Fields) -> str:
     return "agreement_date" if fields["effective_date"].status == "not_found" else "effective_date"
 
 
-def _shifted_field(fields: Fields, day_name: str, duration_name: str, sign: int = 1) -> Field:
+def _shifted_field(fields: Fields, day_name: str, duration_name: str, shift: Callable[[str, str], str]) -> Field:
     day, duration = fields[day_name], fields[duration_name]
     if "not_found" in (day.status, duration.status):
         return not_found()
@@ -27,7 +30,7 @@ def _shifted_field(fields: Fields, day_name: str, duration_name: str, sign: int 
         return ambiguous([], f"It follows from {duration_name}, which is counted in working days.", duration.evidence)
     return Field(
         status="found",
-        value=shifted(str(day.value), str(duration.value), sign),
+        value=shift(str(day.value), str(duration.value)),
         evidence=day.evidence + duration.evidence,
         confidence=round((day.confidence or 1) * (duration.confidence or 1), 4),
         derived_from=[*(day.derived_from or [day_name]), duration_name],
@@ -35,15 +38,27 @@ def _shifted_field(fields: Fields, day_name: str, duration_name: str, sign: int 
 
 
 def end_of_term(fields: Fields) -> Field:
-    return _shifted_field(fields, start_name(fields), "term")
+    return _shifted_field(fields, start_name(fields), "term", shifted)
 
 
-def extended_end(fields: Fields) -> Field:
-    return _shifted_field(fields, "expiration_date", "extension")
+def anchor_in(fields: Mapping[str, Field]) -> str | None:
+    """A record may have been stored before contracts had this field."""
+    anchor = str(fields["notice_anchor"].value) if "notice_anchor" in fields else None
+    return anchor if anchor in ANCHORS else None
 
 
 def notice_deadline(fields: Fields) -> Field:
-    return _shifted_field(fields, "expiration_date", "renewal_notice", sign=-1)
+    """For the first term."""
+    anchor = anchor_in(fields)
+
+    def before(end: str, notice: str) -> str:
+        return last_day_for_notice(date.fromisoformat(end), notice, anchor, Calendar()).isoformat()
+
+    deadline = _shifted_field(fields, "expiration_date", "renewal_notice", before)
+    if not (anchor and deadline.value):
+        return deadline
+    evidence = deadline.evidence + fields["notice_anchor"].evidence
+    return deadline.model_copy(update={"evidence": evidence, "derived_from": [*deadline.derived_from, "notice_anchor"]})
 
 
 def after_correction(stated: Fields, corrected: Collection[str]) -> Fields:

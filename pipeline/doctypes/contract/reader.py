@@ -18,6 +18,7 @@ from pagemill.pipeline.doctypes.contract.values.readings import Readings
 from pagemill.pipeline.doctypes.contract.values.renewal import ENDS, stated_renewal, unstated_renewal
 from pagemill.pipeline.doctypes.contract.wording import front, signing
 from pagemill.pipeline.doctypes.contract.wording.cap import cap_of
+from pagemill.pipeline.doctypes.contract.wording.notice import anchor_of
 from pagemill.pipeline.doctypes.contract.wording.title import title_of
 from pagemill.pipeline.extraction.choosing import Decision, calibrated
 from pagemill.pipeline.extraction.references import Dossier
@@ -55,6 +56,7 @@ class ContractReader:
         own_dates = {fields["agreement_date"].value, fields["effective_date"].value}
         fields["signed"] = signing.signed_of(source)
         fields["belongs_to"] = front.belongs_to(source, own_dates)
+        fields["notice_anchor"] = anchor_of(source, fields)
         fields["termination"] = duties.termination()
         fields["obligations"] = duties.obligations()
         fields["clauses"] = listed([({"type": clause.kind}, source.evidence(clause.words)) for clause in self._clauses])

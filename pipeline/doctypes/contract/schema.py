@@ -12,6 +12,7 @@ FIELDS = {
     "auto_renews": built_in("other", "whether it renews unless someone stops it", critical=True),
     "renewal_term": built_in("duration", "the length of each renewal", critical=True),
     "renewal_notice": built_in("duration", "the notice needed to stop a renewal", critical=True),
+    "notice_anchor": built_in("other", "the days for which alone notice may be given, such as quarter ends"),
     "notice_deadline": built_in("date", "the last day to give notice against a renewal"),
     "convenience_notice": built_in("duration", "the notice needed to end it without cause"),
     "cure_period": built_in("duration", "the time allowed to cure a material breach"),
