@@ -173,7 +173,7 @@ def test_each_state_or_province_that_the_reader_knows_has_holidays():
     places = [*common()["us_states"], *common()["jurisdictions"], *common("calendars")["other_names"]]
 
     assert [place for place in [*places, "England and Wales"] if not Calendar(place).is_known] == []
-    assert all(not Calendar(place).is_working_day(date(2027, 1, 2)) for place in common("calendars")["other_names"])
+    assert not any(Calendar(place).is_working_day(date(2027, 1, 1)) for place in common("calendars")["other_names"])
 
 
 @pytest.mark.parametrize(

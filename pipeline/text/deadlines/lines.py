@@ -80,6 +80,8 @@ def _safe_date(stage: Stage, outlook: Outlook) -> date | None:
 def _counting_doubts(stage: Stage, outlook: Outlook) -> Iterator[str]:
     if not (outlook.notice_deadline and outlook.term_end):
         return
+    if stage.has_term and not stage.ends:
+        yield "It may have a first term, before whose end notice has no effect."
     if any(map(counts_working_days, stage.notices)) and not Calendar(stage.law).is_known:
         yield "Its notice is in working days, but the holidays of its place are not known. Only weekends were left out."
     if stage.anchor and (before := anchor_day_by(outlook.term_end, stage.anchor)) < outlook.term_end - DAY:
@@ -100,5 +102,7 @@ def _reason(schedule: Schedule, stage: Stage, outlook: Outlook) -> str | None:
         missing.append("its period of notice")
     if stage.may_renew and not stage.renewals:
         missing.append("the length of a renewal")
-    lead = "It may renew" if stage.may_renew else "It has a fixed term"
-    return f"{lead}, but {' and '.join(missing)} {'are' if len(missing) > 1 else 'is'} not known."
+    lead = "It may renew" if stage.may_renew else "It seems to have a fixed term"
+    *others, last = missing
+    unknown = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+    return f"{lead}, but {unknown} not known."

@@ -31,8 +31,8 @@ class Stage(Frozen):
     @property
     def is_indefinite(self) -> bool:
         """It goes on, at once or after a first term, until notice is given for the end of a month or the like."""
-        goes_on = (self.may_renew and not self.renewals) if self.ends else not self.has_term
-        return goes_on and bool(self.anchor and self.notices)
+        goes_on = self.may_renew or not self.ends
+        return goes_on and not self.renewals and bool(self.anchor and self.notices)
 
 
 class Schedule(Frozen):

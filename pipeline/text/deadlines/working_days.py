@@ -33,10 +33,10 @@ class Calendar(NamedTuple):
         return bool(_regions(self))
 
     def is_working_day(self, day: date) -> bool:
-        regions = _regions(self)
-        if not regions:
-            return day.weekday() < SATURDAY
-        return all(_holidays(region, day.year).is_working_day(day) for region in regions)
+        """Never a Saturday or Sunday, even where the law has it so: that gives the earlier deadline."""
+        if day.weekday() >= SATURDAY:
+            return False
+        return all(_holidays(region, day.year).is_working_day(day) for region in _regions(self))
 
     def working_day_before(self, day: date, count: int = 0) -> date:
         """The last one that leaves so many more of them up to the day."""
