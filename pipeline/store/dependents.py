@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from pagemill.pipeline.store.containers import containers_of
 from pagemill.pipeline.store.outbox import IS_SENT
-from pagemill.pipeline.store.tables import decisions, documents, lessons, name_links, outbox, records
+from pagemill.pipeline.store.tables import decisions, documents, drafts, lessons, name_links, outbox, records
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.record import Record
 
@@ -71,9 +71,10 @@ class Dependents:
         self._execute(documents.update().filter_by(**document._asdict()).values(duplicate_of=first_id))
 
     def forget_reviews(self, document_id: str, fields: Collection[str]) -> None:
-        """What reviewers did to these fields, and what was learnt from it."""
+        """What reviewers did to these fields, and what was learnt from it. Whatever they typed may quote them too."""
         for row in self._execute(select(decisions).filter_by(document_id=document_id)).all():
             kept = {name: change for name, change in row.changes.items() if name not in fields}
-            self._execute(decisions.update().filter_by(id=row.id).values(changes=kept))
+            self._execute(decisions.update().filter_by(id=row.id).values(changes=kept, edits=None))
+        self._execute(drafts.delete().filter_by(document_id=document_id))
         about_one = lessons.c.lesson[0].as_string().in_(fields)
         self._execute(lessons.delete().where(lessons.c.document_id == document_id, about_one))

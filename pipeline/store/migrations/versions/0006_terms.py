@@ -7,7 +7,7 @@ from pagemill.pipeline.jobs.families import save_terms
 from pagemill.pipeline.store.families import Families
 
 revision = "0006"
-down_revision = "0003"
+down_revision = "0005"
 
 _TIMELINE = ["tenant", "deadline", "term_state", "document_id", "status", "latest", "terms_since", "terms_until"]
 _NO_BILLS = sa.text("SELECT document_id FROM documents WHERE latest AND direction IS NULL AND schema <> 'none'")
