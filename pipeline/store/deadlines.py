@@ -29,7 +29,6 @@ BATCH = 500
 _UNDATED = "~"  # sorts after any date
 _column = documents.c
 _IS_AGREEMENT = _column.term_state.is_not(None) & _column.latest
-_IS_ACCEPTED = _column.status == "accepted"
 # An order form that is attached to its agreement may have a term of its own. Other exhibits have no line.
 _HAS_LINE = (_column.term_state != "open_ended") | _column.document_id.not_in(select(links.c.document_id))
 _RANK = case({state: rank for rank, state in enumerate(TERM_STATES)}, value=_column.term_state)
@@ -135,7 +134,9 @@ class _Lines:
     def stored_places(self, limit: int | None) -> list[_Place]:
         query = select(_column.deadline, _RANK.label("rank"), _column.document_id)
         query = query.where(self._has_line, _holds_on(self._day), self._is_in_window)
-        query = query.where(_column.term_state.in_(self._wanted.states), self._wanted.everything or _IS_ACCEPTED)
+        query = query.where(_column.term_state.in_(self._wanted.states))
+        if not self._wanted.everything:
+            query = query.where(_column.status == "accepted")
         query = query.order_by(_column.deadline.nulls_last(), "rank", _column.document_id).limit(limit)
         return [_Place(row.deadline or _UNDATED, row.rank, row.document_id) for row in self._connection.execute(query)]
 

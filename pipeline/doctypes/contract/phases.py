@@ -63,8 +63,8 @@ def phases_of(base: Record, amendments: Sequence[Record]) -> list[Phase]:
 
 def worked_out(source: Term, days: Collection[date], parts: Mapping[str, Field], reason: str | None = None) -> Term:
     """A date that follows from others and cites them all. It is found only if they are settled."""
-    readings: list[Field | Candidate] = [one for part in parts.values() for one in (part, *part.candidates)]
-    evidence = [piece for reading in readings for piece in reading.evidence]
+    evidence = [piece for part in parts.values() for piece in part.evidence]
+    evidence += [piece for part in parts.values() for candidate in part.candidates for piece in candidate.evidence]
     unsettled = [name for name, part in parts.items() if not _is_settled(part)]
     if unsettled or len(set(days)) != 1:
         candidates = [Candidate(value=day.isoformat()) for day in sorted(set(days))]
