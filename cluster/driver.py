@@ -19,7 +19,6 @@ from pagemill.cluster.capacity import WITHOUT_FIELDS
 from pagemill.cluster.pools import Pool, Pools
 from pagemill.cluster.progress import Summary
 from pagemill.pipeline.intake.retry import with_retries
-from pagemill.pipeline.jobs.families import check_amendments
 from pagemill.pipeline.jobs.freshness import Freshness
 from pagemill.pipeline.jobs.planning import Plan
 from pagemill.pipeline.jobs.states import Event, State, next_state
@@ -36,7 +35,6 @@ from pagemill.pipeline.jobs.tasks import (
     describe,
 )
 from pagemill.pipeline.jobs.transitions import Finished, NextStep, Transitions
-from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.entries import Input, PageEntry
 from pagemill.pipeline.types.document import DocumentKey
@@ -293,8 +291,6 @@ class Driver:
         document_id = finished.document.document_id
         log.info("Job %d: document %s is %s (%s)", self._job_id, document_id, state, ", ".join(finished.statuses))
         self._summary.count_records(finished)
-        if finished.has_amendments:
-            self._with_retries(partial(check_amendments, Catalog(self._storage, finished.input.tenant), document_id))
 
     def _input_of(self, task: Task) -> Input:
         return task.input if isinstance(task, Admit) else self._open[task.document.key].plan.input

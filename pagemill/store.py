@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from pagemill.pipeline.evaluation.scoring import Evaluation
+    from pagemill.pipeline.export.deadlines import DeadlineFormat
     from pagemill.pipeline.export.pdf.exporter import ExportedPdf
     from pagemill.pipeline.learning.forecast import Forecast
     from pagemill.pipeline.review.checking import Check
     from pagemill.pipeline.review.desk import Desk
     from pagemill.pipeline.review.opening import UnderReview
     from pagemill.pipeline.review.queue import Claim, ReviewQueue
-    from pagemill.pipeline.types.terms import TermsInForce
+    from pagemill.pipeline.types.terms import TermsInForce, Timeline
 
 log = logging.getLogger(__name__)
 
@@ -122,11 +123,27 @@ class Store:
             reader.close()
         return drawing.annotated(pixels, scale, read, self._catalog.record(found))
 
-    def terms(self, document: str, as_of: date) -> "TermsInForce":
-        """An agreement's terms on a day, after its amendments."""
+    def terms(self, document: str, as_of: date | None = None) -> "TermsInForce":
+        """An agreement's terms today or on another day, after its amendments and renewals."""
         from pagemill.pipeline.jobs.families import terms_in_force
 
         return terms_in_force(self._catalog, self.record(document), as_of)
+
+    def deadlines(
+        self, as_of: date | None = None, *, within: int | None = None, everything: bool = False
+    ) -> "Timeline":
+        """Each agreement's next deadline, the earliest first. Accepted ones only, unless `everything`."""
+        from pagemill.pipeline.store.deadlines import Wanted, timeline
+
+        return timeline(self._catalog, Wanted(as_of, within, everything))
+
+    def export_deadlines(self, file: BinaryIO, *, format: "DeadlineFormat" = "jsonl", **wanted: Any) -> "Timeline":
+        """Write what `deadlines` gives for the same keywords, and return it."""
+        from pagemill.pipeline.export.deadlines import write_deadlines
+
+        timeline = self.deadlines(**wanted)
+        write_deadlines(timeline, format, file)
+        return timeline
 
     def review_queue(self, *, limit: int = 50, offset: int = 0) -> "ReviewQueue":
         """What waits for review, the most pressing first."""

@@ -22,7 +22,7 @@ from pagemill.pipeline.types.logs import log_unexpected
 from pagemill.pipeline.types.outages import outage_behind
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
-from pagemill.serve.routes import admin, documents, models, review
+from pagemill.serve.routes import admin, deadlines, documents, families, models, review
 from pagemill.serve.service import Service
 from pagemill.serve.stalls import StallGuard
 
@@ -52,7 +52,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(Observer, metrics=app.state.metrics)
     for kind in (PagemillError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _as_problem)
-    for module in (documents, review, models, admin):
+    for module in (documents, families, deadlines, review, models, admin):
         app.include_router(module.router)
     app.mount("/page", StaticFiles(directory=PAGE))
 

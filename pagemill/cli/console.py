@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from pagemill.pipeline.learning.forecast import Forecast
     from pagemill.pipeline.store.catalog import Status
     from pagemill.pipeline.store.search import Hit
-    from pagemill.pipeline.types.terms import TermsInForce
 
 # Documents' text and names are never read as Rich's markup.
 _out = Console(markup=False, emoji=False, highlight=False)
@@ -49,6 +48,10 @@ def tally(counts: Mapping[Any, int]) -> str:
     )
 
 
+def print_line(text: str, style: str | None = None) -> None:
+    _out.print(_plain(text), style=style, soft_wrap=True)
+
+
 def print_table(columns: list[str], rows: list[list[object]]) -> None:
     table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
@@ -56,7 +59,7 @@ def print_table(columns: list[str], rows: list[list[object]]) -> None:
     _out.print(table)
 
 
-def _print_issues(issues: list[Issue]) -> None:
+def print_issues(issues: list[Issue]) -> None:
     for issue in issues:
         _out.print(_plain(f"{'!' if issue.blocking else '·'} {issue.code}: {issue.message}"), soft_wrap=True)
 
@@ -114,7 +117,7 @@ def print_status(status: "Status") -> None:
     _out.print(f"Pages: {tally(status.pages)}\nRoutes: {tally(status.routes)}")
 
 
-def _brief(value: Any) -> str:
+def brief(value: Any) -> str:
     if isinstance(value, list):
         names = list(dict.fromkeys(str(item.get("name") or item.get("type") or "") for item in value))
         more = f" and {len(names) - MAX_ITEMS} more" if len(names) > MAX_ITEMS else ""
@@ -124,11 +127,11 @@ def _brief(value: Any) -> str:
     return str(value)
 
 
-def _field_row(name: str, field: Field) -> list[object]:
+def field_row(name: str, field: Field) -> list[object]:
     if field.status != "found":
-        return [name, field.status, " or ".join(_brief(candidate.value) for candidate in field.candidates), ""]
+        return [name, field.status, " or ".join(brief(candidate.value) for candidate in field.candidates), ""]
     pages = ", ".join(map(str, sorted({piece.page for piece in field.evidence})))
-    return [name, "derived" if field.derived_from else "found", _brief(field.value), pages]
+    return [name, "derived" if field.derived_from else "found", brief(field.value), pages]
 
 
 def _as_shown(record: Record) -> dict[str, Field]:
@@ -159,7 +162,7 @@ def print_record(record: Record, linked: Callable[[str], Record]) -> None:
     if warning := _NO_BILL.get(type_of(record).direction(record)):
         _out.print(warning, style="bold")
     if record.fields:
-        print_table(["Field", "Status", "Value", "Page"], [_field_row(*entry) for entry in _as_shown(record).items()])
+        print_table(["Field", "Status", "Value", "Page"], [field_row(*entry) for entry in _as_shown(record).items()])
     if record.rules:
         print_table(
             ["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in record.rules.items()]
@@ -170,7 +173,7 @@ def print_record(record: Record, linked: Callable[[str], Record]) -> None:
         print_table(
             ["Link", "Document", "Name", "Schema", "Status"], [_link_row(link, linked) for link in record.links]
         )
-    _print_issues(record.issues)
+    print_issues(record.issues)
 
 
 def print_hits(hits: list["Hit"]) -> None:
@@ -179,6 +182,10 @@ def print_hits(hits: list["Hit"]) -> None:
         _out.print(_plain(f"{hit.name}  {place}  {hit.document_id}"), style="bold")
         if warning := _NO_BILL.get(hit.direction):
             _out.print(warning)
+        if hit.term_state == "notice_unknown":
+            _out.print("Its deadline for notice cannot be worked out: `export deadlines` says why.")
+        elif hit.notice_deadline:
+            _out.print(f"Notice by {hit.notice_deadline}{'' if hit.status == 'accepted' else ', but held for review'}.")
         passage = Text(_plain(hit.passage))
         for start, end in hit.highlights:
             passage.stylize("reverse", start, end)
@@ -197,18 +204,6 @@ def print_plan(plan: Mapping[str, Any]) -> None:
         if isinstance(group, dict):
             figures.update((f"{title}: {name}", value) for name, value in group.items())
     print_table(["Figure", "Value"], [[name.replace("_", " "), shown(value)] for name, value in figures.items()])
-
-
-def print_terms(terms: "TermsInForce") -> None:
-    states = {True: "in force", False: "not in force", None: "its dates do not say whether it is in force"}
-    _out.print(f"On {terms.as_of}: {states[terms.in_force]}", style="bold")
-    rows = [
-        [*_field_row(name, term), term.name if term.status == "found" else ""] for name, term in terms.terms.items()
-    ]
-    print_table(["Term", "Status", "Value", "Page", "From"], rows)
-    for member in terms.members:
-        _out.print(_plain(f"{member.name}: {member.relation}, effective {member.effective_date or 'on no known date'}"))
-    _print_issues(terms.issues)
 
 
 def print_evaluation(result: "Evaluation") -> None:

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 import pagemill
+from pagemill.cli import deadlines
 from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, Verbose, settings_from
 from pagemill.pipeline.types.errors import UsageError
 
@@ -29,21 +30,23 @@ def _opened_for_export(path: Path | None) -> AbstractContextManager[BinaryIO]:
 
 @app.command()
 def export(
-    what: Literal["records", "pages", "chunks", "line-items", "labels", "decisions", "pdf"],
+    what: Literal["records", "pages", "chunks", "line-items", "labels", "decisions", "deadlines", "pdf"],
     store: StorePath,
     document: Annotated[
         str | None, Argument(help="For pdf: an id, the start of one, or a file name. Without it, every document.")
     ] = None,
     everything: Annotated[bool, Option("--all", help="Every record, not only the accepted ones.")] = False,
-    format: Annotated[Literal["jsonl", "parquet", "csv", "xlsx"], Option(case_sensitive=False)] = "jsonl",
+    format: Annotated[Literal["jsonl", "parquet", "csv", "xlsx", "ics"], Option(case_sensitive=False)] = "jsonl",
     output: Annotated[
         Path | None, Option("--output", "-o", help="Instead of standard output. For every document's pdf, a folder.")
     ] = None,
+    as_of: deadlines.AsOf = None,
+    within: deadlines.Within = None,
     password: Passwords = None,
     tenant: Tenant = "default",
     verbose: Verbose = 0,
 ) -> None:
-    """Write records, pages, chunks or line items, reviewers' labels and decisions, or searchable PDFs."""
+    """Write records, pages, chunks or line items, reviewers' labels and decisions, deadlines, or searchable PDFs."""
     opened = pagemill.Store(store, tenant, settings_from(None, password))
     if what == "pdf":
         _export_pdfs(opened, document, output)
@@ -52,6 +55,11 @@ def export(
         raise UsageError("bad_export", f"Only pdf is exported for one document, not {what}.")
     if format in ("parquet", "xlsx") and output is None and sys.stdout.isatty():
         raise UsageError("bad_export", f"{format} is not text. Give a file with -o.")
+    if what == "deadlines":
+        deadlines.export(opened, _opened_for_export(output), format, as_of, within, everything)
+        return
+    if format == "ics" or as_of or within is not None:
+        raise UsageError("bad_export", f"ics, --as-of and --within are for deadlines, not {what}.")
     with _opened_for_export(output) as file:
         count = opened.export(what, file, format=format, everything=everything)
     message = f"Exported {count:,} {what}."
@@ -113,6 +121,7 @@ def show(
 ) -> None:
     """Show one document: its record, its text, a page of it, or its terms on a day."""
     from pagemill.cli import console
+    from pagemill.cli.terms import print_family, print_terms
 
     opened = pagemill.Store(store, tenant, settings_from(None, password))
     if picture:
@@ -124,13 +133,14 @@ def show(
         if as_json:
             console.print_json(terms)
         else:
-            console.print_terms(terms)
+            print_terms(terms)
     else:
         record = opened.record(document)
         if as_json:
             console.print_json(record)
         else:
             console.print_record(record, opened.record)
+            print_family(opened, record)
         if not (as_json or record.fields or record.parts):
             typer.echo(opened.markdown(document), nl=False)
 

@@ -17,6 +17,7 @@ from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import ReadAgain, Source
 from pagemill.pipeline.intake.vendor_list import Vendors
+from pagemill.pipeline.text.deadlines.schedule import Schedule
 from pagemill.pipeline.text.typed import ValueType
 from pagemill.pipeline.types.direction import Direction
 from pagemill.pipeline.types.document import ReadDocument
@@ -159,6 +160,10 @@ class DocumentType:
     def check_amendments(self, record: Record, family: Family) -> Record:
         """The record, held for review if its amendments contradict each other. Unchanged, it is the same object."""
         return record
+
+    def schedule(self, record: Record, family: Family) -> Schedule | None:
+        """What its deadlines follow from. None for a record that has none."""
+        return None
 
     def terms_in_force(self, record: Record, family: Family, day: date) -> TermsInForce | None:
         """None for a record that has no terms to amend."""

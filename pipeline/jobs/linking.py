@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.extraction.gate import is_audited
 from pagemill.pipeline.extraction.validation import policy_of
+from pagemill.pipeline.jobs.families import refresh_families
 from pagemill.pipeline.jobs.publishing import entry_for, publish
 from pagemill.pipeline.jobs.states import Event, State, allows
 from pagemill.pipeline.store.entries import RecordEntry, RecordInfo
@@ -36,6 +37,7 @@ class Linker:
         self._tx = tx
         self._tenant = tenant
         self._touched: set[str] = set()
+        self.changed: set[str] = set()  # documents that were published or linked
 
     def publish(self, event: Event, entry: RecordEntry, before: RecordInfo, **details: Any) -> RecordStatus:
         """As `publishing.publish`, with what the records that it names say against it. Returns its status."""
@@ -50,6 +52,7 @@ class Linker:
             if checked is not own.record:
                 entry = entry_for(document, checked, entry.passages, entry.layout)
         publish(self._tx, event, entry, before, **details)
+        self.changed.add(document.document_id)
         if before.revision or document.version > 1:  # it may take the place of a version, or of parts
             self.touch(self._tx.keys.own(self._tx.keys.with_parts(document.document_id)))
             self._tx.keys.remove(document.key)
@@ -63,6 +66,8 @@ class Linker:
 
     def recheck(self, keeps_holds: bool = False) -> list[Change]:
         """Each record that names a key that was touched. With `keeps_holds`, those in review stay as they are."""
+        refresh_families(self._tx, self._tx.families.with_amendments(self.changed))
+        self.changed.clear()
         keys, self._touched = self._touched, set()
         history = self._tx.history(self._tenant)
         changes = []

@@ -39,7 +39,6 @@ class Finished(NamedTuple):
     cause: str | None = None
     was_known: bool = False
     queued: int = 0
-    has_amendments: bool = False
     is_set_aside: bool = False
 
 
@@ -114,7 +113,6 @@ class Transitions:
             statuses,
             cause=_first_issue(result.record) if result.record.status == "failed" else None,
             queued=self._queue_agreements(job_input, to_refresh),
-            has_amendments=plan.schema.has_fields and any(link.relation == "amends" for link in links),
         )
 
     def failed(self, job_input: Input, cause: str, is_last_attempt: bool) -> Finished | None:
@@ -143,6 +141,8 @@ class Transitions:
         if plan := self._planner.plan(job_input, stored, page_count):
             return plan
         self._queue.finish(job_input)
+        if job_input.links:
+            self._linker(job_input.tenant).changed.add(stored.document.document_id)
         if job_input.tenant in self._config.order_lists:
             stored = self._checked_against_list(job_input.tenant, stored)
         queued = self._queue_agreements(job_input, job_input.links)
@@ -165,6 +165,7 @@ class Transitions:
                 self._documents.add_arrival(stored.document, job_input.uri, job_input.metadata, container)
         for link in job_input.links:
             self._documents.add_link(stored.document, link)
+            self._linker(job_input.tenant).changed.add(stored.document.document_id)
         return stored
 
     def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Admitted]) -> Finished:

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.store.deadlines import roll_forward
 from pagemill.pipeline.store.review_queue import ClaimEntry, Urgent, Viewpoint
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.direction import Direction, signed_amount
@@ -59,6 +60,7 @@ class Handed(NamedTuple):
 
 def review_queue(desk: Desk, limit: int, offset: int = 0) -> ReviewQueue:
     """By band, and within one by money at stake, whichever way it goes, and then by deadline."""
+    roll_forward(desk.catalog)
     view = _viewpoint(desk)
     with desk.catalog.reading() as tx:
         backlog = _backlog(tx, view)

@@ -170,9 +170,6 @@ class Catalog:
         )
         return self._listed(documents.c.document_id.in_(firsts.correlate(None)))
 
-    def mentioning(self, text: str) -> Iterator[Record]:
-        return self._listed(records.c.body.contains(text, autoescape=True))
-
     def status(self) -> Status:
         files = select(documents.c.file_key).where(self.of_tenant)
         with self.storage.engine.connect() as connection:

@@ -10,6 +10,7 @@ from pydantic import NonNegativeInt
 from sqlalchemy import func, literal_column, select
 
 from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.deadlines import needs_notice_within, roll_forward
 from pagemill.pipeline.store.entries import FIELDS_PAGE
 from pagemill.pipeline.store.sql import is_postgres
 from pagemill.pipeline.store.tables import IS_LISTED, documents, passage_text, passages
@@ -49,6 +50,8 @@ class Hit(Frozen):
     name: str
     status: RecordStatus
     direction: Direction | None = None
+    term_state: str | None = None
+    notice_deadline: str | None = None
     page: int | None = None
     passage: str = ""
     highlights: list[tuple[int, int]] = []
@@ -60,6 +63,7 @@ def search(catalog: Catalog, query: str, filters: Filters, limit: int) -> list[H
     conditions = _conditions(filters)
     if sum(map(len, phrases)) > MAX_WORDS or not (phrases or conditions):
         raise UsageError("bad_search", f"Give a filter, or from 1 to {MAX_WORDS} words.")
+    roll_forward(catalog)
     rows = _matching_pages(catalog, phrases, conditions, limit)
 
     # A record's values mostly repeat its pages, so they are a hit only when no page of it is.
@@ -87,7 +91,7 @@ def _conditions(filters: Filters) -> list[Any]:
     if filters.status:
         conditions.append(documents.c.status == filters.status)
     if filters.notice_within is not None:
-        conditions.append(_is_within(documents.c.notice_deadline, filters.notice_within))
+        conditions.append(needs_notice_within(filters.notice_within))
     if filters.expires_within is not None:
         conditions.append(_is_within(documents.c.expiration_date, filters.expires_within))
     return conditions
@@ -101,7 +105,7 @@ def _is_within(column: Any, days: int) -> Any:
 def _matching_pages(catalog: Catalog, phrases: Sequence[list[str]], conditions: list[Any], limit: int) -> list[Any]:
     is_its_document = (documents.c.document_id == passages.c.document_id) & (documents.c.version == passages.c.version)
     joined = passage_text.join(passages, passages.c.rowid == passage_text.c.rowid).join(documents, is_its_document)
-    described = documents.c["document_id", "version", "name", "status", "direction"]
+    described = documents.c["document_id", "version", "name", "status", "direction", "term_state", "notice_deadline"]
     query = select(*described, passages.c.page, passage_text.c.text).select_from(joined)
     query = query.where(catalog.of_tenant, IS_LISTED, *conditions)
     if phrases:
@@ -145,6 +149,8 @@ def _hit(row: Any, phrases: Sequence[list[str]]) -> Hit:
         name=row.name,
         status=row.status,
         direction=row.direction,
+        term_state=row.term_state,
+        notice_deadline=row.notice_deadline,
         page=None if row.page == FIELDS_PAGE else row.page,
         passage=text[start:end],
         highlights=[(match.start() - start, match.end() - start) for match in shown],

@@ -87,6 +87,17 @@ documents = Table(
     Column("input_id", BigInteger),
     Column("published_at", UtcDateTime),
     Column("batch_at", UtcDateTime),  # the start of the bulk job that brought it
+    Column("terms_since", String),
+    Column("terms_until", String),
+    Column("term_state", String),
+    Column("belongs_to", String),
+    Column("schedule", Text),
+    _index_where_set("documents_by_agreement", ["belongs_to", "tenant"], "belongs_to"),
+    _index_where_set(
+        "documents_by_deadline",
+        ["tenant", "deadline", "term_state", "document_id", "status", "latest", "terms_since", "terms_until"],
+        "term_state",
+    ),
     Index("documents_by_amount", "amount", "tenant", "looks_unpayable", "duplicate_key"),
     Index("documents_by_file", "file_key"),
     Index("documents_by_name", "tenant", "name", "document_id"),

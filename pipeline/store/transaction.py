@@ -2,7 +2,9 @@
 
 from sqlalchemy import Connection
 
+from pagemill.pipeline.store.dependents import Dependents
 from pagemill.pipeline.store.documents import Documents
+from pagemill.pipeline.store.families import Families
 from pagemill.pipeline.store.history import StoredHistory
 from pagemill.pipeline.store.keys import RecordKeys
 from pagemill.pipeline.store.order_lists import OrderLists
@@ -15,6 +17,8 @@ class Transaction:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self.documents = Documents(connection)
+        self.families = Families(connection)
+        self.dependents = Dependents(connection)
         self.keys = RecordKeys(connection)
         self.order_lists = OrderLists(connection)
         self.queue = Queue(connection)

@@ -140,8 +140,8 @@ def span_of(duration: str) -> relativedelta:
     return relativedelta(years=counts["years"], months=counts["months"], weeks=counts["weeks"], days=counts["days"])
 
 
-def shifted(day: str, duration: str, sign: int = 1) -> str:
-    return (date.fromisoformat(day) + span_of(duration) * sign).isoformat()
+def shifted(day: str, duration: str) -> str:
+    return (date.fromisoformat(day) + span_of(duration)).isoformat()
 
 
 @lru_cache(4096)

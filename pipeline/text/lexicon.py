@@ -38,6 +38,7 @@ class Lexicon:
         self.title_wording = Phrasebook(self._entries("title_wording"))
         self.cap_wording = Phrasebook(self._entries("cap_wording"))
         self.value_wording = Phrasebook(self._entries("value_wording"))
+        self.notice_anchors = Phrasebook(self._entries("notice_anchors"))
         self.contract_topics = Phrasebook(self._entries("contract_topics"))
         self.places = Phrasebook([*self._entries("places"), *_place_names(codes)])
 

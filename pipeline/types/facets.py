@@ -20,3 +20,9 @@ class Facets(NamedTuple):
     direction: Direction | None = None
     invoice_date: str | None = None
     looks_unpayable: bool = False
+    # An agreement's facets are those in force from one of these days to the other. Its `schedule` gives the next.
+    terms_since: str | None = None
+    terms_until: str | None = None
+    term_state: str | None = None
+    belongs_to: str | None = None  # the date of the agreement that an amendment or exhibit names
+    schedule: str | None = None

@@ -87,6 +87,7 @@ class Language:
     title_wording: Table = field(default_factory=dict)  # contract/wording/title_lines.py says what the keys mean
     cap_wording: Table = field(default_factory=dict)  # contract/wording/cap_statements.py does
     value_wording: Table = field(default_factory=dict)  # contract/values/amount_features.py does
+    notice_anchors: Table = field(default_factory=dict)  # "zum Quartalsende"; a lone * stands for any word
     contract_topics: Table = field(default_factory=dict)  # a contract is known by how many of them it deals with
 
     # Invoices

@@ -18,6 +18,7 @@ _FIXED_TABLES = (  # code goes by their keys
     "title_wording",
     "cap_wording",
     "value_wording",
+    "notice_anchors",
     "field_wording",
     "e_invoice",
     "receipt_wording",
