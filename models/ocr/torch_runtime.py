@@ -1,54 +1,81 @@
-"""The networks in torch: in half precision on a GPU, and in single precision on a CPU."""
+"""The fast tier in torch, many pages at a time: in half precision on a GPU, and in single precision on a CPU."""
+
+from collections.abc import Sequence
+from types import ModuleType
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames
+from pagemill.models.ocr.device import cutting, decoding, finding
+from pagemill.models.ocr.device.sheet import Window, laid_out
+from pagemill.models.ocr.device.transfers import Device
+from pagemill.models.ocr.jpeg import Image
+from pagemill.models.ocr.lines import Found
+from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Crop, Frames, Look
 from pagemill.models.ocr.networks import LineFinder, Recogniser, fold_norms
 from pagemill.models.ocr.strips import FRAME
 
-LIKELIEST = 8  # classes of each frame that leave the device; the beam search has no use for the rest
-WIDTH_STEP = 4096  # strips are padded to a few widths, so that cuDNN plans each kernel once
-GPU_STRIP_WIDTH = 64 * WIDTH_STEP
-CPU_STRIP_WIDTH = 2 * WIDTH_STEP
+LEAST_WIDTH_STEP = 512
+WIDTHS_AN_OCTAVE = 4
 
 
 class TorchRuntime:
-    batches_pages = True
+    # With `finding.MOST_SAMPLES`, these bound the device's memory.
+    batch_pixels = 64_000_000  # 16 A4 pages at 200 dpi
+    strip_width = 250_000  # about five pages' lines
+    arrays: ModuleType = torch
+    out_of_memory: type[Exception] = torch.OutOfMemoryError
 
-    def __init__(self) -> None:
-        self._on_gpu = torch.cuda.is_available()
-        self._device = "cuda" if self._on_gpu else "cpu"
-        self._precision = torch.float16 if self._on_gpu else torch.float32
-        self.strip_width = GPU_STRIP_WIDTH if self._on_gpu else CPU_STRIP_WIDTH
+    def __init__(self, device: Device | None = None) -> None:
+        self.device = device or Device.best()
         self._finder = self._loaded(LineFinder(), "line_finder")
         self._recogniser = self._loaded(Recogniser(), "recogniser")
 
-    @torch.inference_mode()
-    def find(self, pixels: np.ndarray) -> np.ndarray:
-        (scores,) = self._finder(self._on_device(pixels))
-        return scores.float().cpu().numpy()
+    def hold(self, images: Sequence[Image]) -> list[Window]:
+        return laid_out(self.device, decoding.decoded(self.device, images))
 
-    @torch.inference_mode()
-    def recognise(self, strip: np.ndarray) -> Frames:
+    def pixels(self, pictures: Sequence[Window]) -> list[np.ndarray]:
+        pages = [picture.page for picture in pictures]
+        arrived = iter(self.fetched([page for page in pages if isinstance(page, Tensor)]))
+        return [next(arrived) if isinstance(page, Tensor) else page for page in pages]
+
+    def resized(self, picture: Window, scale: float) -> Window:
+        return picture.resized(scale)
+
+    def find(self, looks: Sequence[Look[Window]]) -> list[Found]:
+        return finding.find(self.device, self._finder, looks)
+
+    def cut(self, crops: Sequence[Crop[Window]]) -> tuple[Tensor, list[slice]]:
+        return cutting.strip_of(self.device, crops)
+
+    def warped(self, strip: Tensor, move: np.ndarray, width: int) -> Tensor:
+        return cutting.warped(self.device, strip, move, width)
+
+    def recognise(self, strip: Tensor) -> Frames:
+        return self._frames_of(self._recogniser, strip)
+
+    def placed(self, array: np.ndarray) -> Tensor:
+        return self.device.placed(array)
+
+    def fetched(self, arrays: Sequence[Tensor]) -> list[np.ndarray]:
+        return self.device.fetched(arrays)
+
+    def _frames_of(self, recogniser: nn.Module, strip: Tensor) -> Frames:
         _, width = strip.shape
-        padding = -width % WIDTH_STEP if self._on_gpu else 0
-        padded = nn.functional.pad(self._on_device(strip), (0, padding))
-        scores = self._recogniser(padded)[0, 0, : width // FRAME].float()
-        class_scores = scores[:, CLASS_SCORES]
-        likeliest = class_scores.softmax(dim=1).topk(LIKELIEST)
-        classes = likeliest.indices.cpu().numpy()
-        probabilities = np.zeros(class_scores.shape, np.float32)
-        np.put_along_axis(probabilities, classes, likeliest.values.cpu().numpy(), axis=1)
-        struck = scores[:, STRUCK_SCORE] > 0
-        return Frames(probabilities, classes[:, 0].copy(), struck.cpu().numpy())
-
-    def _on_device(self, pixels: np.ndarray) -> Tensor:
-        return torch.from_numpy(pixels).to(self._device).to(self._precision)[None, None]
+        padded = nn.functional.pad(strip.to(self.device.precision), (0, _padding(width)))
+        scores = recogniser(padded[None, None])[0, 0, : width // FRAME]
+        probabilities = scores[:, CLASS_SCORES].softmax(dim=1, dtype=torch.float32)
+        return Frames(probabilities, probabilities.argmax(dim=1), struck=scores[:, STRUCK_SCORE] > 0)
 
     def _loaded(self, network: nn.Module, name: str) -> nn.Module:
         network.eval().load_state_dict(torch.load(WEIGHTS / f"{name}.pt", map_location="cpu"))
         fold_norms(network)
-        network.to(self._device, self._precision)
-        return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return network.to(self.device.name, self.device.precision)
+
+
+def _padding(width: int) -> int:
+    """Up to one of a few fixed widths, so that cuDNN plans each kernel once."""
+    octave = 2 ** (width.bit_length() - 1)
+    return -width % max(LEAST_WIDTH_STEP, octave // WIDTHS_AN_OCTAVE)
