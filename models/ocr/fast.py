@@ -1,19 +1,24 @@
-"""The fast tier: a grey picture in, lines of words out, whichever way up the page lies."""
+"""The fast tier: a grey picture in, lines of words out, whichever way up the page lies.
 
-from collections.abc import Iterator, Sequence
+The steps that find a page's lines yield what they ask of a network, so that a GPU can answer many pages at once.
+"""
+
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from pagemill.models.ocr import ctc, lines, spelling, strips
-from pagemill.models.ocr.alphabet import CHARACTER_OF
+from pagemill.models.ocr import lines
+from pagemill.models.ocr.batching import Result, Steps, batches, halving, in_step
 from pagemill.models.ocr.ctc import ReadLine, mean_confidence
+from pagemill.models.ocr.jpeg import Image
 from pagemill.models.ocr.lines import main_angle
+from pagemill.models.ocr.network_runtime import Crop, Look, NetworkRuntime
+from pagemill.models.ocr.recognition import read_crops
 from pagemill.models.ocr.runtime import runtime_for
-from pagemill.models.ocr.second_look import reconsider
 from pagemill.models.ocr.strips import Line, overlap
-from pagemill.models.ocr.views import resized, scale_for
+from pagemill.models.ocr.views import Array, scale_for
 
 OVERVIEW_PIXELS = 1_250_000  # an A4 page at about 115 dpi
 # The heights of the lines that the finder sees well, in its own pixels.
@@ -53,30 +58,59 @@ class _PageLines(NamedTuple):
     extras: list[Line]  # headlines and margin notes, which may replace some of the running text
 
 
-class _Crop(NamedTuple):
-    line: Line
+class _Glance(NamedTuple):
+    """How legible are these? At a glance, since a search for the best reading of upside-down text is in vain."""
+
+    samples: list[Crop[Array]]
+
+
+class ReadPage(NamedTuple):
     pixels: np.ndarray
+    lines: list[ReadLine]
 
 
 class FastOcr:
     """An `OcrEngine` that can also read whole pages by itself."""
 
-    def __init__(self, runtime: str = "auto") -> None:
-        self.runtime = runtime_for(runtime)
-        self.batches_pages = self.runtime.batches_pages
+    def __init__(self, runtime: str | NetworkRuntime = "auto") -> None:
+        self.runtime = runtime_for(runtime) if isinstance(runtime, str) else runtime
+        self.batches_pages = self.runtime.batch_pixels > 0
 
     def read(self, picture: np.ndarray) -> list[ReadLine]:
         return self.read_many([picture])[0]
 
-    def read_many(self, pictures: Sequence[np.ndarray]) -> list[list[ReadLine]]:
+    def read_many(self, images: Sequence[Image]) -> list[list[ReadLine]]:
+        return self._in_batches(images, self._read)
+
+    def decode_and_read(self, images: Sequence[Image]) -> list[ReadPage]:
+        """`read_many` for a caller that needs the pixels too."""
+        return self._in_batches(images, lambda held: list(map(ReadPage, self.runtime.pixels(held), self._read(held))))
+
+    def find_lines(self, picture: np.ndarray, angle: float) -> list[Line]:
+        (held,) = self.runtime.hold([picture])
+        scale = scale_for(held, OVERVIEW_PIXELS)
+        (found,) = self._answered([self._find(self.runtime.resized(held, scale), scale, angle)])
+        return found.lines
+
+    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
+        (held,) = self.runtime.hold([picture])
+        return list(read_crops(self.runtime, [Crop(held, line) for line in found], inside_only=inside_only))
+
+    def _in_batches(self, images: Sequence[Image], work: Callable[[list[Array]], list[Result]]) -> list[Result]:
+        results = []
+        for batch in batches(images, self.runtime.batch_pixels):
+            results += halving(lambda part: work(self.runtime.hold(part)), batch, self.runtime.out_of_memory)
+        return results
+
+    def _read(self, pictures: list[Array]) -> list[list[ReadLine]]:
         """The lines of all the pictures share strips."""
-        found = [self._page_lines(picture) for picture in pictures]
-        crops = (
-            _Crop(line, strips.cut(picture, line))
+        found = self._answered([self._page_lines(picture) for picture in pictures])
+        crops = [
+            Crop(picture, line)
             for picture, page in zip(pictures, found, strict=True)
             for line in page.running + page.extras
-        )
-        readings = self._read_crops(crops, inside_only=False)
+        ]
+        readings = read_crops(self.runtime, crops)
         pages = []
         for page in found:
             read = list(islice(readings, len(page.running)))
@@ -85,100 +119,60 @@ class FastOcr:
             pages.append([line for line in read if line.words])
         return pages
 
-    def find_lines(self, picture: np.ndarray, angle: float) -> list[Line]:
-        scale = scale_for(picture, OVERVIEW_PIXELS)
-        return self._find(resized(picture, scale), scale, angle).lines
+    def _answered(self, pages: Sequence[Steps[Result]]) -> list[Result]:
+        return in_step(pages, {Look: self.runtime.find, _Glance: self._legibilities})
 
-    def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
-        crops = (_Crop(line, strips.cut(picture, line)) for line in found)
-        return list(self._read_crops(crops, inside_only))
+    def _legibilities(self, glances: list[_Glance]) -> list[float]:
+        readings = read_crops(self.runtime, [crop for glance in glances for crop in glance.samples], at_a_glance=True)
+        return [mean_confidence(list(islice(readings, len(glance.samples)))) for glance in glances]
 
-    def _read_crops(self, crops: Iterator[_Crop], inside_only: bool) -> Iterator[ReadLine]:
-        batch = []
-        width = 0
-        for crop in crops:
-            batch.append(crop)
-            width += crop.pixels.shape[1]
-            if width > self.runtime.strip_width:
-                yield from self._read_strip(batch, inside_only)
-                batch = []
-                width = 0
-        if batch:
-            yield from self._read_strip(batch, inside_only)
-
-    def _read_strip(self, crops: list[_Crop], inside_only: bool, at_a_glance: bool = False) -> Iterator[ReadLine]:
-        strip, spans = strips.join([crop.pixels for crop in crops])
-        frames = self.runtime.recognise(strip)
-        probabilities, classes, struck = frames
-        confidence = probabilities[np.arange(len(classes)), classes]
-        doubted = [
-            slice(span.start + stretch.start, span.start + stretch.stop)
-            for span in spans
-            for stretch in spelling.doubted_stretches(probabilities[span], classes[span], confidence[span])
-        ]
-        if not at_a_glance:
-            reconsider(self.runtime, strip, frames, confidence, doubted)
-        for crop, span in zip(crops, spans, strict=True):
-            yield ctc.decode(
-                crop.line,
-                classes[span],
-                confidence[span],
-                CHARACTER_OF,
-                frame_width=strips.FRAME / strips.HEIGHT,
-                struck=struck[span] if struck[span].any() else None,
-                inside_only=inside_only,
-            )
-
-    def _find(self, view: np.ndarray, scale: float, angle: float) -> lines.Found:
+    def _find(self, view: Array, scale: float, angle: float) -> Steps[lines.Found]:
         """Lines in a view of the picture at `scale`, in the picture's pixels."""
-        found = lines.find(self.runtime.find, view, angle)
+        found = yield Look(view, angle)
         to_picture = np.eye(2, 3) / scale
         return lines.Found([line.moved(to_picture) for line in found.lines], found.sideways / scale)
 
-    def _page_lines(self, picture: np.ndarray) -> _PageLines:
+    def _page_lines(self, picture: Array) -> Steps[_PageLines]:
         scale = scale_for(picture, OVERVIEW_PIXELS)
-        overview = resized(picture, scale)
-        angle, found = self._find_upright(picture, overview, scale)
+        overview = self.runtime.resized(picture, scale)
+        angle, found = yield from self._find_upright(picture, overview, scale)
         running = found.lines
         close_scale = _scale_for_small_print(picture, running, scale)
         if close_scale > WORTHWHILE_ZOOM * scale:
-            running = self._find(resized(picture, close_scale), close_scale, angle).lines
-        from_afar = self._find(resized(overview, HEADLINE_ZOOM), scale * HEADLINE_ZOOM, angle).lines
+            running, _ = yield from self._find(self.runtime.resized(picture, close_scale), close_scale, angle)
+        distant_view = self.runtime.resized(overview, HEADLINE_ZOOM)
+        from_afar, _ = yield from self._find(distant_view, scale * HEADLINE_ZOOM, angle)
         headlines = [line for line in from_afar if line.height * close_scale > LARGEST_HEIGHT]
-        return _PageLines(running, extras=headlines + self._margin_notes(picture, found.sideways, scale, angle + 90))
+        notes = yield from self._margin_notes(picture, found.sideways, scale, angle + 90)
+        return _PageLines(running, extras=headlines + notes)
 
-    def _find_upright(self, picture: np.ndarray, overview: np.ndarray, scale: float) -> tuple[float, lines.Found]:
+    def _find_upright(self, picture: Array, overview: Array, scale: float) -> Steps[tuple[float, lines.Found]]:
         """The angle at which the page's text runs, and what the finder sees at that angle."""
         angle = 0.0
-        found = self._find(overview, scale, angle)
+        found = yield from self._find(overview, scale, angle)
         level_area = sum(line.length * line.height for line in found.lines) * scale**2
         if len(found.sideways) * SIDEWAYS_POINT_AREA > level_area:
             angle = 90.0
-            found = self._find(overview, scale, angle)
+            found = yield from self._find(overview, scale, angle)
         text_angle = main_angle(found.lines)
         if abs(text_angle - angle) > LARGEST_SKEW:
             angle = text_angle
-            found = self._find(overview, scale, angle)
-        if self._is_upside_down(picture, found.lines):
+            found = yield from self._find(overview, scale, angle)
+        if (yield from self._is_upside_down(picture, found.lines)):
             angle += 180
-            found = self._find(overview, scale, angle)
+            found = yield from self._find(overview, scale, angle)
         return angle, found
 
-    def _is_upside_down(self, picture: np.ndarray, found: list[Line]) -> bool:
+    def _is_upside_down(self, picture: Array, found: list[Line]) -> Steps[bool]:
         longest = sorted(found, key=lambda line: line.length / line.height)[-SAMPLE_LINES:]
         samples = [line.part(0, min(line.length, SAMPLE_LENGTH * line.height)) for line in longest]
-        as_found = self._legibility(picture, samples)
+        as_found = yield _Glance([Crop(picture, line) for line in samples])
         if as_found > CLEARLY_UPRIGHT:
             return False
-        upside_down = self._legibility(picture, [line.reversed() for line in samples])
+        upside_down = yield _Glance([Crop(picture, line.reversed()) for line in samples])
         return upside_down > as_found + UPSIDE_DOWN_LEAD
 
-    def _legibility(self, picture: np.ndarray, samples: list[Line]) -> float:
-        """At a glance, since a search for the best reading of upside-down text is long and in vain."""
-        crops = [_Crop(line, strips.cut(picture, line)) for line in samples]
-        return mean_confidence(list(self._read_strip(crops, inside_only=False, at_a_glance=True)))
-
-    def _margin_notes(self, picture: np.ndarray, points: np.ndarray, scale: float, angle: float) -> list[Line]:
+    def _margin_notes(self, picture: Array, points: np.ndarray, scale: float, angle: float) -> Steps[list[Line]]:
         """Text at right angles to the rest, such as a Bates number down the edge."""
         if len(points) < FEWEST_NOTE_POINTS:
             return []
@@ -186,17 +180,17 @@ class FastOcr:
         left, top = np.maximum(points.min(axis=0) - padding, 0).astype(int)
         right, bottom = (points.max(axis=0) + padding).astype(int)
         region = picture[top:bottom, left:right]
-        if not region.size:
+        if 0 in region.shape:
             return []
-        view = resized(region, scale)
-        found = self._find(view, scale, angle).lines
-        if self._is_upside_down(region, found):
-            found = self._find(view, scale, angle + 180).lines
+        view = self.runtime.resized(region, scale)
+        found, _ = yield from self._find(view, scale, angle)
+        if (yield from self._is_upside_down(region, found)):
+            found, _ = yield from self._find(view, scale, angle + 180)
         to_picture = np.array([[1, 0, left], [0, 1, top]])
         return [line.moved(to_picture) for line in found if line.length > SHORTEST_NOTE * line.height]
 
 
-def _scale_for_small_print(picture: np.ndarray, found: list[Line], scale: float) -> float:
+def _scale_for_small_print(picture: Array, found: list[Line], scale: float) -> float:
     total_length = sum(line.length for line in found)
     small_length = sum(line.length for line in found if line.height * scale < SMALLEST_HEIGHT)
     has_small_print = small_length > SMALL_PRINT_SHARE * total_length

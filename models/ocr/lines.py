@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from pagemill.models.ocr.strips import Line
-from pagemill.models.ocr.views import turned
+from pagemill.models.ocr.views import Array, turned
 
 CELL_HEIGHT = 2
 CELL_WIDTH = 4
@@ -45,6 +45,26 @@ class Found(NamedTuple):
     sideways: np.ndarray  # points (N, 2) that lie on text at right angles to `lines`
 
 
+class CellMaps(NamedTuple):
+    """The network's four figures, for one picture (rows, columns) or for many (pictures, rows, columns)."""
+
+    core: Array
+    sideways: Array
+    offset: Array
+    log_height: Array
+
+
+class Cells(NamedTuple):
+    """The cells of one picture that lie on cores, with their figures, and those (N, 2) on sideways text."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    core: np.ndarray
+    offset: np.ndarray
+    log_height: np.ndarray
+    sideways: np.ndarray
+
+
 def network_input(picture: np.ndarray) -> np.ndarray:
     """White becomes 0 and black 1."""
     return cv2.LUT(picture, np.linspace(1, 0, 256, dtype=np.float32))
@@ -71,52 +91,71 @@ def find(network: Callable[[np.ndarray], np.ndarray], picture: np.ndarray, angle
     level, to_picture = turned(picture, angle)
     height, width = level.shape
     padded = cv2.copyMakeBorder(level, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
-    core, sideways, offset, log_height = _cell_maps(network(network_input(padded)))
-    lines = [line.moved(to_picture) for line in _lines(core, offset, log_height)]
-    cells = np.argwhere(sideways > ON_SIDEWAYS_TEXT)[:, ::-1]
-    points = (cells + 0.5) * (CELL_WIDTH, CELL_HEIGHT)
+    maps = cell_maps(network(network_input(padded)))
+    rows, columns = np.nonzero(core_cells(maps))
+    core, offset, log_height = (figure[rows, columns] for figure in (maps.core, maps.offset, maps.log_height))
+    return fit(Cells(rows, columns, core, offset, log_height, np.argwhere(sideways_cells(maps))), to_picture)
+
+
+def fit(cells: Cells, to_picture: np.ndarray) -> Found:
+    lines = [line.moved(to_picture) for line in _lines(cells)]
+    points = (cells.sideways[:, ::-1] + 0.5) * (CELL_WIDTH, CELL_HEIGHT)
     return Found(lines, sideways=points @ to_picture[:, :2].T + to_picture[:, 2])
 
 
-def _cell_maps(scores: np.ndarray) -> np.ndarray:
-    """The network's output as one map of cells for each figure."""
-    rows, columns, _ = scores.shape
-    by_cell = scores.reshape(rows, columns, CELLS_PER_STEP, FIGURES_PER_CELL)
-    return by_cell.transpose(3, 0, 2, 1).reshape(FIGURES_PER_CELL, rows * CELLS_PER_STEP, columns)
+def cell_maps(scores: Array) -> CellMaps:
+    *pictures, rows, columns, _ = scores.shape
+    by_cell = scores.reshape(*pictures, rows, columns, CELLS_PER_STEP, FIGURES_PER_CELL).swapaxes(-2, -3)
+    shape = *pictures, rows * CELLS_PER_STEP, columns
+    return CellMaps(*(by_cell[..., figure].reshape(shape) for figure in range(FIGURES_PER_CELL)))
 
 
-def _core_cells(core: np.ndarray, offset: np.ndarray, log_height: np.ndarray) -> np.ndarray:
+def sideways_cells(maps: CellMaps) -> Array:
+    return maps.sideways > ON_SIDEWAYS_TEXT
+
+
+def core_cells(maps: CellMaps) -> Array:
+    core, _, offset, log_height = maps
     # A short waver in a core would cut a word in two, so doubtful cells between sure ones count.
-    bridge = np.ones((1, BRIDGE_CELLS), np.uint8)
-    bridged = cv2.morphologyEx((core > ON_CORE).view(np.uint8), cv2.MORPH_CLOSE, bridge)
-    on_core = (bridged > 0) & (core > MAYBE_ON_CORE)
+    far_from_core = ~_widened(core > ON_CORE)
+    on_core = ~_widened(far_from_core) & (core > MAYBE_ON_CORE)
     # Where two lines' cores touch, the upper cell points up to its axis and the lower one down to its own.
-    opens_next_line = on_core[:-1] & (offset[1:] - offset[:-1] > OFFSET_JUMP)
-    on_core[1:] &= ~opens_next_line
+    opens_next_line = on_core[..., :-1, :] & (offset[..., 1:, :] - offset[..., :-1, :] > OFFSET_JUMP)
+    on_core[..., 1:, :] &= ~opens_next_line
     # Small print that runs up to a logo or a headline cannot be read at their mean height.
     reach = SIZE_JUMP_CELLS
-    jumps = np.abs(log_height[:, 2 * reach :] - log_height[:, : -2 * reach]) > SIZE_JUMP
-    on_core[:, reach:-reach] &= ~(jumps & on_core[:, 2 * reach :] & on_core[:, : -2 * reach])
+    jumps = abs(log_height[..., 2 * reach :] - log_height[..., : -2 * reach]) > SIZE_JUMP
+    on_core[..., reach:-reach] &= ~(jumps & on_core[..., 2 * reach :] & on_core[..., : -2 * reach])
     return on_core
 
 
-def _lines(core: np.ndarray, offset: np.ndarray, log_height: np.ndarray) -> list[Line]:
+def _widened(marks: Array) -> Array:
+    """In place, by half a bridge to the left and to the right."""
+    for _ in range(BRIDGE_CELLS // 2):
+        pairs = marks[..., 1:] | marks[..., :-1]
+        marks[..., 1:] = pairs
+        marks[..., :-1] |= pairs
+    return marks
+
+
+def _lines(cells: Cells) -> list[Line]:
     """Fit an axis, by weighted least squares, to each connected group of core cells."""
-    on_core = _core_cells(core, offset, log_height)
-    label_count, labels, stats, _ = cv2.connectedComponentsWithStats(on_core.view(np.uint8), connectivity=4)
-    if label_count == 1:  # the background
+    rows, columns, core, offset, log_height, _ = cells
+    if not len(rows):
         return []
-    rows, columns = np.nonzero(on_core)
+    on_core = np.zeros((rows.max() + 1, columns.max() + 1), np.uint8)
+    on_core[rows, columns] = 1
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(on_core, connectivity=4)
     line_of_cell = labels[rows, columns].astype(np.intp) - 1
-    weight = 1 / (1 + np.exp(-core[rows, columns].astype(np.float64)))
+    weight = 1 / (1 + np.exp(-core.astype(np.float64)))
     mass = np.bincount(line_of_cell, weight)
 
     def mean_by_line(values: np.ndarray) -> np.ndarray:
         return np.bincount(line_of_cell, weight * values) / mass
 
-    heights = TYPICAL_HEIGHT * np.exp(mean_by_line(log_height[rows, columns]))
+    heights = TYPICAL_HEIGHT * np.exp(mean_by_line(log_height))
     x = (columns + 0.5) * CELL_WIDTH
-    y = (rows + 0.5) * CELL_HEIGHT + offset[rows, columns] * heights[line_of_cell]
+    y = (rows + 0.5) * CELL_HEIGHT + offset * heights[line_of_cell]
     centre_x = mean_by_line(x)
     centre_y = mean_by_line(y)
     x -= centre_x[line_of_cell]
@@ -140,8 +179,8 @@ def _lines(core: np.ndarray, offset: np.ndarray, log_height: np.ndarray) -> list
         knots = math.floor(widths[index] / height / KNOT_SPACING) + 1
         sag: tuple[float, ...] = ()
         if curved[index] and knots > 2:
-            cells = line_of_cell == index
-            sag = _sag((x[cells] - start) / (end - start), residuals[cells], knots)
+            own = line_of_cell == index
+            sag = _sag((x[own] - start) / (end - start), residuals[own], knots)
         line = Line(
             x0=float(centre_x[index] + start),
             y0=float(centre_y[index] + start * slopes[index]),

@@ -1,30 +1,73 @@
 """What it takes to run the fast tier's two networks. ONNX Runtime and torch each do it."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from types import ModuleType
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+
+from pagemill.models.ocr.jpeg import Image
+from pagemill.models.ocr.lines import Found
+from pagemill.models.ocr.strips import Line
+from pagemill.models.ocr.views import Array
 
 WEIGHTS = Path(__file__).with_name("weights")
 # The recogniser's scores for a frame: CTC's blank and the alphabet, and last "struck out".
 CLASS_SCORES = slice(-1)
 STRUCK_SCORE = -1
 
+Held = TypeVar("Held")  # a picture as a runtime holds it: it has a `shape`, and can be sliced
+
+
+class Look(NamedTuple, Generic[Held]):
+    """For the lines of a picture that run at about `angle`."""
+
+    picture: Held
+    angle: float
+
+
+class Crop(NamedTuple, Generic[Held]):
+    picture: Held
+    line: Line
+
 
 class Frames(NamedTuple):
     """For each step along a strip: each class's probability, the likeliest class, and whether it is struck out."""
 
-    probabilities: np.ndarray
-    classes: np.ndarray
-    struck: np.ndarray
+    probabilities: Array
+    classes: Array
+    struck: Array
 
 
 class NetworkRuntime(Protocol):
+    """Pictures, strips and frames stay with the runtime, which may be on a GPU, until they are `fetched`."""
+
     strip_width: int  # pixels of line that it does best to take at once
-    batches_pages: bool  # whether it gains from having the lines of several pages together
+    batch_pixels: int  # of the pages that it holds at once; 0 if it gains nothing from having several
+    arrays: ModuleType  # numpy or torch
+    out_of_memory: type[Exception]
 
-    def find(self, pixels: np.ndarray) -> np.ndarray:
-        """One float picture (H, W) to the line finder's scores (rows, columns, channels)."""
+    def hold(self, images: Sequence[Image]) -> list[Any]:
+        """A batch of pages, decoded. The other methods take the pictures of one batch at a time."""
 
-    def recognise(self, strip: np.ndarray) -> Frames:
+    def pixels(self, pictures: Sequence[Any]) -> list[np.ndarray]:
+        """What `hold` decoded."""
+
+    def resized(self, picture: Any, scale: float) -> Any: ...
+
+    def find(self, looks: Sequence[Look[Any]]) -> list[Found]: ...
+
+    def cut(self, crops: Sequence[Crop[Any]]) -> tuple[Array, list[slice]]:
+        """One strip of ink, and the frames that each crop takes in it."""
+
+    def warped(self, strip: Array, move: np.ndarray, width: int) -> Array:
+        """The strip after an affine map."""
+
+    def placed(self, array: np.ndarray) -> Array: ...
+
+    def fetched(self, arrays: Sequence[Array]) -> list[np.ndarray]:
+        """Each call waits for the device."""
+
+    def recognise(self, strip: Array) -> Frames:
         """One strip, as `strips.join` makes it, to its frames."""

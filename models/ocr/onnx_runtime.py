@@ -1,8 +1,12 @@
 """The networks in int8 on a CPU, through ONNX Runtime."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames
+from pagemill.models.ocr import lines
+from pagemill.models.ocr.host import Host
+from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Frames, Look
 from pagemill.models.onnx_sessions import cpu_session
 
 
@@ -15,16 +19,15 @@ class Network:
         return batch_scores[0]
 
 
-class OnnxRuntime:
+class OnnxRuntime(Host):
     strip_width = 4096  # keeps a layer's activations in the CPU's cache
-    batches_pages = False
 
     def __init__(self) -> None:
         self._finder = Network("line_finder")
         self._recogniser = Network("recogniser")
 
-    def find(self, pixels: np.ndarray) -> np.ndarray:
-        return self._finder(pixels)
+    def find(self, looks: Sequence[Look[np.ndarray]]) -> list[lines.Found]:
+        return [lines.find(self._finder, picture, angle) for picture, angle in looks]
 
     def recognise(self, strip: np.ndarray) -> Frames:
         (scores,) = self._recogniser(strip)

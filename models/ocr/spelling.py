@@ -21,8 +21,6 @@ from pagemill.models.ocr.dictionary import is_word
 from pagemill.models.ocr.network_runtime import WEIGHTS
 
 WORD_LIST = WEIGHTS / "words.txt.gz"
-SURE = 0.85
-LONGEST_STRETCH = 120  # frames
 # The network learnt on print that is worn past reading, so on real paper it is right more often than it believes.
 CALIBRATION_EXPONENT = 0.5
 SHORTEST_DICTIONARY_WORD = 4  # letters: most shorter strings are a word in some language
@@ -34,7 +32,6 @@ MIXED_CASE_ODDS = 0.5
 LOOK_ALIKE_ODDS = 0.2
 COUNT_EXPONENT = 0.35
 
-_SPACE = CLASS_OF[" "]
 _PUNCTUATED = re.compile(r"""[("'«¿¡\[]{0,2}(?P<core>.*?)(?:'s)?[)\]"'».,;:!?]{0,3}""")
 _FIGURE = re.compile(r"[-$€£§#]?\d[\d.,/:-]*(?:%|st|nd|rd|th|er|ère|ème|º)?")
 _WELL_FORMED_FIGURE = re.compile(
@@ -64,27 +61,6 @@ def with_umlaut(word: str) -> str:
     """On a coarse scan a ü is two dotted strokes, which only the whole word can tell from ii."""
     joined = word.replace("ii", "ü")
     return joined if joined != word and _odds(joined) > _odds(word) else word
-
-
-def doubted_stretches(probabilities: np.ndarray, classes: np.ndarray, confidence: np.ndarray) -> list[slice]:
-    """The doubtful stretches between two clear spaces. Each character's `confidence` is corrected in place."""
-    frames = np.arange(len(classes))
-    is_character = classes != BLANK
-    # A character that is shared between two frames is in no doubt for that, and nor are the blanks beside it.
-    in_frame_before = probabilities[frames - 1, classes]
-    in_frame_after = probabilities[(frames + 1) % len(frames), classes]
-    shared = confidence + in_frame_before + in_frame_after
-    inside_run = (classes == np.roll(classes, 1)) & (classes == np.roll(classes, -1))
-    other_characters = 1 - confidence - probabilities[:, BLANK]
-    doubted = inside_run & (confidence < SURE)
-    doubted |= is_character & ((shared < SURE) | (other_characters > 1 - SURE))
-    np.minimum(shared, 1 - other_characters, out=confidence, where=is_character)
-
-    clear_spaces = np.flatnonzero((classes == _SPACE) & (confidence > SURE))
-    edges = np.concatenate([[-1], clear_spaces, [len(classes)]])
-    indexes = np.unique(np.searchsorted(edges, np.flatnonzero(doubted)))
-    stretches = map(slice, (edges[indexes - 1] + 1).tolist(), edges[indexes].tolist())
-    return [stretch for stretch in stretches if 0 < stretch.stop - stretch.start <= LONGEST_STRETCH]
 
 
 def settle(looks: Sequence[dict[str, Reading]], classes: np.ndarray, confidence: np.ndarray) -> None:

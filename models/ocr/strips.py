@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from pagemill.models.ocr.views import between_pixel_centres
+from pagemill.models.ocr.views import Array, between_pixel_centres
 
 HEIGHT = 32
 FRAME = 4  # pixels of strip for each step of the recogniser's output
@@ -24,6 +24,7 @@ INVERTED_DEVIATIONS = 0.15  # if the mean is this much lighter than the median, 
 NOISE_FLOOR = 6  # grey levels
 LEAST_INK = -0.75
 MOST_INK = 1.75
+INK_SAMPLE = np.s_[1::2, ::3]  # the pixels of a crop that it is measured on
 
 
 class Line(NamedTuple):
@@ -97,10 +98,12 @@ class Line(NamedTuple):
     def crop_to_page(self) -> np.ndarray:
         """The affine map from a point of this line's crop to the page."""
         step = self.height / HEIGHT
-        along = np.array([self.x1 - self.x0, self.y1 - self.y0]) / max(self.length, 1e-6) * step
-        down = np.array([-along[1], along[0]])
-        origin = np.array([self.x0, self.y0]) - (along * MARGIN + down / 2) * HEIGHT
-        return np.column_stack([along, down, origin])
+        length = max(self.length, 1e-6)
+        cos = (self.x1 - self.x0) / length * step
+        sin = (self.y1 - self.y0) / length * step
+        left = self.x0 - (cos * MARGIN - sin / 2) * HEIGHT
+        top = self.y0 - (sin * MARGIN + cos / 2) * HEIGHT
+        return np.array([[cos, -sin, left], [sin, cos, top]])
 
 
 def overlap(line: Line, others: Sequence[Line]) -> float:
@@ -116,12 +119,27 @@ def overlap(line: Line, others: Sequence[Line]) -> float:
     return shared / max(2 * LETTER_REACH * line.height * line.length, 1e-6)
 
 
+def width_of(line: Line, height: int = HEIGHT) -> int:
+    """Of the line's crop."""
+    frames = math.ceil((line.length / line.height + 2 * MARGIN) * HEIGHT / FRAME)
+    return frames * FRAME * height // HEIGHT
+
+
+def oversampling(line: Line, height: int = HEIGHT) -> int:
+    """Warping samples without averaging, so large type is cut at its own size and then shrunk."""
+    return max(1, round(line.height / height))
+
+
+def sag_of_columns(line: Line, columns: np.ndarray, height: int) -> np.ndarray:
+    """In the pixels of a crop that is `height` high."""
+    step = line.height / height
+    return line.sag_at(columns * step - MARGIN * line.height) / step
+
+
 def cut(page: np.ndarray, line: Line, height: int = HEIGHT) -> np.ndarray:
     """The line's pixels, upright and `height` high."""
-    frames = int(np.ceil((line.length / line.height + 2 * MARGIN) * HEIGHT / FRAME))
-    width = frames * FRAME * height // HEIGHT
-    # Warping samples without averaging, so large type is cut at its own size and then shrunk.
-    oversample = max(1, round(line.height / height))
+    width = width_of(line, height)
+    oversample = oversampling(line, height)
     to_page = line.crop_to_page()
     to_page[:, :2] *= HEIGHT / (height * oversample)
     to_page = between_pixel_centres(to_page)
@@ -137,32 +155,41 @@ def cut(page: np.ndarray, line: Line, height: int = HEIGHT) -> np.ndarray:
 def _warp_curved(page: np.ndarray, line: Line, to_page: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     width, height = size
     columns, rows = np.meshgrid(np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32))
-    step = line.height / height
-    rows += line.sag_at(columns[0] * step - MARGIN * line.height) / step
+    rows += sag_of_columns(line, columns[0], height)
     x, y = np.moveaxis(cv2.transform(np.dstack([columns, rows]), to_page), -1, 0)
     return cv2.remap(page, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def ink(crop: np.ndarray) -> np.ndarray:
     """Paper becomes 0 and ink about 1, whatever the contrast and whichever of them is darker."""
-    sample = crop[1::2, ::3].ravel()
+    sample = crop[INK_SAMPLE].ravel()
     middle = sample.size // 2
     paper = float(np.partition(sample, middle)[middle])
     mean, deviation = (figure.item() for figure in cv2.meanStdDev(sample))
-    polarity = 1 if mean <= paper + INVERTED_DEVIATIONS * deviation else -1
+    return cv2.LUT(crop, ink_of(np.arange(256, dtype=np.float32), paper, mean, deviation))
+
+
+def ink_of(grey: Array, paper: Array, mean: Array, deviation: Array) -> Array:
+    is_inverted = mean > paper + INVERTED_DEVIATIONS * deviation
+    polarity = 1 - 2 * is_inverted
     gain = polarity / (INK_DEVIATIONS * deviation + NOISE_FLOOR)
-    levels = (paper - np.arange(256, dtype=np.float32)) * gain
-    return cv2.LUT(crop, levels.clip(LEAST_INK, MOST_INK))
+    return ((paper - grey) * gain).clip(LEAST_INK, MOST_INK)
+
+
+def spans_of(widths: Sequence[int]) -> list[slice]:
+    """The frames that crops of these widths take in a strip."""
+    spans = []
+    left = GAP
+    for width in widths:
+        spans.append(slice(left // FRAME, (left + width) // FRAME))
+        left += width + GAP
+    return spans
 
 
 def join(crops: Sequence[np.ndarray]) -> tuple[np.ndarray, list[slice]]:
     """One strip of ink, and the frames that each crop takes in it. No line pays for another's length."""
     strip = np.zeros((HEIGHT, GAP + sum(crop.shape[1] + GAP for crop in crops)), np.float32)
-    frames = []
-    left = GAP
-    for crop in crops:
-        right = left + crop.shape[1]
-        strip[:, left:right] = ink(crop)
-        frames.append(slice(left // FRAME, right // FRAME))
-        left = right + GAP
-    return strip, frames
+    spans = spans_of([crop.shape[1] for crop in crops])
+    for crop, span in zip(crops, spans, strict=True):
+        strip[:, span.start * FRAME : span.stop * FRAME] = ink(crop)
+    return strip, spans

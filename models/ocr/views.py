@@ -1,12 +1,15 @@
 """A picture at another scale or angle."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 LARGEST_ZOOM = 2.0
+PAPER_SAMPLING = 8  # pixels between those that tell the grey of the paper
+
+Array = Any  # numpy's or torch's: code that takes one uses only what they have in common
 
 
 class View(NamedTuple):
@@ -14,9 +17,19 @@ class View(NamedTuple):
     to_picture: np.ndarray  # the affine map back
 
 
-def scale_for(picture: np.ndarray, pixel_count: int) -> float:
+class Turn(NamedTuple):
+    to_view: np.ndarray
+    rows: int
+    columns: int
+
+    @property
+    def to_picture(self) -> np.ndarray:
+        return cv2.invertAffineTransform(self.to_view)
+
+
+def scale_for(picture: Array, pixel_count: int) -> float:
     """The scale at which the picture has that many pixels, unless that would enlarge it to no purpose."""
-    return min(LARGEST_ZOOM, math.sqrt(pixel_count / picture.size))
+    return min(LARGEST_ZOOM, math.sqrt(pixel_count / math.prod(picture.shape)))
 
 
 def resized(picture: np.ndarray, scale: float) -> np.ndarray:
@@ -35,14 +48,19 @@ def turned(picture: np.ndarray, angle: float) -> View:
     """The picture turned so that text at `angle` runs level."""
     if angle == 0:
         return View(picture, np.eye(2, 3))
-    rows, columns = picture.shape
+    turn = turning(picture.shape, angle)
+    paper = float(np.median(picture[::PAPER_SAMPLING, ::PAPER_SAMPLING]))
+    pixels = cv2.warpAffine(picture, between_pixel_centres(turn.to_view), (turn.columns, turn.rows), borderValue=paper)
+    return View(pixels, turn.to_picture)
+
+
+def turning(shape: tuple[int, ...], angle: float) -> Turn:
+    rows, columns = shape
     turn = cv2.getRotationMatrix2D((0, 0), angle, 1)
     corners = np.array([[0, 0], [columns, 0], [0, rows], [columns, rows]]) @ turn[:, :2].T
     turn[:, 2] = -corners.min(axis=0)
     width, height = np.ptp(corners, axis=0).round().astype(int).tolist()
-    paper = float(np.median(picture[::8, ::8]))
-    pixels = cv2.warpAffine(picture, between_pixel_centres(turn), (width, height), borderValue=paper)
-    return View(pixels, cv2.invertAffineTransform(turn))
+    return Turn(turn, rows=height, columns=width)
 
 
 def between_pixel_centres(matrix: np.ndarray) -> np.ndarray:

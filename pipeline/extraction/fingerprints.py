@@ -40,7 +40,7 @@ PAGE_CODE = (
     "pipeline/types/outages.py",
     "pipeline/types/page.py",
 )
-OCR_CODE = ("models/ocr/*.py", "models/ocr/handwriting/*.py", "models/onnx_sessions.py")
+OCR_CODE = ("models/ocr/*.py", "models/ocr/device/*.py", "models/ocr/handwriting/*.py", "models/onnx_sessions.py")
 FIELD_CODE = (
     "pipeline/extraction/**/*.py",
     "pipeline/text/**/*.py",

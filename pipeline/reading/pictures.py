@@ -1,10 +1,13 @@
 """A page as grey pixels."""
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pymupdf
+
+if TYPE_CHECKING:
+    from pagemill.models.ocr.jpeg import Jpeg
 
 POINTS_PER_INCH = 72
 DRAWING_DPI = 220  # for text that is drawn, not scanned
@@ -22,6 +25,15 @@ class Picture(NamedTuple):
 
     pixels: np.ndarray
     scale: float
+
+
+class CompressedPicture(NamedTuple):
+    jpeg: "Jpeg"
+    scale: float
+
+    def decoded(self) -> Picture | None:
+        pixels = self.jpeg.decoded()
+        return None if pixels is None else Picture(pixels, self.scale)
 
 
 class _ImageObject(NamedTuple):
@@ -77,9 +89,9 @@ def _scanned_dpi(picture: dict[str, Any]) -> float:
     return POINTS_PER_INCH * max(columns_per_point, rows_per_point)
 
 
-def bare_jpeg(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> Picture | None:
+def bare_jpeg(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> CompressedPicture | None:
     """For a page that paints nothing but one upright JPEG: decoding it takes a third of the time of rendering."""
-    import cv2  # only the OCR pool needs it
+    from pagemill.models.ocr.jpeg import Jpeg  # only the OCR pool needs OpenCV
 
     if not page.parent.is_pdf or len(pictures) != 1 or page.rotation:
         return None
@@ -95,10 +107,11 @@ def bare_jpeg(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> Picture | N
     encoded = page.parent.xref_stream_raw(image.xref)
     if _END_OF_JPEG not in encoded[-_LONGEST_JPEG_PADDING:]:
         return None  # cut short: OpenCV would fill it with grey, where MuPDF reports the damage
-    pixels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION)
-    if pixels is None or pixels.shape != (image.height, image.width):
+    jpeg = Jpeg.of(encoded)
+    if jpeg is None or jpeg.shape != (image.height, image.width):
         return None
-    return Picture(pixels[: math.ceil(page.rect.height * scale)], scale)
+    shown_rows = min(image.height, math.ceil(page.rect.height * scale))
+    return CompressedPicture(jpeg._replace(shape=(shown_rows, image.width)), scale)
 
 
 def _is_plain_jpeg(document: pymupdf.Document, image: _ImageObject, picture: dict[str, Any]) -> bool:

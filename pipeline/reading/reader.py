@@ -1,5 +1,6 @@
 """Everything that parses a user's file. It runs in a child process (see `isolation.py`)."""
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +31,7 @@ from pagemill.pipeline.types.page import Box, Page, Route
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
     from pagemill.models.ocr.ctc import ReadLine
+    from pagemill.models.ocr.jpeg import Image
     from pagemill.models.ocr.vision import VisionOcr
     from pagemill.pipeline.intake.containers import Member
     from pagemill.pipeline.reading.handwriting.reading import HandwritingReader
@@ -44,7 +46,7 @@ _DAMAGE_WARNINGS = (
     "read error",
     "cannot draw",
 )
-MOST_PIXELS_AHEAD = 4 * pictures.MOST_PIXELS
+MOST_PIXELS_AHEAD = 8 * pictures.MOST_PIXELS  # 36 A4 pages at 300 dpi
 
 
 class ReaderOptions(NamedTuple):
@@ -126,16 +128,19 @@ class Reader:
     def read_ahead(self, pages: list[tuple[Path, int]]) -> None:
         """Put pages through the fast tier together, and keep its lines for `read_scan`."""
         self._read_ahead = {}
-        batch: dict[_PageKey, pictures.Picture] = {}
+        images: dict[_PageKey, Image] = {}
+        scales = {}
         for path, number in pages:
+            if sum(math.prod(image.shape) for image in images.values()) >= MOST_PIXELS_AHEAD:
+                break
+            key = _PageKey(path, number)
             page = self._page(path, number)
-            picture = self._unread_part(page, self._layer(page))
-            has_room = sum(other.pixels.size for other in batch.values()) < MOST_PIXELS_AHEAD
-            if not self._damage() and has_room:
-                batch[_PageKey(path, number)] = picture
-        lines_by_page = self._scans.fast.read_many([picture.pixels for picture in batch.values()])
-        for key, lines in zip(batch, lines_by_page, strict=True):
-            self._read_ahead[key] = batch[key], lines
+            layer = self._layer(page)
+            image, scales[key] = self._bare_jpeg(page, layer) or self._unread_part(page, layer)
+            if not self._damage():
+                images[key] = image
+        for key, read in zip(images, self._scans.fast.decode_and_read(list(images.values())), strict=True):
+            self._read_ahead[key] = pictures.Picture(read.pixels, scales[key]), read.lines
 
     def read_scan(self, path: Path, number: int) -> ScannedPage:
         page = self._page(path, number)
@@ -245,6 +250,14 @@ class Reader:
         return picture if layer.signals.is_scan else without_words(picture, layer.tokens)
 
     def _picture(self, page: pymupdf.Page, layer: TextLayer) -> pictures.Picture:
+        jpeg = self._bare_jpeg(page, layer)
+        if jpeg and (picture := jpeg.decoded()):
+            return picture
+        signals = layer.signals
+        return pictures.for_reading(page, layer.painting.pictures, signals.is_scan, signals.has_unread_drawn_text)
+
+    def _bare_jpeg(self, page: pymupdf.Page, layer: TextLayer) -> pictures.CompressedPicture | None:
+        """None for a page that must be rendered. One with too many pixels is refused before either is done."""
         shown = layer.painting.pictures
         limit = self._options.page_pixels
         pixels = sum(picture["width"] * picture["height"] for picture in shown)
@@ -253,8 +266,7 @@ class Reader:
         is_scan = layer.signals.is_scan
         has_drawn_text = layer.signals.has_unread_drawn_text
         is_bare_scan = is_scan and not len(layer.painting.shapes.boxes) and not has_drawn_text
-        jpeg = pictures.bare_jpeg(page, shown) if is_bare_scan else None
-        return jpeg or pictures.for_reading(page, shown, is_scan, has_drawn_text)
+        return pictures.bare_jpeg(page, shown) if is_bare_scan else None
 
     def _document(self, path: Path) -> OpenDocument:
         if self._open is None or self._open.path != path:

@@ -20,6 +20,7 @@ LOST_MOUNT = (errno.ESTALE, errno.ENOTCONN, errno.EHOSTDOWN)
 _FAULTS = (*SHORTAGES, *LOST_MOUNT, errno.EIO, errno.EROFS, errno.EACCES, errno.EPERM)
 # MuPDF, OpenCV, ONNX Runtime and torch say these in words only.
 FAILED_ALLOCATION = re.compile(r"alloc \(.*\) failed|Failed to allocate|bad_alloc|allocate memory|out of memory")
+_GPU_FAULT = re.compile(r"(CUDA|HIP) (out of memory|error)|cuDNN error")  # a page asks a card for a bounded amount
 _SYSTEM_ERROR = re.compile(r"code=2: .*: (?P<words>[^:]+)$|\[ONNXRuntimeError\].*system error number (?P<number>\d+)")
 
 
@@ -70,7 +71,7 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 def _fault_in(error: BaseException) -> str | None:
     is_databases = any(kind.__name__ == "OperationalError" for kind in type(error).__mro__)  # each driver has its own
-    if is_databases or isinstance(error, ImportError):
+    if is_databases or isinstance(error, ImportError) or _GPU_FAULT.match(str(error)):
         return first_line(error)
     number = _error_number(error)
     if number in _NO_ROOM:

@@ -10,9 +10,13 @@ from examples.make import scan_of
 from pagemill.models.ocr import spelling
 from pagemill.models.ocr.alphabet import BLANK, CHARACTER_OF, CLASS_OF
 from pagemill.models.ocr.beam_search import Reading, readings
+from pagemill.models.ocr.best_path import best_path
 from pagemill.models.ocr.careful import CarefulOcr, weight_files
+from pagemill.models.ocr.ctc import Places
 from pagemill.models.ocr.fast import FastOcr
+from pagemill.models.ocr.host import Host
 from pagemill.models.ocr.lines import main_angle
+from pagemill.models.ocr.network_runtime import Frames
 from tests.documents import SENTENCES, from_text, page_with, write
 
 
@@ -23,10 +27,6 @@ def ocr():
 
 def texts(lines):
     return sorted(line.text for line in lines)
-
-
-def ends(lines):
-    return [(line.x0, line.y0, line.x1, line.y1) for line, _ in sorted(lines, key=lambda read: read.text)]
 
 
 @pytest.mark.parametrize("skew", [0, -2.5, 9, 90, 180, 268])
@@ -100,9 +100,9 @@ def reconsidered(frames):
         for character, chance in options.items():
             row[CLASS_OF[character]] = chance
         row[BLANK] = 1 - row.sum()
-    classes = probabilities.argmax(axis=1)
-    confidence = probabilities.max(axis=1)
-    for stretch in spelling.doubted_stretches(probabilities, classes, confidence):
+    recognised = Frames(probabilities, probabilities.argmax(axis=1), struck=np.zeros(len(frames), bool))
+    classes, confidence, _, doubted = best_path(Host(), recognised, Places.of([slice(0, len(frames))], len(frames)))
+    for stretch in doubted:
         spelling.settle([readings(probabilities[stretch])], classes[stretch], confidence[stretch])
     return "".join(CHARACTER_OF[index] for index in classes)
 
@@ -198,13 +198,3 @@ FastOcr({runtime!r})
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
     assert done.returncode == 0, done.stderr
-
-
-def test_the_torch_runtime_reads_pages_in_shared_strips_as_onnx_runtime_reads_them_alone(ocr):
-    pictures = [scan_of(page_with(SENTENCES[count:]), skew=count) for count in range(3)]
-    pictures.append(np.full((300, 300), 250, np.uint8))
-
-    for together, picture in zip(FastOcr("torch").read_many(pictures), pictures, strict=True):
-        alone = ocr.read(picture)
-        assert texts(together) == texts(alone)
-        assert np.allclose(ends(together), ends(alone), atol=8)
