@@ -4,12 +4,13 @@ import sys
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, Any, BinaryIO, Literal
 
 import typer
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import pagemill
+from pagemill.cli import filters
 from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, Verbose, settings_from
 from pagemill.pipeline.types.errors import UsageError
 
@@ -29,6 +30,7 @@ def _opened_for_export(path: Path | None) -> AbstractContextManager[BinaryIO]:
 
 @app.command()
 def export(
+    context: Context,
     what: Literal["records", "pages", "chunks", "line-items", "labels", "decisions", "pdf"],
     store: StorePath,
     document: Annotated[
@@ -39,13 +41,31 @@ def export(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Instead of standard output. For every document's pdf, a folder.")
     ] = None,
+    columns: Annotated[list[str] | None, Option(help="Only these columns, with commas between them.")] = None,
+    sort: Annotated[str | None, Option(help="A column, with a minus before it for the largest first.")] = None,
+    kind: filters.Kind = None,
+    status: filters.Status = None,
+    party: filters.Party = None,
+    date_from: filters.DateFrom = None,
+    date_to: filters.DateTo = None,
+    date_field: filters.DateField = None,
+    min_amount: filters.MinAmount = None,
+    max_amount: filters.MaxAmount = None,
+    currency: filters.Currency = None,
+    rule: filters.Rule = None,
+    governing_law: filters.GoverningLaw = None,
+    notice_within: filters.NoticeWithin = None,
+    expires_within: filters.ExpiresWithin = None,
     password: Passwords = None,
     tenant: Tenant = "default",
     verbose: Verbose = 0,
 ) -> None:
     """Write records, pages, chunks or line items, reviewers' labels and decisions, or searchable PDFs."""
     opened = pagemill.Store(store, tenant, settings_from(None, password))
+    given = filters.given(context)
     if what == "pdf":
+        if given or columns or sort:
+            raise UsageError("bad_export", "pdf takes no filters, columns or order.")
         _export_pdfs(opened, document, output)
         return
     if document:
@@ -53,13 +73,17 @@ def export(
     if format in ("parquet", "xlsx") and output is None and sys.stdout.isatty():
         raise UsageError("bad_export", f"{format} is not text. Give a file with -o.")
     with _opened_for_export(output) as file:
-        count = opened.export(what, file, format=format, everything=everything)
+        count = opened.export(
+            what, file, format=format, everything=everything, columns=columns or (), sort=sort, **given
+        )
     message = f"Exported {count:,} {what}."
-    if not everything and what in ("records", "line-items"):
-        held = sum(number for state, number in opened.status().documents.items() if state != "accepted")
-        if held:
-            message += f" {held:,} not accepted: --all adds them."
+    if what in ("records", "line-items") and not (everything or status) and (held := _not_accepted(opened, given)):
+        message += f" {held:,} not accepted: --all adds them."
     typer.echo(message, err=True)
+
+
+def _not_accepted(opened: "pagemill.Store", given: dict[str, Any]) -> int:
+    return opened.table(limit=1, **given).count - opened.table(limit=1, status="accepted", **given).count
 
 
 def _export_pdfs(opened: "pagemill.Store", document: str | None, output: Path | None) -> None:
@@ -133,21 +157,33 @@ def show(
             console.print_record(record, opened.record)
         if not (as_json or record.fields or record.parts):
             typer.echo(opened.markdown(document), nl=False)
+        newest = opened.versions(record.document_id)[0]
+        if newest.version > record.version:
+            typer.echo(f"This is version {record.version}. Version {newest.version}: {newest.status}.", err=True)
 
 
 @app.command()
 def search(
+    context: Context,
     store: StorePath,
     query: Annotated[
         list[str] | None, Argument(help='Words that are all on one page; "in quotes" for a phrase.')
     ] = None,
-    party: Annotated[str | None, Option(help="Part of a party's, vendor's or buyer's name.")] = None,
-    governing_law: str | None = None,
-    kind: Annotated[str | None, Option(help="The record's schema.")] = None,
-    status: str | None = None,
-    notice_within: Annotated[int | None, Option(min=0, help="Notice must be given in the next so many days.")] = None,
-    expires_within: Annotated[int | None, Option(min=0, help="It expires in the next so many days.")] = None,
+    kind: filters.Kind = None,
+    status: filters.Status = None,
+    party: filters.Party = None,
+    date_from: filters.DateFrom = None,
+    date_to: filters.DateTo = None,
+    date_field: filters.DateField = None,
+    min_amount: filters.MinAmount = None,
+    max_amount: filters.MaxAmount = None,
+    currency: filters.Currency = None,
+    rule: filters.Rule = None,
+    governing_law: filters.GoverningLaw = None,
+    notice_within: filters.NoticeWithin = None,
+    expires_within: filters.ExpiresWithin = None,
     limit: Annotated[int, Option(min=1)] = 20,
+    offset: Annotated[int, Option(min=0, help="Pass over so many hits.")] = 0,
     as_json: AsJson = False,
     tenant: Tenant = "default",
     verbose: Verbose = 0,
@@ -155,14 +191,16 @@ def search(
     """Search page text and fields."""
     from pagemill.cli import console
 
-    filters = {"party": party, "governing_law": governing_law, "kind": kind, "status": status}
-    hits = pagemill.Store(store, tenant).search(
-        " ".join(query or ()), limit=limit, notice_within=notice_within, expires_within=expires_within, **filters
-    )
+    words = " ".join(query or ())
+    hits = pagemill.Store(store, tenant).search(words, limit=limit, offset=offset, **filters.given(context))
     if as_json:
         console.print_json(hits)
     else:
         console.print_hits(hits)
+    total = f"{hits.total:,}" if hits.is_exact else f"more than {hits.total:,}"
+    seen = offset + len(hits)
+    more = f" --offset {seen} gives the next." if seen < hits.total else ""
+    typer.echo(f"Hits: {len(hits):,} of {total}.{more}", err=True)
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """Records and pages as JSON lines or Parquet."""
 
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -9,7 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic_core import to_json
 
-from pagemill.pipeline.doctypes.registry import type_of
+from pagemill.pipeline.export.cells import flat_cell
+from pagemill.pipeline.export.columns import Column
+from pagemill.pipeline.export.shown import Shown
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.page import Mark, Page, Span
 from pagemill.pipeline.types.record import Record
@@ -28,6 +29,16 @@ _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
 _COUNT = pa.int32()
 _NUMBER = pa.float64()
+_MONEY = pa.decimal128(38, DECIMALS)
+_FLAT_TYPES = {
+    "date": pa.date32(),
+    "moment": pa.timestamp("us", "UTC"),
+    "money": _MONEY,
+    "number": _NUMBER,
+    "integer": _COUNT,
+    "percent": _NUMBER,
+    "yes_no": pa.bool_(),
+}
 _BOX = pa.list_(_NUMBER)
 _EVIDENCE = pa.list_(_struct(document_id=_TEXT, span_id=_TEXT, quotation=_TEXT, version=_COUNT, page=_COUNT, bbox=_BOX))
 _COVERAGE = _struct(
@@ -79,7 +90,7 @@ RECORD_COLUMNS = pa.schema(
         sections=_struct(used=_TEXTS, left_out=_TEXTS, failed=_TEXTS, unresolved=_TEXTS),
         direction=pa.string(),
         currency=pa.string(),
-        **dict.fromkeys(SIGNED_AMOUNTS, pa.decimal128(38, DECIMALS)),
+        **dict.fromkeys(SIGNED_AMOUNTS, _MONEY),
     )
 )
 PAGE_COLUMNS = pa.schema(
@@ -142,7 +153,7 @@ def page_row(document: Document, page: Page) -> Row:
     }
 
 
-def record_row(record: Record) -> Row:
+def _nested_row(record: Record) -> Row:
     """For Parquet, where a column has one type: values that are not plain text become JSON."""
     row = record.model_dump()
     holders = [(row, "provenance"), *((source, "metadata") for source in row["sources"])]
@@ -150,17 +161,46 @@ def record_row(record: Record) -> Row:
     for holder, key in holders:
         if not isinstance(holder[key], str | None):
             holder[key] = to_json(holder[key]).decode()
-    return row | _signed_amounts(record)
+    return row
 
 
-def _signed_amounts(record: Record) -> Row:
-    """An invoice's amounts as columns that can be summed."""
-    direction = type_of(record).direction(record)
-    if not direction:
-        return {}
-    values = type_of(record).signed_values(record)
-    amounts = {name: round(Decimal(values[name]["amount"]), DECIMALS) for name in SIGNED_AMOUNTS if values.get(name)}
-    return {"direction": direction, "currency": values.get("currency"), **amounts}
+def write_records_parquet(records: Iterator[Shown], columns: Sequence[Column], is_whole: bool, file: BinaryIO) -> int:
+    """Flat columns, and if it `is_whole` the record's own nested ones after them."""
+    nested = {field.name: field.type for field in RECORD_COLUMNS} if is_whole else {}
+    flat = _beside_nested(columns) if is_whole else {column.name: column for column in columns}
+    types = {name: _FLAT_TYPES.get(column.type, _TEXT) for name, column in flat.items()}
+
+    def row(shown: Shown) -> Row:
+        cells = {
+            name: _of_type(flat_cell(column.value(shown), column.type), types[name]) for name, column in flat.items()
+        }
+        return _nested_row(shown.as_stated) | cells if is_whole else cells
+
+    return write_parquet(map(row, records), pa.schema(types | nested | types), file)
+
+
+def _beside_nested(columns: Sequence[Column]) -> dict[str, Column]:
+    """`issues` stays a list, and a user's field gives way to a key of the record."""
+    flat = {}
+    for column in columns:
+        if column.group != "record" and column.name in Record.model_fields:
+            flat[f"field_{column.name}"] = column
+        elif column.name != "issues":
+            flat[column.name] = column
+    return flat
+
+
+def _of_type(cell: Any, wanted: pa.DataType) -> Any:
+    """A sum that is a formula has no place among numbers. Its quotation gives it."""
+    if cell is None:
+        return None
+    if wanted == _TEXT:
+        return str(cell)
+    if isinstance(cell, str):
+        return None
+    if wanted == _MONEY:
+        return round(cell, DECIMALS)
+    return float(cell) if wanted == _NUMBER else cell
 
 
 def write_jsonl(rows: Iterable[Row | Record], file: BinaryIO) -> int:

@@ -1,142 +1,26 @@
-"""Records as CSV and xlsx: a row for each record, and a row for each item of its lists.
-
-Amounts have their sign here, so that the sum of a column is right.
-"""
+"""Write rows as CSV or as a workbook. Users' text stays text in both."""
 
 import csv
 import io
-import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import date
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from pagemill.pipeline.doctypes.registry import schema_of, type_of
-from pagemill.pipeline.extraction.document_type import ItemList
-from pagemill.pipeline.extraction.field_spec import FieldSpec
-from pagemill.pipeline.types.errors import UsageError
-from pagemill.pipeline.types.record import Record
+from pagemill.pipeline.export.cells import Money, Unclear
 
 Row = dict[str, Any]
-Specs = Mapping[str, FieldSpec]
 MAX_ROWS = 1_048_576  # Excel's limits
 LONGEST_CELL = 32_767
-_IDENTITY = ["document_id", "name"]
-PAGE_COLUMNS = [*_IDENTITY, "page", "label", "status", "quality", "route", "reason", "text"]
+FIRST_YEAR = 1900
+MEASURED_ROWS = 500  # for the columns' widths
+WIDEST = 48
 _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
-_DECIMAL = re.compile(r"-?\d+(\.\d+)?")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_CURRENCY_CODE = re.compile("[A-Z]{3}")
 _LONGEST_SHEET_NAME = 31
-
-
-def record_columns(specs: Specs, has_bills: bool) -> list[str]:
-    """A field's status has a column too, since an empty cell alone would not say why it is empty."""
-    columns = [*_IDENTITY, "schema", "status", "pages", "issues"]
-    for name, spec in specs.items():
-        columns.append(name)
-        if spec.type == "money" and name not in ("subtotal", "tax"):
-            columns.append(f"{name}_currency")
-    columns += [f"{name}_status" for name in specs]
-    if has_bills:
-        columns.append("direction")
-    return list(dict.fromkeys(columns))
-
-
-def item_columns(items: ItemList) -> list[str]:
-    """Only a bill's items have fields beside them, and so a direction."""
-    columns = [*_IDENTITY, *items.beside, *items.columns, "page"]
-    return [*columns, "direction"] if items.beside else columns
-
-
-def record_row(record: Record, specs: Specs) -> Row:
-    numbers = [line.page for line in record.coverage.pages]
-    row: Row = {"direction": type_of(record).direction(record)}
-    values = type_of(record).signed_values(record)
-    for name, field in record.fields.items():
-        row[f"{name}_status"] = field.status
-        if isinstance(field.value, list):
-            items = [{key: value for key, value in item.items() if key != "evidence"} for item in values[name]]
-            names = [str(item.get("name") or item.get("type") or "") for item in items]
-            is_named = all(names) and not (name in specs and specs[name].columns)
-            row[name] = " | ".join(dict.fromkeys(names)) if is_named else json.dumps(items, ensure_ascii=False)
-        else:
-            row[name] = _typed(values[name], specs[name].type if name in specs else "other")
-            row[f"{name}_currency"] = field.value.get("currency") if isinstance(field.value, dict) else None
-    row.update(
-        _identity(record),
-        schema=record.schema_name,
-        status=record.status,
-        pages=f"{numbers[0]} to {numbers[-1]}" if numbers else None,
-        issues=" ".join(issue.message for issue in record.issues if issue.blocking),
-    )
-    return row
-
-
-def item_rows(record: Record, name: str) -> Iterator[Row]:
-    document_type = type_of(record)
-    items = document_type.signed_values(record).get(name)
-    if not isinstance(items, list) or name not in document_type.lists:
-        return
-    kinds = {**document_type.lists[name].keys, "quantity": "number", "rate": "number"}
-    for item in items:
-        evidence = item["evidence"]
-        row = {key: _typed(value, kinds.get(key, "other")) for key, value in item.items() if key != "evidence"}
-        row["party"] = item.get("name")
-        row["quotation"] = " ".join(piece["quotation"] for piece in evidence)
-        for key in (*document_type.lists[name].beside, "currency"):
-            row[key] = record.value(key)
-        row["page"] = evidence[0]["page"] if evidence else None
-        row["direction"] = document_type.direction(record)
-        row.update(_identity(record))
-        yield row
-
-
-def table_columns(spec: FieldSpec) -> list[str]:
-    columns = [*_IDENTITY]
-    for name, column in spec.columns.items():
-        columns.append(_heading(name))
-        if column.type == "money":
-            columns.append(f"{name}_currency")
-    return list(dict.fromkeys([*columns, "page"]))
-
-
-def table_rows(record: Record, name: str) -> Iterator[Row]:
-    """Of a user's table."""
-    spec = schema_of(record).fields.get(name) if record.value(name) else None
-    if spec is None or not spec.columns:
-        return
-    for item in type_of(record).signed_values(record)[name]:
-        row = _identity(record) | {"page": item["evidence"][0]["page"]}
-        row.update((f"{key}_currency", cell["currency"]) for key, cell in item.items() if isinstance(cell, dict))
-        row.update((_heading(key), _typed(item.get(key), column.type)) for key, column in spec.columns.items())
-        yield row
-
-
-def _heading(column: str) -> str:
-    """A user's column gives way to one of the sheet's own."""
-    return f"row_{column}" if column in (*_IDENTITY, "page") else column
-
-
-def _typed(value: Any, kind: str) -> Any:
-    """Two schemas may give one name to fields of different types, so a value may not be of its column's."""
-    if isinstance(value, str) and kind in ("number", "percent") and _DECIMAL.fullmatch(value):
-        return Decimal(value)
-    if isinstance(value, str) and kind == "date" and _DATE.fullmatch(value):
-        return date.fromisoformat(value)
-    return _plain(value)
-
-
-def _identity(record: Record) -> Row:
-    return {"document_id": record.document_id, "name": record.name}
-
-
-def _plain(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if value.get("amount"):
-        return Decimal(value["amount"])
-    return value.get("formula") or json.dumps(value, ensure_ascii=False)
+_HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3864", "valign": "vcenter"}
+_UNCLEAR = {"bg_color": "#FFE699"}
 
 
 def write_csv(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> int:
@@ -154,37 +38,128 @@ def write_csv(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> in
     return count
 
 
-def write_xlsx(rows: Iterable[tuple[str, Row]], sheets: Mapping[str, Sequence[str]], file: BinaryIO) -> int:
-    """Each row names its sheet. Returns how many the first sheet has."""
+def write_xlsx(
+    rows: Iterable[tuple[str, Row]], sheets: Mapping[str, Sequence[str]], file: BinaryIO, folded: Collection[str] = ()
+) -> int:
+    """Each row names its sheet. Returns how many the first sheet has, whose `folded` columns open with a click."""
     from xlsxwriter import Workbook
 
-    options = {
-        "constant_memory": True,
-        "default_date_format": "yyyy-mm-dd",
-        "use_zip64": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-    }
-    counts = dict.fromkeys(sheets, 0)
-    with Workbook(file, options) as book:
-        pages = {name: book.add_worksheet(_sheet_name(name, number)) for number, name in enumerate(sheets, 1)}
-        for name, page in pages.items():
-            page.write_row(0, 0, sheets[name], book.add_format({"bold": True}))
-            page.set_column(0, len(sheets[name]), 20)
-            page.freeze_panes(1, 2)
+    with Workbook(file, {"constant_memory": True, "use_zip64": True, "remove_timezone": True}) as workbook:
+        book = _Book(workbook)
+        first = next(iter(sheets))
+        pages = {name: _Sheet(book, name, columns, folded if name == first else ()) for name, columns in sheets.items()}
+        count = 0
         for name, row in rows:
-            counts[name] += 1
-            if counts[name] >= MAX_ROWS:
-                raise UsageError("bad_export", f"The sheet {name} would pass Excel's {MAX_ROWS:,} rows. Export CSV.")
-            for column, cell in enumerate(map(row.get, sheets[name])):
-                if isinstance(cell, str):  # `write` would still take {=…} for a formula
-                    pages[name].write_string(
-                        counts[name], column, cell if len(cell) <= LONGEST_CELL else cell[: LONGEST_CELL - 1] + "…"
-                    )
-                elif cell is not None:
-                    pages[name].write(counts[name], column, cell)
-    return next(iter(counts.values()))
+            if pages[name].is_full:
+                pages[name] = pages[name].continued()
+            pages[name].add(row)
+            count += name == first
+        for page in pages.values():
+            page.finish()
+    return count
 
 
-def _sheet_name(name: str, number: int) -> str:
-    return name if len(name) <= _LONGEST_SHEET_NAME else f"{name[: _LONGEST_SHEET_NAME - 4]}~{number}"
+class _Book:
+    def __init__(self, workbook: Any) -> None:
+        self._workbook = workbook
+        self._styles: dict[str, Any] = {}
+        self.header = workbook.add_format(_HEADER)
+        self.unclear = workbook.add_format(_UNCLEAR)
+
+    def style(self, number_format: str) -> Any:
+        if number_format not in self._styles:
+            self._styles[number_format] = self._workbook.add_format({"num_format": number_format})
+        return self._styles[number_format]
+
+    def add_sheet(self, name: str) -> Any:
+        if len(name) > _LONGEST_SHEET_NAME or self._workbook.get_worksheet_by_name(name):
+            name = f"{name[: _LONGEST_SHEET_NAME - 4]}~{len(self._workbook.worksheets()) + 1}"
+        return self._workbook.add_worksheet(name)
+
+
+class _Sheet:
+    def __init__(self, book: _Book, name: str, columns: Sequence[str], folded: Collection[str]) -> None:
+        self._book = book
+        self._name = name
+        self._columns = columns
+        self._folded = folded
+        self._widths = [len(column) + 2 for column in columns]  # with room for the filter's button
+        self._last_row = 0
+        self._sheet = book.add_sheet(name)
+        self._sheet.set_row(0, 21)
+        for place, column in enumerate(columns):
+            self._sheet.write_string(0, place, column, book.header)
+
+    @property
+    def is_full(self) -> bool:
+        return self._last_row + 1 >= MAX_ROWS
+
+    def continued(self) -> "_Sheet":
+        self.finish()
+        return _Sheet(self._book, self._name, self._columns, self._folded)
+
+    def add(self, row: Row) -> None:
+        self._last_row += 1
+        for place, cell in enumerate(map(row.get, self._columns)):
+            if cell is None:
+                continue
+            self._write(place, cell)
+            if self._last_row <= MEASURED_ROWS:
+                self._widths[place] = max(self._widths[place], _width(cell))
+
+    def finish(self) -> None:
+        for place, (column, width) in enumerate(zip(self._columns, self._widths, strict=True)):
+            outline = {"level": 1, "hidden": True} if column in self._folded else {}
+            self._sheet.set_column(place, place, min(width, WIDEST) + 2, None, outline)
+        self._sheet.freeze_panes(1, 1)
+        self._sheet.autofilter(0, 0, self._last_row, len(self._columns) - 1)
+        self._sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{MAX_ROWS}"})  # such as an invoice's number
+        self._sheet.set_landscape()
+        self._sheet.repeat_rows(0)
+
+    def _write(self, place: int, cell: Any) -> None:
+        at = self._last_row, place
+        style = self._book.style
+        match cell:
+            case str():  # `write` would take {=…} for a formula
+                self._sheet.write_string(*at, cell if len(cell) <= LONGEST_CELL else cell[: LONGEST_CELL - 1] + "…")
+            case Money(amount, currency):
+                self._sheet.write_number(*at, amount, style(_money_format(amount, currency)))
+            case Decimal():
+                self._sheet.write_number(*at, cell, style(_number_format(cell)))
+            case datetime():
+                self._sheet.write_datetime(*at, cell, style("yyyy-mm-dd hh:mm"))
+            case date() if cell.year < FIRST_YEAR:
+                self._sheet.write_string(*at, cell.isoformat())
+            case date():
+                self._sheet.write_datetime(*at, cell, style("yyyy-mm-dd"))
+            case Unclear():
+                self._sheet.write_blank(*at, None, self._book.unclear)
+            case _:
+                self._sheet.write(*at, cell)
+
+
+def _number_format(number: Decimal) -> str:
+    """With as many decimals as it has."""
+    decimals = len(f"{number:f}".partition(".")[2])
+    return f"#,##0.{'0' * decimals}" if decimals else "#,##0"
+
+
+def _money_format(amount: Decimal, currency: str | None) -> str:
+    figure = _number_format(amount)
+    if currency and _CURRENCY_CODE.fullmatch(currency):
+        figure += f' "{currency}"'
+    return f"{figure};[Red]-{figure}"
+
+
+def _width(cell: Any) -> int:
+    match cell:
+        case Money(amount, _):
+            return len(f"{amount:,f} EUR")
+        case Decimal():
+            return len(f"{cell:,f}")
+        case datetime():
+            return len("2026-04-03 12:00")
+        case Unclear():
+            return 0
+    return len(str(cell))

@@ -4,21 +4,30 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, BinaryIO, Literal
 
-from pagemill.pipeline.doctypes.registry import item_lists, schema_of
+from pagemill.pipeline.doctypes.registry import item_lists
 from pagemill.pipeline.export import rows as export
-from pagemill.pipeline.export import spreadsheets
+from pagemill.pipeline.export import sheets, spreadsheets
+from pagemill.pipeline.export.cells import flat_cell, readable_cell
 from pagemill.pipeline.export.chunks import chunks_of
 from pagemill.pipeline.export.labels import labels_of
+from pagemill.pipeline.export.register import View, checked, columns_for
+from pagemill.pipeline.export.shown import as_shown
+from pagemill.pipeline.export.totals import totals_of
+from pagemill.pipeline.store import register as stored
 from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.deadlines import roll_forward
+from pagemill.pipeline.store.filters import EVERYTHING, Filters
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.record import Record
 
 What = Literal["records", "pages", "chunks", "line-items", "labels", "decisions"]
 Format = Literal["jsonl", "parquet", "csv", "xlsx"]
+PAGE_COLUMNS = ["document_id", "name", "page", "label", "status", "quality", "route", "reason", "text"]
+WHOLE = View()
 
 
-def page_rows(catalog: Catalog) -> Iterator[dict[str, Any]]:
-    for _, documents in groupby(catalog.documents(), lambda document: document.file_key):
+def page_rows(catalog: Catalog, filters: Filters = EVERYTHING) -> Iterator[dict[str, Any]]:
+    for _, documents in groupby(catalog.documents(filters), lambda document: document.file_key):
         first, *others = documents
         last = others[-1] if others else first
         whole = catalog.read(first._replace(page_count=last.page_numbers.stop - first.first_page))
@@ -26,33 +35,54 @@ def page_rows(catalog: Catalog) -> Iterator[dict[str, Any]]:
             yield from (export.page_row(document, page) for page in whole.pages if page.number in document.page_numbers)
 
 
-def write(catalog: Catalog, what: What, format: Format, everything: bool, file: BinaryIO) -> int:
-    records = catalog.records() if everything else catalog.accepted()
+def write(catalog: Catalog, what: What, format: Format, everything: bool, file: BinaryIO, view: View = WHOLE) -> int:
+    """Records and line items are the accepted ones, unless `everything` is wanted or the filters name a status."""
+    _check_applies(view, what, format)
+    roll_forward(catalog)
+    filters = checked(catalog, view.filters)
+    if not (everything or filters.status):
+        view = view._replace(filters=filters.model_copy(update={"status": "accepted"}))
     match what, format:
         case "records", "jsonl":
-            return export.write_jsonl(records, file)
-        case "records", "parquet":
-            return export.write_parquet(map(export.record_row, records), export.RECORD_COLUMNS, file)
-        case "records", "csv" | "xlsx":
-            return _write_records_table(catalog, records, format, file)
+            return export.write_jsonl(_records(catalog, view), file)
+        case "records", "parquet" | "csv" | "xlsx":
+            return _write_records(catalog, view, format, file)
         case "pages", "jsonl":
-            return export.write_jsonl(page_rows(catalog), file)
+            return export.write_jsonl(page_rows(catalog, filters), file)
         case "pages", "parquet":
-            return export.write_parquet(page_rows(catalog), export.PAGE_COLUMNS, file)
+            return export.write_parquet(page_rows(catalog, filters), export.PAGE_COLUMNS, file)
         case "pages", "csv" | "xlsx":
-            return _write_table(what, page_rows(catalog), spreadsheets.PAGE_COLUMNS, format, file)
+            return _write_table(what, page_rows(catalog, filters), PAGE_COLUMNS, format, file)
         case "chunks", "jsonl":
-            chunks = (chunk for document in catalog.documents() for chunk in chunks_of(*catalog.read(document)))
+            chunks = (chunk for document in catalog.documents(filters) for chunk in chunks_of(*catalog.read(document)))
             return export.write_jsonl((chunk.model_dump() for chunk in chunks), file)
         case "line-items", "csv" | "xlsx" | "jsonl":
-            rows = (row for record in records for row in spreadsheets.item_rows(record, "line_items"))
-            return _write_table(what, rows, spreadsheets.item_columns(item_lists()["line_items"]), format, file)
+            cell = readable_cell if format == "xlsx" else flat_cell
+            shown = as_shown(catalog, _records(catalog, view))
+            rows = (row for one in shown for row in sheets.item_rows(one, "line_items", cell))
+            return _write_table(what, rows, sheets.item_columns(item_lists()["line_items"]), format, file)
         case "labels", "jsonl":
             return export.write_jsonl(labels_of(catalog), file)
         case "decisions", "jsonl":
             with catalog.reading() as tx:
                 return export.write_jsonl(tx.reviews.decisions(catalog.tenant), file)
     raise UsageError("bad_export", f"{what} cannot be exported as {format}.")
+
+
+def _check_applies(view: View, what: What, format: Format) -> None:
+    if view.filters != EVERYTHING and what in ("labels", "decisions"):
+        raise UsageError("bad_export", f"{what} cannot be filtered.")
+    if view.sort and what not in ("records", "line-items"):
+        raise UsageError("bad_export", f"{what} cannot be sorted.")
+    if view.columns and (what != "records" or format == "jsonl"):
+        raise UsageError("bad_export", "Columns can be chosen only for records as csv, xlsx or parquet.")
+
+
+def _records(catalog: Catalog, view: View) -> Iterator[Record]:
+    if not view.sort:
+        return catalog.records(view.filters)
+    order = columns_for(catalog, view.filters).order(view.sort)
+    return catalog.records_with_ids(stored.ordered_ids(catalog, view.filters, order))
 
 
 def _write_table(name: str, rows: Iterator[dict[str, Any]], columns: list[str], format: Format, file: BinaryIO) -> int:
@@ -63,20 +93,15 @@ def _write_table(name: str, rows: Iterator[dict[str, Any]], columns: list[str], 
     return spreadsheets.write_xlsx(((name, row) for row in rows), {name: columns}, file)
 
 
-def _write_records_table(catalog: Catalog, records: Iterator[Record], format: Format, file: BinaryIO) -> int:
-    samples = sorted(catalog.one_of_each_schema(), key=lambda record: record.schema_name)
-    schemas = list(map(schema_of, samples))
-    specs = {name: spec for schema in schemas for name, spec in schema.fields.items()}
-    columns = spreadsheets.record_columns(specs, has_bills=any(schema.type.is_payable for schema in schemas))
-    if format == "csv":
-        return spreadsheets.write_csv((spreadsheets.record_row(record, specs) for record in records), columns, file)
-    lists = {name: spreadsheets.item_columns(items) for name, items in item_lists().items() if name in specs}
-    tables = {name: spreadsheets.table_columns(spec) for name, spec in specs.items() if spec.columns}
-
-    def rows() -> Iterator[tuple[str, dict[str, Any]]]:
-        for record in records:
-            yield "records", spreadsheets.record_row(record, specs)
-            yield from ((name, row) for name in lists for row in spreadsheets.item_rows(record, name))
-            yield from ((name, row) for name in tables for row in spreadsheets.table_rows(record, name))
-
-    return spreadsheets.write_xlsx(rows(), {"records": columns} | lists | tables, file)
+def _write_records(catalog: Catalog, view: View, format: Format, file: BinaryIO) -> int:
+    offered = columns_for(catalog, view.filters, needs_types=format != "parquet")
+    chosen = offered.chosen(view.columns)
+    columns = chosen or offered.all
+    records = as_shown(catalog, _records(catalog, view))
+    if format == "parquet":
+        return export.write_records_parquet(records, columns, not chosen, file)
+    if format == "xlsx":
+        totals = totals_of(stored.tally(catalog, view.filters), offered.schemas)
+        return sheets.write_workbook(records, offered, chosen, totals, file)
+    rows = ({column.name: flat_cell(column.value(shown), column.type) for column in columns} for shown in records)
+    return spreadsheets.write_csv(rows, [column.name for column in columns], file)

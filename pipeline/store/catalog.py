@@ -10,6 +10,7 @@ from sqlalchemy import Column, Connection, Select, func, select
 
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.files import reader_of
+from pagemill.pipeline.store.filters import EVERYTHING, Filters, conditions_of
 from pagemill.pipeline.store.outbox import IS_SENT
 from pagemill.pipeline.store.queue import SET_ASIDE
 from pagemill.pipeline.store.sql import AnyRow
@@ -59,6 +60,7 @@ class Catalog:
         self.storage = storage
         self.tenant = tenant
         self.of_tenant = documents.c.tenant == tenant  # for the store's own queries
+        self.of_tenant_by_id = documents.c.tenant.concat("") == tenant  # keeps the planner on the index of ids
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         return self.storage.transaction()
@@ -79,8 +81,10 @@ class Catalog:
         return found[0]
 
     def version(self, document_id: str, version: int | None = None) -> Document:
-        """The newest one, unless another is named."""
-        for document in reversed(self.versions(document_id)):
+        """The one that is named, or else the newest that is not broken. It may have no record yet."""
+        query = select(*documents.c[*Document._fields]).filter_by(document_id=document_id).where(self.of_tenant_by_id)
+        is_current = documents.c.latest | (documents.c.revision == 0)
+        for document in list(self._documents(query.order_by(is_current.desc(), documents.c.version.desc()))):
             if version in (None, document.version):
                 return document
         raise NotFoundError("no_document", "There is no such document or version.")
@@ -89,9 +93,9 @@ class Catalog:
         found = self._documents(self._select(documents.c.document_id == document_id))
         return sorted(found, key=lambda document: document.version)
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, filters: Filters = EVERYTHING) -> Iterator[Document]:
         """Those that `records` lists."""
-        return self._documents(self._select(IS_LISTED))
+        return self._documents(self._select(IS_LISTED, *conditions_of(filters)))
 
     def whole_files(self, kind: str | None = None) -> Iterator[Document]:
         """Documents that have pages and are no part of another. `kind` is their record's schema."""
@@ -136,9 +140,17 @@ class Catalog:
                 return record
         return self.record(document)
 
-    def records(self) -> Iterator[Record]:
+    def records(self, filters: Filters = EVERYTHING) -> Iterator[Record]:
         """Current records, by name, from one snapshot of the catalog."""
-        return self._listed()
+        return self._listed(*conditions_of(filters))
+
+    def records_with_ids(self, document_ids: Sequence[str]) -> Iterator[Record]:
+        """Current records in the order of their ids, without any that has been deleted meanwhile."""
+        for start in range(0, len(document_ids), BATCH):
+            ids = document_ids[start : start + BATCH]
+            listed = self._records(IS_LISTED, _IS_CURRENT, documents.c.document_id.in_(ids), by_name=False)
+            found = {record.document_id: record for record in listed}
+            yield from (found[document_id] for document_id in ids if document_id in found)
 
     def listed_record(self, document_id: str) -> Record | None:
         """The current record of its latest version, unless that is split."""
@@ -192,11 +204,16 @@ class Catalog:
     def _listed(self, *conditions: Any) -> Iterator[Record]:
         return self._records(IS_LISTED, _IS_CURRENT, *conditions)
 
-    def _records(self, *conditions: Any) -> Iterator[Record]:
+    def _records(self, *conditions: Any, by_name: bool = True) -> Iterator[Record]:
         query = select(*documents.c["document_id", "version", "file_key", "duplicate_of"])
         query = query.add_columns(records.c.revision, records.c.body)
-        query = query.select_from(documents.join(records, _SAME_VERSION)).where(self.of_tenant, *conditions)
-        query = query.order_by(*documents.c["name", "file_key", "first_page"], records.c.revision)
+        query = query.select_from(documents.join(records, _SAME_VERSION)).where(*conditions)
+        if by_name:
+            query = query.where(self.of_tenant).order_by(
+                *documents.c["name", "file_key", "first_page"], records.c.revision
+            )
+        else:
+            query = query.where(self.of_tenant_by_id)
         with self.storage.engine.connect() as connection:
             for rows in connection.execute(query.execution_options(yield_per=BATCH)).partitions():
                 sources = _grouped(connection, arrivals.c.file_key, [row.file_key for row in rows])

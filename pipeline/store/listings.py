@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import case, func, select
 
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.tables import documents
+from pagemill.pipeline.store.tables import arrivals, documents
 from pagemill.pipeline.types.direction import Direction
+from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import RecordStatus
 
 BANDS = ("urgent", "normal", "audit", "parked")  # of the review queue, in its order
@@ -72,6 +73,34 @@ def versions_of(catalog: Catalog, document_id: str) -> list[DocumentRow]:
     return _newest_first(catalog, documents.c.document_id == document_id)
 
 
+def newest_versions(catalog: Catalog, rows: list[DocumentRow]) -> dict[str, DocumentRow]:
+    """Of each of these documents, by its id."""
+    is_later = documents.c.document_id.in_([row.document_id for row in rows]) & (documents.c.version > 1)
+    versions = sorted([*rows, *_newest_first(catalog, is_later)], key=lambda row: row.version)
+    return {row.document_id: row for row in versions}
+
+
+def count_arrivals(catalog: Catalog, document: Document) -> int:
+    """How often its bytes have come, since it became a version."""
+    query = select(func.count()).where(
+        documents.c.document_id == document.document_id,
+        documents.c.version == document.version,
+        arrivals.c.file_key == documents.c.file_key,
+        arrivals.c.received_at >= documents.c.received_at,
+    )
+    with catalog.storage.engine.connect() as connection:
+        return connection.execute(query).scalar_one()
+
+
+def is_abandoned(catalog: Catalog, key: DocumentKey) -> bool:
+    """It has no record, and no job will give it one. The job is asked first, since it may finish in between."""
+    with catalog.reading() as tx:
+        if tx.queue.is_in_progress([key.document_id]):
+            return False
+    with catalog.storage.engine.connect() as connection:
+        return not connection.scalar(select(documents.c.revision).filter_by(**key._asdict()))
+
+
 def awaiting_review(catalog: Catalog, urgent: Urgent, limit: int) -> ReviewRows:
     """By band, and within one by money at stake, whichever way it goes, and then by deadline."""
     column = documents.c
@@ -100,7 +129,14 @@ def _newest_first(catalog: Catalog, *conditions: Any, limit: int | None = None, 
     query = select(*map(_column, DocumentRow._fields)).where(catalog.of_tenant, *conditions)
     query = query.order_by(documents.c.received_at.desc(), documents.c.document_id)
     with catalog.storage.engine.connect() as connection:
-        return list(map(DocumentRow._make, connection.execute(query.limit(limit).offset(offset))))
+        rows = list(map(DocumentRow._make, connection.execute(query.limit(limit).offset(offset))))
+    return [_failed_if_abandoned(catalog, row) for row in rows]
+
+
+def _failed_if_abandoned(catalog: Catalog, row: DocumentRow) -> DocumentRow:
+    if row.status == "processing" and is_abandoned(catalog, DocumentKey(row.document_id, row.version)):
+        return row._replace(status="failed")
+    return row
 
 
 def _column(name: str) -> Any:

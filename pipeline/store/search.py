@@ -1,170 +1,147 @@
-"""Search page text and values through the database's own full-text index."""
+"""Search page text and values: rank the pages that match, and say where on each the words stand."""
 
-import re
-from collections.abc import Sequence
-from datetime import date, timedelta
-from functools import reduce
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pydantic import NonNegativeInt
-from sqlalchemy import func, literal_column, select
+from sqlalchemy import Connection, func, select
 
 from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.deadlines import roll_forward
 from pagemill.pipeline.store.entries import FIELDS_PAGE
-from pagemill.pipeline.store.sql import is_postgres
-from pagemill.pipeline.store.tables import IS_LISTED, documents, passage_text, passages
-from pagemill.pipeline.text.matching import comparable
-from pagemill.pipeline.text.names import name_key
-from pagemill.pipeline.text.typed import typed_value
-from pagemill.pipeline.text.words import fold
+from pagemill.pipeline.store.filters import Filters, conditions_of
+from pagemill.pipeline.store.phrases import Finder, Span, Words, phrases_in
+from pagemill.pipeline.store.sql import AnyRow
+from pagemill.pipeline.store.tables import IS_IN_TABLE, IS_LISTED, documents, passage_text, passages
+from pagemill.pipeline.store.text_index import OF_ITS_DOCUMENT, Match, TextIndex
 from pagemill.pipeline.types.direction import Direction
+from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.page import Box, enclosing
 from pagemill.pipeline.types.record import Frozen, RecordStatus
 
-RANKED = 300  # of the newest matching pages, so that a word on every page costs no more than a rare one
+SCORED = 300  # of the pages that the index puts first, so that a word on every page costs little more than a rare one
+COUNTED = 5_000
 MAX_WORDS = 32
-REACH = 110  # characters on each side of a match
-MAX_DAYS = 100_000
-COMPARED_MATCHES = 50  # on a page, for the one to show
-_PHRASE = re.compile(r'"([^"]*)"|(\S+)')
-_WORD = re.compile(r"[^\W_]+")
-
-
-class Filters(Frozen):
-    """`party` is part of any party's, vendor's or buyer's name. The last two count days from today."""
-
-    party: str | None = None
-    governing_law: str | None = None
-    kind: str | None = None
-    status: RecordStatus | None = None
-    notice_within: NonNegativeInt | None = None
-    expires_within: NonNegativeInt | None = None
 
 
 class Hit(Frozen):
-    """`page` is None for a match in the record's values. `highlights` are offsets into `passage`."""
+    """`page` is None for a match in the record's values.
+
+    `highlights` are offsets into `passage`. `boxes` are those of the same words on the page, as in evidence.
+    """
 
     document_id: str
     version: int
     name: str
     status: RecordStatus
+    kind: str
     direction: Direction | None = None
+    term_state: str | None = None
+    notice_deadline: str | None = None
     page: int | None = None
     passage: str = ""
     highlights: list[tuple[int, int]] = []
+    boxes: list[Box] = []
 
 
-def search(catalog: Catalog, query: str, filters: Filters, limit: int) -> list[Hit]:
+class Hits(list[Hit]):
+    """Those that were asked for, of `total`. Unless that `is_exact`, there are more still."""
+
+    def __init__(self, hits: Iterable[Hit], total: int, is_exact: bool) -> None:
+        super().__init__(hits)
+        self.total = total
+        self.is_exact = is_exact
+
+
+def search(catalog: Catalog, query: str, filters: Filters, limit: int, offset: int = 0) -> Hits:
     """Every word must be on the page. Words in quotation marks, or joined by marks, must follow each other."""
-    phrases = _phrases(query)
-    conditions = _conditions(filters)
-    if sum(map(len, phrases)) > MAX_WORDS or not (phrases or conditions):
+    phrases = phrases_in(query)
+    if sum(map(len, phrases)) > MAX_WORDS or not (phrases or conditions_of(filters)):
         raise UsageError("bad_search", f"Give a filter, or from 1 to {MAX_WORDS} words.")
-    rows = _matching_pages(catalog, phrases, conditions, limit)
-
-    # A record's values mostly repeat its pages, so they are a hit only when no page of it is.
-    on_pages = {row.document_id for row in rows if row.page != FIELDS_PAGE}
-    rows = [row for row in rows if row.page != FIELDS_PAGE or row.document_id not in on_pages]
-    first_words = [words[0].lower() for words in phrases]
-    rows.sort(key=lambda row: (row.page == FIELDS_PAGE, -_score(row.text, first_words)))
-    return [_hit(row, phrases) for row in rows[:limit]]
-
-
-def _phrases(query: str) -> list[list[str]]:
-    phrases = [_WORD.findall(quoted or bare) for quoted, bare in _PHRASE.findall(query)]
-    return [words for words in phrases if words]
-
-
-def _conditions(filters: Filters) -> list[Any]:
-    conditions: list[Any] = []
-    if filters.party:
-        conditions.append(documents.c.parties.contains(name_key(filters.party)))
-    if filters.governing_law:
-        place = typed_value(filters.governing_law, "place")
-        conditions.append(documents.c.governing_law == comparable("governing_law", place))
-    if filters.kind:
-        conditions.append(documents.c.schema == filters.kind.lower())
-    if filters.status:
-        conditions.append(documents.c.status == filters.status)
-    if filters.notice_within is not None:
-        conditions.append(_is_within(documents.c.notice_deadline, filters.notice_within))
-    if filters.expires_within is not None:
-        conditions.append(_is_within(documents.c.expiration_date, filters.expires_within))
-    return conditions
-
-
-def _is_within(column: Any, days: int) -> Any:
-    today = date.today()
-    return column.between(str(today), str(today + timedelta(min(days, MAX_DAYS))))
-
-
-def _matching_pages(catalog: Catalog, phrases: Sequence[list[str]], conditions: list[Any], limit: int) -> list[Any]:
-    is_its_document = (documents.c.document_id == passages.c.document_id) & (documents.c.version == passages.c.version)
-    joined = passage_text.join(passages, passages.c.rowid == passage_text.c.rowid).join(documents, is_its_document)
-    described = documents.c["document_id", "version", "name", "status", "direction"]
-    query = select(*described, passages.c.page, passage_text.c.text).select_from(joined)
-    query = query.where(catalog.of_tenant, IS_LISTED, *conditions)
-    if phrases:
-        query = query.where(_matches(phrases, is_postgres(catalog.storage.engine)))
-        query = query.order_by(passage_text.c.rowid.desc()).limit(max(RANKED, limit))
-    else:
-        query = query.where(passages.c.page == FIELDS_PAGE)
-        query = query.order_by(documents.c.deadline.nulls_last(), documents.c.name).limit(limit)
+    if limit < 1 or offset < 0:
+        raise UsageError("bad_search", "The limit must be 1 or more, and the offset 0 or more.")
+    roll_forward(catalog)
+    conditions = [catalog.of_tenant, IS_LISTED, *conditions_of(filters)]
     with catalog.storage.engine.connect() as connection:
-        return list(connection.execute(query))
+        if phrases:
+            ranked, is_exact = _ranked(connection, phrases, conditions, offset + limit)
+            rowids, total = ranked[offset : offset + limit], len(ranked)
+        else:
+            rowids, total = _by_deadline(connection, conditions, limit, offset)
+            is_exact = True
+        rows = _described(connection, rowids)
+    finder = Finder(phrases)
+    return Hits((_hit(catalog, row, finder) for row in rows), total, is_exact)
 
 
-def _matches(phrases: Sequence[list[str]], on_postgres: bool) -> Any:
-    texts = [" ".join(words) for words in phrases]
-    if not on_postgres:
-        return passage_text.c.text.op("MATCH")(" ".join(f'"{text}"' for text in texts))
-    queries: list[Any] = [func.phraseto_tsquery(literal_column("'simple'"), func.plain_words(text)) for text in texts]
-    every_phrase = reduce(lambda left, right: left.op("&&")(right), queries)
-    return literal_column("passage_text.words").op("@@")(every_phrase)
+def _ranked(connection: Connection, phrases: list[Words], conditions: list[Any], wanted: int) -> tuple[list[int], bool]:
+    """With whether those are all. The order is the same however many are `wanted`, so that paging skips none."""
+    index = TextIndex(connection, phrases, conditions)
+    most = max(COUNTED, 2 * wanted + 1)  # at most every second match is dropped for its record's values
+    matches = index.newest(most + 1)
+    is_exact = len(matches) <= most
+    if len(matches) > SCORED:
+        matches = list(dict.fromkeys([*index.most_repeating(SCORED), *matches]))
+    # A record's values mostly repeat its pages, so they are a hit only when no page of it is.
+    on_pages = {match.document_id for match in matches if match.page != FIELDS_PAGE}
+    matches = [match for match in matches if match.page != FIELDS_PAGE or match.document_id not in on_pages]
+    ranked = [*_best_first(connection, matches[:SCORED], Finder(phrases)), *matches[SCORED:]]
+    return [match.rowid for match in ranked], is_exact
 
 
-def _score(text: str, words: Sequence[str]) -> float:
-    """As in BM25, each repeat of a word adds less, and a long page needs more of them."""
-    text = text.lower()
-    counts = [text.count(word) for word in words]
-    return sum(count / (count + 0.5 + len(text) / 4000) for count in counts)
+def _best_first(connection: Connection, matches: Sequence[Match], finder: Finder) -> list[Match]:
+    is_wanted = passage_text.c.rowid.in_([match.rowid for match in matches])
+    texts = connection.execute(select(passage_text.c.rowid, passage_text.c.text).where(is_wanted))
+    scores = {rowid: finder.score(text) for rowid, text in texts}
+    return sorted(matches, key=lambda match: (match.page == FIELDS_PAGE, -scores.get(match.rowid, 0)))
 
 
-def _hit(row: Any, phrases: Sequence[list[str]]) -> Hit:
-    text = " ".join(row.text.split())
-    matches = _find_phrases(text, phrases)
-    match_start, match_end = _best_span(matches[:COMPARED_MATCHES])
-    start = text.rfind(" ", 0, max(0, match_start - REACH)) + 1
-    end = text.find(" ", match_end + REACH)
-    if end < 0:
-        end = len(text)
-    shown = [match for match in matches if start <= match.start() and match.end() <= end]
+def _by_deadline(connection: Connection, conditions: list[Any], limit: int, offset: int) -> tuple[list[int], int]:
+    """For filters without words: each record's values, and how many records there are."""
+    conditions = [*conditions, IS_IN_TABLE]
+    query = select(documents.c.document_id).where(*conditions)
+    query = query.order_by(documents.c.deadline.nulls_last(), func.lower(documents.c.name), documents.c.document_id)
+    ids = connection.scalars(query.limit(limit).offset(offset)).all()
+    values = select(passages.c.document_id, passages.c.rowid).join(documents, OF_ITS_DOCUMENT)
+    values = values.where(passages.c.document_id.in_(ids), passages.c.page == FIELDS_PAGE, documents.c.latest)
+    rowids = dict(connection.execute(values).all())
+    total = connection.execute(select(func.count()).where(*conditions)).scalar_one()
+    return [rowids[document_id] for document_id in ids if document_id in rowids], total
+
+
+def _described(connection: Connection, rowids: Sequence[int]) -> list[AnyRow]:
+    about = documents.c[*Document._fields, "status", "schema", "direction", "term_state", "notice_deadline"]
+    joined = passages.join(documents, OF_ITS_DOCUMENT).join(passage_text, passages.c.rowid == passage_text.c.rowid)
+    query = select(*about, passages.c.rowid, passages.c.page, passage_text.c.text).select_from(joined)
+    rows = {row.rowid: row for row in connection.execute(query.where(passages.c.rowid.in_(rowids)))}
+    return [rows[rowid] for rowid in rowids if rowid in rows]
+
+
+def _hit(catalog: Catalog, row: AnyRow, finder: Finder) -> Hit:
+    document = Document._make(row[: len(Document._fields)])
+    passage = finder.passage(row.text)
+    is_on_page = row.page != FIELDS_PAGE
     return Hit(
-        document_id=row.document_id,
-        version=row.version,
-        name=row.name,
+        document_id=document.document_id,
+        version=document.version,
+        name=document.name,
         status=row.status,
+        kind=row.schema,
         direction=row.direction,
-        page=None if row.page == FIELDS_PAGE else row.page,
-        passage=text[start:end],
-        highlights=[(match.start() - start, match.end() - start) for match in shown],
+        term_state=row.term_state,
+        notice_deadline=row.notice_deadline,
+        page=row.page if is_on_page else None,
+        passage=passage.text,
+        highlights=passage.highlights,
+        boxes=_boxes(catalog, document, row.page, passage.spans) if is_on_page else [],
     )
 
 
-def _find_phrases(text: str, phrases: Sequence[list[str]]) -> list[re.Match[str]]:
-    if not phrases:
-        return []
-    folded = fold(text)
-    if len(folded) != len(text):  # its offsets would not fit
-        folded = text.lower()
-    any_phrase = "|".join(r"[\W_]+".join(re.escape(fold(word)) for word in words) for words in phrases)
-    return list(re.finditer(rf"(?<![^\W_])(?:{any_phrase})(?![^\W_])", folded))
-
-
-def _best_span(matches: Sequence[re.Match[str]]) -> tuple[int, int]:
-    """Of the match that has the most different matches near it."""
-
-    def neighbours(match: re.Match[str]) -> int:
-        return len({other[0] for other in matches if abs(other.start() - match.start()) < REACH})
-
-    return max(matches, key=neighbours).span() if matches else (0, 0)
+def _boxes(catalog: Catalog, document: Document, number: int, spans: Sequence[Span]) -> list[Box]:
+    """One for each word, since a phrase may run on into the next line."""
+    return [
+        enclosing(box[None])
+        for page in catalog.read(document, [number]).pages
+        for span in spans
+        for box in page.words.boxes[page.words.touching(*span)]
+    ]

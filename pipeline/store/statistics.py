@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.queue import SAME_VERSION, SET_ASIDE
-from pagemill.pipeline.store.tables import IS_LISTED, decisions, documents, inputs, jobs, pages, records
+from pagemill.pipeline.store.tables import IS_IN_TABLE, IS_LISTED, decisions, documents, inputs, jobs, pages, records
 from pagemill.pipeline.types.errors import NotFoundError
 from pagemill.pipeline.types.record import Record
 
@@ -75,6 +75,11 @@ def count_by_kind(catalog: Catalog) -> list[KindCounts]:
     )
     query = query.where(catalog.of_tenant, IS_LISTED).group_by(documents.c.schema)
     return list(map(KindCounts._make, _rows(catalog, query)))
+
+
+def count_by_status(catalog: Catalog) -> dict[str, int]:
+    query = select(documents.c.status, func.count()).where(catalog.of_tenant, IS_LISTED, IS_IN_TABLE)
+    return dict(_rows(catalog, query.group_by(documents.c.status)))
 
 
 def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCounts]:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -15,11 +15,11 @@ from starlette.datastructures import UploadFile
 from pagemill.pipeline.export.pdf.exporter import PdfExporter
 from pagemill.pipeline.export.rows import page_row
 from pagemill.pipeline.jobs import deleting
-from pagemill.pipeline.store import listings, search
+from pagemill.pipeline.store import listings
 from pagemill.pipeline.types.direction import Direction, signed_amount
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import NotFoundError, UsageError
-from pagemill.pipeline.types.record import Frozen, Record, RecordStatus
+from pagemill.pipeline.types.record import Frozen, Issue, Record, RecordStatus
 from pagemill.serve.access import Admin, Caller, Reader, Submitter
 from pagemill.serve.uploads import Accepted, Sent, Upload, accept
 
@@ -36,11 +36,21 @@ _UPLOAD: dict[str, Any] = {
         "requestBody": {"content": {kind: {"schema": _FORM} for kind in ("multipart/form-data", "application/json")}}
     },
 }
+_ABANDONED = Issue(code="job_stopped", message="Its job stopped before it was read. Run that again, or upload it anew.")
 _JPEG: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"image/jpeg": {}}}}}
 _PDF: dict[str, Any] = {"response_class": Response, "responses": {200: {"content": {"application/pdf": {}}}}}
 
 
+class Uploaded(Accepted):
+    """With `is_repeat`, these bytes had come before, under this `name`, and no document was added."""
+
+    name: str
+    is_repeat: bool
+
+
 class Listed(Frozen):
+    """Where `newest_version` is not `version`, it is still being read or could not be."""
+
     document_id: str
     version: int
     name: str
@@ -53,6 +63,8 @@ class Listed(Frozen):
     currency: str | None
     direction: Direction | None
     received_at: datetime
+    newest_version: int
+    newest_status: RecordStatus
 
 
 class History(Frozen):
@@ -60,7 +72,7 @@ class History(Frozen):
     decisions: list[dict[str, Any]]
 
 
-async def _upload(caller: Caller, request: Request, version_of: str | None = None, **fixed: str) -> Accepted:
+async def _upload(caller: Caller, request: Request, version_of: str | None = None, **fixed: str) -> Uploaded:
     """One route takes both a form and JSON, which FastAPI cannot declare."""
     async with request.form(max_files=101) as form:
         sent = [(key, value) for key, value in form.multi_items() if isinstance(value, UploadFile)]
@@ -80,34 +92,47 @@ async def _upload(caller: Caller, request: Request, version_of: str | None = Non
         attached = [Sent.of(part.filename, part.file) for key, part in sent if key == "attachments"]
         if len(files) > 1 or len(files) + len(attached) < len(sent):
             raise UsageError("bad_upload", "Send one `file`, and any others as `attachments`.")
-        return await run_in_threadpool(
+        accepted = await run_in_threadpool(
             accept, caller.service, caller, upload, next(iter(files), None), attached, version_of
         )
+    return await run_in_threadpool(_uploaded, caller, accepted)
+
+
+def _uploaded(caller: Caller, accepted: Accepted) -> Uploaded:
+    document = caller.version(accepted.document_id, accepted.version)
+    return Uploaded(**dict(accepted), name=document.name, is_repeat=listings.count_arrivals(caller, document) > 1)
 
 
 @router.post("/documents", **_UPLOAD)
-async def upload(caller: Submitter, request: Request) -> Accepted:
+async def upload(caller: Submitter, request: Request) -> Uploaded:
     """Upload a document. It is durable before the answer, and a repeated `request_id` gets the first answer."""
     return await _upload(caller, request)
 
 
 @router.post("/documents/{document_id}/versions", **_UPLOAD)
-async def upload_version(caller: Submitter, document_id: str, request: Request) -> Accepted:
+async def upload_version(caller: Submitter, document_id: str, request: Request) -> Uploaded:
     """Upload a new version. The older ones keep their records."""
     await run_in_threadpool(caller.version, document_id)
     return await _upload(caller, request, document_id)
 
 
 @router.post("/documents/{document_id}/attachments", **_UPLOAD)
-async def upload_attachment(caller: Submitter, document_id: str, request: Request) -> Accepted:
+async def upload_attachment(caller: Submitter, document_id: str, request: Request) -> Uploaded:
     """Upload an exhibit. The agreement then gets a new revision, which keeps any corrections."""
     await run_in_threadpool(caller.version, document_id)
     return await _upload(caller, request, attached_to=document_id)
 
 
-def _listed(row: listings.DocumentRow) -> Listed:
-    signed = row._replace(amount=signed_amount(row.amount, row.direction))
-    return Listed(**signed._asdict())
+def _listed(caller: Caller, rows: list[listings.DocumentRow]) -> list[Listed]:
+    newest = listings.newest_versions(caller, rows)
+    return [
+        Listed(
+            **row._replace(amount=signed_amount(row.amount, row.direction))._asdict(),
+            newest_version=newest[row.document_id].version,
+            newest_status=newest[row.document_id].status,
+        )
+        for row in rows
+    ]
 
 
 @router.get("/documents")
@@ -118,13 +143,13 @@ def list_documents(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[Listed]:
     """The newest first."""
-    return list(map(_listed, listings.latest_documents(caller, status, limit, offset)))
+    return _listed(caller, listings.latest_documents(caller, status, limit, offset))
 
 
 @router.get("/documents/{document_id}/versions")
 def list_versions(caller: Reader, document_id: str) -> list[Listed]:
     """The newest first."""
-    return list(map(_listed, listings.versions_of(caller, caller.version(document_id).document_id)))
+    return _listed(caller, listings.versions_of(caller, caller.version(document_id).document_id))
 
 
 @router.get("/documents/{document_id}/attachments")
@@ -135,7 +160,7 @@ def list_attachments(caller: Reader, document_id: str) -> list[Record]:
 
 @router.get("/documents/{document_id}")
 def get_latest_record(caller: Reader, document_id: str) -> Record:
-    """The record of the newest version."""
+    """The record of the newest version that is not broken."""
     return _record(caller, caller.version(document_id))
 
 
@@ -146,11 +171,12 @@ def get_record(caller: Reader, document_id: str, version: int) -> Record:
 
 
 def _record(caller: Caller, document: Document) -> Record:
-    try:
+    with suppress(NotFoundError):
         return caller.record(document)
-    except NotFoundError:
-        identity = {name: getattr(document, name) for name in ("document_id", "version", "name", "sha256")}
-        return Record(**identity, revision=0, schema="none", status="processing")
+    identity = {name: getattr(document, name) for name in ("document_id", "version", "name", "sha256")}
+    if listings.is_abandoned(caller, document.key):
+        return Record(**identity, revision=0, schema="none", status="failed", issues=[_ABANDONED])
+    return Record(**identity, revision=0, schema="none", status="processing")
 
 
 @router.get("/documents/{document_id}/history")
@@ -238,14 +264,3 @@ def get_pdf(caller: Reader, document_id: str, version: int | None = None) -> Res
 def delete_document(caller: Admin, document_id: str) -> None:
     """Delete every version for good: originals, pages, records and search entries."""
     deleting.delete(caller, document_id)
-
-
-class Search(search.Filters):
-    q: str = ""
-    limit: Limit = 20
-
-
-@router.get("/search")
-def find(caller: Reader, asked: Annotated[Search, Query()]) -> list[search.Hit]:
-    """Search page text and fields."""
-    return search.search(caller, asked.q, asked, asked.limit)

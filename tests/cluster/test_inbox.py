@@ -166,5 +166,5 @@ def test_spreadsheets_have_both_schemas_and_line_items_and_a_formula_stays_text(
     ]
     book = openpyxl.load_workbook(exported("records", "xlsx"))
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
-    assert [cell.value for cell in book["line_items"][2]][4:6] == ["=SUM(A1:A9) paper", invoice.lines[0][1]]
+    assert [cell.value for cell in book["line_items"][2]][3:5] == ["=SUM(A1:A9) paper", invoice.lines[0][1]]
     assert book["parties"].max_row == 3

@@ -46,12 +46,12 @@ def test_exported_pages_have_text_blocks_tables_and_word_boxes(command, filled):
 
 
 @pytest.mark.parametrize("what", ["records", "pages"])
-def test_parquet_has_the_same_rows_and_columns_as_json(command, filled, tmp_path, what):
+def test_parquet_has_the_rows_and_columns_of_json(command, filled, tmp_path, what):
     command("export", what, "--store", filled, "--all", "--format", "parquet", "-o", tmp_path / "out.parquet")
     table, rows = pq.read_table(tmp_path / "out.parquet"), lines(command("export", what, "--store", filled, "--all"))
 
     signed = {"direction", "currency", "subtotal", "tax", "total", "amount_due"} if what == "records" else set()
-    assert set(table.column_names) == set(rows[0]) | signed
+    assert set(table.column_names) >= set(rows[0]) | signed
     assert table["document_id"].to_pylist() == [row["document_id"] for row in rows]
 
 

@@ -149,7 +149,7 @@ def test_an_unread_cell_is_corrected_and_then_exported_and_scored(yaml, store, t
 
     book = io.BytesIO()
     opened.export("records", book, format="xlsx")
-    sheet = [row[2:] for row in openpyxl.load_workbook(book)["parts"].values]
+    sheet = [row[1:6] for row in openpyxl.load_workbook(book)["parts"].values]
     assert sheet[::2] == [("row_name", "count", "price", "price_currency", "page"), ("Nut", 3, 5, "EUR", 1)]
     with (tmp_path / "labels.jsonl").open("wb") as file:
         opened.export("labels", file)

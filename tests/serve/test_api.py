@@ -55,9 +55,10 @@ def test_every_route_refuses_no_token_a_low_role_and_another_tenant(api, user, n
 
 
 def test_a_token_is_stored_hashed_and_stops_working_when_revoked(api, user):
-    secret = user.call("POST", "/tokens", json={"role": "reader"}).json()["token"]
-    own = api.client.get("/me", headers={"Authorization": f"Bearer {secret}"}).json()
-    user.call("DELETE", f"/tokens/{own['token_id']}")
+    made = user.call("POST", "/tokens", json={"role": "reader"}).json()
+    secret = made["token"]
+    assert api.client.get("/me", headers={"Authorization": f"Bearer {secret}"}).json()["role"] == "reader"
+    user.call("DELETE", f"/tokens/{made['token_id']}")
 
     assert api.client.get("/me", headers={"Authorization": f"Bearer {secret}"}).status_code == 401
     with api.storage.engine.connect() as connection:
@@ -236,9 +237,26 @@ def test_each_model_can_be_called_by_itself_and_stores_nothing(user):
     assert user.send(b"no picture", "/models/ocr").status_code == 422
 
 
-def test_metrics_count_each_stage_and_name_no_document(user):
+def test_an_admins_metrics_count_only_that_tenant(user, new_user):
+    user.upload(b"no document")
+    before = user.call("GET", "/metrics").text
+    new_user().upload(from_text(PREAMBLE))
+
+    assert 'pagemill_stored_records{status="rejected"} 1.0' in before
+    assert user.call("GET", "/metrics").text == before
+
+
+def test_an_operator_is_made_by_no_admin_and_reads_no_tenants_things(user, new_user):
+    operator = new_user(user.tenant, "operator")
+
+    assert user.call("POST", "/tokens", json={"role": "operator"}).status_code == 422
+    assert [token["role"] for token in user.get("/tokens")] == ["admin"]
+    assert {operator.call("GET", path).status_code for path in ("/documents", "/records", "/tokens")} == {403}
+
+
+def test_an_operators_metrics_count_each_stage_and_name_no_document(user, new_user):
     user.upload(from_text(PREAMBLE), name="zyzzyva.pdf")
-    text = user.call("GET", "/metrics").text
+    text = new_user(role="operator").call("GET", "/metrics").text
 
     assert all(
         f'pagemill_stage_seconds_total{{stage="{stage}"}}' in text
