@@ -6,9 +6,10 @@ import sys
 
 import typer
 
-from pagemill.cli import clusters, ingesting, keeping, learning, results, serving
+from pagemill.cli import clusters, ingesting, keeping, learning, results, reviewing, serving
 from pagemill.pipeline.types.errors import PagemillError, UsageError
 from pagemill.pipeline.types.logs import log_unexpected
+from pagemill.pipeline.types.outages import outage_behind
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
@@ -17,7 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, and so documents' text
 )
-for module in (ingesting, results, learning, serving, clusters, keeping):
+for module in (ingesting, results, reviewing, learning, serving, clusters, keeping):
     app.add_typer(module.app)
 
 
@@ -29,5 +30,7 @@ def main() -> None:
         typer.echo(f"pagemill: {error}", err=True)
         sys.exit(2 if isinstance(error, UsageError | FileNotFoundError) else 1)
     except Exception as error:  # noqa: BLE001 - Python would print its message, which may quote a document
+        if outage := outage_behind(error):
+            sys.exit(f"pagemill: {outage}")
         log_unexpected(log, error, "An unexpected error ended the command")
         sys.exit(1)

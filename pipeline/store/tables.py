@@ -19,9 +19,10 @@ from sqlalchemy import (
     TypeDecorator,
     column,
     table,
+    text,
 )
 
-FORMAT = "0003"  # the newest migration
+FORMAT = "0008"  # the newest migration
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -37,6 +38,11 @@ class UtcDateTime(TypeDecorator[datetime]):
         if value is None:
             return None
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def _index_where_set(name: str, columns: list[str], column_name: str) -> Index:
+    is_set = text(f"{column_name} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 # A row for each version. `revision` is its current record's, or 0. The nullable columns repeat parts of that record.
@@ -76,6 +82,8 @@ documents = Table(
     Column("amount", Double),
     Column("audit", Boolean),
     Column("reviewed", Boolean),
+    Column("given_kind", String),  # the type that a reviewer said it is of
+    Column("is_whole", Boolean),  # a reviewer said that the file is one document
     Column("input_id", BigInteger),
     Column("published_at", UtcDateTime),
     Column("batch_at", UtcDateTime),  # the start of the bulk job that brought it
@@ -83,7 +91,8 @@ documents = Table(
     Index("documents_by_file", "file_key"),
     Index("documents_by_name", "tenant", "name", "document_id"),
     Index("documents_by_status", "tenant", "status"),
-    Index("documents_by_vendor", "vendor"),
+    _index_where_set("documents_by_layout", ["vendor", "tenant", "status", "reviewed", "received_at"], "layout"),
+    _index_where_set("documents_by_duplicate_key", ["duplicate_key", "tenant", "amount"], "duplicate_key"),
 )
 
 arrivals = Table(
@@ -255,9 +264,30 @@ decisions = Table(
     Column("corrected", Boolean, nullable=False),
     Column("seconds", Double),
     Column("vendor", String),
+    Column("undone", Boolean, nullable=False, server_default="0"),
+    Column("request_id", String),
+    Column("edits", JSON),
     Index("decisions_by_document", "document_id"),
     Index("decisions_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, primary_key=True),
+    Column("body", JSON, nullable=False),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )
 
 lessons = Table(
@@ -267,6 +297,7 @@ lessons = Table(
     Column("tenant", String, nullable=False),
     Column("document_id", String, nullable=False),
     Column("lesson", JSON, nullable=False),
+    Index("lessons_by_document", "document_id"),
     Index("lessons_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
 )
