@@ -123,7 +123,7 @@ def _varied(template: Template, number: int, tenant: str, random: Random) -> Tem
         name: field.model_copy(update={"value": values[name]}) if field.value and name in values else field
         for name, field in template.record.fields.items()
     }
-    identity = {"document_id": document_id(tenant, str(number)), "name": f"{party} {number}.pdf"}
+    identity: dict[str, Any] = {"document_id": document_id(tenant, str(number)), "name": f"{party} {number}.pdf"}
     (status,) = random.choices(("accepted", "needs_review"), (9, 1))
     record = template.record.model_copy(update={**identity, "fields": fields, "status": status, "issues": []})
     texts = {page: f"{text}\n\n{party} to Harbourline, R-{number}, {day}" for page, text in template.texts.items()}

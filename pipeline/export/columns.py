@@ -11,6 +11,7 @@ from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.store.filters import listed
 from pagemill.pipeline.store.register import Order
 from pagemill.pipeline.store.table_keys import PARTIES, rule_key
+from pagemill.pipeline.text.typed import OneOf
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.record import Evidence
 from pagemill.pipeline.types.user_files import keyword
@@ -20,8 +21,10 @@ ColumnType = Literal[
 ]
 Group = Literal["record", "field", "rule", "detail"]
 _TYPED: tuple[ColumnType, ...] = ("date", "duration", "money", "number", "percent", "yes_no", "table")
+_TYPES_OF_CHOICES: dict[type, ColumnType] = {bool: "yes_no", int: "integer"}
 _LISTS = frozenset({"list", "table"})
 _MAIN = ("schema", "main_date", "main_party", "main_amount", "main_currency")
+_OF_AGREEMENTS = ("amended_by", "doubts")
 _ACRONYMS = {"iban": "IBAN", "po": "PO", "id": "ID", "vat": "VAT"}
 
 
@@ -124,7 +127,8 @@ class Columns:
             self.default = _distinct(self.chosen(["name", "status"]), key_fields, rules)
         else:
             self.default = self.chosen(["name", "status", *_MAIN])
-        others = [column for column in _OF_EVERY_RECORD if column.name not in _MAIN[1:]]
+        needless = _MAIN[1:] if "notice_deadline" in fields else (*_MAIN[1:], *_OF_AGREEMENTS)
+        others = [column for column in _OF_EVERY_RECORD if column.name not in needless]
         self.useful = _distinct(self.default, key_fields, rules, list(with_currencies(list(fields))), others)
         self.all = _distinct(self.useful, _OF_EVERY_RECORD, list(currencies.values()), details)
 
@@ -188,8 +192,8 @@ def _type_of(schema: Schema, name: str) -> ColumnType:
     kind = schema.fields[name].type
     if name in schema.type.lists and name not in schema.own:
         return "list"
-    if kind == "other":
-        kind = schema.type.column_types.get(name, kind)
+    if kind == "other" and isinstance(parser := schema.type.parsers.get(name), OneOf):
+        return _TYPES_OF_CHOICES.get(type(next(iter(parser.meanings.values()))), "text")
     return next((typed for typed in _TYPED if typed == kind), "text")
 
 

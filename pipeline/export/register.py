@@ -74,11 +74,10 @@ class Table(Frozen):
 
 def kinds(catalog: Catalog) -> list[Kind]:
     """All kinds together, and then each that the tenant has, the most frequent first."""
-    stored_kinds = sorted(stored.stored_kinds(catalog), key=lambda kind: -kind.records)
-    schemas = {kind.name: list(_schemas(catalog, [kind])) for kind in stored_kinds}
-    together = Columns([schema for own in schemas.values() for schema in own])
-    each = [_kind(kind.name, kind.records, Columns(schemas[kind.name])) for kind in stored_kinds]
-    return [_kind(None, sum(kind.count for kind in each), together), *each]
+    counts = stored.kind_counts(catalog)
+    together = columns_for(catalog, EVERYTHING)
+    each = [_kind(name, count, columns_for(catalog, Filters(kind=name))) for name, count in counts.items()]
+    return [_kind(None, sum(counts.values()), together), *each]
 
 
 def table(catalog: Catalog, view: View, limit: int, offset: int = 0) -> Table:
@@ -102,10 +101,10 @@ def table(catalog: Catalog, view: View, limit: int, offset: int = 0) -> Table:
 
 def columns_for(catalog: Catalog, filters: Filters, needs_types: bool = False) -> Columns:
     """Those of the kinds that the filters admit. A misspelt kind, rule or field is refused: it would match nothing."""
-    found = stored.stored_kinds(catalog, filters.kind)
+    found = stored.sample_ids(catalog, filters.kind)
     schemas = list(_schemas(catalog, found, needs_types))
     if filters.kind and not found:
-        known = sorted({*document_types(), *(kind.name for kind in stored.stored_kinds(catalog))})
+        known = sorted({*document_types(), *stored.kind_counts(catalog)})
         _check_known("kind", keyword(filters.kind), known)
         schemas = [named_schema(keyword(filters.kind))]
     columns = Columns(schemas)
@@ -129,9 +128,9 @@ def _check_known(what: str, name: str, known: Sequence[str]) -> None:
         raise UsageError("bad_filter", f"{what}: there is no {name!r}. {choices}.")
 
 
-def _schemas(catalog: Catalog, found: Sequence[stored.StoredKind], needs_types: bool = False) -> Iterator[Schema]:
+def _schemas(catalog: Catalog, sample_ids: Sequence[str], needs_types: bool) -> Iterator[Schema]:
     """A type that is no longer installed has only the columns that every record has, unless that is too little."""
-    for sample in catalog.records_with_ids([sample_id for kind in found for sample_id in kind.sample_ids]):
+    for sample in catalog.records_with_ids(sample_ids):
         try:
             yield schema_of(sample)
         except UsageError:

@@ -96,7 +96,7 @@ def _evidence_rows(shown: Shown, columns: Sequence[Column]) -> Iterator[Row]:
             if field.status == "found":
                 readings = [(column.value(shown) or field.value, field.evidence)]
             elif field.status != "not_found" and not readings:
-                readings = [(None, [])]
+                readings = [(None, field.evidence)]
             for value, evidence in readings:
                 yield _cited(shown, evidence) | about | {"value": readable_cell(value, column.type)}
 
@@ -115,11 +115,11 @@ def _cited(shown: Shown, evidence: Sequence[Evidence]) -> Row:
 
 
 def _around_item(shown: Shown, item: dict[str, Any]) -> Row:
-    return _cited(shown, [Evidence.model_validate(piece) for piece in item["evidence"]])
+    return _cited(shown, [Evidence.model_validate(piece) for piece in item.get("evidence", ())])
 
 
 def _list_sheets(offered: Columns, wanted: set[str]) -> dict[str, _Sheet]:
-    sheets = {}
+    sheets: dict[str, _Sheet] = {}
     for schema in offered.schemas:
         for name, spec in schema.fields.items():
             title = f"field_{name}" if name in _OWN_SHEETS else name

@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, ConfigDict, NonNegativeInt, ValidationError, field_validator, model_validator
-from sqlalchemy import case, func
+from sqlalchemy import case
 
-from pagemill.pipeline.store.expressions import Position
+from pagemill.pipeline.store.expressions import Entry, Position
 from pagemill.pipeline.store.table_keys import KEY_LENGTH, LARGEST_AMOUNT, entry_start, in_units, rule_key
 from pagemill.pipeline.store.tables import documents
 from pagemill.pipeline.text.bounds import Amount, typed_amount, typed_period
@@ -158,7 +158,7 @@ def conditions_of(filters: Filters) -> list[Any]:
     column = documents.c
     conditions = [*_date_conditions(filters), *_amount_conditions(filters)]
     if filters.kind:
-        conditions.append(column.schema.in_({filters.kind, keyword(filters.kind)}))
+        conditions.append(column.schema.in_(spellings(filters.kind)))
     if filters.status:
         conditions.append(column.status == filters.status)
     if filters.party:
@@ -175,11 +175,14 @@ def conditions_of(filters: Filters) -> list[Any]:
     return conditions
 
 
+def spellings(kind: str) -> list[str]:
+    """A user's schema keeps its name as it was written."""
+    return sorted({kind, keyword(kind)})
+
+
 def stored_key(name: str, length: int = KEY_LENGTH) -> Any:
     """A value's entry in `sort_keys`, or null. The dates that an agreement's renewals move have columns instead."""
-    start = entry_start(name)
-    found_at = func.nullif(Position(documents.c.sort_keys, start), 0)
-    stated = func.substr(documents.c.sort_keys, found_at + len(start), length)
+    stated = Entry(documents.c.sort_keys, entry_start(name), length)
     if name in ("expiration_date", "notice_deadline"):
         return case((documents.c.term_state.is_(None), stated), else_=documents.c[name])
     return stated

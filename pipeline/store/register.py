@@ -1,15 +1,15 @@
 """The order, the count and the totals of the records in a table. They come from the catalog's columns alone."""
 
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
-from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import func, select
 
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.expressions import InByteOrder
-from pagemill.pipeline.store.filters import Filters, conditions_of, stored_key
+from pagemill.pipeline.store.filters import EVERYTHING, Filters, conditions_of, spellings, stored_key
 from pagemill.pipeline.store.sql import AnyRow
 from pagemill.pipeline.store.table_keys import AMOUNT_DECIMALS
 from pagemill.pipeline.store.tables import IS_IN_TABLE, IS_LISTED, documents
@@ -50,14 +50,6 @@ class Tally(NamedTuple):
     records: int
     sums: list[Sum]
     left_out: dict[LeftOut, int]
-
-
-class StoredKind(NamedTuple):
-    """`sample_ids` name a record of each schema that has had this name."""
-
-    name: str
-    records: int
-    sample_ids: list[str]
 
 
 def ordered_ids(catalog: Catalog, filters: Filters, order: Order) -> list[str]:
@@ -105,15 +97,32 @@ def tally(catalog: Catalog, filters: Filters) -> Tally:
     return Tally(sum(row.records for row in rows), sums, dict(+left_out))
 
 
-def stored_kinds(catalog: Catalog, kind: str | None = None) -> list[StoredKind]:
-    group = documents.c["schema", "schema_key"]
-    query = select(*group, func.count().label("records"), func.min(documents.c.document_id).label("sample_id"))
-    rows = _rows(catalog, query.where(*_conditions(catalog, Filters(kind=kind))).group_by(*group))
-    kinds = []
-    for name, same_name in groupby(sorted(rows, key=lambda row: row.schema), lambda row: row.schema):
-        schemas = list(same_name)
-        kinds.append(StoredKind(name, sum(row.records for row in schemas), sorted(row.sample_id for row in schemas)))
-    return kinds
+def kind_counts(catalog: Catalog) -> dict[str, int]:
+    """The most frequent first."""
+    query = select(documents.c.schema, func.count()).where(*_conditions(catalog, EVERYTHING))
+    return dict(_rows(catalog, query.group_by(documents.c.schema).order_by(func.count().desc(), documents.c.schema)))
+
+
+def sample_ids(catalog: Catalog, kind: str | None = None) -> list[str]:
+    """A record of each schema, or of each that has had this name. Each takes one look into an index."""
+    column = documents.c
+    first = select(*column["document_id", "schema", "schema_key"]).where(*_conditions(catalog, EVERYTHING)).limit(1)
+    samples = []
+    with catalog.storage.engine.connect() as connection:
+
+        def one_for_each(name: str, *conditions: Any) -> Iterator[AnyRow]:
+            last = ""
+            while row := connection.execute(
+                first.where(*conditions, column[name] > last).order_by(column[name])
+            ).first():
+                yield row
+                last = row._mapping[name]
+
+        for of_kind in one_for_each("schema"):
+            if kind is None or of_kind.schema in spellings(kind):
+                # A file that was rejected has no key.
+                samples += list(one_for_each("schema_key", column.schema == of_kind.schema)) or [of_kind]
+    return [sample.document_id for sample in samples]
 
 
 def _ordered(catalog: Catalog, filters: Filters, order: Order, backwards: bool = False) -> Any:

@@ -20,7 +20,7 @@ from pagemill.pipeline.types.page import Box, enclosing
 from pagemill.pipeline.types.record import Frozen, RecordStatus
 
 SCORED = 300  # of the pages that the index puts first, so that a word on every page costs little more than a rare one
-COUNTED = 5_000
+COUNTED = 4_000
 MAX_WORDS = 32
 
 
@@ -78,8 +78,9 @@ def _ranked(connection: Connection, phrases: list[Words], conditions: list[Any],
     """With whether those are all. The order is the same however many are `wanted`, so that paging skips none."""
     index = TextIndex(connection, phrases, conditions)
     most = max(COUNTED, 2 * wanted + 1)  # at most every second match is dropped for its record's values
-    matches = index.newest(most + 1)
+    matches = index.matches(most + 1)
     is_exact = len(matches) <= most
+    matches[:COUNTED] = sorted(matches[:COUNTED], reverse=True)  # the newest first
     if len(matches) > SCORED:
         matches = list(dict.fromkeys([*index.most_repeating(SCORED), *matches]))
     # A record's values mostly repeat its pages, so they are a hit only when no page of it is.

@@ -23,7 +23,7 @@ DATES = (
 AMOUNTS = ("total", "contract_value", "closing_balance", "amount_due")
 PARTIES = ("vendor_name", "parties")
 AMOUNT_DECIMALS = 4  # the most that a currency has
-LARGEST_AMOUNT = 9 * 10**14  # with those decimals, it fits 64 bits
+LARGEST_AMOUNT = Decimal(9 * 10**14)  # with those decimals, it fits 64 bits
 KEY_LENGTH = 20
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 DECIMAL = re.compile(r"-?\d+(\.\d+)?")
@@ -70,7 +70,7 @@ def main_values(record: Record, direction: Direction | None) -> MainValues:
     usual_dates = [name for name in DATES if name in record.fields]
     dates = filter(_is_date, map(record.value, usual_dates or record.fields))
     usual_amounts = [name for name in record.fields if name in AMOUNTS]
-    money = next(filter(_is_money, map(record.value, usual_amounts[:1] or record.fields)), {})
+    money: Mapping[str, Any] = next(filter(_is_money, map(record.value, usual_amounts[:1] or record.fields)), {})
     currency = money.get("currency") or record.value("currency")
     return MainValues(
         date=next(dates, None),
@@ -119,7 +119,7 @@ def sort_key(value: Any, sign: int = 1) -> str:
 def _number_key(number: Decimal) -> str:
     """Shifted so that none is negative, and all of one width."""
     bounded = max(-LARGEST_AMOUNT, min(number, LARGEST_AMOUNT))
-    return f"{in_units(Decimal(bounded + LARGEST_AMOUNT)):0{KEY_LENGTH}}"
+    return f"{in_units(bounded + LARGEST_AMOUNT):0{KEY_LENGTH}}"
 
 
 def _summable(money: Mapping[str, Any], direction: Direction | None) -> Decimal | None:

@@ -10,8 +10,11 @@ import pytest
 from openpyxl import load_workbook
 
 from examples.billing import Invoice
-from pagemill import Store, UsageError
+from pagemill import Settings, Store, UsageError
 from pagemill.pipeline.export import spreadsheets
+from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.database import open_storage
+from tests.agreements import RENEWING, agreement, publish
 from tests.documents import EXAMPLES, page_with, saved
 from tests.stores import ingest, review
 
@@ -150,3 +153,21 @@ def test_a_status_filter_needs_no_all_and_pages_are_filtered_too(opened):
     assert opened.export("pages", io.BytesIO(), kind="lease") == 2
     with pytest.raises(UsageError, match="cannot be filtered"):
         opened.export("labels", io.BytesIO(), kind="lease")
+
+
+def test_an_agreement_is_shown_sorted_and_summed_by_its_terms_in_force(store):
+    def euros(amount):
+        return {"amount": amount, "currency": "EUR"}
+
+    catalog = Catalog(open_storage(store, Settings(), create=True, pooled=False), "default")
+    base = agreement(**RENEWING, contract_value=euros("100.00"))
+    publish(catalog, base, agreement("other.pdf", contract_value=euros("300.00"), expiration_date="2021-06-30"))
+    publish(catalog, agreement("raise.pdf", effective_date="2021-01-01", contract_value=euros("500.00")), amending=base)
+    opened = Store(store)
+    table = opened.table(kind="contract", sort="-expiration_date")
+    (row,) = rows_of(workbook(opened, min_amount=400, date_to=2020)["records"])
+
+    assert table.rows[0].cells["expiration_date"] == f"{date.today().year}-12-31"
+    assert ([total.amount for total in table.totals.sums], table.totals.left_out) == ([800], {"amendment": 1})
+    assert (row["contract_value"], row["amended_by"], row["renewal_notice"]) == (500, "raise.pdf", "3 months")
+    assert [line.name for line in opened.deadlines(min_amount=400).items] == ["base.pdf"]

@@ -90,8 +90,10 @@ def _add_table_keys(connection: sa.Connection) -> None:
             after = {"document_id": row.document_id, "version": row.version}
             filled.append(after | table_keys(Record.model_validate_json(row.body), row.direction)._asdict())
         connection.execute(_FILL, filled)
+    is_in_table = sa.text("sort_keys IS NOT NULL")
+    by_kind = ["tenant", "schema", "schema_key"]
+    op.create_index("documents_by_kind", "documents", by_kind, sqlite_where=is_in_table, postgresql_where=is_in_table)
     if connection.dialect.name == "sqlite":
-        is_in_table = sa.text("sort_keys IS NOT NULL")
         op.create_index("documents_in_tables", "documents", _TABLE_INDEX.split(), sqlite_where=is_in_table)
 
 
