@@ -20,6 +20,7 @@ _FORMULA = re.compile(r"\s*[=+\-@\t\r]")
 _CURRENCY_CODE = re.compile("[A-Z]{3}")
 _LONGEST_SHEET_NAME = 31
 _HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3864", "valign": "vcenter"}
+_FIGURE = {"align": "right", "indent": 1}  # so that it does not touch the text beside it
 _UNCLEAR = {"bg_color": "#FFE699"}
 
 
@@ -68,11 +69,12 @@ class _Book:
 
     def style(self, number_format: str) -> Any:
         if number_format not in self._styles:
-            self._styles[number_format] = self._workbook.add_format({"num_format": number_format})
+            self._styles[number_format] = self._workbook.add_format({"num_format": number_format, **_FIGURE})
         return self._styles[number_format]
 
     def add_sheet(self, name: str) -> Any:
-        if len(name) > _LONGEST_SHEET_NAME or self._workbook.get_worksheet_by_name(name):
+        is_taken = name == "history" or self._workbook.get_worksheet_by_name(name)  # Excel keeps that name for itself
+        if is_taken or len(name) > _LONGEST_SHEET_NAME:
             name = f"{name[: _LONGEST_SHEET_NAME - 4]}~{len(self._workbook.worksheets()) + 1}"
         return self._workbook.add_worksheet(name)
 
@@ -110,7 +112,7 @@ class _Sheet:
     def finish(self) -> None:
         for place, (column, width) in enumerate(zip(self._columns, self._widths, strict=True)):
             outline = {"level": 1, "hidden": True} if column in self._folded else {}
-            self._sheet.set_column(place, place, min(width, WIDEST) + 2, None, outline)
+            self._sheet.set_column(place, place, min(width, WIDEST) + 3, None, outline)
         self._sheet.freeze_panes(1, 1)
         self._sheet.autofilter(0, 0, self._last_row, len(self._columns) - 1)
         self._sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{MAX_ROWS}"})  # such as an invoice's number
@@ -135,8 +137,10 @@ class _Sheet:
                 self._sheet.write_datetime(*at, cell, style("yyyy-mm-dd"))
             case Unclear():
                 self._sheet.write_blank(*at, None, self._book.unclear)
+            case bool():
+                self._sheet.write_boolean(*at, cell)
             case _:
-                self._sheet.write(*at, cell)
+                self._sheet.write(*at, cell, style("General"))
 
 
 def _number_format(number: Decimal) -> str:
