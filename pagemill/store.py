@@ -10,13 +10,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from pagemill.pipeline.export import register
 from pagemill.pipeline.export import rows as export
 from pagemill.pipeline.export import writing as exporting
 from pagemill.pipeline.export.chunks import MAX_CHARS, Chunk, chunks_of
 from pagemill.pipeline.export.markdown import markdown
-from pagemill.pipeline.store import search
+from pagemill.pipeline.store import listings, search
 from pagemill.pipeline.store.catalog import Catalog, Status
 from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.store.filters import Filters
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import NotFoundError
 from pagemill.pipeline.types.page import Page
@@ -76,10 +78,33 @@ class Store:
         return (export.page_row(found, page) for page in self._catalog.read(found).pages)
 
     def export(
-        self, what: exporting.What, file: BinaryIO, *, format: exporting.Format = "jsonl", everything: bool = False
+        self,
+        what: exporting.What,
+        file: BinaryIO,
+        *,
+        format: exporting.Format = "jsonl",
+        everything: bool = False,
+        columns: Sequence[str] = (),
+        sort: str | None = None,
+        **filters: Any,
     ) -> int:
         """Returns how many rows were written."""
-        return exporting.write(self._catalog, what, format, everything, file)
+        view = register.View(Filters(**filters), columns, sort)
+        return exporting.write(self._catalog, what, format, everything, file, view)
+
+    def kinds(self) -> list[register.Kind]:
+        """All kinds together and then each kind, with the columns on offer."""
+        return register.kinds(self._catalog)
+
+    def table(
+        self, *, columns: Sequence[str] = (), sort: str | None = None, limit: int = 50, offset: int = 0, **filters: Any
+    ) -> register.Table:
+        """Some rows, with the count and the totals of all the records that meet the filters."""
+        return register.table(self._catalog, register.View(Filters(**filters), columns, sort), limit, offset)
+
+    def versions(self, document: str) -> list[listings.DocumentRow]:
+        """The newest first."""
+        return listings.versions_of(self._catalog, self._catalog.find(document).document_id)
 
     def export_pdf(self, document: str, file: BinaryIO) -> list[str]:
         """Write the original as a PDF with a text layer. Returns notes on its faults, such as a page that failed."""
@@ -95,9 +120,9 @@ class Store:
         with closing(PdfExporter(self._catalog, self._settings)) as exporter:
             return [exporter.write_into(Path(folder), document) for document in list(self._catalog.documents())]
 
-    def search(self, query: str = "", *, limit: int = 20, **filters: Any) -> list[search.Hit]:
-        """The filters are `party`, `governing_law`, `kind`, `status`, `notice_within` and `expires_within`."""
-        return search.search(self._catalog, query, validated(search.Filters, filters, "The search"), limit)
+    def search(self, query: str = "", *, limit: int = 20, offset: int = 0, **filters: Any) -> search.Hits:
+        """The best first. The list's `total` counts them all."""
+        return search.search(self._catalog, query, register.checked(self._catalog, Filters(**filters)), limit, offset)
 
     def markdown(self, document: str, page: int | None = None) -> str:
         found = self._catalog.find(document)
@@ -130,12 +155,13 @@ class Store:
         return terms_in_force(self._catalog, self.record(document), as_of)
 
     def deadlines(
-        self, as_of: date | None = None, *, within: int | None = None, everything: bool = False
+        self, as_of: date | None = None, *, within: int | None = None, everything: bool = False, **filters: Any
     ) -> "Timeline":
         """Each agreement's next deadline, the earliest first. Accepted ones only, unless `everything`."""
         from pagemill.pipeline.store.deadlines import Wanted, timeline
 
-        return timeline(self._catalog, Wanted(as_of, within, everything))
+        asked = register.checked(self._catalog, Filters(**filters))
+        return timeline(self._catalog, Wanted(as_of, within, everything or bool(asked.status), filters=asked))
 
     def export_deadlines(self, file: BinaryIO, *, format: "DeadlineFormat" = "jsonl", **wanted: Any) -> "Timeline":
         """Write what `deadlines` gives for the same keywords, and return it."""

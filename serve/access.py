@@ -87,11 +87,11 @@ class Caller(Catalog):
         self.token = token
 
 
-def _with_role(role: Role) -> Callable[..., Any]:
+def _with_role(role: Role, *or_else: Role) -> Callable[..., Any]:
     async def caller(
         request: Request, _: Annotated[Any, Security(HTTPBearer(auto_error=False), scopes=[role])]
     ) -> Caller:
-        if not request.scope["token"].has_role(role):
+        if not any(map(request.scope["token"].has_role, (role, *or_else))):
             raise PagemillError("forbidden", f"This needs the {role} role.")
         return Caller(request.app.state.service, request.scope["token"])
 
@@ -102,3 +102,4 @@ Reader = Annotated[Caller, Depends(_with_role("reader"))]
 Submitter = Annotated[Caller, Depends(_with_role("submitter"))]
 Reviewer = Annotated[Caller, Depends(_with_role("reviewer"))]
 Admin = Annotated[Caller, Depends(_with_role("admin"))]
+AdminOrOperator = Annotated[Caller, Depends(_with_role("admin", "operator"))]

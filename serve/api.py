@@ -1,5 +1,6 @@
 """The FastAPI application."""
 
+import gc
 import logging
 import time
 from collections.abc import AsyncIterator
@@ -23,7 +24,7 @@ from pagemill.pipeline.types.outages import outage_behind
 from pagemill.serve.access import Guard, problem
 from pagemill.serve.metrics import Metrics
 from pagemill.serve.redirects import RelativeRedirects
-from pagemill.serve.routes import admin, deadlines, documents, families, models, review
+from pagemill.serve.routes import admin, deadlines, documents, families, models, register, review
 from pagemill.serve.service import Service
 from pagemill.serve.stalls import StallGuard
 
@@ -40,6 +41,7 @@ def create_app(service: Service) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         service.dispatcher.start()
+        gc.freeze()  # or a collection would now and then stall a request for 0.1 s, to walk all that is loaded
         yield
         service.dispatcher.stop()
         service.pictures.readers.close()
@@ -55,7 +57,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(RelativeRedirects)
     for kind in (PagemillError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _as_problem)
-    for module in (documents, families, deadlines, review, models, admin):
+    for module in (documents, register, families, deadlines, review, models, admin):
         app.include_router(module.router)
     app.mount("/page", StaticFiles(directory=PAGE))
 

@@ -190,7 +190,6 @@ def print_hits(hits: list["Hit"]) -> None:
         for start, end in hit.highlights:
             passage.stylize("reverse", start, end)
         _out.print(passage, end="\n\n")
-    _err.print(f"Hits: {len(hits):,}.")
 
 
 def print_plan(plan: Mapping[str, Any]) -> None:

@@ -34,10 +34,13 @@ def export(
     as_of: datetime | None,
     within: int | None,
     everything: bool,
+    filters: dict[str, Any],
 ) -> None:
     day = as_of.date() if as_of else None
     with output as file:
-        timeline = store.export_deadlines(file, format=format, as_of=day, within=within, everything=everything)
+        timeline = store.export_deadlines(
+            file, format=format, as_of=day, within=within, everything=everything, **filters
+        )
     typer.echo("\n".join(_summary(timeline)), err=True)
 
 

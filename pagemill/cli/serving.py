@@ -51,7 +51,7 @@ def _storage(store: str, catalog: str | None = None, create: bool = False) -> "S
 @token_app.command()
 def create(
     store: StorePath,
-    role: Annotated[Literal["reader", "submitter", "reviewer", "admin"], Option(case_sensitive=False)],
+    role: Annotated[Literal["reader", "submitter", "reviewer", "admin", "operator"], Option(case_sensitive=False)],
     tenant: Tenant = "default",
     name: Annotated[str, Option(help="Whose it is, for the log of decisions.")] = "",
     catalog: options.CatalogUrl = None,

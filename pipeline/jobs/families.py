@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.jobs.publishing import entry_for, publish
 from pagemill.pipeline.jobs.states import Event, allows, record_state
+from pagemill.pipeline.store.table_keys import table_keys
 from pagemill.pipeline.text.deadlines.counting import checked_day
 from pagemill.pipeline.text.deadlines.outlook import facets_on
 from pagemill.pipeline.types.document import DocumentKey
@@ -83,6 +84,7 @@ def refresh_families(tx: "Transaction", document_ids: Collection[str]) -> None:
             stored = tx.documents.get(DocumentKey(record.document_id, record.version))
             publish(tx, Event.AMEND, entry_for(stored.document, checked), stored.record)
         save_terms(tx.families, checked)
+        save_table_keys(tx.families, checked)
 
 
 def save_terms(families: "Families", record: Record) -> None:
@@ -95,3 +97,20 @@ def save_terms(families: "Families", record: Record) -> None:
     if agreement_of(families, record) is not record:
         facets.update(_NO_TERMS_OF_ITS_OWN)
     families.save_facets({DocumentKey(record.document_id, record.version): facets})
+
+
+def save_table_keys(families: "Families", record: Record) -> None:
+    """So that tables sort and sum it by its terms in force."""
+    keys = table_keys(with_terms(record, own_terms(families, record)), type_of(record).direction(record))
+    families.save_facets({DocumentKey(record.document_id, record.version): keys._asdict()})
+
+
+def own_terms(families: "Families", record: Record) -> TermsInForce | None:
+    """Today's. An amendment has none of its own."""
+    if agreement_of(families, record) is not record:
+        return None
+    return type_of(record).terms_in_force(record, family_of(families, record), date.today())
+
+
+def with_terms(record: Record, terms: TermsInForce | None) -> Record:
+    return record.model_copy(update={"fields": {**record.fields, **terms.terms}}) if terms else record

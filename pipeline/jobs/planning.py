@@ -139,7 +139,7 @@ class Planner:
         for link in sorted(self._documents.links(document)):
             if link.relation != "attached_to" or link.target_id != document.document_id:
                 continue
-            attachment = self._documents.latest(link.document_id)
+            attachment = self._documents.current(link.document_id)
             if attachment and attachment.record.revision and attachment.document.format not in CONTAINERS:
                 attachments.append(self._documents.with_pages(attachment))
         return attachments

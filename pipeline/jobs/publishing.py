@@ -8,6 +8,8 @@ from pagemill.pipeline.doctypes.registry import installed_type, type_of
 from pagemill.pipeline.intake.vendor_list import Vendors
 from pagemill.pipeline.jobs.states import Event, State, check_move, record_state
 from pagemill.pipeline.store.entries import FIELDS_PAGE, RecordEntry, RecordInfo
+from pagemill.pipeline.store.index_terms import index_terms
+from pagemill.pipeline.store.table_keys import table_keys
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.history import DUPLICATE, Duplicate, History, NewRecord
 from pagemill.pipeline.types.record import Issue, Record
@@ -34,6 +36,8 @@ def entry_for(
         passages={FIELDS_PAGE: "\n".join([record.name, *values]), **page_texts},
         layout=layout,
         keys=document_type.keys(record),
+        table_keys=table_keys(record, document_type.direction(record)),
+        index_terms={page: index_terms(text) for page, text in page_texts.items() if page != FIELDS_PAGE},
     )
 
 

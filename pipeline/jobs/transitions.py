@@ -200,7 +200,6 @@ class Transitions:
         issues = [Issue(code=rejection.code, message=rejection.message)]
         entry = self._bare(job_input, ReadDocument(stored.document, []), "rejected", issues=issues)
         self._linker(job_input.tenant).publish(Event.REJECT, entry, stored.record)
-        self._documents.make_latest(stored.document)
 
     def _set_aside(self, job_input: Input, cause: str) -> Finished:
         stored = self._register(job_input, job_input.document or placeholder(job_input))
@@ -222,7 +221,10 @@ class Transitions:
         """Returns the status of its record, or of its parts' records."""
         tenant = plan.input.tenant
         is_latest = True
-        if not plan.cuts and (result.parts or stored.record.status == "split" or result.document.version > 1):
+        is_broken = result.record.status == "failed" and stored.record.status != "split"
+        if not (plan.cuts or is_broken) and (
+            result.parts or stored.record.status == "split" or result.document.version > 1
+        ):
             is_latest = self._documents.make_latest(result.document)
         origin = Origin(plan.input.id, plan.schema_key, RETRY if result.is_retryable else plan.config_hash)
         status = self._publish_checked(tenant, result.record, stored, origin=origin)
@@ -255,7 +257,7 @@ class Transitions:
         assert job_input.document
         new_inputs = []
         for link in links:
-            target = self._documents.latest(link.document_id) if link.relation == "attached_to" else None
+            target = self._documents.current(link.document_id) if link.relation == "attached_to" else None
             if target and target.document.page_count and target.document.key != job_input.document.key:
                 uri = target.document.document_id
                 new_inputs.append(

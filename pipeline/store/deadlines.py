@@ -11,11 +11,13 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, case, func, select, true
+from sqlalchemy import Connection, and_, case, func, select, true
 
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.families import Families
+from pagemill.pipeline.store.filters import EVERYTHING, Filters, conditions_of
 from pagemill.pipeline.store.sql import writing
+from pagemill.pipeline.store.table_keys import amount_keys
 from pagemill.pipeline.store.tables import documents, links
 from pagemill.pipeline.text.deadlines.counting import LONGEST_DAYS, checked_day
 from pagemill.pipeline.text.deadlines.lines import Agreement, deadline_on
@@ -41,6 +43,7 @@ class Wanted(NamedTuple):
     within: int | None = None
     everything: bool = False
     states: Sequence[TermState] = TERM_STATES
+    filters: Filters = EVERYTHING
 
 
 class _Place(NamedTuple):
@@ -69,16 +72,10 @@ def roll_forward(catalog: Catalog) -> None:
         with writing(catalog.storage.engine) as connection:
             rows = _rows(connection, outdated[start : start + BATCH])
             schedules = {DocumentKey(row.document_id, row.version): _schedule(row) for row in rows}
-            Families(connection).save_facets({key: facets_on(one, today) for key, one in schedules.items()})
-
-
-def needs_notice_within(days: int) -> Any:
-    """A condition on `documents`. An agreement that may renew, and whose deadline is unknown, may well need it."""
-    today = date.today()
-    is_due = _column.deadline.between(str(today), _last_day(today, days)) & (_column.term_state == "notice_due")
-    # A user's own type may have the field, and no schedule.
-    is_stated = _column.notice_deadline.between(str(today), _last_day(today, days))
-    return is_due | is_stated | (_column.term_state == "notice_unknown")
+            facets = {
+                key: facets_on(one, today) | amount_keys(one.stage_on(today).value) for key, one in schedules.items()
+            }
+            Families(connection).save_facets(facets)
 
 
 def timeline(catalog: Catalog, wanted: Wanted, limit: int | None = None, offset: int = 0) -> Timeline:
@@ -116,7 +113,7 @@ class _Lines:
         self._wanted = wanted
         self._day = day
         self._last_day = None if wanted.within is None else _last_day(day, wanted.within)
-        self._has_line = catalog.of_tenant & _IS_AGREEMENT & _HAS_LINE
+        self._has_line = and_(catalog.of_tenant, _IS_AGREEMENT, _HAS_LINE, *conditions_of(wanted.filters))
         self._is_in_window: Any = true()
         if self._last_day:
             is_due = func.coalesce(_column.deadline <= self._last_day, False)

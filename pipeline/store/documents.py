@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, bindparam, func, select
 
 from pagemill.pipeline.store.entries import DocumentEntry, Origin, PageEntry, RecordEntry, RecordInfo
 from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore
-from pagemill.pipeline.store.tables import arrivals, documents, links, pages, passage_text, passages, records
+from pagemill.pipeline.store.tables import IS_BROKEN, arrivals, documents, links, pages, passage_text, passages, records
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, Record, Relation
 
@@ -31,6 +31,7 @@ _ENTRIES = select(*documents.c[*Document._fields], *_RECORD_INFO)
 _OF_FILE = documents.c.file_key == bindparam("file")
 _BY_KEY = _ENTRIES.where(_has_key(documents))
 _LATEST = _ENTRIES.where(documents.c.document_id == bindparam("key")).order_by(documents.c.version.desc()).limit(1)
+_CURRENT = _LATEST.where(documents.c.latest | documents.c.status.is_(None))
 _BY_FILE = _ENTRIES.where(_OF_FILE, documents.c.parent_id.is_(None)).order_by(documents.c.latest.desc()).limit(1)
 _PARTS = _ENTRIES.where(_OF_FILE, documents.c.parent_id == bindparam("key"), documents.c.latest)
 _BODY = select(records.c.body).where(_has_key(records)).order_by(records.c.revision.desc()).limit(1)
@@ -66,6 +67,10 @@ class Documents:
 
     def latest(self, document_id: str) -> DocumentEntry | None:
         return self._first(_LATEST, {"key": document_id})
+
+    def current(self, document_id: str) -> DocumentEntry | None:
+        """The latest version that is not broken."""
+        return self._first(_CURRENT, {"key": document_id})
 
     def pages(self, document: Document) -> tuple[PageEntry, ...]:
         return tuple(map(PageEntry._make, self._execute(_PAGES, {"file": document.file_key})))
@@ -156,26 +161,27 @@ class Documents:
                 "reviewed": reviewed,
             }
             self._execute(_INSERT[records], {**_identity(entry.document), **revision, "body": entry.body})
-            self._index(entry.document, entry.passages, is_new=not before.revision)
+            self._index(entry.document, entry.passages, entry.index_terms, is_new=not before.revision)
             changes.update(revision, **entry.facets._asdict(), schema=entry.schema, audit=entry.audit)
+            changes.update(entry.table_keys._asdict())
             if entry.layout:
                 changes["layout"] = entry.layout
         if changes:
             self._update(entry.document, **changes)
 
     def make_latest(self, document: Document) -> bool:
-        """Put it before its earlier versions and parts. False if a later version already has a record."""
+        """Put it before its earlier versions and parts. False if a later version already has a good record."""
         is_version = documents.c.document_id == document.document_id
         with_records = select(documents.c.version, documents.c.file_key).where(is_version, documents.c.revision > 0)
         file_keys = dict(self._execute(with_records).all())
-        if max(file_keys, default=0) > document.version:
+        if self._execute(with_records.where(documents.c.version > document.version, ~IS_BROKEN)).first():
             return False
         is_part = documents.c.file_key.in_(file_keys.values()) & (documents.c.parent_id == document.document_id)
         self._execute(documents.update().where(is_version | is_part).values(latest=False))
         self._update(document, latest=True)
         return True
 
-    def _index(self, document: Document, texts: Mapping[int, str], is_new: bool) -> None:
+    def _index(self, document: Document, texts: Mapping[int, str], terms: Mapping[int, str], is_new: bool) -> None:
         if not is_new:
             indexed = self._execute(_PASSAGES, _key(document))
             self._unindex([passage.rowid for passage in indexed if passage.page in texts])
@@ -183,6 +189,8 @@ class Documents:
         identity = _identity(document)
         places = [dict(identity, rowid=rowid, page=page) for rowid, page in enumerate(texts, first_rowid)]
         contents = [{"rowid": place["rowid"], "text": texts[place["page"]].replace("\0", " ")} for place in places]
+        for content, page in zip(contents, texts, strict=True):
+            content["terms"] = terms.get(page, "")
         self._execute(_INSERT[passages], places)
         self._execute(_INSERT[passage_text], contents)
 

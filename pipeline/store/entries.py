@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from pagemill.pipeline.store.table_keys import TableKeys
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.facets import Facets
 from pagemill.pipeline.types.history import Keys
@@ -34,6 +35,8 @@ class RecordEntry(NamedTuple):
     passages: Mapping[int, str]
     layout: str | None = None
     keys: Keys = Keys()
+    table_keys: TableKeys = TableKeys()
+    index_terms: Mapping[int, str] = {}
 
     def parse(self) -> Record:
         return Record.model_validate_json(self.body)

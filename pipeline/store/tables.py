@@ -92,6 +92,11 @@ documents = Table(
     Column("term_state", String),
     Column("belongs_to", String),
     Column("schedule", Text),
+    Column("main_date", String),
+    Column("main_party", String),
+    Column("main_currency", String),
+    Column("sort_keys", String),
+    Column("main_amount", BigInteger),
     _index_where_set("documents_by_agreement", ["belongs_to", "tenant"], "belongs_to"),
     _index_where_set(
         "documents_by_deadline",
@@ -104,6 +109,15 @@ documents = Table(
     Index("documents_by_status", "tenant", "status"),
     _index_where_set("documents_by_layout", ["vendor", "tenant", "status", "reviewed", "received_at"], "layout"),
     _index_where_set("documents_by_duplicate_key", ["duplicate_key", "tenant", "amount"], "duplicate_key"),
+    # All that a table asks about, in the order of its totals. PostgreSQL is as quick from the table itself.
+    Index(
+        "documents_in_tables",
+        *"tenant latest schema schema_key main_currency status direction duplicate_of main_amount main_date".split(),
+        *"term_state terms_since document_id version received_at deadline notice_deadline expiration_date".split(),
+        *"governing_law name main_party parties sort_keys".split(),
+        sqlite_where=text("sort_keys IS NOT NULL"),
+    ).ddl_if(dialect="sqlite"),
+    _index_where_set("documents_by_kind", ["tenant", "schema", "schema_key"], "sort_keys"),
 )
 
 arrivals = Table(
@@ -192,7 +206,7 @@ passages = Table(
     Column("page", Integer, nullable=False),
     Index("passages_by_document", "document_id"),
 )
-passage_text = table("passage_text", column("rowid"), column("text"))
+passage_text = table("passage_text", column("rowid"), column("text"), column("terms"))
 
 schemas = Table(
     "schemas",
@@ -333,4 +347,8 @@ outbox = Table(
 
 # Its parts stand for a split file, and the latest version for the older ones.
 IS_LISTED = documents.c.latest & (documents.c.status != "split")
+# True of every record. Only a query that says so gets the index for tables, which would suit no other.
+IS_IN_TABLE = documents.c.sort_keys.is_not(None)
+# A version whose file could not be read. It does not take the place of an earlier one.
+IS_BROKEN = (documents.c.status == "failed") | ((documents.c.status == "rejected") & ~documents.c.reviewed)
 IS_ACCEPTED_BILL = (documents.c.status == "accepted") & documents.c.direction.is_not(None)

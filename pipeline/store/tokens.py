@@ -13,7 +13,8 @@ from pagemill.pipeline.store.tables import tokens
 from pagemill.pipeline.types.errors import NotFoundError
 from pagemill.pipeline.types.record import Frozen
 
-Role = Literal["reader", "submitter", "reviewer", "admin"]  # each may do all that those before it may
+TenantRole = Literal["reader", "submitter", "reviewer", "admin"]  # each may do all that those before it may
+Role = Literal[TenantRole, "operator"]  # an operator is of no tenant, and may only read the whole service's metrics
 
 
 class Token(Frozen):
@@ -25,6 +26,8 @@ class Token(Frozen):
     revoked_at: datetime | None = None
 
     def has_role(self, role: Role) -> bool:
+        if "operator" in (self.role, role):
+            return self.role == role
         return get_args(Role).index(self.role) >= get_args(Role).index(role)
 
 
@@ -34,6 +37,7 @@ def _digest(secret: str) -> str:
 
 
 def create_token(storage: Storage, tenant: str, role: Role, name: str = "") -> str:
+    tenant = "" if role == "operator" else tenant
     token = Token(token_id=secrets.token_hex(4), tenant=tenant, role=role, name=name, created_at=datetime.now(UTC))
     secret = f"pm_{token.token_id}_{secrets.token_hex(32)}"
     with writing(storage.engine) as connection:
