@@ -1,13 +1,13 @@
 """Documents with their pages, records, links and search text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, bindparam, func, select
 
-from pagemill.pipeline.store.entries import DocumentEntry, Origin, PageEntry, RecordEntry, RecordInfo
-from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore
+from pagemill.pipeline.store.entries import DocumentEntry, FirstRecord, Origin, PageEntry, RecordEntry, RecordInfo
+from pagemill.pipeline.store.sql import AnyRow, insert_all, insert_or_ignore, is_among, is_postgres
 from pagemill.pipeline.store.tables import IS_BROKEN, arrivals, documents, links, pages, passage_text, passages, records
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, Record, Relation
@@ -17,6 +17,12 @@ class LinkEntry(NamedTuple):
     document_id: str
     relation: Relation
     target_id: str
+
+
+class _Revision(NamedTuple):
+    revision: int
+    published_at: datetime
+    reviewed: bool
 
 
 def _has_key(table: Table) -> Any:
@@ -45,12 +51,12 @@ _OWN_REVIEWS = _REVIEWS.where(
 )
 _AGREEMENT_REVIEWS = _REVIEWS.where(records.c.document_id.in_(_AGREEMENTS))
 _UPDATE = documents.update().where(_has_key(documents))
-_DELETE_PAGES = pages.delete().where(
-    pages.c.file_key == bindparam("file"), pages.c.page.in_(bindparam("numbers", expanding=True))
-)
+_DELETE_PAGE = pages.delete().filter_by(file_key=bindparam("file"), page=bindparam("number"))
 _PASSAGES = select(passages.c.page, passages.c.rowid).where(_has_key(passages))
 _LAST_PASSAGE = select(func.coalesce(func.max(passages.c.rowid), 0))
-_INSERT = {table: table.insert() for table in (documents, arrivals, pages, records, passages, passage_text)}
+_NEXT_PASSAGES = select(func.array_agg(func.nextval("passage_ids"))).select_from(
+    func.generate_series(1, bindparam("count"))
+)
 
 
 class Documents:
@@ -67,6 +73,10 @@ class Documents:
 
     def latest(self, document_id: str) -> DocumentEntry | None:
         return self._first(_LATEST, {"key": document_id})
+
+    def known_files(self, file_keys: Collection[str]) -> set[str]:
+        query = select(documents.c.file_key).where(is_among(self._connection, documents.c.file_key, file_keys))
+        return set(self._connection.scalars(query))
 
     def current(self, document_id: str) -> DocumentEntry | None:
         """The latest version that is not broken."""
@@ -99,10 +109,27 @@ class Documents:
         return self._first(_BY_FILE, {"file": document.file_key}) or self.add(document, tenant, batch_at)
 
     def add(self, document: Document, tenant: str, batch_at: datetime | None = None) -> DocumentEntry:
-        row = dict(document._asdict(), batch_at=batch_at)
-        row.update(tenant=tenant, revision=0, latest=document.version == 1, received_at=datetime.now(UTC))
-        self._execute(_INSERT[documents], row)
+        insert_all(self._connection, documents, [_document_row(document, tenant, batch_at)])
         return DocumentEntry(document, RecordInfo())
+
+    def add_with_records(self, tenant: str, firsts: Sequence[FirstRecord], batch_at: datetime | None) -> None:
+        """All that `add`, `add_arrival`, `save_pages` and `save_record` would write, in a statement a table."""
+        now = datetime.now(UTC)
+        document_rows = []
+        arrival_rows = []
+        page_rows = []
+        for first in firsts:
+            document = first.entry.document
+            row = _document_row(document, tenant, batch_at)
+            row.update(_record_columns(first.entry, _Revision(1, now, reviewed=False)))
+            row.update(_origin_columns(first.origin), layout=first.entry.layout, duplicate_of=first.duplicate_of)
+            document_rows.append(row)
+            arrival_rows.append(_arrival_row(document, first.input.uri, first.input.metadata))
+            page_rows += _page_rows(document, first.pages)
+        insert_all(self._connection, documents, document_rows)
+        insert_all(self._connection, arrivals, arrival_rows)
+        insert_all(self._connection, pages, page_rows)
+        self._add_revisions([first.entry for first in firsts], _Revision(1, now, reviewed=False))
 
     def update_format(self, document: Document) -> None:
         """With its number of pages."""
@@ -111,29 +138,31 @@ class Documents:
     def add_arrival(
         self, document: Document, uri: str, metadata: Mapping[str, Any], container: Document | None = None
     ) -> None:
-        row = {
-            "file_key": document.file_key,
-            "uri": uri,
-            "received_at": datetime.now(UTC),
-            "metadata": dict(metadata),
-            "container_key": container.file_key if container else None,
-        }
-        self._execute(_INSERT[arrivals], row)
+        insert_all(self._connection, arrivals, [_arrival_row(document, uri, metadata, container)])
 
     def add_link(self, document: Document, link: Link) -> None:
         if document.document_id != link.document_id:
             entry = LinkEntry(document.document_id, link.relation, target_id=link.document_id)
             self._execute(insert_or_ignore(self._connection, links), entry._asdict())
 
-    def save_pages(self, document: Document, entries: Sequence[PageEntry]) -> None:
-        if entries:
-            self._execute(_DELETE_PAGES, {"file": document.file_key, "numbers": [entry.page for entry in entries]})
-            self._execute(_INSERT[pages], [dict(entry._asdict(), file_key=document.file_key) for entry in entries])
+    def save_pages(self, read: Iterable[tuple[Document, Sequence[PageEntry]]]) -> None:
+        """Each takes the place of any earlier reading of its page."""
+        rows = {(row["file_key"], row["page"]): row for one in read for row in _page_rows(*one)}
+        if not rows:
+            return
+        file_keys, numbers = map(set, zip(*rows, strict=True))
+        candidates = select(pages.c.file_key, pages.c.page).where(
+            is_among(self._connection, pages.c.file_key, file_keys), is_among(self._connection, pages.c.page, numbers)
+        )
+        earlier = [{"file": key, "number": page} for key, page in self._execute(candidates) if (key, page) in rows]
+        if earlier:
+            self._execute(_DELETE_PAGE, earlier)
+        insert_all(self._connection, pages, list(rows.values()))
 
     def replace_pages(self, document: Document, entries: Sequence[PageEntry]) -> None:
         """A DOCX file that is converted anew may have more pages than it had, or fewer."""
         self._execute(pages.delete().filter_by(file_key=document.file_key))
-        self.save_pages(document, entries)
+        self.save_pages([(document, entries)])
         self.update_format(document)
         indexed = self._execute(_PASSAGES, _key(document))
         self._unindex([passage.rowid for passage in indexed if passage.page > document.page_count])
@@ -148,22 +177,17 @@ class Documents:
     ) -> None:
         """Make this the current record, with its search text. One that says nothing new is no revision.
 
-        `columns` may set `duplicate_of` and `latest`.
+        `columns` may set `duplicate_of`, `latest` and `name`.
         """
         changes: dict[str, Any] = dict(columns)
         if origin:
-            changes.update(input_id=origin.input_id, schema_key=origin.schema_key, recipe=origin.config_hash)
+            changes.update(_origin_columns(origin))
         if not before.revision or self._body(entry.document) != entry.body:
-            revision = {
-                "revision": before.revision + 1,
-                "status": entry.status,
-                "published_at": datetime.now(UTC),
-                "reviewed": reviewed,
-            }
-            self._execute(_INSERT[records], {**_identity(entry.document), **revision, "body": entry.body})
-            self._index(entry.document, entry.passages, entry.index_terms, is_new=not before.revision)
-            changes.update(revision, **entry.facets._asdict(), schema=entry.schema, audit=entry.audit)
-            changes.update(entry.table_keys._asdict())
+            revision = _Revision(before.revision + 1, datetime.now(UTC), reviewed)
+            if before.revision:
+                self._remove_derived(entry)
+            self._add_revisions([entry], revision)
+            changes.update(_record_columns(entry, revision))
             if entry.layout:
                 changes["layout"] = entry.layout
         if changes:
@@ -181,18 +205,40 @@ class Documents:
         self._update(document, latest=True)
         return True
 
-    def _index(self, document: Document, texts: Mapping[int, str], terms: Mapping[int, str], is_new: bool) -> None:
-        if not is_new:
-            indexed = self._execute(_PASSAGES, _key(document))
-            self._unindex([passage.rowid for passage in indexed if passage.page in texts])
-        first_rowid = self._execute(_LAST_PASSAGE).scalar_one() + 1
-        identity = _identity(document)
-        places = [dict(identity, rowid=rowid, page=page) for rowid, page in enumerate(texts, first_rowid)]
-        contents = [{"rowid": place["rowid"], "text": texts[place["page"]].replace("\0", " ")} for place in places]
-        for content, page in zip(contents, texts, strict=True):
-            content["terms"] = terms.get(page, "")
-        self._execute(_INSERT[passages], places)
-        self._execute(_INSERT[passage_text], contents)
+    def _add_revisions(self, entries: Sequence[RecordEntry], revision: _Revision) -> None:
+        """Every record is written here, with all the rows that are derived from it."""
+        rows = [
+            dict(_identity(entry.document), **revision._asdict(), status=entry.status, body=entry.body)
+            for entry in entries
+        ]
+        insert_all(self._connection, records, rows)
+        self._index(entries)
+
+    def _remove_derived(self, entry: RecordEntry) -> None:
+        """The rows of an earlier revision that this one replaces."""
+        indexed = self._execute(_PASSAGES, _key(entry.document))
+        self._unindex([passage.rowid for passage in indexed if passage.page in entry.passages])
+
+    def _index(self, entries: Sequence[RecordEntry]) -> None:
+        rowids = iter(self._new_rowids(sum(len(entry.passages) for entry in entries)))
+        places = []
+        contents = []
+        for entry in entries:
+            identity = _identity(entry.document)
+            for page, text in entry.passages.items():
+                rowid = next(rowids)
+                places.append(dict(identity, rowid=rowid, page=page))
+                terms = entry.index_terms.get(page, "")
+                contents.append({"rowid": rowid, "text": text.replace("\0", " "), "terms": terms})
+        insert_all(self._connection, passages, places)
+        insert_all(self._connection, passage_text, contents)
+
+    def _new_rowids(self, count: int) -> Sequence[int]:
+        """PostgreSQL has several writers at once, so there they come from a sequence."""
+        if is_postgres(self._connection):
+            return self._execute(_NEXT_PASSAGES, {"count": count}).scalar_one() or []
+        first = self._execute(_LAST_PASSAGE).scalar_one() + 1
+        return range(first, first + count)
 
     def _unindex(self, rowids: list[int]) -> None:
         if not rowids:
@@ -210,6 +256,38 @@ class Documents:
     def _first(self, query: Any, values: dict[str, Any]) -> DocumentEntry | None:
         row = self._execute(query, values).first()
         return _entry(row) if row else None
+
+
+def _document_row(document: Document, tenant: str, batch_at: datetime | None) -> dict[str, Any]:
+    row = dict(document._asdict(), tenant=tenant, batch_at=batch_at)
+    row.update(revision=0, latest=document.version == 1, received_at=datetime.now(UTC))
+    return row
+
+
+def _record_columns(entry: RecordEntry, revision: _Revision) -> dict[str, Any]:
+    """Those of `documents` that repeat parts of the current record."""
+    derived = entry.facets._asdict() | entry.table_keys._asdict()
+    return dict(revision._asdict(), **derived, status=entry.status, schema=entry.schema, audit=entry.audit)
+
+
+def _origin_columns(origin: Origin) -> dict[str, Any]:
+    return {"input_id": origin.input_id, "schema_key": origin.schema_key, "recipe": origin.config_hash}
+
+
+def _arrival_row(
+    document: Document, uri: str, metadata: Mapping[str, Any], container: Document | None = None
+) -> dict[str, Any]:
+    return {
+        "file_key": document.file_key,
+        "uri": uri,
+        "received_at": datetime.now(UTC),
+        "metadata": dict(metadata),
+        "container_key": container.file_key if container else None,
+    }
+
+
+def _page_rows(document: Document, entries: Iterable[PageEntry]) -> list[dict[str, Any]]:
+    return [dict(entry._asdict(), file_key=document.file_key) for entry in entries]
 
 
 def _key(document: Document | DocumentKey) -> dict[str, Any]:

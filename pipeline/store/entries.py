@@ -1,6 +1,6 @@
 """The catalog's rows, as they pass between the store, the driver and workers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.store.table_keys import TableKeys
@@ -75,10 +75,21 @@ class Origin(NamedTuple):
     config_hash: str
 
 
+class FirstRecord(NamedTuple):
+    """A document that the catalog does not know yet, complete with its pages and its record."""
+
+    input: "Input"
+    pages: Sequence[PageEntry]
+    entry: RecordEntry
+    origin: Origin
+    duplicate_of: str | None = None
+
+
 class Input(NamedTuple):
     """A file that a job is to turn into a record. It has a `document` once its bytes are in the store.
 
     `force` asks for a new record even where a reviewer has settled the present one; their corrections are kept.
+    `last_deletion` is the number of the tenant's last one when the input was leased.
     """
 
     job_id: int
@@ -90,6 +101,7 @@ class Input(NamedTuple):
     links: tuple[Link, ...] = ()
     force: bool = False
     id: int = 0  # the queue assigns it
+    last_deletion: int = 0
 
     @property
     def is_admitted(self) -> bool:

@@ -1,19 +1,24 @@
 """The store's files. Workers write these themselves; the catalog only names them."""
 
+import errno
 import hashlib
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
+from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.limits import check_size
 from pagemill.pipeline.intake.retry import with_retries
 from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.store import page_files
 from pagemill.pipeline.store.blobs import blobs_at
-from pagemill.pipeline.types.document import Document, ReadDocument, new_document
+from pagemill.pipeline.store.page_files import PageKey
+from pagemill.pipeline.types.document import Document, ReadDocument, document_id, new_document
 from pagemill.pipeline.types.page import Page
 
 Result = TypeVar("Result")
@@ -22,12 +27,21 @@ CHUNK_BYTES = 8 * 1024**2
 UNKNOWN_READER = "unknown"  # of pages that were stored before pieces named their reader
 
 
+class Kept(NamedTuple):
+    document: Document
+    was_stored: bool
+
+
 def _name(kind: str, name: str) -> str:
     return f"{kind}/{name[:2]}/{name}"
 
 
 def _report(job_id: int) -> str:
     return f"reports/job-{job_id}.html"
+
+
+def _piece_prefix(tenant: str) -> str:
+    return f"{document_id(tenant, 'pages')}-"
 
 
 def reader_of(piece: str) -> str:
@@ -48,17 +62,28 @@ class Files:
         self._outage_seconds = outage_seconds
 
     def original(self, document: Document) -> Path:
-        return self._with_retries(self._blobs.local, _name("originals", document.file_key))
+        return self._local(_name("originals", document.file_key))
 
     def rendition(self, document: Document, converter: str) -> Path:
         """The PDF that a converter, named by its fingerprint, made of a DOCX file."""
-        return self._with_retries(self._blobs.local, _rendition(document, converter))
+        return self._local(_rendition(document, converter))
 
-    def keep_original(self, tenant: str, name: str, opened: Opener, max_bytes: int) -> Document:
+    def has_original(self, document: Document) -> bool:
+        return self._with_retries(self._blobs.exists, _name("originals", document.file_key))
+
+    def has_all(self, document: Document, pieces: Mapping[int, str]) -> bool:
+        """Its original, and those pages."""
+        try:
+            self.read_pages(document, pieces, text_only=True)
+        except FileNotFoundError:
+            return False
+        return self.has_original(document)
+
+    def keep_original(self, tenant: str, name: str, opened: Opener, max_bytes: int) -> Kept:
         """The hash is of the copy, so the two agree even if the source changes meanwhile."""
         return self._with_retries(self._keep_original, tenant, name, opened, max_bytes)
 
-    def _keep_original(self, tenant: str, name: str, opened: Opener, max_bytes: int) -> Document:
+    def _keep_original(self, tenant: str, name: str, opened: Opener, max_bytes: int) -> Kept:
         digest = hashlib.sha256()
         scratch = self._blobs.scratch()
         try:
@@ -69,11 +94,12 @@ class Files:
                     check_size(copy.tell(), max_bytes)
             document = new_document(tenant, name, digest.hexdigest())
             kept = _name("originals", document.file_key)
-            if not self._blobs.exists(kept):
+            was_stored = self._blobs.exists(kept)
+            if not was_stored:
                 self._blobs.adopt(kept, scratch)
         finally:
             scratch.unlink(missing_ok=True)
-        return document
+        return Kept(document, was_stored)
 
     def keep_rendition(self, document: Document, converter: str, make_pdf: Callable[[], bytes]) -> None:
         """Each converter's first one stands, since stored evidence points into it."""
@@ -81,21 +107,41 @@ class Files:
         if not self._with_retries(self._blobs.exists, name):
             self._with_retries(self._blobs.write, name, make_pdf())
 
-    def write_pages(self, document: Document, pages: Sequence[Page], reader: str) -> str:
-        """Returns the new piece's name. No piece is ever overwritten, so jobs cannot spoil each other's."""
-        piece = f"{document.file_key}-{pages[0].number}-{uuid.uuid4().hex[:8]}_{reader}.parquet"
-        self._with_retries(self._blobs.write, _name("pages", piece), page_files.encode(pages).to_pybytes())
-        return piece
+    def write_piece(self, piece: str, pages: Mapping[PageKey, Page]) -> None:
+        self._with_retries(self._blobs.write, _name("pages", piece), page_files.encode(pages))
 
     def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool = False) -> ReadDocument:
         """`pieces` names the piece that holds each page."""
-        decode = page_files.decode_text if text_only else page_files.decode
+        numbers_by_piece = defaultdict(set)
+        for number, piece in pieces.items():
+            numbers_by_piece[piece].add(number)
         pages: list[Page] = []
-        for piece in set(pieces.values()):
-            parquet = self._with_retries(self._blobs.read, _name("pages", piece))
-            pages += [page for page in decode(parquet, reader_of(piece)) if pieces.get(page.number) == piece]
-        pages.sort(key=lambda page: page.number)
-        return ReadDocument(document, pages if text_only else linked(pages))
+        for piece, numbers in numbers_by_piece.items():
+            pages += self._with_retries(self._read_piece, piece, document.file_key, numbers, text_only)
+        if len(pages) < len(pieces):
+            raise FileNotFoundError(errno.ENOENT, f"Pages of document {document.document_id} have been deleted")
+        return _in_order(document, pages, text_only)
+
+    def _read_piece(self, piece: str, file_key: str, numbers: Collection[int], text_only: bool) -> list[Page]:
+        with self._blobs.open(_name("pages", piece)) as file:
+            return page_files.decode(file, file_key, numbers, reader_of(piece), text_only)
+
+    def pieces_of(self, tenant: str) -> list[str]:
+        """With those that a worker wrote and never reported."""
+        names = self._with_retries(self._blobs.names, _name("pages", _piece_prefix(tenant)))
+        return [name.rpartition("/")[2] for name in names]
+
+    def erase_pages(self, file_keys: Collection[str], pieces: Iterable[str]) -> None:
+        """Each piece is written again under its name, so other documents' pages stay where the catalog has them."""
+        for piece in pieces:
+            name = _name("pages", piece)
+            with suppress(FileNotFoundError):  # an earlier deletion has left nothing of it
+                parquet = self._with_retries(self._blobs.read, name)
+                rest = page_files.without(parquet, file_keys)
+                if rest is None:
+                    self._with_retries(self._blobs.delete, name)
+                elif rest is not parquet:
+                    self._with_retries(self._blobs.write, name, rest)
 
     def write_report(self, job_id: int, html: str) -> str:
         name = _report(job_id)
@@ -106,8 +152,52 @@ class Files:
         self._with_retries(self._blobs.delete, _report(job_id))
 
     def delete(self, file_key: str) -> None:
+        """The files that are its alone. In an older store, its pieces are among them."""
         for kind in ("originals", "renditions", "pages"):
             self._with_retries(self._blobs.delete, _name(kind, file_key))
 
+    def _local(self, name: str) -> Path:
+        """A folder has nothing to fetch, and setting the retries up would cost a one-page file 3% of its time."""
+        return self._with_retries(self._blobs.local, name) if s3.is_uri(self.location) else self._blobs.local(name)
+
     def _with_retries(self, call: Callable[..., Result], *arguments: object) -> Result:
         return with_retries(partial(call, *arguments), self._outage_seconds)
+
+
+class PageWriter:
+    """Gathers the pages of many tasks into one piece for each tenant and reader."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._batch = uuid.uuid4().hex  # so that no job can overwrite another's piece
+        self._unwritten: dict[str, dict[PageKey, Page]] = defaultdict(dict)
+
+    def add(self, tenant: str, document: Document, pages: Sequence[Page], reader: str) -> str:
+        """Returns the name of the piece that is going to hold them."""
+        piece = f"{_piece_prefix(tenant)}{self._batch}_{reader}.parquet"
+        for page in pages:
+            self._unwritten[piece][PageKey(document.file_key, page.number)] = replace(page, reader=reader)
+        return piece
+
+    def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool) -> ReadDocument:
+        """As `Files.read_pages`, for pages that are either all still here or all in the store."""
+        if not any(piece in self._unwritten for piece in pieces.values()):
+            return self._files.read_pages(document, pieces, text_only)
+        return pages_among(self._unwritten, document, pieces, text_only)
+
+    def flush(self) -> None:
+        while self._unwritten:
+            self._files.write_piece(*self._unwritten.popitem())
+
+
+def pages_among(
+    held: Mapping[str, Mapping[PageKey, Page]], document: Document, pieces: Mapping[int, str], text_only: bool
+) -> ReadDocument:
+    """From pieces that are held in memory."""
+    pages = [held[piece][PageKey(document.file_key, number)] for number, piece in pieces.items()]
+    return _in_order(document, pages, text_only)
+
+
+def _in_order(document: Document, pages: list[Page], text_only: bool) -> ReadDocument:
+    pages.sort(key=lambda page: page.number)
+    return ReadDocument(document, pages if text_only else linked(pages))

@@ -1,9 +1,10 @@
 """The keys by which records are known and name one another, and the links that were found by them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
-from sqlalchemy import BindParameter, Connection, Table, bindparam, select
+from sqlalchemy import BindParameter, Connection, bindparam, select
 
+from pagemill.pipeline.store.sql import insert_all, is_among
 from pagemill.pipeline.store.tables import documents, name_links, record_keys
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.history import Keys
@@ -16,7 +17,6 @@ _PARTS = select(documents.c.document_id).where(
     documents.c.file_key.in_(_FILES), documents.c.parent_id == bindparam("key")
 )
 _TABLES = (record_keys, name_links)
-_INSERT = {table: table.insert() for table in _TABLES}
 _DELETE = [table.delete().filter_by(document_id=bindparam("key"), version=bindparam("number")) for table in _TABLES]
 
 
@@ -34,17 +34,24 @@ class RecordKeys:
     def named(self, document_ids: Sequence[str]) -> set[str]:
         return set(self._connection.scalars(_NAMED, {"ids": document_ids}))
 
-    def add(self, tenant: str, document: DocumentKey, keys: Keys, linked: Collection[str]) -> None:
-        identity = dict(document._asdict(), tenant=tenant)
-        rows = [dict(identity, key=key, is_own=True) for key in set(keys.own)]
-        rows += [dict(identity, key=key, is_own=False) for key in set(keys.named)]
-        self._insert(record_keys, rows)
-        self._insert(name_links, [dict(document._asdict(), target_id=target) for target in set(linked)])
+    def in_use(self, tenant: str, keys: Collection[str]) -> Keys:
+        """Which of them some record is known by, and which some record names."""
+        is_wanted = is_among(self._connection, record_keys.c.key, keys)
+        query = select(record_keys.c.key, record_keys.c.is_own).filter_by(tenant=tenant).where(is_wanted)
+        rows = self._connection.execute(query.distinct()).all() if keys else []
+        return Keys(own={row.key for row in rows if row.is_own}, named={row.key for row in rows if not row.is_own})
+
+    def add(self, tenant: str, keys_of_records: Iterable[tuple[DocumentKey, Keys]]) -> None:
+        rows = []
+        for document, keys in keys_of_records:
+            identity = dict(document._asdict(), tenant=tenant)
+            rows += [dict(identity, key=key, is_own=True) for key in set(keys.own)]
+            rows += [dict(identity, key=key, is_own=False) for key in set(keys.named)]
+        insert_all(self._connection, record_keys, rows)
+
+    def add_links(self, document: DocumentKey, linked: Collection[str]) -> None:
+        insert_all(self._connection, name_links, [dict(document._asdict(), target_id=target) for target in set(linked)])
 
     def remove(self, document: DocumentKey) -> None:
         for statement in _DELETE:
             self._connection.execute(statement, {"key": document.document_id, "number": document.version})
-
-    def _insert(self, table: Table, rows: list[dict[str, object]]) -> None:
-        if rows:
-            self._connection.execute(_INSERT[table], rows)

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from pagemill.pipeline.store.entries import Input
-from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore
+from pagemill.pipeline.store.entries import FirstRecord, Input
+from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore, update_all
 from pagemill.pipeline.store.tables import documents, inputs, jobs, requests, schemas
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, RecordStatus
@@ -21,12 +21,12 @@ RETRIED = "retried"  # it was set aside, and a later job has an input in its pla
 SERVICE = "service"  # the signature of the service's permanent job
 HEARTBEAT_TIMEOUT = timedelta(minutes=15)
 SAME_VERSION = (inputs.c.document_id == documents.c.document_id) & (inputs.c.version == documents.c.version)
-_INPUTS = (
+INPUTS = (
     select(*documents.c[*Document._fields], *inputs.c["id", "job_id", "uri", "tenant", "schema_key", "details"])
     .select_from(inputs.outerjoin(documents, SAME_VERSION))
     .order_by(inputs.c.id)
 )
-_WAITING = _INPUTS.where(inputs.c.job_id == bindparam("job"), inputs.c.state == WAITING)
+WAITING_INPUTS = INPUTS.where(inputs.c.job_id == bindparam("job"), inputs.c.state == WAITING)
 _UPDATE = inputs.update().where(inputs.c.id == bindparam("key"))
 _CLAIM = _UPDATE.where(inputs.c.document_id.is_(None))
 
@@ -72,8 +72,11 @@ class Queue:
         if rows:
             self._execute(insert_or_ignore(self._connection, inputs), rows)
 
-    def waiting(self, job_id: int, after: int, limit: int) -> list[Input]:
-        return self._inputs(_WAITING.where(inputs.c.id > after).limit(limit), job=job_id)
+    def waiting_tenants(self, job_id: int) -> list[str]:
+        """Only the service's job has several, and only its queue is short enough to look through."""
+        waiting = select(inputs.c.tenant).filter_by(job_id=job_id, state=WAITING)
+        is_service = self._connection.scalar(select(jobs.c.signature).filter_by(id=job_id)) == SERVICE
+        return list(self._connection.scalars(waiting.distinct() if is_service else waiting.limit(1)))
 
     def sample(self, job_id: int, count: int) -> list[Input]:
         """Waiting inputs from all over a job."""
@@ -82,10 +85,10 @@ class Queue:
         if first is None:
             return []
         ids = {first + (last - first + 1) * step // count for step in range(count)}
-        return self._inputs(_WAITING.where(inputs.c.id.in_(ids)), job=job_id)
+        return self._inputs(WAITING_INPUTS.where(inputs.c.id.in_(ids)), job=job_id)
 
     def set_aside_inputs(self, tenant: str) -> list[Input]:
-        return self._inputs(_INPUTS.where(inputs.c.tenant == tenant, inputs.c.state == SET_ASIDE))
+        return self._inputs(INPUTS.where(inputs.c.tenant == tenant, inputs.c.state == SET_ASIDE))
 
     def count_waiting(self, job_id: int, tenant: str | None = None) -> int:
         query = select(func.count()).select_from(inputs).filter_by(job_id=job_id, state=WAITING)
@@ -110,6 +113,11 @@ class Queue:
     def finish(self, job_input: Input, state: str = DONE, cause: str | None = None) -> None:
         self._execute(_UPDATE, {"key": job_input.id, "state": state, "cause": cause})
 
+    def finish_first(self, firsts: Iterable[FirstRecord]) -> None:
+        """As `claim` and `finish`, for many."""
+        rows = [dict(first.entry.document.key._asdict(), id=first.input.id, state=DONE) for first in firsts]
+        update_all(self._connection, inputs, rows)
+
     def count_failure(self, job_input: Input, cause: str) -> None:
         self._execute(_UPDATE.values(attempts=inputs.c.attempts + 1), {"key": job_input.id, "cause": cause})
 
@@ -122,7 +130,7 @@ class Queue:
         return DocumentKey(row.document_id, row.version) if row else None
 
     def _inputs(self, query: Any, **values: int) -> list[Input]:
-        return list(map(_as_input, self._execute(query, values)))
+        return list(map(as_input, self._execute(query, values)))
 
 
 def _as_row(job_input: Input, stamp: str) -> dict[str, Any]:
@@ -146,7 +154,7 @@ def _as_row(job_input: Input, stamp: str) -> dict[str, Any]:
     }
 
 
-def _as_input(row: AnyRow) -> Input:
+def as_input(row: AnyRow) -> Input:
     details = row.details
     return Input(
         id=row.id,

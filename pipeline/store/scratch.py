@@ -1,13 +1,12 @@
-"""What stands in for a store during one call of `pagemill.read`."""
+"""Pages and records that are held in memory: during a call of `pagemill.read`, or until their batch is saved."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from pagemill.pipeline.layout.linking import linked
 from pagemill.pipeline.store.entries import FIELDS_PAGE, RecordEntry
-from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.store.files import Files, pages_among
+from pagemill.pipeline.store.page_files import PageKey
 from pagemill.pipeline.types.document import Document, DocumentKey, ReadDocument
 from pagemill.pipeline.types.history import PastRecord, Related
 from pagemill.pipeline.types.orders import ORDERS, Order
@@ -20,16 +19,13 @@ class ScratchFiles(Files):
 
     def __init__(self, folder: str) -> None:
         super().__init__(folder, outage_seconds=0)
-        self._pages: dict[tuple[str, int], Page] = {}
+        self._pieces: dict[str, Mapping[PageKey, Page]] = {}
 
-    def write_pages(self, document: Document, pages: Sequence[Page], reader: str) -> str:
-        for page in pages:
-            self._pages[document.file_key, page.number] = replace(page, reader=reader)
-        return document.file_key
+    def write_piece(self, piece: str, pages: Mapping[PageKey, Page]) -> None:
+        self._pieces[piece] = pages
 
     def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool = False) -> ReadDocument:
-        pages = [self._pages[pieces[number], number] for number in sorted(pieces)]
-        return ReadDocument(document, pages if text_only else linked(pages))
+        return pages_among(self._pieces, document, pieces, text_only)
 
 
 class ScratchHistory:
@@ -40,20 +36,25 @@ class ScratchHistory:
         self._listed_orders = listed_orders
         self._arrived_at = arrived_at
         self._entries: dict[DocumentKey, RecordEntry] = {}
-        self._by_key: dict[str, list[Related]] = {}
+        self._by_key: dict[str, list[RecordEntry]] = {}
+        self._parsed: dict[DocumentKey, Related] = {}
 
     def add(self, entry: RecordEntry, duplicate_of: str | None) -> None:
         if not duplicate_of:  # a third copy repeats the first, and not the second
             self._entries[entry.document.key] = entry
         if entry.status in ("accepted", "needs_review"):
             for key in set(entry.keys.own):
-                self._by_key.setdefault(key, []).append(self.placed(entry.parse()))
+                self._by_key.setdefault(key, []).append(entry)
 
     def placed(self, record: Record) -> Related:
         return Related(record, self._arrived_at, is_posted=False)
 
     def known_as(self, key: str) -> list[Related]:
-        return sorted(self._by_key.get(key, []), key=lambda related: related.record.document_id)
+        entries = sorted(self._by_key.get(key, []), key=lambda entry: entry.document.document_id)
+        for entry in entries:
+            if entry.document.key not in self._parsed:
+                self._parsed[entry.document.key] = self.placed(entry.parse())
+        return [self._parsed[entry.document.key] for entry in entries]
 
     def listed_orders(self, key: str) -> list[Order] | None:
         return ORDERS.validate_json(self._listed_orders.get(key, "[]")) if self._listed_orders else None
