@@ -1,10 +1,11 @@
 """Keep the links and issues of records that name others true, whichever of them arrives, changes or goes.
 
-A document type gives the keys and decides what follows from them. All of it runs under the write lock.
+A document type gives the keys and decides what follows from them. What follows may reach any record of the
+tenant, so a transaction that finds a link needs the tenant's lock.
 """
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pagemill.pipeline.doctypes.registry import type_of
@@ -14,6 +15,7 @@ from pagemill.pipeline.jobs.families import refresh_families
 from pagemill.pipeline.jobs.publishing import entry_for, publish
 from pagemill.pipeline.jobs.states import Event, State, allows
 from pagemill.pipeline.store.entries import RecordEntry, RecordInfo
+from pagemill.pipeline.store.scratch import ScratchHistory
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.history import CrossCheck, History, Keys, Related
 from pagemill.pipeline.types.record import Issue, Record, RecordStatus
@@ -54,6 +56,7 @@ class Linker:
         publish(self._tx, event, entry, before, **details)
         self.changed.add(document.document_id)
         if before.revision or document.version > 1:  # it may take the place of a version, or of parts
+            self._tx.require_tenant_lock()
             self.touch(self._tx.keys.own(self._tx.keys.with_parts(document.document_id)))
             self._tx.keys.remove(document.key)
         self._add_keys(document.key, keys, found)
@@ -66,12 +69,15 @@ class Linker:
 
     def recheck(self, keeps_holds: bool = False) -> list[Change]:
         """Each record that names a key that was touched. With `keeps_holds`, those in review stay as they are."""
-        refresh_families(self._tx, self._tx.families.with_amendments(self.changed))
+        if families := self._tx.families.with_amendments(self.changed):
+            self._tx.require_tenant_lock()
+            refresh_families(self._tx, families)
         self.changed.clear()
         keys, self._touched = self._touched, set()
         history = self._tx.history(self._tenant)
         changes = []
         for related in history.naming(keys):
+            self._tx.require_tenant_lock()
             record = related.record
             if keeps_holds and record.status == "needs_review":
                 continue
@@ -86,8 +92,18 @@ class Linker:
         return changes
 
     def _add_keys(self, document: DocumentKey, keys: Keys, found: CrossCheck) -> None:
+        if found.links or found.depends_on:
+            self._tx.require_tenant_lock()
         watched = keys._replace(named=[*keys.named, *found.depends_on])
-        self._tx.keys.add(self._tenant, document, watched, found.links)
+        self._tx.keys.add(self._tenant, [(document, watched)])
+        self._tx.keys.add_links(document, found.links)
+
+
+def stands_alone(record: Record) -> bool:
+    """Its cross-check finds nothing to say when none of what it names is there."""
+    history = ScratchHistory({}, datetime.now(UTC))
+    checked, found = cross_checked(history.placed(record), history)
+    return checked is record and not found.depends_on
 
 
 def cross_checked(own: Related, history: History) -> tuple[Record, CrossCheck]:

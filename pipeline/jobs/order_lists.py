@@ -8,7 +8,7 @@ from pagemill.pipeline.store.database import Storage
 def keep_order_lists(storage: Storage, config: WorkerConfig) -> None:
     """An order that is new or changed bears on stored invoices at once. One that was closed leaves them alone."""
     for tenant, orders in config.order_lists.items():
-        with storage.transaction() as tx:
+        with storage.transaction(tenant) as tx:
             linker = Linker(tx, tenant)
             linker.touch(tx.order_lists.replace(tenant, orders))
             linker.recheck()

@@ -1,17 +1,16 @@
 """What a job must do for a document, given what the catalog already holds of it. Nothing here writes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake.formats import CONTAINERS, RENDERED
 from pagemill.pipeline.jobs.freshness import Freshness, is_superseded, is_up_to_date, schema_key_for
-from pagemill.pipeline.jobs.tasks import Extract, StoredPages
+from pagemill.pipeline.jobs.tasks import Brief, Extract, PagesRead, StoredPages
 from pagemill.pipeline.store.entries import DocumentEntry, Input, PageEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
-from pagemill.pipeline.types.record import Field
+from pagemill.pipeline.types.record import Fields
 
 MAX_LESSONS = 1000  # they travel with each batch
 
@@ -20,19 +19,19 @@ class Plan(NamedTuple):
     """For a document that needs work. `stored` has only the pages that need not be read again.
 
     If it `replaces_pages`, the catalog names the old pages until the new record is published, so that the evidence of
-    the current record always fits the current pages.
+    the current record always fits the current pages. `read` is what its admission has already read of it.
     """
 
     input: Input
     stored: DocumentEntry
     schema_key: str
-    schema: Schema
+    brief: Brief
     config_hash: str
     attachments: Sequence[DocumentEntry]
-    corrected: Mapping[str, Field]
-    lessons: Sequence[Lesson]
+    corrected: Fields
     cuts: tuple[int, ...]
     replaces_pages: bool
+    read: PagesRead | None = None
 
     @property
     def document(self) -> Document:
@@ -43,10 +42,9 @@ class Plan(NamedTuple):
         return Extract(
             stored=StoredPages.of(self.document, pages),
             tenant=self.input.tenant,
-            schema=self.schema,
+            brief=self.brief,
             attachments=tuple(StoredPages.of(other.document, other.pages) for other in self.attachments),
-            corrected=self.corrected,
-            lessons=self.lessons,
+            corrected=self.corrected or None,
             is_indexed=has_no_new_page and self.stored.record.status in ("accepted", "needs_review"),
             cuts=self.cuts,
         )
@@ -57,7 +55,14 @@ class Planner:
         self._tx = tx
         self._documents = tx.documents
         self._freshness = freshness
-        self._lessons: dict[str, list[Lesson]] = {}
+        self._briefs: dict[tuple[str, str], Brief] = {}
+
+    def brief(self, tenant: str, schema_key: str) -> Brief:
+        if (tenant, schema_key) not in self._briefs:
+            schema = self._freshness.schema(self._tx, schema_key)
+            lessons = self._tx.reviews.newest_lessons(tenant, MAX_LESSONS) if schema.has_fields else []
+            self._briefs[tenant, schema_key] = Brief(schema, list(map(Lesson.from_json, lessons)))
+        return self._briefs[tenant, schema_key]
 
     def needs_admission(self, stored: DocumentEntry) -> bool:
         """The installed reader must count its pages before they can be read."""
@@ -89,11 +94,10 @@ class Planner:
             input=job_input,
             stored=kept,
             schema_key=schema_key,
-            schema=schema,
+            brief=self.brief(job_input.tenant, schema_key),
             config_hash=config_hash,
             attachments=attachments,
             corrected=self._corrected_fields(kept) if schema.has_fields else {},
-            lessons=self._lessons_of(job_input.tenant) if schema.has_fields else (),
             cuts=cuts,
             replaces_pages=replaces_pages,
         )
@@ -123,16 +127,11 @@ class Planner:
             return ()
         return tuple(sorted(part.document.first_page for part in parts))
 
-    def _corrected_fields(self, stored: DocumentEntry) -> dict[str, Field]:
+    def _corrected_fields(self, stored: DocumentEntry) -> Fields:
         if not stored.record.revision:
             return {}
         fields = self._documents.record(stored.document).fields
         return {name: field for name, field in fields.items() if field.reviewed}
-
-    def _lessons_of(self, tenant: str) -> list[Lesson]:
-        if tenant not in self._lessons:
-            self._lessons[tenant] = list(map(Lesson.from_json, self._tx.reviews.newest_lessons(tenant, MAX_LESSONS)))
-        return self._lessons[tenant]
 
     def _attachments(self, document: Document) -> list[DocumentEntry]:
         attachments = []

@@ -30,7 +30,7 @@ class State(StrEnum):
 
 
 class Event(StrEnum):
-    ADMIT = auto()  # a worker keeps the original and counts its pages
+    ADMIT = auto()  # a worker keeps the original and counts its pages; again, if a deletion took the original
     WAIT = auto()  # another input of the job has the same bytes, and goes first
     READ = auto()
     EXTRACT = auto()
@@ -59,7 +59,7 @@ _READ = {State.ACCEPTED, State.NEEDS_REVIEW}
 _ANY_RECORD = _UNREAD | _READ | {State.SPLIT}
 
 MOVES = {
-    Event.ADMIT: Move({State.QUEUED}, {State.ADMITTING}),
+    Event.ADMIT: Move({State.QUEUED, State.ADMITTING}, {State.ADMITTING}),
     Event.WAIT: Move({State.QUEUED, State.ADMITTING}, {State.QUEUED}),
     Event.READ: Move({State.QUEUED, State.ADMITTING}, {State.READING}),
     Event.EXTRACT: Move({State.READING}, {State.EXTRACTING}),

@@ -21,18 +21,21 @@ from pagemill.pipeline.jobs.states import Event, State, allows
 from pagemill.pipeline.jobs.tasks import (
     Admit,
     Admitted,
+    Brief,
     Extract,
     Extracted,
     Failed,
+    Member,
     PagesRead,
     Read,
+    Rejection,
     StoredPages,
     Task,
     WorkerConfig,
 )
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.reading.processes import Readers
-from pagemill.pipeline.store.entries import Input, PageEntry, RecordEntry
+from pagemill.pipeline.store.entries import PageEntry, RecordEntry
 from pagemill.pipeline.store.scratch import ScratchFiles, ScratchHistory
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import UnreadableError
@@ -77,11 +80,11 @@ class _Job:
         self._worker = Worker(config, files=self._files, readers=readers)
 
     def records(self, file: GivenFile) -> Iterator[RecordAndPages]:
-        arrivals: dict[str, list[Admitted]] = {}  # the same bytes are one document
+        arrivals: dict[str, list[Member]] = {}  # the same bytes are one document
         for admitted in self._documents_in(self._kept(file)):
             arrivals.setdefault(admitted.document.document_id, []).append(admitted)
         for copies in arrivals.values():
-            sources = [Source(uri=copy.input.uri, received_at=self._received_at) for copy in copies]
+            sources = [Source(uri=copy.uri, received_at=self._received_at) for copy in copies]
             for record, pages in self._records_of(copies[0]):
                 yield RecordAndPages(record.model_copy(update={"sources": sources}), pages)
 
@@ -102,29 +105,32 @@ class _Job:
             for record, pages in checked
         ]
 
-    def _kept(self, file: GivenFile) -> Admitted:
-        job_input = Input(job_id=0, uri=file.uri, tenant=self._config.tenant, schema_key=self._schema.name)
+    def _kept(self, file: GivenFile) -> Member:
+        tenant = self._config.tenant
         most_bytes = self._config.settings.limits.file_bytes
         try:
-            return Admitted(job_input, self._files.keep_original(job_input.tenant, file.name, file.open, most_bytes))
-        except UnreadableError as rejection:
-            return Admitted(job_input, placeholder(job_input)._replace(name=file.name), rejection)
+            return Member(file.uri, self._files.keep_original(tenant, file.name, file.open, most_bytes).document)
+        except UnreadableError as error:
+            document = placeholder(tenant, file.uri)._replace(name=file.name)
+            return Member(file.uri, document, Rejection(error.code, error.message))
 
-    def _documents_in(self, kept: Admitted) -> Iterator[Admitted]:
+    def _documents_in(self, kept: Member) -> Iterator[Member]:
         """The file itself, or what it holds if it is a message or an archive."""
-        admitted = kept if kept.rejection else self._admitted(kept)
+        admitted = self._admitted(kept)
         if not admitted.members:
-            yield admitted
+            yield Member(kept.uri, admitted.document, admitted.rejection)
         for member in admitted.members:
             yield from self._documents_in(member)
 
-    def _admitted(self, kept: Admitted) -> Admitted:
+    def _admitted(self, kept: Member) -> Admitted:
+        if kept.rejection:
+            return Admitted(kept.document, kept.rejection)
         try:
-            return self._do(Admit(kept.input, kept.document), Admitted)
+            return self._do(Admit(0, kept.uri, self._config.tenant, kept.document), Admitted)
         except _TaskError as error:
-            return kept._replace(rejection=UnreadableError("read_error", str(error)))
+            return Admitted(kept.document, Rejection("read_error", str(error)))
 
-    def _records_of(self, admitted: Admitted) -> Iterator[RecordAndPages]:
+    def _records_of(self, admitted: Member) -> Iterator[RecordAndPages]:
         document = admitted.document
         if rejection := admitted.rejection:
             issues = [Issue(code=rejection.code, message=rejection.message)]
@@ -133,7 +139,7 @@ class _Job:
         try:
             stored = StoredPages.of(document, self._all_pages(document))
             with _EXTRACTING:
-                extracted = self._do(Extract(stored, self._config.tenant, self._schema), Extracted)
+                extracted = self._do(Extract(stored, self._config.tenant, Brief(self._schema)), Extracted)
         except _TaskError as error:
             yield _failed(document, self._schema, str(error))
             return
@@ -142,7 +148,7 @@ class _Job:
             yield RecordAndPages(self._compared(entry), self._files.read_pages(entry.document, pieces).pages)
 
     def _all_pages(self, document: Document) -> list[PageEntry]:
-        entries = []
+        entries: list[PageEntry] = []
         for start in range(0, document.page_count, RANGE_PAGES):
             numbers = tuple(document.page_numbers[start : start + RANGE_PAGES])
             task = Read(document, numbers, ocr=False, tenant=self._config.tenant)
@@ -159,7 +165,8 @@ class _Job:
         return _with_links(entry.parse(), "duplicate_of", [duplicate_of] if duplicate_of else [])
 
     def _do(self, task: Task, answer_type: type[Answer]) -> Answer:
-        (result,) = self._worker.run([task]).results
+        (receipt,) = self._worker.run([task])
+        result = receipt.result
         if isinstance(result, Failed):
             raise _TaskError(result.cause)
         assert isinstance(result, answer_type)

@@ -8,12 +8,15 @@ from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake.order_list import OrderList, read_orders
 from pagemill.pipeline.intake.vendor_list import Vendors, read_vendors
-from pagemill.pipeline.store.entries import Input, PageEntry, RecordEntry
+from pagemill.pipeline.store.entries import PageEntry, RecordEntry
 from pagemill.pipeline.types.document import Document
-from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.logs import LOGGER, LogLine
-from pagemill.pipeline.types.record import Field
+from pagemill.pipeline.types.record import Fields
 from pagemill.pipeline.types.settings import DEFAULT_TENANT, Settings
+
+# What fits one task.
+NATIVE_PAGES = 64
+SCANNED_PAGES = 3
 
 
 class WorkerConfig(NamedTuple):
@@ -42,8 +45,15 @@ class WorkerConfig(NamedTuple):
         return self.vendor_lists.get(str(self.settings.tenant(tenant).vendors))
 
 
+class Brief(NamedTuple):
+    """What to extract, and what the tenant's reviewers have taught."""
+
+    schema: Schema
+    lessons: Sequence[Lesson] = ()
+
+
 class StoredPages(NamedTuple):
-    """A document whose pages are all in the store, with the piece that holds each."""
+    """A document whose pages are all read, with the piece that holds each."""
 
     document: Document
     pieces: dict[int, str]
@@ -54,10 +64,16 @@ class StoredPages(NamedTuple):
 
 
 class Admit(NamedTuple):
-    """`kept` is given when the driver has put the original in the store, since no worker could reach it."""
+    """`kept` is given when the original is already in the store.
 
-    input: Input
+    With a `brief`, the worker goes on to read and extract a new document that fits one task.
+    """
+
+    input_id: int
+    uri: str
+    tenant: str
     kept: Document | None = None
+    brief: Brief | None = None
 
 
 class Read(NamedTuple):
@@ -75,45 +91,15 @@ class Extract(NamedTuple):
 
     stored: StoredPages
     tenant: str
-    schema: Schema
+    brief: Brief
     attachments: tuple[StoredPages, ...] = ()
-    corrected: Mapping[str, Field] = {}
-    lessons: Sequence[Lesson] = ()
+    corrected: Fields | None = None
     is_indexed: bool = False
     cuts: tuple[int, ...] = ()
 
     @property
     def document(self) -> Document:
         return self.stored.document
-
-
-class Admitted(NamedTuple):
-    """A message or an archive has `members`, whose inputs are yet to be queued."""
-
-    input: Input
-    document: Document
-    rejection: UnreadableError | None = None
-    members: "tuple[Admitted, ...]" = ()
-
-
-class PagesRead(NamedTuple):
-    """Each page that was asked for has an entry or needs OCR."""
-
-    document: Document
-    pages: list[PageEntry]
-    need_ocr: list[int]
-
-
-class Extracted(NamedTuple):
-    """The file's own record, and its parts'. `is_retryable` if a failure in them is worth another job."""
-
-    record: RecordEntry
-    parts: Sequence[RecordEntry] = ()
-    is_retryable: bool = False
-
-    @property
-    def document(self) -> Document:
-        return self.record.document
 
 
 Task = Admit | Read | Extract
@@ -123,24 +109,77 @@ def describe(task: Task) -> str:
     """For the log."""
     match task:
         case Admit():
-            return f"the admission of input {task.input.id}"
+            return f"the admission of input {task.input_id}"
         case Read():
             return f"the reading of pages {task.pages[0]} to {task.pages[-1]} of document {task.document.document_id}"
         case Extract():
             return f"the extraction of document {task.document.document_id}"
 
 
+class PagesRead(NamedTuple):
+    """Each page that was asked for has an entry or needs OCR."""
+
+    document: Document
+    pages: Sequence[PageEntry]
+    need_ocr: Sequence[int]
+
+
+class Extracted(NamedTuple):
+    """The file's own record, and its parts'. `is_retryable` if a failure in them is worth another job.
+
+    Its own record `stands_alone` if it needs no change for as long as nothing that it names is in the store.
+    """
+
+    record: RecordEntry
+    parts: Sequence[RecordEntry] = ()
+    is_retryable: bool = False
+    stands_alone: bool = False
+
+    @property
+    def document(self) -> Document:
+        return self.record.document
+
+
+class Rejection(NamedTuple):
+    code: str
+    message: str
+
+
+class Member(NamedTuple):
+    """A file inside a message or an archive."""
+
+    uri: str
+    document: Document
+    rejection: Rejection | None = None
+
+
+class Admitted(NamedTuple):
+    """`was_stored` if the store had these bytes before. `read` and `extracted` are as far as the worker went on."""
+
+    document: Document
+    rejection: Rejection | None = None
+    members: Sequence[Member] = ()
+    was_stored: bool = False
+    read: PagesRead | None = None
+    extracted: Extracted | None = None
+
+
 class Failed(NamedTuple):
-    task: Task
     cause: str
 
 
 Result = Admitted | PagesRead | Extracted | Failed
 
 
-class BatchResult(NamedTuple):
-    """With the seconds that the batch spent in each stage, and what a remote worker logged meanwhile."""
+class Receipt(NamedTuple):
+    """A task's result, with the seconds that it spent in each stage, and what a remote worker logged meanwhile."""
 
-    results: list[Result]
+    result: Result
     seconds: Mapping[str, float] = {}
     logs: Sequence[LogLine] = ()
+
+
+def pages_in(result: Result) -> PagesRead | None:
+    if isinstance(result, Admitted):
+        return result.read
+    return result if isinstance(result, PagesRead) else None

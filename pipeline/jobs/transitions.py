@@ -4,13 +4,15 @@ Nothing here changes the driver's memory, so a transaction that fails can simply
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.extraction.provenance import RETRY, bare_record
 from pagemill.pipeline.intake.formats import CONTAINERS
+from pagemill.pipeline.intake.inputs import name_in
 from pagemill.pipeline.jobs.admission import placeholder
 from pagemill.pipeline.jobs.freshness import PAGES_ONLY, Freshness
 from pagemill.pipeline.jobs.linking import Linker
@@ -18,12 +20,13 @@ from pagemill.pipeline.jobs.planning import Plan, Planner
 from pagemill.pipeline.jobs.publishing import compared, entry_for
 from pagemill.pipeline.jobs.schemas import save_schema
 from pagemill.pipeline.jobs.states import Event, allows, record_state
-from pagemill.pipeline.jobs.tasks import Admit, Admitted, Extracted, PagesRead, WorkerConfig
-from pagemill.pipeline.store.entries import DocumentEntry, Input, Origin, PageEntry, RecordEntry
+from pagemill.pipeline.jobs.tasks import Admitted, Extracted, Member, PagesRead, Rejection, WorkerConfig
+from pagemill.pipeline.store.entries import DocumentEntry, FirstRecord, Input, Origin, PageEntry, RecordEntry
+from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.store.queue import SET_ASIDE
+from pagemill.pipeline.store.removal import forget_rejections
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document, ReadDocument
-from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Issue, Link, RecordStatus
 
@@ -31,7 +34,10 @@ MAX_CAUSES = 3  # of an archive's rejected members, in a job's summary
 
 
 class Finished(NamedTuple):
-    """An input that has its records. `queued` is how many inputs it gave rise to."""
+    """An input that has its records. `queued` is how many inputs it gave rise to.
+
+    It has `pages` if its admission read them, so that they have yet to be counted.
+    """
 
     input: Input
     document: Document
@@ -40,16 +46,30 @@ class Finished(NamedTuple):
     was_known: bool = False
     queued: int = 0
     is_set_aside: bool = False
+    pages: Sequence[PageEntry] = ()
+
+    @classmethod
+    def of(cls, first: FirstRecord) -> "Finished":
+        entry = first.entry
+        return cls(first.input, entry.document, [entry.status], _cause_of_failure(entry), pages=first.pages)
 
 
-NextStep = Admit | Plan | Finished
+class Admission(NamedTuple):
+    """An input that must go to a worker before anything can be planned for it."""
+
+    input: Input
+
+
+NextStep = Admission | Plan | Finished
 
 
 class Transitions:
-    """`batch_at` is when a bulk job began. A job that stays open has none: its documents arrive one by one."""
-
-    def __init__(self, tx: Transaction, config: WorkerConfig, freshness: Freshness, batch_at: datetime | None) -> None:
+    def __init__(
+        self, tx: Transaction, files: Files, config: WorkerConfig, freshness: Freshness, batch_at: datetime | None
+    ) -> None:
         self._tx = tx
+        self._files = files
+        self._deletions = cache(tx.leases.deletions)
         self._documents = tx.documents
         self._queue = tx.queue
         self._config = config
@@ -62,29 +82,31 @@ class Transitions:
         """For an input whose document is in the store."""
         stored = self._stored(job_input)
         if self._planner.needs_admission(stored):
-            return Admit(job_input)
+            return Admission(job_input)
         return self._plan(job_input, stored)
 
-    def admitted(self, result: Admitted) -> NextStep:
-        if result.rejection and result.input.is_admitted:
+    def admitted(self, job_input: Input, result: Admitted) -> NextStep:
+        if self._has_lost_files(job_input, result):
+            return Admission(job_input)
+        if result.rejection and job_input.is_admitted:
             # It no longer opens, say for want of its password, so its stored pages must do.
-            return self._plan(result.input, self._stored(result.input))
+            return self._plan(job_input, self._stored(job_input))
         document = result.document
-        stored = self._register(result.input, document)
+        stored = self._register(job_input, document)
         if document.format and document.format != stored.document.format:
             inspected = stored.document._replace(format=document.format, page_count=document.page_count)
             self._documents.update_format(inspected)
             stored = stored._replace(document=inspected)
-        job_input = result.input._replace(document=stored.document)
+        job_input = job_input._replace(document=stored.document)
         if document.format in CONTAINERS:
             return self._unpack(job_input, stored, result.members)
         if result.rejection:
             return self._finish_rejected(job_input, stored, result.rejection)
-        return self._plan(job_input, self._documents.with_pages(stored), document.page_count)
+        step = self._plan(job_input, self._documents.with_pages(stored), document.page_count)
+        return self._take_up(step, result) if isinstance(step, Plan) else step
 
-    def pages_read(self, plan: Plan, result: PagesRead) -> None:
-        if not plan.replaces_pages:
-            self._documents.save_pages(result.document, result.pages)
+    def pages_read(self, reads: Iterable[tuple[Plan, PagesRead]]) -> None:
+        self._documents.save_pages((read.document, read.pages) for plan, read in reads if not plan.replaces_pages)
 
     def extracted(self, plan: Plan, result: Extracted, pages: Sequence[PageEntry]) -> NextStep:
         """`pages` are those that the records were made from."""
@@ -111,7 +133,7 @@ class Transitions:
             job_input,
             result.document,
             statuses,
-            cause=_first_issue(result.record) if result.record.status == "failed" else None,
+            cause=_cause_of_failure(result.record),
             queued=self._queue_agreements(job_input, to_refresh),
         )
 
@@ -148,6 +170,29 @@ class Transitions:
         queued = self._queue_agreements(job_input, job_input.links)
         return Finished(job_input, stored.document, self._statuses(stored), was_known=True, queued=queued)
 
+    def _has_lost_files(self, job_input: Input, result: Admitted) -> bool:
+        """The same bytes were deleted as another document, after the worker had kept them or found them kept."""
+        deletions = self._deletions(job_input.tenant)
+        for document in (result.document, *(member.document for member in result.members)):
+            is_at_risk = document.sha256 and document != job_input.document
+            if is_at_risk and deletions.may_have_hit(document, job_input):
+                pages = result.read.pages if result.read else ()
+                if not self._files.has_all(document, {page.page: page.piece for page in pages}):
+                    return True
+        return False
+
+    def _take_up(self, plan: Plan, result: Admitted) -> NextStep:
+        """Use what the worker went on to do, as far as the plan asks for just that."""
+        read, extracted = result.read, result.extracted
+        if not read or plan.stored.pages or plan.replaces_pages:
+            return plan
+        self.pages_read([(plan, read)])
+        is_as_briefed = plan.document == result.document and plan.schema_key == plan.input.schema_key
+        if not (extracted and is_as_briefed) or plan.attachments or plan.corrected or plan.cuts:
+            return plan._replace(read=read)
+        step = self.extracted(plan, extracted, read.pages)
+        return step._replace(pages=read.pages) if isinstance(step, Finished) else step
+
     def _checked_against_list(self, tenant: str, stored: DocumentEntry) -> DocumentEntry:
         """A record that need not be made again may still name an order that the job's list lacks."""
         linker = Linker(self._tx, tenant)
@@ -163,23 +208,35 @@ class Transitions:
             stored = self._documents.get_or_add(document, job_input.tenant, self._batch_at)
             if container or self._queue.claim(job_input, stored.document):
                 self._documents.add_arrival(stored.document, job_input.uri, job_input.metadata, container)
+                self._replace_rejections(job_input, stored.document)
         for link in job_input.links:
+            self._tx.require_tenant_lock()
             self._documents.add_link(stored.document, link)
             self._linker(job_input.tenant).changed.add(stored.document.document_id)
         return stored
 
-    def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Admitted]) -> Finished:
+    def _replace_rejections(self, job_input: Input, document: Document) -> None:
+        """A file that could not be read the last time has one record, which is the new one."""
+        for shared, other_uri in forget_rejections(self._tx, self._files, job_input.tenant, job_input.uri, document):
+            renamed = shared._replace(name=name_in(other_uri))
+            record = self._documents.record(shared).model_copy(update={"name": renamed.name})
+            before = self._documents.get(shared).record
+            self._linker(job_input.tenant).publish(Event.REJECT, entry_for(renamed, record), before, name=renamed.name)
+
+    def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Member]) -> Finished:
+        self._tx.require_tenant_lock()
         container = stored.document
         new_inputs = []
         if members and self._queue.is_waiting(job_input):
             part_ids = []
             for member in members:
-                part = self._register(member.input, member.document, container)
+                member_input = job_input._replace(uri=member.uri)
+                part = self._register(member_input, member.document, container)
                 part_ids.append(part.document.document_id)
                 if member.rejection:
-                    self._reject(member.input, part, member.rejection)
+                    self._reject(member_input, part, member.rejection)
                 else:
-                    new_inputs.append(member.input._replace(uri=part.document.document_id, document=part.document))
+                    new_inputs.append(job_input._replace(uri=part.document.document_id, document=part.document))
             self._queue.add((new, str(job_input.id)) for new in new_inputs)
             self._queue.finish(job_input)
             entry = self._bare(job_input, ReadDocument(container, []), "split", parts=list(dict.fromkeys(part_ids)))
@@ -189,20 +246,21 @@ class Transitions:
         statuses: list[RecordStatus] = ["rejected" for _ in causes]
         return Finished(job_input, container, statuses, " ".join(causes[:MAX_CAUSES]) or None, queued=len(new_inputs))
 
-    def _finish_rejected(self, job_input: Input, stored: DocumentEntry, rejection: UnreadableError) -> Finished:
+    def _finish_rejected(self, job_input: Input, stored: DocumentEntry, rejection: Rejection) -> Finished:
         self._queue.finish(job_input)
         if stored.record.reviewed or not allows(record_state(stored.record.status), Event.REJECT):
             return Finished(job_input, stored.document, self._statuses(stored), was_known=True)
         self._reject(job_input, stored, rejection)
         return Finished(job_input, stored.document, ["rejected"], rejection.message)
 
-    def _reject(self, job_input: Input, stored: DocumentEntry, rejection: UnreadableError) -> None:
+    def _reject(self, job_input: Input, stored: DocumentEntry, rejection: Rejection) -> None:
         issues = [Issue(code=rejection.code, message=rejection.message)]
         entry = self._bare(job_input, ReadDocument(stored.document, []), "rejected", issues=issues)
         self._linker(job_input.tenant).publish(Event.REJECT, entry, stored.record)
 
     def _set_aside(self, job_input: Input, cause: str) -> Finished:
-        stored = self._register(job_input, job_input.document or placeholder(job_input))
+        self._tx.require_tenant_lock()
+        stored = self._register(job_input, job_input.document or placeholder(job_input.tenant, job_input.uri))
         document = stored.document
         message = f"It was set aside after repeated failures: {cause}"
         if allows(record_state(stored.record.status), Event.GIVE_UP):
@@ -238,7 +296,7 @@ class Transitions:
         return statuses or [status]
 
     def _publish_checked(self, tenant: str, entry: RecordEntry, before: DocumentEntry, **details: Any) -> RecordStatus:
-        """Compared under the write lock, so of two copies one is always the first."""
+        """Compared under the locks of its keys, so of two copies one is always the first."""
         history = self._tx.history(tenant, entry.document.document_id)
         entry, duplicate_of = compared(entry, history, self._config.vendors(tenant))
         return self._linker(tenant).publish(Event.PUBLISH, entry, before.record, duplicate_of=duplicate_of, **details)
@@ -267,6 +325,10 @@ class Transitions:
             save_schema(self._tx, named_schema(PAGES_ONLY))
             self._queue.add((new, str(job_input.id)) for new in new_inputs)
         return len(new_inputs)
+
+
+def _cause_of_failure(entry: RecordEntry) -> str | None:
+    return _first_issue(entry) if entry.status == "failed" else None
 
 
 def _first_issue(entry: RecordEntry) -> str:

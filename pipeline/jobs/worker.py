@@ -1,31 +1,39 @@
 """Do a job's tasks, in whichever process hosts this: a Ray actor, a Serve replica, or the caller's own."""
 
 import logging
+import operator
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, TypeGuard
 
 from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.extraction import fingerprints
+from pagemill.pipeline.extraction.document_type import Context
+from pagemill.pipeline.extraction.extractor import Extractor
 from pagemill.pipeline.extraction.provenance import has_transient_failure
 from pagemill.pipeline.jobs.admission import admit
+from pagemill.pipeline.jobs.linking import stands_alone
 from pagemill.pipeline.jobs.publishing import entry_for
 from pagemill.pipeline.jobs.renditions import paged_file
 from pagemill.pipeline.jobs.tasks import (
+    NATIVE_PAGES,
+    SCANNED_PAGES,
     Admit,
-    BatchResult,
+    Admitted,
+    Brief,
     Extract,
     Extracted,
     Failed,
     PagesRead,
     Read,
+    Receipt,
     Result,
+    StoredPages,
     Task,
     WorkerConfig,
     describe,
@@ -34,35 +42,37 @@ from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.processes import Readers
 from pagemill.pipeline.reading.reader import Reader
 from pagemill.pipeline.store.entries import PageEntry
-from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.store.files import Files, PageWriter
+from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import PagemillError, UnreadableError
 from pagemill.pipeline.types.logs import log_unexpected
 from pagemill.pipeline.types.outages import raise_if_outage
 from pagemill.pipeline.types.page import Page
 
-if TYPE_CHECKING:
-    from pagemill.pipeline.extraction.extractor import Extractor
-
 log = logging.getLogger(__name__)
 
 
-def _tenant_of(task: Task) -> str:
-    return task.input.tenant if isinstance(task, Admit) else task.tenant
-
-
 class Worker:
+    """It `shares_scans` if they are all to go back to the driver, since a pool that is quicker at them may take them.
+
+    `run_extraction` is given each call of a document type's code, since that is written for one document at a time.
+    """
+
     def __init__(
         self,
         config: WorkerConfig,
         model: ChatModel | None = None,
         files: Files | None = None,
         readers: Readers | None = None,
+        shares_scans: bool = False,
     ) -> None:
         self.config = config
         self._model = model
         self._files = files or Files(config.store, config.settings.limits.outage_seconds)
         self.readers = readers or Readers(config.settings, config.tenant)
+        self._shares_scans = shares_scans
+        self.run_extraction: Callable[[Callable[[], Any]], Any] = operator.call
+        self._writer = PageWriter(self._files)
         self._tenant = config.tenant  # of the task in hand
         self._seconds: dict[str, float] = defaultdict(float)
 
@@ -70,44 +80,71 @@ class Worker:
     def reader(self) -> Isolated[Reader]:
         return self.readers.of(self._tenant)
 
-    def run(self, batch: Sequence[Task]) -> BatchResult:
-        self._seconds = defaultdict(float)
-        results: list[Result] = []
-        for tenant, group in groupby(batch, _tenant_of):
-            self._tenant = tenant
-            tasks = list(group)
-            self._read_ahead([task for task in tasks if isinstance(task, Read) and task.ocr])
-            results += map(self._attempt, tasks)
-        return BatchResult(results, dict(self._seconds))
+    def run(self, batch: Sequence[Task], should_stop: Callable[[], bool] = lambda: False) -> list[Receipt]:
+        """A receipt for each task, or for the first few if it is told to stop. Their pages are then in the store."""
+        self._writer = PageWriter(self._files)
+        receipts = []
+        for index, task in enumerate(batch):
+            self._tenant = task.tenant
+            self._seconds = defaultdict(float)
+            if _is_scan(task) and not (index and _is_scan(batch[index - 1])):
+                self._read_ahead([later for later in batch[index:] if _is_scan(later) and later.tenant == task.tenant])
+            receipts.append(Receipt(self._attempt(task), self._seconds))
+            if should_stop():
+                break
+        try:
+            with self._timed("native"):
+                self._writer.flush()
+        except Exception as error:  # noqa: BLE001 - each task is tried again alone, which shows whose fault it was
+            return [Receipt(_failure(error, "the writing of pages"))] * len(receipts)
+        return receipts
 
     def _attempt(self, task: Task) -> Result:
         log.debug("Starting %s", describe(task))
         try:
             match task:
                 case Admit():
-                    kept = task.kept or task.input.document
-                    with self._timed("intake"):
-                        return admit(task.input, kept, self.config.settings.limits, self._files, self.reader)
+                    return self._admit(task)
                 case Read():
                     return self._read(task)
                 case Extract():
                     with self._timed("extraction"):
                         return self._extract(task)
-        except PagemillError:
-            raise  # the store or the installation is at fault, and the next task would fare no better
         except Exception as error:  # noqa: BLE001 - the driver counts it, and tries again
-            raise_if_outage(error)
-            log_unexpected(log, error, f"Unexpected error in {describe(task)}")
-            return Failed(task, f"{type(error).__name__}: {error}")
+            return _failure(error, describe(task))
+
+    def _admit(self, task: Admit) -> Admitted:
+        """Bytes that the store had before may have a record, which only the driver can know."""
+        with self._timed("intake"):
+            admitted = admit(task, self.config.settings.limits, self._files, self.reader)
+        fits = 0 < admitted.document.page_count <= NATIVE_PAGES
+        if task.brief and fits and not (admitted.rejection or admitted.was_stored):
+            return self._go_on(admitted, task.brief)
+        return admitted
+
+    def _go_on(self, admitted: Admitted, brief: Brief) -> Admitted:
+        """As far as one task reaches. The driver plans whatever is left, a step that failed too."""
+        document = admitted.document
+        read = self._attempt(Read(document, tuple(document.page_numbers), ocr=False, tenant=self._tenant))
+        if not isinstance(read, PagesRead):
+            return admitted
+        if 0 < len(read.need_ocr) <= SCANNED_PAGES and not self._shares_scans:
+            scans = self._attempt(Read(document, tuple(read.need_ocr), ocr=True, tenant=self._tenant))
+            if isinstance(scans, PagesRead):
+                read = PagesRead(document, [*read.pages, *scans.pages], need_ocr=())
+        if read.need_ocr:
+            return admitted._replace(read=read)
+        extracted = self._attempt(Extract(StoredPages.of(document, read.pages), self._tenant, brief))
+        return admitted._replace(read=read, extracted=extracted if isinstance(extracted, Extracted) else None)
 
     def _read(self, task: Read) -> PagesRead:
         with self._timed("ocr" if task.ocr else "native"):
             path = paged_file(self._files, task.document)
             read = self._pages(path, task)
-            pages = [page for page in read.values() if page]
-            careful_weights = self.config.settings.careful_weights
-            made_by = fingerprints.scan_reader(careful_weights) if task.ocr else fingerprints.text_reader()
-            piece = self._files.write_pages(task.document, pages, made_by) if pages else ""
+        pages = [page for page in read.values() if page]
+        careful_weights = self.config.settings.careful_weights
+        made_by = fingerprints.scan_reader(careful_weights) if task.ocr else fingerprints.text_reader()
+        piece = self._writer.add(task.tenant, task.document, pages, made_by)
         entries = [PageEntry(page.number, page.status, page.route, page.quality == "poor", piece) for page in pages]
         need_ocr = [number for number, page in read.items() if page is None]
         return PagesRead(task.document, entries, need_ocr)
@@ -150,18 +187,21 @@ class Worker:
             return replace(page, detail=f"{shortfall}; the vision tier failed: {error}")
 
     def _extract(self, task: Extract) -> Extracted:
-        from pagemill.pipeline.extraction.document_type import Context
-
-        main = self._files.read_pages(task.document, task.stored.pieces, text_only=not task.schema.has_fields)
+        schema = task.brief.schema
+        main = self._writer.read_pages(task.document, task.stored.pieces, text_only=not schema.has_fields)
         context = Context(
             attachments=[self._files.read_pages(other.document, other.pieces) for other in task.attachments],
             embedded_xml=cache(partial(self._embedded_xml, main.document)),
-            corrected=task.corrected,
-            lessons=task.lessons,
+            corrected=task.corrected or {},
+            lessons=task.brief.lessons,
             vendors=self.config.vendors(task.tenant),
             cuts=task.cuts,
         )
-        extractions = self.extractor.records(main, task.schema, context)
+        extract = partial(self._records, task, main, context)
+        return self.run_extraction(extract) if schema.has_fields else extract()
+
+    def _records(self, task: Extract, main: ReadDocument, context: Context) -> Extracted:
+        extractions = self.extractor.records(main, task.brief.schema, context)
         entries = []
         for extraction in extractions:
             document = extraction.document
@@ -169,8 +209,13 @@ class Worker:
             if extraction.record.status != "split" and (document.parent_id or not task.is_indexed):
                 texts = {page.number: page.text for page in main.pages if page.number in document.page_numbers}
             entries.append(entry_for(document, extraction.record, texts, extraction.layout))
-        is_retryable = any(has_transient_failure(extraction.record) for extraction in extractions)
-        return Extracted(record=entries[0], parts=entries[1:], is_retryable=is_retryable)
+        own, *parts = entries
+        return Extracted(
+            own,
+            parts,
+            is_retryable=any(has_transient_failure(extraction.record) for extraction in extractions),
+            stands_alone=not own.keys.named or stands_alone(extractions[0].record),
+        )
 
     def _embedded_xml(self, document: Document) -> bytes | None:
         if document.format not in ("pdf", "xml"):
@@ -182,9 +227,7 @@ class Worker:
             return self.reader.call(Reader.read_again, paged_file(self._files, document, page.reader), page, words)
 
     @cached_property
-    def extractor(self) -> "Extractor":
-        from pagemill.pipeline.extraction.extractor import Extractor
-
+    def extractor(self) -> Extractor:
         return Extractor(self.config.settings, self._read_again, self._model)
 
     @contextmanager
@@ -197,3 +240,15 @@ class Worker:
         finally:
             in_inner_stages = sum(self._seconds.values()) - counted_before
             self._seconds[stage] += time.perf_counter() - started - in_inner_stages
+
+
+def _is_scan(task: Task) -> TypeGuard[Read]:
+    return isinstance(task, Read) and task.ocr
+
+
+def _failure(error: Exception, what: str) -> Failed:
+    if isinstance(error, PagemillError):
+        raise error  # the store or the installation is at fault, and the next task would fare no better
+    raise_if_outage(error)
+    log_unexpected(log, error, f"Unexpected error in {what}")
+    return Failed(f"{type(error).__name__}: {error}")
