@@ -1,146 +1,172 @@
-"""The Ray Data graph. Each pool is one streaming dataset: batches from the driver, mapped by an actor pool.
+"""The Ray Data graph: each pool is a streaming dataset of tasks, mapped by actors to receipts.
 
-    driver -> feed -> CPU pool (intake, routing, native pages, extraction) -> driver
-    driver -> feed -> OCR pool (only the pages that need it)               -> driver
+    driver -> CPU pool (admission, native pages, scans, extraction) -> driver
+           -> GPU pool (scans, many pages at once)                  -> driver
 
-They are two datasets because one chain would queue native pages behind scans. Only tasks and results
-pass through them: workers read originals from the store and write their pages to it.
+Both take scans from the same queue, each as fast as it can. Ray hands batches to actors, begins them again when an
+actor or a node dies, and grows and shrinks the pools and the cluster. Workers read and write the store themselves.
 """
 
-import os
-import pickle
+import logging
 import threading
+import uuid
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from itertools import count
 
 import pyarrow as pa
 import ray
 import ray.data
-from ray.data.block import BlockMetadata
 
-from pagemill.cluster.capacity import CPUS_PER_ACTOR, PoolSize, PoolSizes
-from pagemill.cluster.feed import Feed, as_block, drain
-from pagemill.cluster.pools import Pool
-from pagemill.pipeline.extraction.deadline import end_process_when_stuck
-from pagemill.pipeline.intake import s3
-from pagemill.pipeline.jobs.tasks import BatchResult, Failed, Task, WorkerConfig
-from pagemill.pipeline.jobs.worker import Worker
-from pagemill.pipeline.reading.isolation import collect_seldom
-from pagemill.pipeline.types.errors import PagemillError
-from pagemill.pipeline.types.logs import LogBuffer
+from pagemill.cluster.actors import PoolActor
+from pagemill.cluster.capacity import Machines, PoolSize, PoolSizes
+from pagemill.cluster.pools import BATCHES_AHEAD, Pools
+from pagemill.cluster.rows import receipts_in, task_rows
+from pagemill.cluster.source import OpenSource
+from pagemill.cluster.task_queue import ALL_LANES, Appetite, Lane, Queued
+from pagemill.pipeline.jobs.tasks import WorkerConfig
 
-MAX_STARTS = 2
-SPARE_TASKS = 8  # for OCR, which cost less in the CPU pool than a pool of their own would to start
-Outcome = tuple[int, BatchResult] | Exception
-
-
-class FeedSource(ray.data.Datasource):
-    """A dataset that goes on for as long as the driver has tasks for it."""
-
-    def __init__(self, feed: Any, pool: Pool) -> None:
-        super().__init__()
-        self._blocks = partial(drain, feed, pool.value)
-
-    def estimate_inmemory_data_size(self) -> None:
-        return None
-
-    def get_read_tasks(self, parallelism: int, *args: Any, **kwargs: Any) -> list[ray.data.ReadTask]:
-        unknown = BlockMetadata(num_rows=None, size_bytes=None, input_files=None, exec_stats=None)
-        return [ray.data.ReadTask(self._blocks, unknown)]
-
-
-class PoolActor:
-    def __init__(self, config: WorkerConfig, feed: Any) -> None:
-        self._logs = LogBuffer(config.log_level)
-        self._worker = Worker(config)
-        self._feed = feed
-        collect_seldom()
-        end_process_when_stuck()
-        self._sees_store = s3.is_uri(config.store) or os.path.isdir(config.store)
-
-    def __call__(self, block: pa.Table) -> pa.Table:
-        if not self._sees_store:
-            raise PagemillError("store_not_shared", "A worker cannot see the store. Mount it on every node, or use S3.")
-        batch_id, batch = pickle.loads(block["batch"][0].as_py())
-        starts = ray.get(self._feed.start.remote(batch_id))
-        if starts > MAX_STARTS:
-            result = BatchResult([Failed(task, "Its worker keeps dying.") for task in batch])
-        else:
-            result = self._worker.run(batch)
-        return as_block(pickle.dumps((batch_id, result._replace(logs=self._logs.drain()))))
+log = logging.getLogger(__name__)
+POLL_SECONDS = 1
+PATIENT_POLLS = 60
+CLOSING_SECONDS = 10
 
 
 class Graph:
-    """Both pools at one size. `deliver` gets each batch's number and results, or the error that ended a pool."""
+    """`size` gives the pools for what a cluster has. `on_ready` is called once the CPU pool can take work."""
 
     def __init__(
-        self, config: WorkerConfig, sizes: PoolSizes, is_shared: bool, deliver: Callable[[Outcome], None]
+        self, pools: Pools, config: WorkerConfig, size: Callable[[Machines], PoolSizes], on_ready: Callable[[], None]
     ) -> None:
+        self._pools = pools
         self._config = config
-        self.sizes = {Pool.CPU: sizes.cpu, Pool.OCR: sizes.ocr}
-        self._is_shared = is_shared
-        self._deliver: Callable[[Outcome], None] = deliver
-        # The feed and its readers stay beside the driver, so losing a worker node loses no task.
-        here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
-        self._beside_driver: dict[str, Any] = {"num_cpus": 0, "label_selector": here}
-        self._feed: Any = ray.remote(Feed).options(**self._beside_driver).remote()
-        self._spare_tasks = SPARE_TASKS
-        self._streams: dict[Pool, threading.Thread] = {}
-        for pool, size in self.sizes.items():
-            if size.initial:
-                self._start(pool, size)
+        self._size = size
+        self._on_ready = on_ready
 
-    def submit(self, pool: Pool, batch_id: int, batch: list[Task]) -> None:
-        if pool not in self._streams and self._spare_tasks >= len(batch):
-            pool = Pool.CPU
-            self._spare_tasks -= len(batch)
-        elif pool not in self._streams:
-            self._start(pool, self.sizes[pool]._replace(initial=1))
-        self._feed.put.remote(pool.value, pickle.dumps((batch_id, batch)))
+    def run(self, stop: threading.Event) -> None:
+        """Until `stop` is set. Meanwhile nodes may come and go."""
+        sizes = self._size(machines_present())
+        cpu = ActorPool(self._pools, self._config, sizes.cpu, bool(sizes.gpu.workers), self._on_ready)
+        gpu = None
+        try:
+            for polls in count():
+                cpu.workers = sizes.cpu.workers
+                self._pools.workers = sizes.cpu.workers + sizes.gpu.workers
+                if gpu and not sizes.gpu.workers:
+                    gpu.close()
+                    gpu = None
+                elif gpu:
+                    gpu.workers = sizes.gpu.workers
+                elif sizes.gpu.workers and (sizes.gpu.initial or self._has_scans()):
+                    gpu = ActorPool(self._pools, self._config, sizes.gpu)
+                if polls == PATIENT_POLLS and not cpu.is_ready:
+                    log.warning("No core of the cluster is free. The job waits for one.")
+                if stop.wait(POLL_SECONDS):
+                    return
+                sizes = self._size(machines_present())
+        finally:
+            for pool in filter(None, (cpu, gpu)):
+                pool.close()
 
-    def close(self, gracefully: bool) -> None:
-        """Without its feed a dataset fails, and gives its actors up."""
-        self._deliver = lambda outcome: None
-        if gracefully:
-            for pool in self._streams:
-                self._feed.put.remote(pool.value, None)
-            for stream in self._streams.values():
-                stream.join(timeout=5)
-        ray.kill(self._feed)
+    def _has_scans(self) -> bool:
+        return self._pools.queue.seconds(self._config.tenant)[Lane.SCAN] > POLL_SECONDS
 
-    def _start(self, pool: Pool, size: PoolSize) -> None:
-        batches = ray.data.read_datasource(FeedSource(self._feed, pool), override_num_blocks=1, **self._beside_driver)
-        context = batches.context
-        context.target_max_block_size = 1  # pass each batch on at once
-        context.execution_no_progress_timeout_s = -1  # a pool may wait hours for its next task
-        context.enable_progress_bars = False
-        context.print_on_execution_start = False
-        results = batches.map_batches(
+
+def machines_present() -> Machines:
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return Machines(
+        cores=sum(node.get("CPU", 0) for node in nodes),
+        gpus=sum(node.get("GPU", 0) for node in nodes),
+        cores_beside_gpus=sum(node.get("CPU", 0) for node in nodes if node.get("GPU")),
+    )
+
+
+class ActorPool:
+    """It takes no task until an actor has answered an empty batch, so none waits for a pool that cannot start."""
+
+    def __init__(
+        self,
+        pools: Pools,
+        config: WorkerConfig,
+        size: PoolSize,
+        shares_scans: bool = False,
+        on_ready: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.workers = size.workers
+        self.is_ready = False
+        self._pools = pools
+        self._on_ready = on_ready
+        self._gpu_appetite = Appetite.of_gpu(config.settings.rates) if size.gpus else None
+        self._stop = threading.Event()
+        self._changed = threading.Condition()
+        self._out: dict[int, list[Queued]] = {0: []}  # by batch
+        self._source = OpenSource()
+        self._receipts = self._source.dataset().map_batches_internal(
             PoolActor,
-            fn_constructor_args=[self._config, self._feed],
-            batch_size=1,
+            fn_constructor_args=[config, uuid.uuid4().hex, shares_scans],
+            batch_size=None,  # `source.py` says why. Plain `map_batches` would refuse it for a GPU.
             batch_format="pyarrow",
-            num_cpus=CPUS_PER_ACTOR,
+            num_cpus=0 if size.gpus else 1,  # so that CPU actors cannot crowd the others off a GPU's node
             num_gpus=size.gpus,
             compute=ray.data.ActorPoolStrategy(
-                min_size=1 if self._is_shared else size.initial,  # idle actors make way for other jobs
-                initial_size=size.initial,
-                max_size=size.maximum,
-                max_tasks_in_flight_per_actor=2,
+                min_size=size.minimum, initial_size=max(size.initial, 1), max_size=size.maximum
             ),
         )
-        results.set_name(f"pagemill_{pool.value}_pool")
-        self._streams[pool] = threading.Thread(target=self._collect, args=[results], daemon=True)
-        self._streams[pool].start()
+        self._receipts.set_name("pagemill_gpu_pool" if size.gpus else "pagemill_cpu_pool")
+        self._sender = pools.start_thread(self._send)
+        self._receiver = pools.start_thread(self._receive)
 
-    def _collect(self, results: ray.data.Dataset) -> None:
+    def close(self) -> None:
+        """Batches that are still out go back to the queue."""
+        with self._changed:
+            self._stop.set()
+            self._changed.notify_all()
+        self._pools.queue.wake()
+        self._sender.join(CLOSING_SECONDS)
+        with self._changed:
+            unanswered, self._out = self._out, {}
+        for batch in unanswered.values():
+            self._pools.deliver(batch, receipts=[])
+        if unanswered:
+            self._source.blocks.shutdown(force=True)  # the dataset then fails, and gives its actors up
+        else:
+            self._source.blocks.put(None)
+        self._receiver.join(CLOSING_SECONDS)
+
+    def _send(self) -> None:
+        self._source.blocks.put(task_rows(0, []))
+        for batch_id in count(1):
+            with self._changed:
+                while not (self._stop.is_set() or self._has_room()):
+                    self._changed.wait(POLL_SECONDS)  # the cluster may have grown
+            appetite = self._gpu_appetite or Appetite(ALL_LANES, self.workers, self._pools.batch_seconds)
+            batch = self._pools.queue.take(appetite, self._stop)
+            if not batch:
+                return
+            with self._changed:
+                self._out[batch_id] = batch
+            self._source.blocks.put(task_rows(batch_id, self._pools.tasks_of(batch)))
+
+    def _has_room(self) -> bool:
+        """Ray's own backpressure counts bytes, and a few bytes of tasks are minutes of work."""
+        return self.is_ready and len(self._out) < BATCHES_AHEAD * self.workers
+
+    def _receive(self) -> None:
         try:
-            for bundle in results.iter_internal_ref_bundles():
-                for block in ray.get(list(bundle.block_refs)):
-                    if not block.num_rows:
-                        continue
-                    for batch in block["batch"].to_pylist():
-                        self._deliver(pickle.loads(batch))
-        except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
-            self._deliver(error)
+            for bundle in self._receipts.iter_internal_ref_bundles():
+                for rows in ray.get(list(bundle.block_refs)):
+                    if rows.num_rows:
+                        self._deliver(rows)
+        except Exception:
+            if not self._stop.is_set():
+                raise
+
+    def _deliver(self, rows: pa.Table) -> None:
+        batch_id, receipts = receipts_in(rows)
+        if not self.is_ready:
+            self._on_ready()
+        with self._changed:
+            self.is_ready = True
+            batch = self._out.pop(batch_id, None)
+            self._changed.notify_all()
+        if batch:
+            self._pools.deliver(batch, receipts)

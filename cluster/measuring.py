@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from random import Random
 
-import numpy as np
-
-from pagemill.cluster.capacity import ONE_SCAN, Machines, Mix
+from pagemill.cluster.capacity import Machines, Mix
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.survey import survey
 from pagemill.pipeline.reading.processes import isolated_reader
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.settings import Rates, Settings
 
-SAMPLE_SECONDS = 30  # of work for each core
+SAMPLE_SECONDS = 20  # of work for each core
 SURVEY_FILES = 1000
 SURVEY_SECONDS = 20
 
@@ -36,22 +34,17 @@ def measure(
 
 
 def rates_of(summary: Summary, machines: Machines, usual: Rates, has_fields: bool) -> Rates:
-    """Workers' own clocks give the stages' proportions, and the job's steady middle gives their scale."""
+    """Each core has one worker, so the workers' own clocks give the rates, with all that competes for their cores.
+
+    The rest of the job's time is its start, and its end when some workers have nothing left to do.
+    """
     pages = summary.pages.total()
     mix = Mix(summary.files, pages, summary.scans / pages, has_fields)
     units = mix.work(Rates(**dict.fromkeys(Rates.model_fields, 1)))
-    timed = {stage: summary.stage_seconds[stage] / count for stage, count in units.items() if count}
-    rates = usual.model_copy(update=timed)
-    work = sum(mix.work(rates).values())
-    seconds, native, scans = np.array(summary.timeline, float).T
-    per_scan = ONE_SCAN.pool_work(rates).ocr
-    done = (native + scans) * (work - summary.scans * per_scan) / pages + scans * per_scan
-    steady = (done > 0.2 * work) & (done < 0.95 * work)
-    scale = 1.0
-    if steady.sum() > 4:
-        slope, _ = np.polyfit(done[steady], seconds[steady], 1)
-        scale = machines.cores * slope
-    measured = {stage: float(f"{rate * scale:.3g}") for stage, rate in timed.items()}
-    start = max(0, summary.seconds - scale * work / machines.cores)
-    measured["start"] = round(float(start), 1)
-    return usual.model_copy(update=measured)
+    del units["driver"]
+    measured = {stage: summary.stage_seconds[stage] / count for stage, count in units.items() if count}
+    driver_scale = summary.stage_seconds["driver"] / mix.work(usual)["driver"]
+    measured.update(driver=usual.driver * driver_scale, publishing=usual.publishing * driver_scale)
+    rates = usual.model_copy(update={name: float(f"{rate:.3g}") for name, rate in measured.items()})
+    start = max(0, summary.seconds - sum(mix.work(rates).values()) / machines.cores)
+    return rates.model_copy(update={"start": round(start, 1)})

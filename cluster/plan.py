@@ -55,7 +55,7 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
         "native": cpu_work * at_peak / cpu_workers,
         "ocr": ocr_work * at_peak / max(scan_workers, 1),
         "gpu": scans * rates.gpu * at_peak / machines.gpus if machines.gpus else 0,
-        "driver": work["driver"] * at_peak,
+        "driver": month.bounds(rates, machines)["driver"] * at_peak,
     }
     served = min(scan_workers / scan_seconds, machines.gpus / rates.gpu if machines.gpus else math.inf)
     backlog = max(0.0, scans * at_peak - served) * load.peak_hours * 3600
@@ -128,7 +128,8 @@ def _p95_wait(busy: float, document_seconds: float, backlog: float, served: floa
 
 def backfill(mix: Mix, rates: Rates, prices: Prices, machines: Machines, review_share: float) -> dict[str, Any]:
     """One job over all of `mix`, on these machines."""
-    seconds = mix.seconds(rates, machines)
+    is_small = not machines.gpus and not mix.is_worth_ray(rates, machines)
+    seconds = mix.seconds_in_process(rates, machines) if is_small else mix.seconds(rates, machines)
     bounds = mix.bounds(rates, machines)
     reviews = mix.documents * review_share if mix.has_fields else 0
     return {

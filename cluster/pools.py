@@ -1,82 +1,104 @@
-"""Where a driver's tasks run."""
+"""Where a driver leaves its tasks and finds their receipts. Any kind of worker may take them from there."""
 
 import logging
 import queue
-from abc import ABC, abstractmethod
-from collections import deque
+import threading
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from enum import Enum
-from typing import NoReturn
+from functools import partial
+from typing import NamedTuple
 
-from pagemill.pipeline.jobs.tasks import BatchResult, Task
-from pagemill.pipeline.jobs.worker import Worker
-from pagemill.pipeline.types.errors import PagemillError
+from pagemill.cluster.task_queue import SHORTEST_BATCH, Lane, Queued, TaskQueue
+from pagemill.pipeline.jobs.tasks import Receipt, Task
+from pagemill.pipeline.types.errors import OutageError, PagemillError
 from pagemill.pipeline.types.logs import log_unexpected
-from pagemill.pipeline.types.settings import Rates
 
 log = logging.getLogger(__name__)
-MAX_TAKEN = 32  # batches for one transaction
+BATCH_SECONDS = 5.0  # long, since a batch's pages make one file
+BATCHES_AHEAD = 3  # for each worker, so that none waits for the driver
+SCANS_AHEAD = 20  # times as far, so that native files can go on past waiting scans
 
 
-class Pool(Enum):
-    CPU = "cpu"
-    OCR = "ocr"
+class Answer(NamedTuple):
+    task: Task
+    receipt: Receipt
 
 
-class Pools(ABC):
-    def __init__(self) -> None:
-        self._finished: queue.SimpleQueue[tuple[Pool, BatchResult] | BaseException | None] = queue.SimpleQueue()
+class Pools:
+    """`prepare` is given each batch on its way to a worker."""
 
-    @abstractmethod
-    def workers(self, pool: Pool) -> int:
-        """How many batches the pool can work on at once."""
+    def __init__(self, workers: int, longest_batch: float = BATCH_SECONDS) -> None:
+        self.workers = workers
+        self.queue = TaskQueue()
+        self.prepare: Callable[[list[Task]], list[Task]] = list
+        self._longest_batch = longest_batch
+        self._started = time.monotonic()
+        # The driver's thread calls each of these, which may add to the answers or raise an error.
+        self._inbox = queue.SimpleQueue[Callable[[], object]]()
+        self._answers: list[Answer] = []
 
-    @abstractmethod
-    def submit(self, pool: Pool, batch: list[Task]) -> None: ...
+    @property
+    def batch_seconds(self) -> float:
+        """Short at first, while the workers' pace is a guess and the user waits for a sign of life."""
+        return min(self._longest_batch, SHORTEST_BATCH + (time.monotonic() - self._started) / 2)
 
-    def scan_seconds(self, rates: Rates) -> float:
-        """What one scanned page costs a worker."""
-        return rates.ocr
+    def room(self, tenant: str) -> float:
+        """How many more seconds of the tenant's work it takes to keep the workers from running dry."""
+        waiting = self.queue.seconds(tenant)
+        waiting[Lane.SCAN] /= SCANS_AHEAD
+        return BATCHES_AHEAD * self.workers * self.batch_seconds - sum(waiting.values())
 
-    def take(self, seconds: float) -> list[tuple[Pool, BatchResult]]:
-        """The batches that have finished. It waits for one, but no longer than `seconds` or a call to `wake`."""
-        taken = []
+    def take(self, seconds: float) -> list[Answer]:
+        """Waits for some, but no longer than `seconds` or a call to `wake`."""
         with suppress(queue.Empty):
-            taken.append(self._finished.get(timeout=seconds))
-            while len(taken) < MAX_TAKEN:
-                taken.append(self._finished.get_nowait())
-        for outcome in taken:
-            if isinstance(outcome, BaseException):
-                _stop_job(outcome)
-        return [outcome for outcome in taken if isinstance(outcome, tuple)]
+            first = self._inbox.get(timeout=seconds)
+            for call in [first, *(self._inbox.get() for _ in range(self._inbox.qsize()))]:
+                call()
+        answers, self._answers = self._answers, []
+        return answers
 
     def wake(self) -> None:
-        self._finished.put(None)
+        self._inbox.put(lambda: None)
+
+    def close(self) -> None:
+        """For pools that have workers of their own."""
+
+    def tasks_of(self, batch: Sequence[Queued]) -> list[Task]:
+        return self.prepare([queued.task for queued in batch])
+
+    def deliver(self, batch: Sequence[Queued], receipts: Sequence[Receipt]) -> None:
+        """The tasks that a worker did not get to are the next to be taken."""
+        self.queue.put(batch[len(receipts) :], at_front=True)
+        answers = [Answer(queued.task, receipt) for queued, receipt in zip(batch, receipts, strict=False)]
+        self._inbox.put(lambda: self._answers.extend(answers))
+
+    def start_thread(self, work: Callable[[], None]) -> threading.Thread:
+        """An error in it stops the job."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:  # noqa: BLE001 - raised again in the driver's thread
+                self._inbox.put(partial(_stop_job, error))
+
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
 
 
-def _stop_job(error: BaseException) -> NoReturn:
+def for_seconds(seconds: float) -> Callable[[], bool]:
+    """Tells a worker to stop a batch that is far longer than it was meant to be, so that others can share the rest."""
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() > deadline
+
+
+def _stop_job(error: Exception) -> None:
+    error = getattr(error, "cause", error)  # Ray wraps a worker's error
     if not isinstance(error, PagemillError):
         log_unexpected(log, error, "A pool of workers failed")
     cause = (str(error).strip() or type(error).__name__).splitlines()[-1]
-    raise PagemillError("job_failed", f"The job stopped: {cause}\nRun it again to go on from here.") from error
-
-
-class InProcess(Pools):
-    """For a job that would be over before Ray had started."""
-
-    def __init__(self, worker: Worker) -> None:
-        super().__init__()
-        self._worker = worker
-        self._batches: deque[tuple[Pool, list[Task]]] = deque()
-
-    def workers(self, pool: Pool) -> int:
-        return 1
-
-    def submit(self, pool: Pool, batch: list[Task]) -> None:
-        self._batches.append((pool, batch))
-
-    def take(self, seconds: float) -> list[tuple[Pool, BatchResult]]:
-        if not self._batches:
-            return super().take(seconds)
-        pool, batch = self._batches.popleft()
-        return [(pool, self._worker.run(batch))]
+    message = f"The job stopped: {cause}\nRun it again to go on from here."
+    if isinstance(error, OutageError):
+        raise OutageError(error.code, message) from error
+    raise PagemillError("job_failed", message) from error

@@ -74,6 +74,9 @@ class Summary:
 
     def count_records(self, finished: "Finished") -> None:
         self.files += finished.queued
+        if finished.pages:
+            self.pages_expected += len(finished.pages)
+            self.count_pages(finished.pages)
         is_for_attachment = finished.input.force  # an agreement, read again for its attachment's sake
         if not is_for_attachment:
             self.statuses.update(finished.statuses)

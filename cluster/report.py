@@ -17,9 +17,10 @@ BARS = 60
 def figures_of(summary: Summary, mix: Mix, machines: Machines, settings: Settings, on_ray: bool) -> dict[str, Any]:
     """What the catalog cannot work out afterwards. They are those of the job's last run."""
     work = mix.work(settings.rates, bool(machines.gpus))
+    predict = mix.seconds if on_ray else mix.seconds_in_process
     return {
         "seconds": summary.seconds,
-        "predicted_seconds": mix.seconds(settings.rates, machines) if on_ray else sum(work.values()),
+        "predicted_seconds": predict(settings.rates, machines),
         "pages": summary.pages.total(),
         "predicted_pages": round(mix.pages),
         "stages": {stage: [seconds, summary.stage_seconds[stage]] for stage, seconds in work.items()},

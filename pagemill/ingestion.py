@@ -138,5 +138,5 @@ def measure(
             [listed.uri for listed in files_in(inputs, store)],
             settings,
             wanted.has_fields,
-            lambda uris: launch.ingest(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(bulk=True)),
+            lambda uris: launch.ingest(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(on_ray=True)),
         )

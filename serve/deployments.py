@@ -3,26 +3,28 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from ray import serve
 
-from pagemill.cluster.capacity import CPUS_PER_ACTOR, Machines, Mix, PoolSize, PoolSizes, size_pools
-from pagemill.cluster.pools import Pool
-from pagemill.cluster.served import DEPLOYMENTS
+from pagemill.cluster.actors import hide_unclaimed_gpus
+from pagemill.cluster.capacity import Machines, Mix, PoolSize, PoolSizes, size_pools
+from pagemill.cluster.pools import for_seconds
+from pagemill.cluster.served import EXTRACTION, MAX_CALLS, OCR
 from pagemill.models.language.protocol import CallError, Messages
 from pagemill.pipeline.extraction.deadline import end_process_when_stuck
 from pagemill.pipeline.extraction.schema import Schema
-from pagemill.pipeline.jobs.tasks import BatchResult, Task, WorkerConfig
+from pagemill.pipeline.jobs.tasks import Receipt, Task, WorkerConfig
 from pagemill.pipeline.reading.isolation import collect_seldom
 from pagemill.pipeline.types.logs import LogBuffer, LogLine
 from pagemill.pipeline.types.settings import LanguageModel
 from pagemill.serve.hosting import ModelWorker
+from pagemill.serve.turns import Turns
 
 LANGUAGE_MODEL = "language_model"
 USUAL_MIX = Mix(documents=1000, pages=40_000, scan_share=0.4)
-ALWAYS_UP = 2  # replicas of a pool, at most, that stay when there is no work
+CPUS_PER_REPLICA = 0.5  # each core has room for one of either deployment, so whichever has work keeps it busy
+ALWAYS_UP = 2  # OCR replicas that stay when there is no work
 _QUIET = {"enable_access_log": False, "log_level": "WARNING"}
 
 
@@ -56,23 +58,24 @@ class ServedModel(NamedTuple):
 class Replica(_OneAtATime):
     """`beside` are deployments that Serve is to start with this one."""
 
-    def __init__(self, config: WorkerConfig, pool: Pool, language_model: Any, *beside: Any) -> None:
+    def __init__(self, config: WorkerConfig, name: str, language_model: Any, *beside: Any) -> None:
         super().__init__()
+        hide_unclaimed_gpus()
+        self._turns = Turns()
         self._logs = LogBuffer(config.log_level)
-        self._worker = ModelWorker(config, ServedModel(language_model) if language_model else None)
-        self._worker.warm_up(reads_scans=pool is Pool.OCR)
+        self._worker = ModelWorker(config, ServedModel(language_model) if language_model else None, shares_scans=True)
+        self._worker.warm_up(reads_scans=name == OCR)
         collect_seldom()
         end_process_when_stuck()
 
     def worker_config(self) -> WorkerConfig:
         return self._worker.config
 
-    @serve.batch(max_batch_size=8, batch_wait_timeout_s=0)
-    async def run(self, batches: list[list[Task]]) -> list[BatchResult]:
-        merged = await self._call(self._worker.run, list(chain(*batches)))
-        results = iter(merged.results)
-        shares = {stage: seconds / len(batches) for stage, seconds in merged.seconds.items()}
-        return [BatchResult(list(islice(results, len(batch))), shares, self._logs.drain()) for batch in batches]
+    async def run(self, batch: list[Task], seconds: float, is_bulk: bool) -> list[Receipt]:
+        """One tenant's tasks, or as many of them as it begins within `seconds`."""
+        async with self._turns.of(batch[0].tenant, is_bulk):
+            first, *others = await self._call(lambda: self._worker.run(batch, for_seconds(seconds)))
+        return [first._replace(logs=self._logs.drain()), *others]
 
     async def words(self, content: bytes, number: int, tenant: str) -> Logged:
         return Logged(await self._call(self._worker.words, content, number, tenant), self._logs.drain())
@@ -98,7 +101,7 @@ def sizes_for(config: WorkerConfig, machines: Machines) -> PoolSizes:
     spare = machines.gpus - 1 if hosts_language_model(config) and machines.gpus > 1 else machines.gpus
     sizes = size_pools(machines._replace(gpus=spare), USUAL_MIX, config.settings.rates)
     is_shared = hosts_language_model(config) and machines.gpus == 1
-    return sizes._replace(ocr=sizes.ocr._replace(gpus=sizes.ocr.gpus / 2)) if is_shared else sizes
+    return sizes._replace(gpu=sizes.gpu._replace(gpus=sizes.gpu.gpus / 2)) if is_shared else sizes
 
 
 def hosts_language_model(config: WorkerConfig) -> bool:
@@ -116,19 +119,20 @@ def models(config: WorkerConfig, machines: Machines) -> Any:
         )
         language = hosted.options(logging_config=_QUIET).bind(config.settings.language_model)
 
-    def replicas(pool: Pool, size: PoolSize, *beside: Any) -> Any:
-        ongoing = 8 if size.gpus else 2
+    def replicas(name: str, size: PoolSize, always_up: int, *beside: Any) -> Any:
         autoscaling = {
-            "min_replicas": max(1, min(size.initial, ALWAYS_UP)),
-            "max_replicas": size.maximum,
-            "target_ongoing_requests": ongoing,
+            "min_replicas": min(size.workers, always_up),
+            "max_replicas": size.workers,
+            "target_ongoing_requests": 2,
             "upscale_delay_s": 5,
         }
-        deployment: Any = serve.deployment(Replica, name=DEPLOYMENTS[pool], max_ongoing_requests=ongoing)
+        # Calls wait in the replica, which takes them in turns, and not in Serve's router, which would not.
+        deployment: Any = serve.deployment(Replica, name=name, max_ongoing_requests=2 * MAX_CALLS)
         return deployment.options(
-            ray_actor_options={"num_cpus": CPUS_PER_ACTOR, "num_gpus": size.gpus},
+            ray_actor_options={"num_cpus": CPUS_PER_REPLICA, "num_gpus": size.gpus},
             autoscaling_config=autoscaling,
             logging_config=_QUIET,
-        ).bind(config, pool, language, *beside)
+        ).bind(config, name, language, *beside)
 
-    return replicas(Pool.CPU, sizes.cpu, replicas(Pool.OCR, sizes.ocr))
+    ocr = replicas(OCR, sizes.gpu if sizes.gpu.workers else sizes.cpu, ALWAYS_UP)
+    return replicas(EXTRACTION, sizes.cpu, 1, ocr)

@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from tenacity import RetryCallState, RetryError, Retrying, stop_when_event_set, wait_fixed
 
+from pagemill.cluster.capacity import Mix, Pace
 from pagemill.cluster.driver import Driver
 from pagemill.cluster.pools import Pools
 from pagemill.cluster.progress import Summary
@@ -20,6 +21,7 @@ from pagemill.pipeline.types.logs import log_unexpected
 
 PAUSE_SECONDS = 5
 RETENTION_SECONDS = 3600
+FIRST_UPLOADS = Mix(documents=1, pages=10, scan_share=0)  # a guess, until a tenant's own have been timed
 log = logging.getLogger(__name__)
 
 
@@ -59,8 +61,10 @@ class Dispatcher:
             restarting(self._run_driver)
 
     def _run_driver(self) -> None:
-        driver = Driver(self._config, self._storage, self.job_id, self._pools, self.summary)
-        driver.run(self._on_progress, expects_more=lambda: True)
+        pace = Pace(self._config.settings.rates, FIRST_UPLOADS)
+        with closing(self._pools):
+            driver = Driver(self._config, self._storage, self.job_id, self._pools, self.summary, pace)
+            driver.run(self._on_progress, expects_more=lambda: True)
 
     def _on_progress(self, summary: Summary) -> None:
         self.is_working = True

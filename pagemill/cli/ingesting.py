@@ -10,6 +10,7 @@ from typer import Argument, Option
 import pagemill
 from pagemill.cli import options
 from pagemill.cli.options import StorePath, Tenant, Verbose, settings_from
+from pagemill.pipeline.reading.isolation import collect_seldom
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
@@ -23,6 +24,7 @@ def _run(job: Callable[..., "Summary"]) -> None:
     with console.progress_bar() as on_progress:
         summary = job(on_progress=on_progress)
     console.print_summary(summary)
+    collect_seldom()  # or Python would walk every model and library before it exits
     raise typer.Exit(0 if summary.ok else 1)
 
 
@@ -47,6 +49,7 @@ def ingest(
     verbose: Verbose = 0,
 ) -> None:
     """Read documents into a store. Exits 1 if any failed or was rejected."""
+    collect_seldom()  # before the imports, which it shortens by a tenth
     from pagemill.cluster.job import Placement
 
     _run(

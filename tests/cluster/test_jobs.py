@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pymupdf
@@ -9,9 +10,10 @@ import pytest
 
 from examples import make
 from pagemill import Settings, Store, UsageError, ingest, reextract
-from pagemill.cluster import driver, job, watching
+from pagemill.cluster import driver, job, task_queue, watching
 from pagemill.cluster.capacity import Machines
-from pagemill.cluster.pools import InProcess
+from pagemill.cluster.in_process import InProcess
+from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.types.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
 from tests.faults import use_faulty_reader
@@ -150,14 +152,22 @@ def test_a_document_with_no_readable_page_has_failed(tmp_path, store, monkeypatc
 
 
 def test_a_stopped_job_publishes_nothing_partial_and_goes_on_where_it_was(tmp_path, store, monkeypatch):
-    monkeypatch.setitem(driver.RANGE_PAGES, driver.Pool.CPU, 10)
+    monkeypatch.setattr(task_queue, "MAX_TASKS", 1)
+    monkeypatch.setattr(driver, "NATIVE_PAGES", 10)
     path = saved(with_pages(*map(str, range(100))), tmp_path / "long.pdf")
+
+    stopped = threading.Event()
 
     def stop(summary):
         if summary.pages:
+            stopped.set()
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
+    def first_half_only(read):
+        return lambda worker, path, task: (task.pages[0] < 50 or stopped.wait(60)) and read(worker, path, task)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Worker, "_pages", first_half_only(Worker._pages))
         ingest(path, store, schema="none", on_progress=stop)
     status = Store(store).status()
     assert (records(store), status.unfinished) == ([], 1)
@@ -234,9 +244,10 @@ def test_reextraction_reads_no_page_and_revises_only_what_a_new_schema_changes(s
 
 
 def test_a_job_that_is_taken_up_again_does_not_overwrite_a_later_one(store):
+    ingest(SUPPLY, store, schema="none")
+
     def stop(summary):
-        if summary.pages:
-            raise KeyboardInterrupt
+        raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         ingest(SUPPLY, store, schema="contract", on_progress=stop)
@@ -244,12 +255,12 @@ def test_a_job_that_is_taken_up_again_does_not_overwrite_a_later_one(store):
     (later,) = records(store)
 
     assert ingest(SUPPLY, store, schema="contract").known == 1
-    assert records(store) == [later]
+    assert [record.model_copy(update={"sources": later.sources}) for record in records(store)] == [later]
 
 
 def test_a_watched_folder_takes_each_file_once_it_has_stopped_changing(tmp_path, store, monkeypatch):
     monkeypatch.setattr(watching, "POLL_SECONDS", 0)
-    monkeypatch.setattr(job, "_pools_for", lambda mix, worker, *_: (InProcess(worker), Machines(1)))
+    monkeypatch.setattr(job, "_workforce", lambda mix, worker, *_: (InProcess(worker), Machines(1), False))
     monkeypatch.setattr(driver, "PULSE_SECONDS", 0.05)
     (drop := tmp_path / "drop").mkdir()
     content = SUPPLY.read_bytes()

@@ -68,10 +68,10 @@ def test_the_cluster_files_fit_rays_own_schema(command, tmp_path):
     assert shipped == cluster_file(Machines(192, 2))
 
 
-def test_measured_rates_leave_the_start_out_and_take_their_scale_from_the_steady_middle():
-    summary = Summary(files=100, seconds=32, timeline=[(12 + n, 100 * n, 0) for n in range(21)])
+def test_measured_rates_are_the_workers_own_and_the_rest_of_the_time_is_the_start():
+    summary = Summary(files=100, seconds=32)
     summary.pages["native"] = 2000
-    summary.stage_seconds.update({"intake": 2, "native": 50, "extraction": 26, "driver": 2})
+    summary.stage_seconds.update({"intake": 1, "native": 25, "extraction": 13, "driver": 1})
     rates = rates_of(summary, Machines(2), Rates(), has_fields=True)
 
     assert (rates.start, rates.native, rates.ocr) == (12, 0.0125, Rates().ocr)

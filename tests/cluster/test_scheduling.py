@@ -1,69 +1,155 @@
 """The capacity model and the driver's use of its pools."""
 
+import asyncio
+import subprocess
+import sys
+import threading
+
 import pytest
 
 from examples import make
 from pagemill import Settings, Store, ingest, retry
-from pagemill.cluster import job
 from pagemill.cluster.capacity import Machines, Mix, size_pools
-from pagemill.cluster.pools import InProcess, Pool
+from pagemill.cluster.rows import receipt_rows, receipts_in, task_rows, tasks_in
 from pagemill.cluster.survey import survey
-from pagemill.pipeline.jobs.tasks import Read
+from pagemill.cluster.task_queue import ALL_LANES, Appetite, Lane, Queued, TaskQueue
+from pagemill.pipeline.doctypes.own.schema_files import load_schema
+from pagemill.pipeline.extraction.lessons import Lesson, Spot
+from pagemill.pipeline.jobs.tasks import Admit, Brief, Extract, Failed, Read, Receipt, StoredPages, WorkerConfig
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.reading.processes import isolated_reader
-from pagemill.pipeline.types.settings import Rates
-from tests.documents import codes, from_text, saved
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.logs import LogLine
+from pagemill.pipeline.types.record import Field
+from pagemill.pipeline.types.settings import Policy, Rates
+from pagemill.serve.turns import Turns
+from tests.documents import EXAMPLES, SENTENCES, codes, from_text, saved
 
 RATES = Rates(intake=0, native=0.005, ocr=0.2, careful=0, extraction=0.005)
+DOCUMENT = Document("id", "a.pdf", page_count=3)
+
+
+def test_without_gpus_one_pool_has_every_core_and_a_small_job_starts_few_of_its_actors():
+    large, small = (size_pools(Machines(64), Mix(3, pages, 0.5), RATES) for pages in (100_000, 30))
+
+    assert (large.cpu.workers, large.cpu.initial, large.gpu.workers) == (64, 64, 0)
+    assert (small.cpu.workers, small.cpu.initial) == (64, 2)
 
 
 @pytest.mark.parametrize(
-    ("cores", "scan_share", "cpu", "ocr"),
-    [(16, 0, 16, 0), (16, 1, 1, 16), (16, 0.05, 8, 8), (2, 0.4, 1, 2), (1, 0.4, 1, 1)],
+    ("machines", "actors"),
+    [(Machines(16, 1), 12), (Machines(12, 4), 8), (Machines(64, 1), 16), (Machines(64, 1, 4), 4), (Machines(1, 2), 2)],
 )
-def test_pools_start_in_proportion_to_their_work_and_either_may_take_every_core(cores, scan_share, cpu, ocr):
-    assert size_pools(Machines(cores), Mix(1000, 100_000, scan_share), RATES) == ((cpu, cores, 0), (ocr, cores, 0))
+def test_actors_share_the_gpus_and_the_cpu_pool_has_the_other_cores(machines, actors):
+    cpu, gpu = size_pools(machines, Mix(1000, 100_000, 1), RATES)
+
+    assert (cpu.gpus, cpu.workers, gpu.workers) == (0, max(1, machines.cores - actors), actors)
+    assert 0.98 * machines.gpus < gpu.workers * gpu.gpus <= machines.gpus
 
 
-@pytest.mark.parametrize(("cores", "gpus", "actors"), [(16, 1, 16), (12, 4, 12), (64, 1, 16), (1, 2, 2)])
-def test_ocr_actors_share_the_gpus_and_never_ask_for_more_than_there_are(cores, gpus, actors):
-    cpu, ocr = size_pools(Machines(cores, gpus), Mix(1000, 100_000, 1), RATES)
-
-    assert (cpu.gpus, ocr.maximum) == (0, actors)
-    assert 0.98 * gpus < ocr.maximum * ocr.gpus <= gpus
-
-
-def test_a_small_job_starts_few_actors_or_no_cluster():
-    assert size_pools(Machines(64), Mix(3, 30, 0.5), RATES) == ((1, 64, 0), (2, 64, 0))
-    assert not Mix(1, 10, 1).is_worth_a_cluster(RATES, Machines(8))
-    assert Mix(1, 2000, 0).is_worth_a_cluster(RATES, Machines(8))
+def test_ray_is_started_for_a_job_that_it_makes_quicker_or_that_is_long():
+    assert not Mix(7, 8, 0.4).is_worth_ray(RATES, Machines(8))
+    assert not Mix(4000, 4000, 0, has_fields=False).is_worth_ray(RATES, Machines(2))
+    assert Mix(100, 4000, 0).is_worth_ray(RATES, Machines(16))
+    assert Mix(100, 1000, 1).is_worth_ray(RATES, Machines(2))
 
 
-def test_the_ocr_pool_sees_only_scans_and_native_documents_do_not_wait_for_it(tmp_path, store, monkeypatch):
-    ocr_tasks, seen = [], []
+def test_a_small_folder_is_read_without_ray_and_shows_only_the_summary(store):
+    program = "import sys, pagemill.cli\ntry: pagemill.cli.main()\nfinally: print('ray' in sys.modules)"
+    line = [sys.executable, "-c", program, "ingest", EXAMPLES / "ordered", "--store", store]
+    done = subprocess.run(line, capture_output=True, text=True)
 
-    class SlowScans(InProcess):
-        """OCR batches finish only when nothing else is left."""
+    assert done.stdout == "False\n"
+    assert [line.partition(":")[0] for line in done.stderr.splitlines()] == ["Records", "Pages read", "Report"]
 
-        def submit(self, pool, batch):
-            ocr_tasks.extend(batch if pool is Pool.OCR else [])
-            super().submit(pool, batch)
-            self._batches = type(self._batches)(sorted(self._batches, key=lambda entry: entry[0] is Pool.OCR))
 
-    monkeypatch.setattr(job, "InProcess", SlowScans)
+def batches_of(queue, count, lanes=ALL_LANES):
+    return [[one.task for one in queue.take(Appetite(lanes, 1, 2), threading.Event())] for _ in range(count)]
+
+
+def test_tenants_take_turns_however_much_one_of_them_has_waiting():
+    queue = TaskQueue()
+    queue.put(Queued(Admit(number, "", "flooding"), 1) for number in range(800))
+    queue.put(Queued(Admit(number, "", tenant), 1) for number, tenant in enumerate(["second", "third"]))
+
+    turns = [{task.tenant for task in batch} for batch in batches_of(queue, 4)]
+    assert turns == [{"flooding"}, {"second"}, {"third"}, {"flooding"}]
+
+
+def test_native_work_goes_ahead_of_scans_which_are_all_that_a_gpu_takes():
+    scans = [Read(DOCUMENT, (number,), True, "a") for number in range(20)]
+    admit = Admit(1, "", "a")
+    queue = TaskQueue()
+    queue.put([*(Queued(scan, 1) for scan in scans), Queued(admit, 1)])
+
+    assert batches_of(queue, 1, [Lane.SCAN]) == [scans[:2]]
+    assert batches_of(queue, 1) == [[admit, scans[2]]]
+
+
+def test_a_task_that_failed_gets_a_batch_to_itself():
+    queue = TaskQueue()
+    queue.put(Queued(Admit(number, "", "a"), 0.01, is_alone=number == 2) for number in range(5))
+
+    assert [[task.input_id for task in batch] for batch in batches_of(queue, 3)] == [[0, 1], [2], [3, 4]]
+
+
+def test_a_replica_takes_tenants_in_turn_and_bulk_work_last():
+    order = []
+
+    async def arrive():
+        turns, thread = Turns(), asyncio.Lock()
+
+        async def batch(tenant):
+            async with turns.of(tenant, is_bulk=tenant == "bulk"), thread:
+                order.append(tenant)
+                await asyncio.sleep(0)
+
+        await asyncio.gather(*map(batch, ["a", "bulk", "a", "a", "b"]))
+
+    asyncio.run(arrive())
+    assert order == ["a", "b", "a", "a", "bulk"]
+
+
+def test_a_short_document_takes_one_task_and_tasks_and_receipts_survive_as_arrow_rows(tmp_path, store):
+    brief = Brief(
+        load_schema(EXAMPLES / "vendor-review.yaml", Policy()), [Lesson("total", "1", "v", Spot("x", 0.1, 0))]
+    )
+    long = saved(from_text("\n\n".join(SENTENCES * 900)), tmp_path / "long.pdf")
+    paths = [EXAMPLES / "contracts" / "supply-agreement.pdf", long, tmp_path / "absent.pdf"]
+    tasks = [Admit(number, path.as_uri(), "default", brief=brief) for number, path in enumerate(paths)]
+    store.mkdir()
+    worker = Worker(WorkerConfig(str(store), Settings()))
+    receipts = [*worker.run(tasks), Receipt(Failed("why"), logs=[LogLine("pagemill", 10, "line")])]
+    worker.readers.close()
+    short, long, absent, _ = (receipt.result for receipt in receipts)
+    assert (short.extracted.record.schema, long.read, absent.rejection.code) == (
+        "vendor_review",
+        None,
+        "unreadable_file",
+    )
+
+    stored = StoredPages.of(short.document, short.read.pages)
+    tasks += [
+        Read(DOCUMENT, (1, 2), True, "a"),
+        Extract(stored, "a", brief, (stored,), {"a": Field(status="not_found")}),
+    ]
+    rows = task_rows(7, tasks)
+    assert (rows.num_rows, tasks_in(rows)) == (5, (7, tasks))
+    assert as_lists(receipts_in(receipt_rows(7, receipts))) == as_lists((7, receipts))
+    assert tasks_in(task_rows(0, [])) == receipts_in(receipt_rows(0, [])) == (0, [])
+
+
+def as_lists(value):
+    return list(map(as_lists, value)) if isinstance(value, tuple | list) else value
+
+
+def test_the_survey_counts_pages_and_the_share_of_scans(tmp_path):
     mixed = from_text("native")
     mixed.insert_pdf(make.scanned(from_text("scanned")))
-    paths = [
-        saved(mixed, tmp_path / "mixed.pdf"),
-        *(saved(from_text(f"text {n}"), tmp_path / f"{n}.pdf") for n in range(30)),
-    ]
-    ingest(paths, store, schema="none", on_progress=lambda now: seen.append((now.statuses.total(), now.pages["ocr"])))
-
-    assert [(type(task), task.pages) for task in ocr_tasks] == [(Read, (2,))]
-    assert (30, 0) in seen
-    assert seen[-1] == (31, 1)
+    paths = [saved(mixed, tmp_path / "mixed.pdf"), saved(from_text("text"), tmp_path / "native.pdf")]
     reader = isolated_reader(Settings())
-    assert survey([path.as_uri() for path in paths[:2]], 2, reader)[:3] == pytest.approx((2, 3, 1 / 3))
+
+    assert survey([path.as_uri() for path in paths], 2, reader)[:3] == pytest.approx((2, 3, 1 / 3))
     reader.close()
 
 
@@ -73,7 +159,7 @@ def test_what_keeps_failing_is_set_aside_with_its_cause_and_can_be_retried(tmp_p
         [saved(from_text(name), tmp_path / f"{name}.pdf") for name in ("good", "once", "bad")],
         getattr(Worker, stage),
     )
-    failures = {"once.pdf": 1, "bad.pdf": 99}
+    failures = {"once.pdf": 2, "bad.pdf": 99}
 
     def flaky(self, task):
         name = (task.document if stage == "_read" else task.stored.document).name
@@ -89,7 +175,7 @@ def test_what_keeps_failing_is_set_aside_with_its_cause_and_can_be_retried(tmp_p
     bad = Store(store).record("bad.pdf")
     assert (summary.statuses, failures["bad.pdf"], Store(store).status().set_aside) == (
         {"accepted": 2, "failed": 1},
-        96,
+        95,  # once in its admission, and three times by itself
         1,
     )
     assert (codes(bad), [line.status for line in bad.coverage.pages]) == (["set_aside"], ["failed"])

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import psutil
@@ -17,6 +18,7 @@ from examples.billing import Invoice
 from pagemill import Settings, Store, UsageError, ingest
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.inputs import files_in
+from pagemill.pipeline.store.blobs import Bucket
 from tests.documents import EXAMPLES, LAW, PREAMBLE, SENTENCES, from_text
 from tests.servers import answers, free_port, kill_tree, s3_server, until
 
@@ -108,22 +110,23 @@ def test_a_store_on_s3_remembers_its_catalog_but_not_the_password(bucket, postgr
     assert s3.filesystem().find("deals/small") == ["deals/small/catalog.url"]
 
 
-def test_the_ocr_pool_takes_shares_of_the_gpu_and_local_files_reach_remote_workers(nodes, postgres):
-    placed = set()
+def test_an_original_is_fetched_once_by_all_the_workers_of_a_node(bucket, monkeypatch):
+    downloads = []
+    download = s3.download
+    monkeypatch.setattr(s3, "download", lambda *arguments: downloads.append(download(*arguments)))
+    workers = [Bucket("s3://deals/in") for _ in range(4)]
+    with ThreadPoolExecutor() as threads:
+        copies = list(threads.map(lambda worker: worker.local("0/000.pdf"), workers))
 
-    def look(summary):
-        if summary.scans:
-            placed.update(
-                (node["Resources"].get("GPU"), ray.available_resources().get("GPU", 0) < 1) for node in ray.nodes()
-            )
+    assert len(downloads) == 1
+    assert {copy.read_bytes() for copy in copies} == {s3.filesystem().cat_file("deals/in/0/000.pdf")}
 
+
+def test_local_files_reach_remote_workers(nodes, postgres):
     settings = Settings(catalog=postgres.new_database())
-    summary = ingest(
-        EXAMPLES / "contracts", "s3://deals/gpu", address=nodes.address, settings=settings, on_progress=look
-    )
+    summary = ingest(EXAMPLES / "contracts", "s3://deals/gpu", address=nodes.address, settings=settings, schema="none")
 
     assert (summary.statuses.total(), summary.ok, summary.scans) == (4, True, 2)
-    assert (1, True) in placed
 
 
 def test_after_every_kind_of_failure_the_records_equal_those_of_an_undisturbed_run(nodes, bucket, postgres, command):
