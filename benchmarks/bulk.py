@@ -1,19 +1,29 @@
 """Whole jobs from the command line and from Python, beside the peers."""
 
+import compileall
+import io
 import json
+import os
 import statistics
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Iterator
+from contextlib import chdir
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from unittest.mock import patch
 
 import pagemill
 from benchmarks.corpus import Corpus, page_count
 from benchmarks.running import Figure, Run, ingested, score, timed
 from benchmarks.sets import Row, rows_of, write_rows
+from tests.servers import stand_in
 
 BARE, LLM = "bare PyMuPDF", "PyMuPDF4LLM"
+ROOT = Path(__file__).parents[1]
+EARLIER = "dc11122"  # the last commit whose driver saw each document three times
 
 
 def _peer(corpus: Corpus, name: str, *inputs: Path) -> Run:
@@ -46,6 +56,23 @@ def shapes(corpus: Corpus) -> Iterator[Figure]:
         yield Figure(name, page_count(path), ingested([path], corpus.new_store(), "auto"))
 
 
+def many_files(corpus: Corpus) -> Iterator[Figure]:
+    """Beside an earlier commit of this repository."""
+    folder, earlier, peer = corpus.one_page_files(4000), corpus.work / EARLIER, f"4,000 one-page files at {EARLIER}"
+    if not earlier.exists():
+        archive = subprocess.run(["git", "archive", EARLIER], cwd=ROOT, capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(earlier, filter="tar")
+        compileall.compile_dir(earlier, quiet=2)
+    # That commit's Ray asks the clouds' metadata services where it is. The stand-in takes those calls.
+    with stand_in(BaseHTTPRequestHandler) as proxy, chdir(earlier):
+        variables = {"PYTHONPATH": str(earlier), "http_proxy": proxy, "no_proxy": "127.0.0.1,localhost"}
+        with patch.dict(os.environ, variables):
+            before = ingested([folder], corpus.new_store(), "none")
+    yield Figure(peer, 4000, before)
+    yield Figure("4,000 one-page files, pages only", 4000, ingested([folder], corpus.new_store(), "none"), peer)
+
+
 def small(corpus: Corpus) -> Iterator[Figure]:
     def median(runs: Iterator[Run]) -> Run:
         return Run(statistics.median(run.seconds for run in runs))
@@ -56,6 +83,9 @@ def small(corpus: Corpus) -> Iterator[Figure]:
         return Run(time.perf_counter() - started)
 
     yield Figure("--help", 1, median(timed("-m", "pagemill", "--help") for _ in range(5)))
+    examples = [ROOT / "examples" / name for name in ("contracts", "invoices")]
+    runs = (ingested(examples, corpus.new_store(), "auto") for _ in range(5))
+    yield Figure("the example folders, cold command", page_count(*examples), median(runs))
     one_page = [corpus.one_file(1)] * 3, [corpus.one_file(1, scanned=True)] * 3
     for name, paths in zip(
         ("one native page", "one scanned page", "a 10-page contract"),
@@ -132,11 +162,11 @@ def paper(corpus: Corpus) -> Iterator[Figure]:
 
 def predictions(corpus: Corpus) -> Iterator[Figure]:
     """`plan` measures on a sample of the files, and predicts the job on all of them."""
-    scans = [folder / "files" for folder in corpus.scans("office")]
+    many_scans, few_scans = (folder / "files" for folder in corpus.scans("office"))
     for name, inputs in (
-        ("native", [corpus.native(15_000)]),
-        ("scanned", scans),
-        ("mixed", [corpus.native(10_000), scans[0]]),
+        ("native", [corpus.native(5000)]),
+        ("scanned", [many_scans]),
+        ("mixed", [corpus.native(1500), few_scans]),
     ):
         line = [sys.executable, "-m", "pagemill", "plan", "--json", *(f"--sample={path}" for path in inputs)]
         predicted = json.loads(subprocess.run(line, capture_output=True, check=True).stdout)["job"]["seconds"]
