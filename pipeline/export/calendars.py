@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from icalendar import Alarm, Calendar, Event
 
+from pagemill.pipeline.text.wording import readings_in_words
 from pagemill.pipeline.types.terms import UNKNOWN_STATES, Deadline, Timeline
 
 REMINDER_DAYS = (30, 7, 1)  # before the safe date
@@ -62,8 +63,8 @@ def _details(line: Deadline) -> Iterator[str]:
         "Notice must be received by": line.notice_deadline,
         "To be safe, by": line.safe_date,
         "The term ends": line.term_end,
-        "Notice": line.notice,
-        "Renewal": line.renewal_term,
+        "Notice": readings_in_words(line.notice),
+        "Renewal": readings_in_words(line.renewal_term),
         "Governing law": line.governing_law,
         "Document": line.document_id,
     }

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.store.table_keys import DECIMAL, ISO_DATE
-from pagemill.pipeline.text.durations import is_duration, span_of
+from pagemill.pipeline.text.wording import in_words
 
 
 class Money(NamedTuple):
@@ -44,8 +44,8 @@ def readable_cell(value: Any, kind: str) -> Any:
         return Money(Decimal(value["amount"]), value.get("currency"))
     if isinstance(value, dict):
         return value.get("formula") or ", ".join(str(part) for part in value.values() if part)
-    if kind == "duration" and isinstance(value, str) and is_duration(value):
-        return _in_words(value)
+    if kind == "duration" and isinstance(value, str):
+        return in_words(value)
     return flat_cell(value, kind)
 
 
@@ -61,10 +61,3 @@ def _names(items: list[dict[str, Any]]) -> str | None:
 
 def _without_evidence(item: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in item.items() if key != "evidence"}
-
-
-def _in_words(duration: str) -> str:
-    span = span_of(duration)
-    counts = {"year": span.years, "month": span.months, "day": span.days}
-    words = [f"{count} {unit}" if count == 1 else f"{count} {unit}s" for unit, count in counts.items() if count]
-    return " ".join(words) or "0 days"

@@ -123,11 +123,12 @@ class Columns:
                     yield currencies[name]
 
         key_fields = list(with_currencies([name for schema in schemas for name in _key_fields(schema)]))
+        of_agreements = self.chosen(_OF_AGREEMENTS) if "notice_deadline" in fields else []
         if len({schema.name for schema in schemas}) == 1 and key_fields:
-            self.default = _distinct(self.chosen(["name", "status"]), key_fields, rules)
+            self.default = _distinct(self.chosen(["name", "status"]), key_fields, rules, of_agreements)
         else:
             self.default = self.chosen(["name", "status", *_MAIN])
-        needless = _MAIN[1:] if "notice_deadline" in fields else (*_MAIN[1:], *_OF_AGREEMENTS)
+        needless = _MAIN[1:] if of_agreements else (*_MAIN[1:], *_OF_AGREEMENTS)
         others = [column for column in _OF_EVERY_RECORD if column.name not in needless]
         self.useful = _distinct(self.default, key_fields, rules, list(with_currencies(list(fields))), others)
         self.all = _distinct(self.useful, _OF_EVERY_RECORD, list(currencies.values()), details)

@@ -6,6 +6,7 @@ from typing import Any, BinaryIO, Literal
 from pagemill.pipeline.export import spreadsheets
 from pagemill.pipeline.export.calendars import write_calendar
 from pagemill.pipeline.export.rows import write_jsonl
+from pagemill.pipeline.text.wording import readings_in_words
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.terms import Deadline, Timeline
 
@@ -43,9 +44,8 @@ def write_deadlines(timeline: Timeline, format: DeadlineFormat, file: BinaryIO) 
         case "csv":
             spreadsheets.write_csv(map(_row, timeline.items), COLUMNS, file)
         case "xlsx":
-            spreadsheets.write_xlsx(
-                (("deadlines", _row(line)) for line in timeline.items), {"deadlines": COLUMNS}, file
-            )
+            rows = (("deadlines", _readable_row(line)) for line in timeline.items)
+            spreadsheets.write_xlsx(rows, {"deadlines": COLUMNS}, file)
         case _:
             raise UsageError("bad_export", f"deadlines cannot be exported as {format}.")
 
@@ -55,3 +55,8 @@ def _row(line: Deadline) -> dict[str, Any]:
     if isinstance(money := line.contract_value, dict):
         row.update(contract_value=Decimal(str(money["amount"])), contract_value_currency=money["currency"])
     return row
+
+
+def _readable_row(line: Deadline) -> dict[str, Any]:
+    lengths = {"notice": readings_in_words(line.notice), "renewal_term": readings_in_words(line.renewal_term)}
+    return _row(line) | lengths

@@ -58,6 +58,7 @@ class TableRow(Frozen):
     status: RecordStatus
     direction: Direction | None
     duplicate_of: str | None
+    is_doubtful: bool  # its deadline
     cells: dict[str, Any]
     unclear: list[str]
 
@@ -164,6 +165,7 @@ def _row(shown: Shown, columns: Sequence[Column]) -> TableRow:
         status=record.status,
         direction=shown.direction,
         duplicate_of=shown.duplicate_of,
+        is_doubtful=bool(shown.terms and shown.terms.deadline.doubtful),
         cells={name: list_summary(value) if isinstance(value, list) else value for name, value in values.items()},
         unclear=[column.name for column in columns if column.is_unclear(shown)],
     )

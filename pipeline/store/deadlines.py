@@ -17,7 +17,7 @@ from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.families import Families
 from pagemill.pipeline.store.filters import EVERYTHING, Filters, conditions_of
 from pagemill.pipeline.store.sql import writing
-from pagemill.pipeline.store.table_keys import amount_keys
+from pagemill.pipeline.store.table_keys import amended_keys
 from pagemill.pipeline.store.tables import documents, links
 from pagemill.pipeline.text.deadlines.counting import LONGEST_DAYS, checked_day
 from pagemill.pipeline.text.deadlines.lines import Agreement, deadline_on
@@ -71,11 +71,14 @@ def roll_forward(catalog: Catalog) -> None:
     for start in range(0, len(outdated), BATCH):
         with writing(catalog.storage.engine) as connection:
             rows = _rows(connection, outdated[start : start + BATCH])
-            schedules = {DocumentKey(row.document_id, row.version): _schedule(row) for row in rows}
-            facets = {
-                key: facets_on(one, today) | amount_keys(one.stage_on(today).value) for key, one in schedules.items()
-            }
+            facets = {DocumentKey(row.document_id, row.version): _columns_on(row, today) for row in rows}
             Families(connection).save_facets(facets)
+
+
+def _columns_on(row: Any, day: date) -> dict[str, Any]:
+    schedule = _schedule(row)
+    stage = schedule.stage_on(day)
+    return facets_on(schedule, day) | amended_keys(row.sort_keys, stage.amended, stage.value)
 
 
 def timeline(catalog: Catalog, wanted: Wanted, limit: int | None = None, offset: int = 0) -> Timeline:
@@ -175,7 +178,7 @@ def _last_day(day: date, days: int) -> str:
 
 def _rows(connection: Connection, document_ids: Sequence[str]) -> list[Any]:
     """In the order of the ids, less any that is no longer an agreement."""
-    query = select(*_column["document_id", "version", "name", "status", "schedule"])
+    query = select(*_column["document_id", "version", "name", "status", "schedule", "sort_keys"])
     query = query.where(_column.document_id.in_(document_ids), _column.latest, _column.schedule.is_not(None))
     rows = {row.document_id: row for row in connection.execute(query)}
     return [rows[document_id] for document_id in document_ids if document_id in rows]

@@ -169,7 +169,7 @@ def conditions_of(filters: Filters) -> list[Any]:
     if filters.governing_law:
         conditions.append(column.governing_law == comparable("governing_law", filters.governing_law))
     if filters.notice_within is not None:
-        conditions.append(needs_notice_within(filters.notice_within))
+        conditions.append(_needs_notice_within(filters.notice_within))
     if filters.expires_within is not None:
         conditions.append(_is_within(column.expiration_date, filters.expires_within))
     return conditions
@@ -203,7 +203,7 @@ def _amount_conditions(filters: Filters) -> Iterator[Any]:
         yield documents.c.main_currency == currency
 
 
-def needs_notice_within(days: int) -> Any:
+def _needs_notice_within(days: int) -> Any:
     """An agreement that may renew, and whose deadline is unknown, may well need it."""
     column = documents.c
     is_due = _is_within(column.deadline, days) & (column.term_state == "notice_due")

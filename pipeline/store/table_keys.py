@@ -27,6 +27,7 @@ LARGEST_AMOUNT = Decimal(9 * 10**14)  # with those decimals, it fits 64 bits
 KEY_LENGTH = 20
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 DECIMAL = re.compile(r"-?\d+(\.\d+)?")
+_ENTRY = re.compile(r"\t([^=]+)=([^\t]*)")
 
 
 class MainValues(NamedTuple):
@@ -61,7 +62,7 @@ def table_keys(record: Record, direction: Direction | None) -> TableKeys:
         main_party=main.party and name_key(main.party),
         main_amount=None if main.amount is None else in_units(main.amount),
         main_currency=main.currency,
-        sort_keys="".join(entry_start(name) + key for name, key in keys.items() if key),
+        sort_keys=_joined(keys),
     )
 
 
@@ -80,12 +81,16 @@ def main_values(record: Record, direction: Direction | None) -> MainValues:
     )
 
 
-def amount_keys(money: Any) -> dict[str, Any]:
-    """For an agreement whose value an amendment changes on a later day."""
+def amended_keys(sort_keys: str, amended: Mapping[str, Any], money: Any) -> dict[str, Any]:
+    """Those of an agreement on the day when an amendment takes effect. `money` is its value then."""
+    keys = dict(_ENTRY.findall(sort_keys))
+    keys.update((name, "" if value is None else sort_key(value)) for name, value in amended.items())
     amount = _summable(money, None) if _is_money(money) else None
-    if amount is None:
-        return {"main_amount": None, "main_currency": None}
-    return {"main_amount": in_units(amount), "main_currency": money["currency"]}
+    return {
+        "main_amount": None if amount is None else in_units(amount),
+        "main_currency": None if amount is None else money["currency"],
+        "sort_keys": _joined(keys),
+    }
 
 
 def in_units(amount: Decimal) -> int:
@@ -114,6 +119,10 @@ def sort_key(value: Any, sign: int = 1) -> str:
         span = span_of(text)
         return _number_key(Decimal(span.years * 365 + span.months * 30 + span.days))
     return " ".join(fold(text[:KEY_LENGTH]).replace("\0", " ").split())
+
+
+def _joined(keys: Mapping[str, str]) -> str:
+    return "".join(entry_start(name) + key for name, key in keys.items() if key)
 
 
 def _number_key(number: Decimal) -> str:

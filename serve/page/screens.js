@@ -1,14 +1,20 @@
 // Every screen, by the first part of its address. One with a `tab` is in the header, in this order.
 import { Dashboard } from "./screens/dashboard/dashboard.js";
+import { Deadlines } from "./screens/deadlines/deadlines.js";
 import { Documents } from "./screens/documents/documents.js";
 import { Record } from "./screens/record/record.js";
+import { Records } from "./screens/records/records.js";
 import { Review } from "./screens/review/review.js";
 import { Search } from "./screens/search/search.js";
+import { Tokens } from "./screens/tokens/tokens.js";
 
 export const SCREENS = [
   { name: "review", tab: "Review", role: "reviewer", View: Review },
   { name: "documents", tab: "Documents", role: "reader", View: Documents },
+  { name: "records", tab: "Records", role: "reader", View: Records },
+  { name: "deadlines", tab: "Deadlines", role: "reader", View: Deadlines },
   { name: "search", tab: "Search", role: "reader", View: Search },
   { name: "dashboard", tab: "Dashboard", role: "reader", View: Dashboard },
+  { name: "tokens", tab: "Tokens", role: "admin", View: Tokens },
   { name: "record", role: "reader", View: Record },
 ];

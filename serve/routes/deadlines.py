@@ -4,12 +4,15 @@ import io
 from datetime import date
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Query, Response
+from pydantic import Field, NonNegativeInt
 
 from pagemill.pipeline.export.deadlines import DeadlineFormat, write_deadlines
+from pagemill.pipeline.export.register import checked
 from pagemill.pipeline.store.deadlines import Wanted, timeline
 from pagemill.pipeline.types.terms import TERM_STATES, TermState, Timeline
-from pagemill.serve.access import Reader
+from pagemill.serve.access import Caller, Reader
+from pagemill.serve.routes.register import Asked, Limit, Offset
 
 router = APIRouter(tags=["deadlines"])
 _MEDIA_TYPES = {
@@ -20,32 +23,35 @@ _MEDIA_TYPES = {
 }
 
 
-async def _wanted(
-    as_of: date | None = None,
-    within: Annotated[int | None, Query(ge=0, description="Days from `as_of`. Unknown deadlines stay.")] = None,
-    everything: Annotated[bool, Query(alias="all", description="False leaves out what is not accepted.")] = True,
-    state: Annotated[list[TermState] | None, Query()] = None,
-) -> Wanted:
-    return Wanted(as_of, within, everything, state or TERM_STATES)
+class AskedWindow(Asked):
+    as_of: date | None = None
+    within: NonNegativeInt | None = Field(None, description="Days from `as_of`. Unknown deadlines stay.")
+    all: bool = Field(True, description="False leaves out what is not accepted.")
+    state: list[TermState] = []
+
+    def wanted(self, caller: Caller) -> Wanted:
+        return Wanted(self.as_of, self.within, self.all, self.state or TERM_STATES, checked(caller, self))
+
+
+class AskedLines(AskedWindow):
+    limit: Limit = 100
+    offset: Offset = 0
+
+
+class AskedFile(AskedWindow):
+    format: DeadlineFormat = "ics"
 
 
 @router.get("/deadlines")
-def list_deadlines(
-    caller: Reader,
-    wanted: Annotated[Wanted, Depends(_wanted)],
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> Timeline:
+def list_deadlines(caller: Reader, asked: Annotated[AskedLines, Query()]) -> Timeline:
     """Each agreement's next deadline, the earliest first, and then those that have no date."""
-    return timeline(caller, wanted, limit, offset)
+    return timeline(caller, asked.wanted(caller), asked.limit, asked.offset)
 
 
 @router.get("/deadlines/export", response_class=Response)
-def export_deadlines(
-    caller: Reader, wanted: Annotated[Wanted, Depends(_wanted)], format: DeadlineFormat = "ics"
-) -> Response:
+def export_deadlines(caller: Reader, asked: Annotated[AskedFile, Query()]) -> Response:
     """The whole list, as a calendar, a spreadsheet or JSON lines."""
     content = io.BytesIO()
-    write_deadlines(timeline(caller, wanted), format, content)
-    headers = {"Content-Disposition": f'attachment; filename="deadlines.{format}"'}
-    return Response(content.getbuffer(), media_type=_MEDIA_TYPES[format], headers=headers)
+    write_deadlines(timeline(caller, asked.wanted(caller)), asked.format, content)
+    headers = {"Content-Disposition": f'attachment; filename="deadlines.{asked.format}"'}
+    return Response(content.getbuffer(), media_type=_MEDIA_TYPES[asked.format], headers=headers)

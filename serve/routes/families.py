@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pagemill.pipeline.jobs import membership
 from pagemill.pipeline.jobs.families import terms_in_force
 from pagemill.pipeline.store.families import FamilyLink
+from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.terms import TermsInForce
 from pagemill.serve.access import Reader, Reviewer, Submitter
 
@@ -20,9 +21,18 @@ class Membership(BaseModel):
 
 
 @router.get("/documents/{document_id}/family")
-def get_family(caller: Reader, document_id: str, as_of: date | None = None) -> TermsInForce:
-    """Its members, its next deadline, and each term in force with its source. An amendment gives its agreement's."""
-    return terms_in_force(caller, caller.record(caller.version(document_id)), as_of)
+def get_family(caller: Reader, document_id: str, as_of: date | None = None) -> TermsInForce | None:
+    """Its members, its next deadline, and each term in force with its source.
+
+    An amendment gives its agreement's. A document that has no terms, such as an invoice, gives null.
+    """
+    record = caller.listed_record(document_id) or caller.record(caller.version(document_id))
+    try:
+        return terms_in_force(caller, record, as_of)
+    except UsageError as error:
+        if error.code != "not_a_contract":
+            raise
+        return None
 
 
 @router.put("/documents/{document_id}/family/{member_id}", status_code=204)

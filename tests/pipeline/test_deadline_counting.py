@@ -199,7 +199,7 @@ def test_a_contract_without_a_deadline_says_why(values, state, words):
     ("values", "amendment", "words"),
     [
         ({"status": "needs_review"}, None, "held for review"),
-        ({"renewal_term": ("P1Y", "P2Y")}, None, "renewal_term may be P1Y or P2Y"),
+        ({"renewal_term": ("P1Y", "P2Y")}, None, "renewal term may be 1 year or 2 years"),
         ({"renewal_notice": ("9 working days",)}, None, "holidays of its place are not known"),
         ({}, {"status": "needs_review", "effective_date": "2022-01-01", "extension": "P1Y"}, "a.pdf is not accepted"),
         ({}, {"extension": "P1Y"}, "not known when a.pdf takes effect"),

@@ -22,6 +22,7 @@ def test_every_route_refuses_no_token_a_low_role_and_another_tenant(api, user, n
     )
     user.review(record, confirmed=["vendor_name"], decision="keep_in_review")
     places = {"document_id": record["document_id"], "version": 1, "page": 1, "token_id": user.get("/me")["token_id"]}
+    places["member_id"] = record["document_id"]
     stranger, lower = new_user(), {role: new_user(user.tenant, role) for role in ROLES}
     routes = [
         (method, path, route)

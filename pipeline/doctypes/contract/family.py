@@ -19,6 +19,7 @@ from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.deadlines.lines import Agreement, deadline_on, undeclared_note
 from pagemill.pipeline.text.deadlines.outlook import outlook_on, running_ends
 from pagemill.pipeline.text.deadlines.schedule import Schedule, Stage
+from pagemill.pipeline.text.wording import spaced
 from pagemill.pipeline.types.record import Field, Issue, Record
 from pagemill.pipeline.types.terms import UNKNOWN_STATES, Deadline, Family, LinkedRecord, Member, Term, TermsInForce
 
@@ -39,7 +40,7 @@ def schedule_of(base: Record, family: Family) -> Schedule:
 def _own_doubts(base: Record) -> Iterator[str]:
     if base.status != "accepted":
         flagged = {issue.field for issue in base.issues if issue.blocking}
-        names = [name for name in (start_name(base.fields), *ENDS, *RENEWAL) if name in flagged]
+        names = [spaced(name) for name in (start_name(base.fields), *ENDS, *RENEWAL) if name in flagged]
         yield f"It is held for review, with doubts about {', '.join(names)}." if names else "It is held for review."
     if belonging(base).get("relation") == "amends":
         yield "It calls itself an amendment, but is linked to no agreement."

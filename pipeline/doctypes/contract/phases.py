@@ -20,6 +20,7 @@ from pagemill.pipeline.text.deadlines.counting import DAY, End, day_in, length_o
 from pagemill.pipeline.text.deadlines.outlook import running_ends
 from pagemill.pipeline.text.deadlines.schedule import Stage
 from pagemill.pipeline.text.durations import counts_working_days
+from pagemill.pipeline.text.wording import spaced
 from pagemill.pipeline.types.record import Candidate, Field, Record
 from pagemill.pipeline.types.terms import Term
 
@@ -68,7 +69,8 @@ def worked_out(source: Term, days: Collection[date], parts: Mapping[str, Field],
     unsettled = [name for name, part in parts.items() if not _is_settled(part)]
     if unsettled or len(set(days)) != 1:
         candidates = [Candidate(value=day.isoformat()) for day in sorted(set(days))]
-        field = ambiguous(candidates, f"It follows from {' and '.join(unsettled or parts)}, which is not settled.")
+        names = " and ".join(map(spaced, unsettled or parts))
+        field = ambiguous(candidates, f"It follows from {names}, which is not settled.")
     else:
         field = Field(status="found", value=min(days).isoformat(), evidence=evidence, reason=reason)
     return source.model_copy(update=dict(field, evidence=evidence, derived_from=list(parts)))

@@ -11,6 +11,7 @@ from pagemill.pipeline.text.deadlines.counting import End, day_in, is_countable,
 from pagemill.pipeline.text.deadlines.schedule import Stage
 from pagemill.pipeline.text.durations import counts_working_days
 from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.wording import in_words, spaced
 from pagemill.pipeline.types.record import Field, Record
 from pagemill.pipeline.types.terms import Term
 
@@ -48,6 +49,7 @@ def stage_of(base: Record, in_effect: Sequence[Record], terms: Mapping[str, Term
         law=text_of(amended, "governing_law"),
         parties=_parties([base, *in_effect]),
         value=amended.value("contract_value"),
+        amended={name: term.value for name, term in terms.items() if term.since},
         amount=facets.amount,
         currency=facets.currency,
         doubts=list(_doubts(amended, may_renew, notice_name(terms))),
@@ -88,13 +90,15 @@ def _doubts(amended: Record, may_renew: bool, notice: str) -> Iterator[str]:
     used = [*ENDS, *RENEWAL, notice]
     if fields["expiration_date"].status != "found" and fields["term"].readings:
         used.insert(0, start_name(fields))
+    used.remove("auto_renews")  # it has a sentence of its own
     for name in dict.fromkeys(used):
         field = fields.get(name)
         if field is None or field.status in ("found", "not_found"):
             continue
         if len(field.readings) > 1:
-            yield f"{name} may be {' or '.join(map(str, field.readings))}, and the earliest deadline is given."
+            readings = " or ".join(in_words(str(reading)) for reading in field.readings)
+            yield f"Its {spaced(name)} may be {readings}, and the earliest deadline is given."
         elif not any(map(counts_working_days, field.readings)):
-            yield f"{name} is not settled."
+            yield f"Its {spaced(name)} is not settled."
     if may_renew and amended.value("auto_renews") is not True:
         yield "It is not settled whether it renews by itself."

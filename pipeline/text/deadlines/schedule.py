@@ -24,6 +24,7 @@ class Stage(Frozen):
     law: str | None = None
     parties: list[str] = []
     value: JsonValue = None
+    amended: dict[str, JsonValue] = {}  # the values that amendments have set, for tables to sort by
     amount: float | None = None  # this and `currency` are its facets
     currency: str | None = None
     doubts: list[str] = []

@@ -10,6 +10,8 @@ const STATUS_TONES = {
   processing_failed: "bad",
   rejected: "bad",
 };
+const ANSWER_TONES = { true: "good", false: "bad", unknown: "warning" };
+export const ANSWERS = { true: "Met", false: "Not met", unknown: "Unknown" };
 // An ordinary bill has no badge.
 const DIRECTIONS = {
   credit: "Credit note",
@@ -26,6 +28,11 @@ export function Badge({ tone, children }) {
 /** Of a record or of a field. */
 export function StatusBadge({ status }) {
   return html`<${Badge} tone=${STATUS_TONES[status]}>${label(status)}<//>`;
+}
+
+/** Of a rule. */
+export function AnswerBadge({ answer }) {
+  return html`<${Badge} tone=${ANSWER_TONES[answer]}>${ANSWERS[answer]}<//>`;
 }
 
 export function DirectionBadge({ direction }) {

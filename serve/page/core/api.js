@@ -3,7 +3,7 @@ import { renewed, session } from "./session.js";
 
 /**
  * Calls the service as the user. Options: `query`, `body` (JSON or a FormData), `method`,
- * `as: "blob"`, and those of `fetch`, such as `signal`.
+ * `as` ("blob" or "counted"), and those of `fetch`, such as `signal`.
  *
  * If the token no longer works, the call waits until the user gives a new one, and is sent again.
  */

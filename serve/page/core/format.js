@@ -1,11 +1,12 @@
 // From the service's values to text for people.
 
 const LOCALE = "en-GB";
+const DAY_MS = 24 * 60 * 60 * 1000;
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const ISO_DURATION = /^P(\d+[YMWD])+$/;
 const UNITS = { Y: "year", M: "month", W: "week", D: "day" };
 // Under these names a value is one of our own codes. Any other text is the document's, and stays.
-const CODED = new Set(["document_type", "grounds", "relation", "type"]);
+const CODED = new Set(["document_type", "grounds", "notice_anchor", "relation", "type"]);
 const TOTALS = new Set(["total", "amount_due"]);
 
 const DAY = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeZone: "UTC" });
@@ -32,6 +33,10 @@ export function formatDate(text) {
   const day = new Date(text);
   return Number.isNaN(day.getTime()) ? text : DAY.format(day);
 }
+
+export const daysBetween = (first, last) => Math.round((new Date(last) - new Date(first)) / DAY_MS);
+
+export const addDays = (day, count) => new Date(Date.parse(day) + count * DAY_MS).toISOString().slice(0, 10);
 
 /** In the user's own time zone. */
 export const formatTime = (text) => MOMENT.format(new Date(text));

@@ -18,7 +18,17 @@ export function withQuery(path, query = {}) {
   return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
 }
 
-/** The body of the answer, as JSON or a Blob. Throws an `ApiError`, or the signal's AbortError. */
+const READERS = {
+  blob: (response) => response.blob(),
+  json: (response) => response.json(),
+  counted: async (response) => ({
+    items: await response.json(),
+    total: Number(response.headers.get("X-Total-Count")),
+    isExact: response.headers.get("X-Total-Exact") === "true",
+  }),
+};
+
+/** The answer, `as` one of the readers gives it. Throws an `ApiError`, or the signal's AbortError. */
 export async function send(token, path, options = {}) {
   const { query, body, method = body ? "POST" : "GET", as = "json", ...rest } = options;
   const request = { ...rest, method, body, headers: { Authorization: `Bearer ${token}` } };
@@ -29,7 +39,7 @@ export async function send(token, path, options = {}) {
   let response;
   try {
     response = await fetch(withQuery(path, query), request);
-    if (response.ok) return response.status === 204 ? null : await response[as]();
+    if (response.ok) return response.status === 204 ? null : await READERS[as](response);
   } catch (cause) {
     if (isAbort(cause)) throw cause;
     const message = "The service cannot be reached. Check your connection, and that it is running.";

@@ -9,7 +9,7 @@ const LONGEST_PAUSE_MS = 5000;
 /**
  * Runs `load(signal)` for each `key`, unless that is null, and gives `{ data, error, reload }`.
  * An answer is never shown under another key. `reload` keeps the old data until the new has come.
- * While `pollWhile(data)` holds it loads again and again, through failures too.
+ * While `pollWhile(data)` holds it loads again and again, through any failure but a 404.
  */
 export function useLoaded(key, load, { initial, pollWhile } = {}) {
   const [state, setState] = useStateFor(key, () => ({ data: initial }));
@@ -30,7 +30,7 @@ export function useLoaded(key, load, { initial, pollWhile } = {}) {
       }
       if (controller.signal.aborted) return;
       setState({ data, error });
-      if (data && pollWhile?.(data)) {
+      if (data && error?.status !== 404 && pollWhile?.(data)) {
         timer = setTimeout(attempt, pause, Math.min(1.5 * pause, LONGEST_PAUSE_MS));
       }
     }
@@ -48,5 +48,15 @@ export function useLoaded(key, load, { initial, pollWhile } = {}) {
 /** `useLoaded` for one GET. A null path asks for nothing. */
 export function useApi(path, query, options) {
   const address = path && withQuery(path, query);
-  return useLoaded(address, (signal) => api(address, { signal }), options);
+  return useLoaded(address, (signal) => api(address, { signal, as: options?.as }), options);
+}
+
+/**
+ * What `useLoaded` gave, but with the last data, which then `isStale`, until the next has come. So the
+ * control that was used, and the focus, stay. Another `subject` starts afresh.
+ */
+export function useSteady(loaded, subject) {
+  const [last] = useStateFor(subject, () => ({}));
+  if (loaded.data || loaded.error) last.data = loaded.data;
+  return { ...loaded, data: last.data, isStale: last.data !== loaded.data };
 }

@@ -1,9 +1,9 @@
 // One loaded page, at a scale and a turn, with all that lies over it.
 import { html, useLayoutEffect, useMemo } from "../core/ui.js";
 import { Detail } from "./detail.js";
+import { rangesOfBoxes } from "./found.js";
 import { turnedSize } from "./geometry.js";
 import { Marks, reveal } from "./marks.js";
-import { findPhrases } from "./phrases.js";
 import { Picker } from "./picker.js";
 import { rangeOfEvidence } from "./words.js";
 
@@ -13,7 +13,7 @@ export function Sheet({ page, scale, turns, marks, faintMarks, found, subject, s
     return here.map((piece) => rangeOfEvidence(page.words, piece)).filter(Boolean);
   }
 
-  const strong = useMemo(() => [...rangesOf(marks), ...(found ? findPhrases(page.words, found) : [])], [subject]);
+  const strong = useMemo(() => [...rangesOf(marks), ...rangesOfBoxes(page, found)], [subject]);
 
   useLayoutEffect(() => scroller.current.scrollTo(0, 0), []);
   useLayoutEffect(() => {

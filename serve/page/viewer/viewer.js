@@ -17,7 +17,7 @@ const ZOOM_STEP = 1.25;
  *
  * - `marks`: evidence to mark. When it changes, the viewer turns to the first and scrolls to it.
  * - `faintMarks`: evidence to mark lightly.
- * - `found`: `{ phrases, near }`, a search's matches to mark on each page.
+ * - `found`: `{ page, boxes }`, the words of a search hit to mark.
  * - `page`, `onPage(number)`: for a screen that keeps the page in its address.
  * - `onTake(evidence)`: with it, words and cells can be taken.
  * - `hasKeys`: false for a second viewer, whose keys then work only while it has the focus.

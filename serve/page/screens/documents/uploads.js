@@ -4,44 +4,47 @@ import { api } from "../../core/api.js";
 import { navigate } from "../../core/router.js";
 import { Shared } from "../../core/state.js";
 
-/** Each is `{ file, status }`: `waiting`, `sent`, `repeated` with a `record`, or `failed` with an `error`. */
+/**
+ * Each is `{ file, belongs, status }`: `waiting`, `sent` with the service's `answer`, or `failed` with an
+ * `error`. `belongs` is `{ relation, agreementId }`, for an amendment or an exhibit.
+ */
 export const uploads = new Shared([]);
 let lastInLine = Promise.resolve();
 
 const isWaiting = (upload) => upload.status === "waiting";
 
 function settle(file, outcome) {
-  uploads.set(uploads.value.map((one) => (one.file === file ? { file, ...outcome } : one)));
+  uploads.set(uploads.value.map((one) => (one.file === file ? { ...one, ...outcome } : one)));
 }
 
-async function send(file, requestId) {
+async function send(request) {
+  const { file, belongs, requestId } = request;
   const body = new FormData();
   body.set("file", file);
   body.set("request_id", requestId);
+  if (belongs) body.set(belongs.relation, belongs.agreementId);
   try {
-    const { document_id } = await api("documents", { body });
-    const record = await api(`documents/${document_id}`);
-    settle(file, { status: record.sources.length > 1 ? "repeated" : "sent", record });
+    settle(file, { status: "sent", answer: await api("documents", { body }) });
   } catch (error) {
-    settle(file, { status: "failed", error, retry: () => enqueue(file, requestId) });
-    if (document.querySelector(".upload-outcomes")) return; // it shows there
-    const action = { label: "Show", run: () => navigate("documents") };
-    toast(`${file.name} was not uploaded.`, { isError: true, action });
+    settle(file, { status: "failed", error, retry: () => enqueue(request) });
+    const home = belongs ? `record/${belongs.agreementId}` : "documents";
+    if (location.hash.startsWith(`#${home}`)) return; // it shows there
+    toast(`${file.name} was not uploaded.`, { isError: true, action: { label: "Show", run: () => navigate(home) } });
   }
 }
 
 // A second try has the first one's id, so a file whose answer was lost does not arrive twice.
-function enqueue(file, requestId) {
-  const others = uploads.value.filter((one) => one.file !== file);
-  uploads.set([...others, { file, status: "waiting" }]);
-  lastInLine = lastInLine.then(() => send(file, requestId));
+function enqueue(request) {
+  const others = uploads.value.filter((one) => one.file !== request.file);
+  uploads.set([...others, { ...request, status: "waiting" }]);
+  lastInLine = lastInLine.then(() => send(request));
 }
 
-export function upload(files) {
+export function upload(files, belongs) {
   if (!uploads.value.some(isWaiting)) {
-    uploads.set(uploads.value.filter((one) => one.status === "failed"));
+    uploads.set(uploads.value.filter((one) => one.status === "failed" || one.belongs));
   }
-  for (const file of files) enqueue(file, crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  for (const file of files) enqueue({ file, belongs, requestId: crypto.getRandomValues(new Uint32Array(4)).join("-") });
 }
 
 export const forget = (file) => uploads.set(uploads.value.filter((one) => one.file !== file));

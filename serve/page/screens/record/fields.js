@@ -1,97 +1,107 @@
-// A record's fields and rules. `current` is `{ name, item }`: the one whose evidence is in view,
-// with the number of one of its items, from 1. A rule's name has a prefix.
-import { Badge, StatusBadge } from "../../components/badge.js";
+// A record's fields and rules. `view` has what is `current`, the record's `direction`, and the
+// `documents` that its evidence may lie in.
+import { AnswerBadge, Badge, StatusBadge } from "../../components/badge.js";
 import { Items } from "../../components/items.js";
-import { formatField, isItemList, label, signed } from "../../core/format.js";
+import { formatDate, formatField, isItemList, label, signed } from "../../core/format.js";
 import { html } from "../../core/ui.js";
+import { evidenceOf, nameOf, Quotations, RULE, show } from "./evidence.js";
 
-const RULE = "rule:";
-const ANSWERS = {
-  true: { tone: "good", text: "Met" },
-  false: { tone: "bad", text: "Not met" },
-  unknown: { tone: "warning", text: "Unknown" },
-};
-
-export function evidenceFor({ fields, rules }, { name = "", item }) {
-  const field = name.startsWith(RULE) ? rules[name.slice(RULE.length)] : fields[name];
-  if (item) return field?.value?.[item - 1]?.evidence ?? [];
-  if (field?.evidence?.length) return field.evidence;
-  return field?.candidates?.flatMap((candidate) => candidate.evidence) ?? [];
-}
-
-function Line({ title, isCurrent, onClick, children }) {
+/** `place` is what a click on it brings into view. */
+function Line({ title, place, subject, view, children }) {
+  const isCurrent = view.current.field === place.field && view.current.replaced === place.replaced;
   return html`
-    <button type="button" class="field-line" aria-current=${isCurrent || undefined} onClick=${onClick}>
+    <button type="button" class="field-line" aria-current=${isCurrent || undefined} onClick=${() => show(place)}>
       <span class="quiet">${title}</span>
       <span class="field-value">${children}</span>
     </button>
+    ${isCurrent && html`<${Quotations} subject=${subject} view=${view} />`}
   `;
 }
 
-function Unsettled({ name, field }) {
+function Value({ name, field, direction }) {
+  if (field.status === "not_found") return html`<span class="quiet">No longer applies</span>`;
+  if (field.status === "found") {
+    return html`<span>${formatField({ ...field, value: signed(field.value, direction, name) }, name)}</span>`;
+  }
   const readings = field.candidates.map((one) => formatField(one, name) || one.text);
   return html`
     <${StatusBadge} status=${field.status} />
     ${readings.length > 0 && html`<span>${readings.join(" or ")}</span>`}
-    ${field.reason && html`<small class="quiet">${field.reason}</small>`}
   `;
 }
 
-function Field({ name, field, direction, current, onShow }) {
-  const isCurrent = current.name === name;
-  const value = signed(field.value, direction, name);
-  const reviewed = field.reviewed && html`<${Badge} tone="good">Reviewed<//>`;
-  if (isItemList(value)) {
-    return html`
-      <section class="field-list">
-        <div class="row"><h2>${label(name)}</h2>${reviewed}</div>
-        <${Items}
-          name=${name}
-          items=${value}
-          current=${isCurrent ? current.item - 1 : undefined}
-          onShow=${(index) => onShow(name, index + 1)}
-        />
-      </section>
-    `;
-  }
-  const shown =
-    field.status === "found"
-      ? html`<span>${formatField({ ...field, value }, name)}</span>`
-      : html`<${Unsettled} name=${name} field=${field} />`;
+/** Only where there is more than one document to come from. */
+function Origin({ field, documents }) {
+  const ids = new Set(evidenceOf(field).map((piece) => piece.document_id));
+  const isPlain = !field.document_id && [...ids].every((id) => id === documents[0].document_id);
+  if (documents.length === 1 || !ids.size || isPlain) return null;
+  const names = [...ids].map((id) => nameOf(id, documents)).join(" and ");
+  return html`<small class="quiet">${names}${field.since && `, since ${formatDate(field.since)}`}</small>`;
+}
+
+const Reviewed = ({ field }) => field.reviewed && html`<${Badge} tone="good">Reviewed<//>`;
+
+function List({ name, field, view: { current, direction } }) {
   return html`
-    <${Line} title=${label(name)} isCurrent=${isCurrent} onClick=${() => onShow(name)}>${shown}${reviewed}<//>
+    <section class="field-list">
+      <div class="row"><h2>${label(name)}</h2><${Reviewed} field=${field} /></div>
+      <${Items}
+        name=${name}
+        items=${signed(field.value, direction, name)}
+        current=${current.field === name ? current.item - 1 : undefined}
+        onShow=${(index) => show({ field: name, item: index + 1 })}
+      />
+    </section>
   `;
 }
 
-function Rule({ name, verdict, current, onShow }) {
-  const { tone, text } = ANSWERS[verdict.answer];
+function Field({ name, field, view }) {
+  if (isItemList(field.value)) return html`<${List} name=${name} field=${field} view=${view} />`;
+  const title = html`<span class="replaced">Replaces<span class="visually-hidden"> ${label(name)}</span></span>`;
+  const replaced = (earlier, index) => html`
+    <${Line} title=${title} place=${{ field: name, replaced: index + 1 }} subject=${earlier} view=${view}>
+      <s><${Value} name=${name} field=${earlier} /></s>
+      <${Origin} field=${earlier} documents=${view.documents} />
+    <//>
+  `;
   return html`
-    <${Line} title=${label(name)} isCurrent=${current.name === RULE + name} onClick=${() => onShow(RULE + name)}>
-      <${Badge} tone=${tone}>${text}<//>
+    <${Line} title=${label(name)} place=${{ field: name }} subject=${field} view=${view}>
+      <${Value} name=${name} field=${field} direction=${view.direction} />
+      <${Reviewed} field=${field} />
+      ${field.reason && html`<small class="quiet">${field.reason}</small>`}
+      <${Origin} field=${field} documents=${view.documents} />
+    <//>
+    ${field.replaced?.map(replaced)}
+  `;
+}
+
+/** `fields` are pairs of a name and a field, or a term in force. */
+export function Fields({ title, fields, view }) {
+  const isAbsent = ([, field]) => field.status === "not_found" && !field.replaced?.length;
+  const present = fields.filter((entry) => !isAbsent(entry));
+  const absent = fields.filter(isAbsent).map(([name]) => label(name));
+  return html`
+    <div class="fields">
+      ${title && present.length > 0 && html`<h2>${title}</h2>`}
+      ${present.map(([name, field]) => html`<${Field} key=${name} name=${name} field=${field} view=${view} />`)}
+      ${absent.length > 0 && html`<p class="quiet absent"><small>Not found: ${absent.join(", ")}</small></p>`}
+    </div>
+  `;
+}
+
+export function Rules({ rules, terms, view }) {
+  const rule = ([name, verdict]) => html`
+    <${Line} title=${label(name)} place=${{ field: RULE + name }} subject=${verdict} view=${view}>
+      <${AnswerBadge} answer=${verdict.answer} />
       <small class="quiet">${verdict.reason}</small>
     <//>
   `;
-}
-
-export function Fields({ record, ...shared }) {
-  const fields = Object.entries(record.fields);
-  const isAbsent = ([, field]) => field.status === "not_found";
-  const present = fields.filter((entry) => !isAbsent(entry));
-  const absent = fields.filter(isAbsent).map(([name]) => label(name));
-  const rules = Object.entries(record.rules);
+  if (!Object.keys(rules).length) return null;
+  const isAmended = Object.values(terms).some((term) => term.since);
   return html`
-    <div class="fields">
-      ${present.map(([name, field]) => html`<${Field} key=${name} name=${name} field=${field} ...${shared} />`)}
-    </div>
-    ${
-      rules.length > 0 &&
-      html`
-      <section class="fields">
-        <h2>Rules</h2>
-        ${rules.map(([name, verdict]) => html`<${Rule} name=${name} verdict=${verdict} ...${shared} />`)}
-      </section>
-    `
-    }
-    ${absent.length > 0 && html`<p class="quiet"><small>Not found: ${absent.join(", ")}</small></p>`}
+    <section class="fields">
+      <h2>${isAmended ? "Rules, before any amendment" : "Rules"}</h2>
+      ${Object.entries(rules).map(rule)}
+    </section>
   `;
 }

@@ -1,13 +1,12 @@
 import { DirectionBadge, StatusBadge } from "../../components/badge.js";
-import { Button } from "../../components/button.js";
+import { Download } from "../../components/download.js";
 import { Notice } from "../../components/notice.js";
-import { download } from "../../core/api.js";
 import { counted, formatTime, label } from "../../core/format.js";
 import { href, navigate } from "../../core/router.js";
 import { hasRole } from "../../core/session.js";
 import { html } from "../../core/ui.js";
-
-const isUsable = ({ status }) => ["accepted", "needs_review"].includes(status);
+import { Delete } from "./deletion.js";
+import { isUsable } from "./loading.js";
 
 function facts({ schema, page_range, coverage, review }) {
   const pages = page_range ? `pages ${page_range.join(" to ")}` : counted(coverage.page_count, "page");
@@ -18,11 +17,10 @@ function facts({ schema, page_range, coverage, review }) {
   ];
 }
 
-export function Heading({ record, versions, direction }) {
+export function Heading({ record, versions, standing, family, direction }) {
   const { document_id: id, name, version } = record;
-  const isLatest = version === versions[0].version;
-  const fallback = !isUsable(record) && versions.find((one) => one.version < version && isUsable(one));
-  const savePdf = () => download(`documents/${id}/pdf`, `${name.replace(/\.\w+$/, "")}.pdf`, { query: { version } });
+  const mayReview = version === standing && (isUsable(record) || record.review) && hasRole("reviewer");
+  const pdf = { path: `documents/${id}/pdf`, query: { version }, name: `${name.replace(/\.\w+$/, "")}.pdf` };
   return html`
     <div class="record-heading">
       <h1>${name}</h1>
@@ -33,16 +31,12 @@ export function Heading({ record, versions, direction }) {
       </div>
     </div>
     <div class="row">
-      ${
-        isLatest &&
-        isUsable(record) &&
-        hasRole("reviewer") &&
-        html`<a class="button" href=${href(`review/${id}`)}>Review this record</a>`
-      }
-      ${record.coverage.page_count > 0 && html`<${Button} icon="download" onClick=${savePdf}>PDF<//>`}
+      ${mayReview && html`<a class="button" href=${href(`review/${id}`)}>Review this record</a>`}
+      ${record.coverage.page_count > 0 && html`<${Download} ...${pdf}>PDF<//>`}
+      ${hasRole("admin") && html`<${Delete} record=${record} versions=${versions} family=${family} />`}
       ${versions.length > 1 && html`<${Versions} record=${record} versions=${versions} />`}
     </div>
-    ${fallback && html`<${Fallback} id=${id} version=${fallback.version} />`}
+    <${OtherVersion} record=${record} newest=${versions[0]} standing=${standing} />
   `;
 }
 
@@ -53,7 +47,12 @@ function Versions({ record, versions }) {
   return html`<select aria-label="Version" value=${record.version} onChange=${onChange}>${versions.map(option)}</select>`;
 }
 
-function Fallback({ id, version }) {
-  const link = html`<a href=${href(`record/${id}`, { version })}>version ${version}</a>`;
-  return html`<${Notice} tone="info">The last usable record is that of ${link}.<//>`;
+function OtherVersion({ record, newest, standing }) {
+  const link = (version) => html`<a href=${href(`record/${record.document_id}`, { version })}>version ${version}</a>`;
+  if (record.version !== standing) {
+    return html`<${Notice} tone="info">This is version ${record.version}. The one that counts is ${link(standing)}.<//>`;
+  }
+  if (newest.version === standing) return null;
+  const fate = newest.status === "processing" ? "is still being read" : "could not be read";
+  return html`<${Notice} tone="warning">The newer ${link(newest.version)} ${fate}, so this one still counts.<//>`;
 }

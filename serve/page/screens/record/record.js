@@ -1,63 +1,71 @@
-// `#record/ID`. Its query holds the `version`, the `field` and `item` in view, the `page`, and from a
-// search the phrases to `find`, one on each line, `near` some text.
-import { Issues, Loaded } from "../../components/notice.js";
+// `#record/ID`. Its query holds the `version`, the day `as_of` which its terms are shown, what is in view
+// (see evidence.js), the `page`, and the words that a search has `found`.
+import { Issues, Loaded, Problem } from "../../components/notice.js";
 import { Screen, SideBySide } from "../../components/screen.js";
-import { api } from "../../core/api.js";
 import { isItemList } from "../../core/format.js";
-import { useApi, useLoaded } from "../../core/loading.js";
-import { countIn, setQuery } from "../../core/router.js";
+import { useApi } from "../../core/loading.js";
+import { countIn, href, setQuery } from "../../core/router.js";
 import { html } from "../../core/ui.js";
 import { Viewer } from "../../viewer/viewer.js";
-import { evidenceFor, Fields } from "./fields.js";
+import { inView, marksFor } from "./evidence.js";
+import { Family } from "./family.js";
+import { Fields, Rules } from "./fields.js";
+import { foundIn } from "./found.js";
 import { Heading } from "./heading.js";
+import { useRecord } from "./loading.js";
 import { Related } from "./related.js";
+import { NextDeadline, Terms } from "./terms.js";
 
-async function load(id, version, signal) {
-  const path = `documents/${id}`;
-  const [record, versions] = await Promise.all([
-    api(version ? `${path}/extractions/${version}` : path, { signal }),
-    api(`${path}/versions`, { signal }),
-  ]);
-  return { record, versions };
-}
+export const Record = ({ parts: [id], query }) => html`<${OneRecord} key=${id} id=${id} query=${query} />`;
 
-export function Record({ parts: [id], query }) {
-  const version = countIn(query.version);
-  const loaded = useLoaded(`${id} ${version}`, (signal) => load(id, version, signal), {
-    pollWhile: ({ record }) => record.status === "processing",
-  });
-  if (!loaded.data) return html`<${Screen} title="Record"><${Loaded} from=${loaded} /><//>`;
+function OneRecord({ id, query }) {
+  const loaded = useRecord(id, query);
+  if (!loaded.data || loaded.error?.status === 404) {
+    return html`<${Screen} title="Record"><${Loaded} from=${{ ...loaded, data: undefined }} /><//>`;
+  }
 
-  const { record, versions } = loaded.data;
-  const direction = versions.find((one) => one.version === record.version)?.direction;
-  const current = { name: query.field, item: countIn(query.item) };
-  const show = (field, item) => setQuery({ field, item, page: null, find: null, near: null }, { replace: true });
-  const viewer = html`<${Source} record=${record} marks=${evidenceFor(record, current)} query=${query} />`;
+  const { record, family, direction } = loaded.data;
+  // An amendment's family is that of its agreement. Its own record says what it says itself.
+  const isAgreement = family?.document_id === id;
+  const terms = isAgreement ? family.terms : {};
+  const inForce = { ...record, fields: { ...record.fields, ...terms } };
+  const stated = Object.entries(record.fields).filter(([name]) => !(name in terms));
+  const documents = [record, ...(family?.members ?? []).filter((member) => !member.suggested)];
+  const view = { current: inView(query), direction, documents };
+
+  const viewer = html`<${Source} record=${inForce} marks=${marksFor(inForce, view.current)} query=${query} />`;
   return html`
     <${SideBySide} title=${record.name} viewer=${viewer}>
-      <${Heading} record=${record} versions=${versions} direction=${direction} />
+      ${loaded.error && html`<${Problem} error=${loaded.error} onRetry=${loaded.reload} />`}
+      <${Heading} ...${loaded.data} />
+      ${isAgreement && html`<${NextDeadline} family=${family} />`}
       <${Issues} issues=${record.issues} />
-      <${Related} record=${record} />
-      <${Fields} record=${record} direction=${direction} current=${current} onShow=${show} />
+      <${Related} record=${record} family=${family} />
+      ${isAgreement && html`<${Terms} record=${record} family=${family} asOf=${query.as_of} view=${view} />`}
+      ${family && html`<${Family} family=${family} ownId=${id} onChange=${loaded.watch} />`}
+      <${Fields} title=${family && "In this document"} fields=${stated} view=${view} />
+      <${Rules} rules=${record.rules} terms=${terms} view=${view} />
     <//>
   `;
 }
 
-/** The document that the marks lie in: the record's own, or else an exhibit. */
+/** The document that the first mark lies in: the record's own, an amendment or an exhibit. */
 function Source({ record, marks, query }) {
-  const isElsewhere = marks.length > 0 && marks.every((piece) => piece.document_id !== record.document_id);
-  const exhibit = useApi(isElsewhere ? `documents/${marks[0].document_id}/extractions/${marks[0].version}` : null);
+  const [first] = marks;
+  const isElsewhere = Boolean(first) && first.document_id !== record.document_id;
+  const other = useApi(isElsewhere ? `documents/${first.document_id}/extractions/${first.version}` : null);
   // A long list, such as the obligations, would mark most of the page.
   const single = Object.values(record.fields).filter((field) => !isItemList(field.value));
   const draw = (shown) => html`
+    ${isElsewhere && html`<p class="record-source-name">From <a href=${href(`record/${shown.document_id}`)}>${shown.name}</a></p>`}
     <${Viewer}
       record=${shown}
       marks=${marks}
-      faintMarks=${query.find ? [] : single.flatMap((field) => field.evidence)}
-      found=${query.find && { phrases: query.find.split("\n"), near: query.near }}
+      faintMarks=${query.found ? [] : single.flatMap((field) => field.evidence)}
+      found=${foundIn(query)}
       page=${countIn(query.page)}
       onPage=${(page) => setQuery({ page }, { replace: true })}
     />
   `;
-  return isElsewhere ? html`<${Loaded} from=${exhibit}>${draw}<//>` : draw(record);
+  return html`<div class="record-source">${isElsewhere ? html`<${Loaded} from=${other}>${draw}<//>` : draw(record)}</div>`;
 }

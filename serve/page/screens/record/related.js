@@ -14,13 +14,14 @@ function Link({ relation, document_id }) {
   return html`<dt>${label(relation)}</dt><dd>${link ?? error?.message ?? "…"} ${start}</dd>`;
 }
 
-/** The file that a record is part of, its own parts, and the records that it is linked to. */
-export function Related({ record }) {
+/** The file that a record is part of, its own parts, and the records that it is linked to beyond its `family`. */
+export function Related({ record, family }) {
   const [count, setCount] = useStateFor(record.document_id, () => AT_A_TIME);
+  const isInFamily = ({ relation, document_id }) => relation === "amends" && document_id === family?.document_id;
   const links = [
     ...(record.parent_id ? [{ relation: "part_of", document_id: record.parent_id }] : []),
     ...record.parts.map((document_id, index) => ({ relation: `part_${index + 1}`, document_id })),
-    ...record.links,
+    ...record.links.filter((link) => !isInFamily(link)),
   ];
   if (!links.length) return null;
   return html`

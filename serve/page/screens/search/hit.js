@@ -1,8 +1,8 @@
-import { DirectionBadge, StatusBadge } from "../../components/badge.js";
+import { Badge, DirectionBadge, StatusBadge } from "../../components/badge.js";
+import { formatDate, formatKind } from "../../core/format.js";
 import { href } from "../../core/router.js";
 import { html } from "../../core/ui.js";
-
-const NEAR_WORDS = 8; // of the passage: enough to find it again on its page
+import { foundQuery } from "../record/found.js";
 
 /** The passage in pieces, of which every second is a match. Offsets count code points. */
 function piecesOf({ passage, highlights }) {
@@ -11,20 +11,22 @@ function piecesOf({ passage, highlights }) {
   return edges.slice(1).map((end, index) => characters.slice(edges[index], end).join(""));
 }
 
+function Deadline({ term_state, notice_deadline }) {
+  if (term_state === "notice_unknown") return html`<${Badge} tone="warning">Deadline unknown<//>`;
+  return notice_deadline && html`<${Badge}>Notice by ${formatDate(notice_deadline)}<//>`;
+}
+
 export function Hit({ hit }) {
-  const pieces = piecesOf(hit);
-  const matches = new Set(pieces.filter((piece, index) => index % 2));
-  const near = hit.passage.split(" ", NEAR_WORDS).join(" ");
-  const place = hit.page ? { page: hit.page, find: [...matches].join("\n"), near } : {};
   return html`
     <li class="hit">
       <div class="row">
-        <a href=${href(`record/${hit.document_id}`, place)}>${hit.name}</a>
-        <span class="quiet">${hit.page ? `page ${hit.page}` : "in its fields"}</span>
+        <a href=${href(`record/${hit.document_id}`, foundQuery(hit))}>${hit.name}</a>
+        <span class="quiet">${formatKind(hit.kind)} · ${hit.page ? `page ${hit.page}` : "in its fields"}</span>
         <${StatusBadge} status=${hit.status} />
         <${DirectionBadge} direction=${hit.direction} />
+        <${Deadline} ...${hit} />
       </div>
-      <p>${pieces.map((piece, index) => (index % 2 ? html`<mark>${piece}</mark>` : piece))}</p>
+      <p>${piecesOf(hit).map((piece, index) => (index % 2 ? html`<mark>${piece}</mark>` : piece))}</p>
     </li>
   `;
 }

@@ -1,80 +1,71 @@
 import { Button } from "../../components/button.js";
+import { Filters, filtersIn, forKind, kindIn } from "../../components/filters.js";
 import { Empty, Loaded } from "../../components/notice.js";
+import { Pager } from "../../components/pager.js";
+import { ask, QueryBox, Select } from "../../components/query_controls.js";
 import { Screen } from "../../components/screen.js";
-import { counted } from "../../core/format.js";
-import { useApi } from "../../core/loading.js";
-import { countIn, navigate, setQuery } from "../../core/router.js";
-import { useStateFor } from "../../core/state.js";
+import { counted, formatKind } from "../../core/format.js";
+import { useApi, useSteady } from "../../core/loading.js";
+import { countIn, setQuery } from "../../core/router.js";
 import { html, useLayoutEffect, useRef } from "../../core/ui.js";
 import { Hit } from "./hit.js";
 
-const STEP = 20;
-const MOST_HITS = 1000; // that the service gives
-const FILTERS = [
-  { name: "party", title: "Party or vendor" },
-  { name: "governing_law", title: "Governing law" },
-  { name: "notice_within", title: "Notice due within (days)", type: "number", min: 0 },
-];
-const NAMES = ["q", ...FILTERS.map((filter) => filter.name)];
+const PAGE_SIZE = 20;
 
 export function Search({ query }) {
-  const asked = Object.fromEntries(NAMES.map((name) => [name, query[name] ?? ""]));
-  const limit = Math.min(countIn(query.limit) ?? STEP, MOST_HITS);
+  const page = countIn(query.page) ?? 1;
+  const asked = { q: query.q, ...filtersIn(query) };
   const isAsked = Object.values(asked).some(Boolean);
-  const search = useApi(isAsked ? "search" : null, { ...asked, limit });
+  const paging = { limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE };
+  const search = useSteady(useApi(isAsked ? "search" : null, { ...asked, ...paging }, { as: "counted" }), isAsked);
 
-  // While more are loading the hits so far stay, and so the user's place among them.
-  const [last] = useStateFor(JSON.stringify(asked), () => ({}));
-  last.hits = search.data ?? last.hits;
-
-  function onSearch(typed) {
-    navigate("search", typed);
-    search.reload();
-  }
-
-  const draw = (hits) => html`<${Hits} hits=${hits} limit=${limit} />`;
+  const drawFilters = (kinds) => html`<${KindAndFilters} query=${query} kinds=${kinds} />`;
+  const drawHits = (hits) => html`<${Hits} ...${hits} page=${page} isStale=${search.isStale} />`;
   return html`
     <${Screen} title="Search">
-      <${SearchForm} asked=${asked} onSearch=${onSearch} />
-      ${isAsked && html`<${Loaded} from=${{ ...search, data: last.hits }}>${draw}<//>`}
+      <${Words} words=${query.q} onSearch=${search.reload} />
+      <${Loaded} from=${useApi("records/kinds")}>${drawFilters}<//>
+      ${isAsked && html`<${Loaded} from=${search}>${drawHits}<//>`}
     <//>
   `;
 }
 
-function SearchForm({ asked, onSearch }) {
-  const [typed, setTyped] = useStateFor(JSON.stringify(asked), () => asked);
-  const words = useRef();
-  useLayoutEffect(() => words.current.focus(), []);
-
-  const bound = (name) => ({
-    value: typed[name],
-    onInput: ({ target }) => setTyped({ ...typed, [name]: target.value }),
-  });
-  const filter = ({ name, title, ...kind }) => html`<label>${title}<input ...${kind} ...${bound(name)} /></label>`;
+function Words({ words, onSearch }) {
+  const box = useRef();
+  useLayoutEffect(() => box.current.focus(), []);
 
   function onSubmit(event) {
     event.preventDefault();
-    onSearch(typed);
+    onSearch();
   }
 
   return html`
-    <form class="search-form" role="search" onSubmit=${onSubmit}>
-      <div class="search-words">
-        <input ref=${words} type="search" aria-label="Words" placeholder='Words, or "a phrase"' ...${bound("q")} />
-        <${Button} kind="primary" type="submit">Search<//>
-      </div>
-      ${FILTERS.map(filter)}
+    <form class="search-words" role="search" onSubmit=${onSubmit}>
+      <${QueryBox} inputRef=${box} name="q" value=${words} type="search" aria-label="Words" placeholder='Words, or "a phrase"' />
+      <${Button} kind="primary" type="submit">Search<//>
     </form>
   `;
 }
 
-function Hits({ hits, limit }) {
-  if (!hits.length) return html`<${Empty} title="Nothing matches">Every word must be on one page.<//>`;
-  const mayHaveMore = hits.length === limit && limit < MOST_HITS;
-  const showMore = () => setQuery({ limit: 2 * limit }, { replace: true });
+function KindAndFilters({ query, kinds }) {
+  const options = kinds.slice(1).map(({ name }) => [name, formatKind(name)]);
   return html`
-    <p class="quiet">${mayHaveMore && "The first "}${counted(hits.length, "hit")}</p>
-    <ol class="hits">${hits.map((hit) => html`<${Hit} hit=${hit} />`)}</ol>
-    ${mayHaveMore && html`<div class="actions"><${Button} onClick=${showMore}>Show more<//></div>`}
+    <${Filters} query=${query} kind=${kindIn(query, kinds)}>
+      <label>
+        Kind
+        <${Select} value=${query.kind} any="Any" options=${options} onSelect=${(name) => ask(forKind(name))} />
+      </label>
+    <//>
+  `;
+}
+
+function Hits({ items, total, isExact, page, isStale }) {
+  if (!total) return html`<${Empty} title="Nothing matches">Every word must be on one page.<//>`;
+  return html`
+    <div class="stack" aria-busy=${isStale}>
+      <p class="quiet" aria-live="polite">${!isExact && "More than "}${counted(total, "hit")}</p>
+      ${items.length > 0 && html`<ol class="hits">${items.map((hit) => html`<${Hit} hit=${hit} />`)}</ol>`}
+      <${Pager} page=${page} size=${PAGE_SIZE} total=${total} isExact=${isExact} onPage=${(page) => setQuery({ page })} />
+    </div>
   `;
 }
