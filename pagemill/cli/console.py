@@ -14,7 +14,7 @@ from rich.text import Text
 
 from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.types.errors import NotFoundError
-from pagemill.pipeline.types.record import Field, Issue, Link, Record
+from pagemill.pipeline.types.record import Field, Issue, Link, Record, Verdict
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
@@ -57,6 +57,11 @@ def print_table(columns: list[str], rows: list[list[object]]) -> None:
     for row in rows:
         table.add_row(*map(_plain, row))
     _out.print(table)
+
+
+def print_rules(rules: dict[str, Verdict]) -> None:
+    if rules:
+        print_table(["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in rules.items()])
 
 
 def print_issues(issues: list[Issue]) -> None:
@@ -163,10 +168,7 @@ def print_record(record: Record, linked: Callable[[str], Record]) -> None:
         _out.print(warning, style="bold")
     if record.fields:
         print_table(["Field", "Status", "Value", "Page"], [field_row(*entry) for entry in _as_shown(record).items()])
-    if record.rules:
-        print_table(
-            ["Rule", "Answer", "Reason"], [[name, rule.answer, rule.reason] for name, rule in record.rules.items()]
-        )
+    print_rules(record.rules)
     if record.parts:
         _out.print(f"Parts: {' '.join(record.parts)}")
     if record.links:

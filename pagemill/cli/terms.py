@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pagemill
-from pagemill.cli.console import brief, field_row, print_issues, print_line, print_table
+from pagemill.cli.console import brief, field_row, print_issues, print_line, print_rules, print_table
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.record import Record
 from pagemill.pipeline.types.terms import Deadline, Member, Term, TermsInForce
@@ -25,6 +25,7 @@ def print_family(store: "pagemill.Store", record: Record) -> None:
 def print_terms(terms: TermsInForce) -> None:
     print_line(f"{terms.name} on {terms.as_of}: {_IN_FORCE[terms.in_force]}", style="bold")
     print_table(["Term", "Status", "Value", "Page", "From", "Replaced"], [_row(*one) for one in terms.terms.items()])
+    print_rules(terms.rules)
     if terms.members:
         print_table(["Document", "Is", "Effective", "Status", "Changes"], list(map(_member_row, terms.members)))
     _print_deadline(terms.deadline)

@@ -10,7 +10,7 @@ from pagemill.pipeline.extraction.facets import DEADLINES
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.store.filters import listed
 from pagemill.pipeline.store.register import Order
-from pagemill.pipeline.store.table_keys import PARTIES, rule_key
+from pagemill.pipeline.store.table_keys import AMOUNTS, PARTIES, rule_key
 from pagemill.pipeline.text.typed import OneOf
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.record import Evidence
@@ -198,12 +198,16 @@ def _type_of(schema: Schema, name: str) -> ColumnType:
     return next((typed for typed in _TYPED if typed == kind), "text")
 
 
-def _key_fields(schema: Schema) -> Iterator[str]:
+def _key_fields(schema: Schema) -> list[str]:
     """Those that decide a record's acceptance, deadlines, and the user's own. A list is too long, unless required."""
+    names = []
     for name, spec in schema.fields.items():
         is_wanted = spec.critical or name in schema.own or name in DEADLINES
         if spec.required or (is_wanted and _type_of(schema, name) not in _LISTS):
-            yield name
+            names.append(name)
+    required = [name for name in names if schema.fields[name].required and name not in schema.own]
+    pressing = [name for name in (*DEADLINES, *AMOUNTS) if name in names and name not in schema.own]
+    return list(dict.fromkeys([*required, *pressing, *names]))
 
 
 def _field_column(name: str, kinds: set[ColumnType]) -> Column:

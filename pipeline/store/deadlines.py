@@ -77,8 +77,7 @@ def roll_forward(catalog: Catalog) -> None:
 
 def _columns_on(row: Any, day: date) -> dict[str, Any]:
     schedule = _schedule(row)
-    stage = schedule.stage_on(day)
-    return facets_on(schedule, day) | amended_keys(row.sort_keys, stage.amended, stage.value)
+    return facets_on(schedule, day) | amended_keys(row.sort_keys, schedule.stage_on(day))
 
 
 def timeline(catalog: Catalog, wanted: Wanted, limit: int | None = None, offset: int = 0) -> Timeline:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pagemill.pipeline.text.deadlines.schedule import Stage
 from pagemill.pipeline.text.durations import is_duration, span_of
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.words import fold
@@ -81,10 +82,12 @@ def main_values(record: Record, direction: Direction | None) -> MainValues:
     )
 
 
-def amended_keys(sort_keys: str, amended: Mapping[str, Any], money: Any) -> dict[str, Any]:
-    """Those of an agreement on the day when an amendment takes effect. `money` is its value then."""
+def amended_keys(sort_keys: str, stage: Stage) -> dict[str, Any]:
+    """Those of an agreement from the day when an amendment takes effect."""
     keys = dict(_ENTRY.findall(sort_keys))
-    keys.update((name, "" if value is None else sort_key(value)) for name, value in amended.items())
+    keys.update((name, "" if value is None else sort_key(value)) for name, value in stage.amended.items())
+    keys.update((rule_key(name), answer) for name, answer in stage.answers.items())
+    money: Any = stage.value
     amount = _summable(money, None) if _is_money(money) else None
     return {
         "main_amount": None if amount is None else in_units(amount),

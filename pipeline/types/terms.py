@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.types.record import Field, Frozen, Issue, Record, RecordStatus, Relation
+from pagemill.pipeline.types.record import Field, Frozen, Issue, Record, RecordStatus, Relation, Verdict
 
 TermState = Literal["notice_due", "notice_unknown", "ends", "end_unknown", "open_ended", "ended"]
 TERM_STATES: tuple[TermState, ...] = get_args(TermState)  # the most pressing first
@@ -105,5 +105,6 @@ class TermsInForce(Frozen):
     in_force: bool | None  # None when the dates do not say
     deadline: Deadline
     terms: dict[str, Term]
+    rules: dict[str, Verdict]
     members: list[Member]
     issues: list[Issue]

@@ -3,6 +3,7 @@ import io
 import json
 from datetime import date, timedelta
 from importlib import import_module
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -11,12 +12,14 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from pagemill import Settings, Store, UsageError
-from pagemill.pipeline.doctypes.contract.family import schedule_of
+from pagemill.pipeline.doctypes.contract.document_type import Contract
+from pagemill.pipeline.store import deadlines
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.deadlines import Wanted, timeline
 from pagemill.pipeline.text.deadlines.outlook import facets_on
 from pagemill.pipeline.types.document import DocumentKey
+from pagemill.pipeline.types.record import Verdict
 from pagemill.pipeline.types.terms import Family
 from tests.agreements import RENEWING, agreement, publish
 
@@ -67,11 +70,36 @@ def test_search_filters_go_by_the_terms_in_force(catalog, store):
 
 def test_dates_that_have_passed_since_a_record_was_stored_are_rolled_forward(catalog, store):
     record = renewing(HOSTILE, 10)
-    long_ago = facets_on(schedule_of(record, Family()), TODAY - timedelta(1000))
+    long_ago = facets_on(Contract().schedule(record, Family()), TODAY - timedelta(1000))
     with catalog.transaction() as tx:
         tx.families.save_facets({DocumentKey(record.document_id, 1): long_ago})
 
     assert names(Store(store).search(notice_within=10, status="accepted")) == [HOSTILE, "unknown.pdf"]
+
+
+def test_tables_sort_filter_and_sum_by_an_amendment_from_the_day_that_it_takes_effect(catalog, store, monkeypatch):
+    def worth(amount):
+        return {"contract_value": {"amount": amount, "currency": "EUR"}}
+
+    rules = {"is_small": {"field": "contract_value", "at_most": "500 EUR"}}
+    ruled = {"schema_name": "ruled", "rules": {"is_small": Verdict(answer="true", reason="")}}
+    ruled["provenance"] = {"schema": {"name": "ruled", "extends": "contract", "rules": rules}}
+    raised = renewing("raised.pdf", 200, **worth("100.00")).model_copy(update=ruled)
+    change = agreement("raise.pdf", effective_date=str(TODAY + timedelta(5)), **worth("900.00"))
+    publish(catalog, raised, renewing("steady.pdf", 200, **worth("300.00")))
+    publish(catalog, change, amending=raised)
+    opened = Store(store)
+
+    def by_value(**filters):
+        return [name for name in names(opened.table(sort="-contract_value", **filters).rows) if name != "raise.pdf"]
+
+    assert (by_value(min_amount=1), by_value(rule="is_small=false")) == (["steady.pdf", "raised.pdf"], [])
+    assert opened.terms("raised.pdf", TODAY + timedelta(5)).rules["is_small"].answer == "false"
+
+    monkeypatch.setattr(deadlines, "date", SimpleNamespace(today=lambda: TODAY + timedelta(5)))
+    assert by_value(min_amount=1) == ["raised.pdf", "steady.pdf"]
+    assert by_value(min_amount=500) == by_value(rule="is_small=false") == ["raised.pdf"]
+    assert [total.amount for total in opened.table(kind="ruled").totals.sums] == [900]
 
 
 def test_pages_of_the_timeline_agree_with_each_agreements_terms_on_any_day(catalog, store):
@@ -124,8 +152,8 @@ def test_the_command_says_how_many_held_contracts_it_left_out(catalog, store, co
 def test_a_store_from_before_deadlines_gets_them_with_its_amendments(catalog, store):
     before = Store(store).deadlines(everything=True)
     with catalog.storage.engine.begin() as connection:
-        for index in ("documents_by_agreement", "documents_by_deadline"):
-            connection.exec_driver_sql(f"DROP INDEX {index}")
+        for index in ("documents_by_agreement", "documents_by_deadline", "documents_in_tables"):
+            connection.exec_driver_sql(f"DROP INDEX IF EXISTS {index}")
         for column in ("terms_since", "terms_until", "term_state", "belongs_to", "schedule"):
             connection.exec_driver_sql(f"ALTER TABLE documents DROP COLUMN {column}")
         with Operations.context(MigrationContext.configure(connection)):

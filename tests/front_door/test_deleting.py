@@ -8,11 +8,13 @@ import pytest
 
 from examples.billing import Invoice
 from pagemill import Settings, Store
+from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 from tests.agreements import RENEWING, agreement, publish
 from tests.documents import LAW, PREAMBLE, codes, from_text, saved
-from tests.stores import ingest, review
+from tests.ordering import PAPER, invoice, order
+from tests.stores import catalog_of, ingest, review
 
 
 def files_with(store, *texts):
@@ -36,6 +38,40 @@ def test_a_deleted_exhibits_text_is_nowhere_in_the_store(tmp_path, store):
 
     ingest(exhibit, store, attached_to="main.pdf")
     assert Store(store).record("main.pdf").value("contract_value")["amount"] == "48613.00"
+
+
+def test_the_lessons_and_drafts_that_quote_a_deleted_document_go_with_it(tmp_path, store):
+    main = from_text(PREAMBLE + "1. The price of Project Quokka is set out in Exhibit A." + LAW)
+    exhibit = from_text("EXHIBIT A\n\nAll services together: $48,613.00")
+    ingest(saved(exhibit, tmp_path / "exhibit.pdf"), store, attached_to=saved(main, tmp_path / "main.pdf"))
+    opened = Store(store, reviewer="ada")
+    lessons = [Lesson("contract_value", "$48,613.00"), Lesson("title", "Project Quokka")]
+    with catalog_of(store).transaction() as tx:
+        tx.reviews.replace_lessons("default", opened.record("main.pdf").document_id, lessons)
+    opened.save_draft("main.pdf", note="The zyzzyva of the exhibit")
+
+    def learnt():
+        with catalog_of(store).reading() as tx:
+            return list(map(Lesson.from_json, tx.reviews.newest_lessons("default", 10)))
+
+    opened.delete("exhibit.pdf")
+    assert (files_with(store, "zyzzyva", "48,613"), learnt()) == ([], lessons[1:])
+
+    opened.save_draft("main.pdf", note="A zyzzyva of its own")
+    opened.delete("main.pdf")
+    assert (files_with(store, "zyzzyva", "Quokka"), learnt()) == ([], [])
+
+
+def test_a_deleted_orders_figures_leave_every_revision_of_its_invoices(tmp_path, store):
+    ingest(saved(order(lines=[("Copier paper", 10, "17.31")]), tmp_path / "order.pdf"), store)
+    ingest([saved(invoice(name, [PAPER]), tmp_path / f"{name}.pdf") for name in ("A-101", "A-102")], store)
+    review(store, "A-102.pdf", decision="accept")
+    assert "17.31" in str(Store(store).record("A-101.pdf").issues)
+
+    Store(store).delete("order.pdf")
+
+    assert files_with(store, "has 17.31", "173.10") == []
+    assert [record.status for record in Store(store).records(everything=True)] == ["accepted"] * 2
 
 
 def test_an_agreement_forgets_a_deleted_amendment_and_keeps_the_rest_of_its_chain(store):

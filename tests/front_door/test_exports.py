@@ -72,13 +72,13 @@ def test_a_sheet_has_the_useful_columns_first_typed_formatted_and_ready_to_filte
     sheet = workbook(opened, kind="invoice")["records"]
     bill, credit = ({heading.value: cell for heading, cell in zip(sheet[1], row, strict=True)} for row in sheet[2:3])
 
-    assert list(bill)[:6] == ["name", "status", "document_type", "vendor_name", "invoice_number", "invoice_date"]
+    assert list(bill)[:6] == ["name", "status", "vendor_name", "invoice_number", "invoice_date", "total"]
     assert (bill["invoice_date"].value, bill["invoice_date"].number_format) == (datetime(2026, 3, 14), "yyyy-mm-dd")
     assert (credit["total"].value, '0.00 "EUR"' in credit["total"].number_format) == (-float(CREDIT.total), True)
     assert [row["due_date"].fill.patternType for row in (bill, credit)] == [None, "solid"]
     assert (bill["line_items"].value, credit["due_date_status"].value) == ("3 items", "ambiguous")
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", sheet.dimensions)
-    assert sheet.column_dimensions["D"].width > len(BILL.vendor)
+    assert sheet.column_dimensions["C"].width > len(BILL.vendor)
 
 
 def test_each_value_and_rule_has_its_page_and_quotation(opened):

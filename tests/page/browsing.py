@@ -62,6 +62,21 @@ def hold(tab, key, repeats=3):
     tab.keyboard.up(key)
 
 
+def enter(box, text):
+    box.fill(text)
+    box.press("Enter")
+
+
+def choose(tab, name, content):
+    tab.get_by_label("Upload", exact=True).set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def downloaded(tab, button):
+    with tab.expect_download() as saved:
+        tab.get_by_role("button", name=button).click()
+    return saved.value.path().read_bytes()
+
+
 def word(tab, text):
     """In a viewer from which words can be taken."""
     return tab.locator(f'[data-word="{text}"]').first

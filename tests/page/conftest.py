@@ -22,6 +22,7 @@ from pagemill.pipeline.store.database import open_storage
 from pagemill.serve.api import create_app
 from pagemill.serve.hosting import ModelWorker
 from pagemill.serve.service import Service
+from tests.documents import EXAMPLES
 from tests.page.browsing import DESKTOP, Watcher, token_of
 from tests.serve.conftest import User
 from tests.servers import free_port, until
@@ -35,7 +36,11 @@ expect.set_options(timeout=PATIENCE_MS)
 def api(tmp_path_factory):
     """It is served under a path prefix, so every test shows that the page works there."""
     store = tmp_path_factory.mktemp("page") / "store"
-    settings = Settings(limits={"file_bytes": 5 * 10**6}, policy={"audit_share": 0, "max_error": 1})
+    settings = Settings(
+        limits={"file_bytes": 5 * 10**6},
+        policy={"audit_share": 0, "max_error": 1},
+        service={"schemas": [EXAMPLES / "vendor-review.yaml"]},
+    )
     config, storage = WorkerConfig.of(str(store), settings), open_storage(store, settings, create=True)
     worker = ModelWorker(config)
     service = Service(config, storage, lambda: InProcess(worker), ask=None)

@@ -1,16 +1,11 @@
-"""The documents, a record, search and the dashboard."""
+"""The documents, a record, and the look of every screen."""
 
 import pytest
 from playwright.sync_api import expect
 
 from examples.billing import Invoice
-from examples.make import typeset
 from tests.documents import EXAMPLES, from_text, joined
-from tests.page.browsing import DESKTOP, HOSTILE, PHONE, assert_accessible, marks
-
-
-def choose(tab, name, content):
-    tab.get_by_label("Upload", exact=True).set_input_files({"name": name, "mimeType": "", "buffer": content})
+from tests.page.browsing import DESKTOP, HOSTILE, PHONE, assert_accessible, choose, downloaded, marks
 
 
 def test_an_upload_says_whether_it_was_taken_repeated_or_refused_and_ends_as_a_record(visit, watcher):
@@ -25,7 +20,7 @@ def test_an_upload_says_whether_it_was_taken_repeated_or_refused_and_ends_as_a_r
     expect(tab.locator("tbody a")).to_have_text(f"{HOSTILE}.pdf")
 
     choose(tab, "again.pdf", content)
-    expect(tab.get_by_text("again.pdf is already here")).to_be_visible()
+    expect(tab.get_by_text(f"again.pdf is already here, as {HOSTILE}.pdf")).to_be_visible()
     tab.get_by_role("link", name="Search").click()
     tab.keyboard.type("zyzzyva\n")
     expect(tab.locator(".hit p")).to_have_text(f"Zyzzyva {HOSTILE}")
@@ -42,47 +37,58 @@ def test_a_credit_note_shows_as_one_with_every_line_and_keeps_its_place_over_a_r
     tab.reload()
     expect(tab.get_by_label("Page number")).to_have_value("2")
     expect(marks(tab).first).to_be_in_viewport()
-    with tab.expect_download() as saved:
-        tab.get_by_role("button", name="PDF").click()
-    assert saved.value.path().read_bytes().startswith(b"%PDF")
+    assert downloaded(tab, "PDF").startswith(b"%PDF")
 
 
-def test_an_opened_hit_marks_its_passage_and_back_returns_to_the_search(visit, user):
-    filler = "<p>Nothing is said here.</p>" * 28
-    user.upload(typeset(f"<p>First</p><hr>{filler}<p>The Zyzzyva clause applies.</p>"), name="long.pdf")
-    tab = visit("search")
-    tab.get_by_role("searchbox").fill('"zyzzyva clause"')
-    tab.get_by_role("button", name="Search").click()
-    tab.get_by_role("link", name="long.pdf").click()
-    expect(marks(tab)).to_be_in_viewport()
+def test_a_contracts_lists_are_whole_and_in_words_and_a_typed_value_marks_nothing(visit, user):
+    record = user.upload((EXAMPLES / "contracts" / "supply-agreement.pdf").read_bytes())
+    user.review(record, decision="accept", corrections={"governing_law": "Bavaria"})
+    tab = visit(f"record/{record['document_id']}")
+    expect(tab.get_by_role("button", name="of Clauses on")).to_have_count(len(record["fields"]["clauses"]["value"]))
+    expect(tab.get_by_label("Termination", exact=True)).to_contain_text("Breach")
 
-    tab.keyboard.press("[")
+    tab.get_by_role("button", name="Renewal notice").click()
+    expect(marks(tab).first).to_be_visible()
+    tab.get_by_role("button", name="Governing law").click()
     expect(marks(tab)).to_have_count(0)
-    tab.go_back()
-    expect(tab.get_by_role("searchbox")).to_have_value('"zyzzyva clause"')
-    expect(tab.locator(".hit mark")).to_have_text("Zyzzyva clause")
 
 
-def test_search_goes_on_past_twenty_hits(visit, user):
-    user.upload(typeset("<hr>".join(f"<p>Zyzzyva {number}</p>" for number in range(23))), document_family="none")
-    tab = visit("search?q=zyzzyva")
-    tab.get_by_role("button", name="Show more").click()
+def test_an_uploaded_stack_ends_as_split_and_leads_to_its_parts(visit):
+    tab = visit("documents")
+    choose(tab, "stack.pdf", joined(Invoice(1).pdf(), Invoice(2, "de").pdf()).tobytes())
+    tab.get_by_role("row", name="Split").get_by_role("link").click()
+    tab.locator(".related").get_by_role("link", name="stack.pdf").nth(1).click()
 
-    expect(tab.locator(".hit")).to_have_count(23)
-
-
-def test_a_split_file_leads_to_its_parts_and_a_broken_version_to_the_good_one(visit, user):
-    stack = user.upload(joined(Invoice(1).pdf(), Invoice(2, "de").pdf()))
-    tab = visit(f"record/{stack['document_id']}")
-    assert tab.get_by_text("Split", exact=True).bounding_box()["height"] < 30
-    tab.get_by_role("link", name="a.pdf").nth(1).click()
     expect(tab.get_by_label("Page number")).to_have_value("2")
 
+
+def test_a_document_that_is_deleted_while_it_is_processing_is_asked_for_no_more(visit, user, watcher):
+    watcher.allow("status of 404")
+    record = user.upload(from_text("Zyzzyva"))
+    path = f"/documents/{record['document_id']}"
+    tab = visit("dashboard")
+    tab.clock.install()
+    tab.route(f"**{path}", lambda route: route.fulfill(json=record | {"status": "processing", "revision": 0}))
+    tab.evaluate(f"location.hash = 'record/{record['document_id']}'")
+    expect(tab.get_by_text("Processing")).to_be_visible()
+    user.call("DELETE", path)
+    expect(tab.get_by_role("alert")).to_contain_text("no such document")
+
+    tab.evaluate("() => { window.asked = 0; window.fetch = () => new Promise(() => asked++); }")
+    tab.clock.run_for(60_000)
+    assert (tab.evaluate("asked"), tab.get_by_text("Processing").count()) == (0, 0)
+
+
+def test_a_broken_new_version_is_named_beside_the_good_one(visit, user):
     good = user.upload(Invoice(3).pdf())["document_id"]
     user.upload(b"not a document", f"/documents/{good}/versions")
-    tab.evaluate(f"location.hash = 'record/{good}'")
-    tab.get_by_role("link", name="version 1").click()
+    tab = visit("documents")
+    expect(tab.locator("tbody .badge")).to_have_text(["Accepted", "Version 2: rejected"])
+    tab.get_by_role("link", name="a.pdf").click()
     expect(tab.get_by_role("button", name="Invoice number 2026-4103")).to_be_visible()
+
+    tab.get_by_role("link", name="version 2").click()
+    expect(tab.get_by_text("The one that counts is version 1.")).to_be_visible()
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE | {"color_scheme": "dark"}], ids=["desktop-light", "phone-dark"])
@@ -91,8 +97,11 @@ def test_every_screen_is_accessible_and_fits_the_window(visit, user, device):
     contract = user.upload((EXAMPLES / "contracts" / "supply-agreement.pdf").read_bytes(), name="long" * 30)
     tab = visit(**device)
     for address, sign in [
-        ("documents", ".drop-zone ~ .table"),
+        ("documents", "tbody a"),
         (f"record/{contract['document_id']}?field=term", ".viewer-mark"),
+        ("records", ".total"),
+        ("deadlines?within=all", ".deadline"),
+        ("tokens", "tbody tr"),
         ("search?q=supplier", ".hit"),
         ("dashboard", ".tile"),
     ]:

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import holidays
 import pytest
 
-from pagemill.pipeline.doctypes.contract.family import schedule_of
+from pagemill.pipeline.doctypes.contract.document_type import Contract
 from pagemill.pipeline.text.deadlines.outlook import outlook_on
 from pagemill.pipeline.text.deadlines.working_days import Calendar
 from pagemill.pipeline.text.languages import common
@@ -126,7 +126,7 @@ def test_deadlines_agree_with_a_count_day_by_day_through_renewals_and_amendments
         assert (found.deadline.notice_deadline, found.deadline.term_end) == diary.next_deadline(as_of)
         assert found.terms["notice_deadline"].value == str(found.deadline.notice_deadline)
         assert found.deadline.safe_date <= found.deadline.notice_deadline
-        schedule = schedule_of(base, Family([LinkedRecord(one, "amends", "") for one in amendments]))
+        schedule = Contract().schedule(base, Family([LinkedRecord(one, "amends", "") for one in amendments]))
         outlook = outlook_on(schedule, as_of)
         assert outlook_on(schedule, outlook.until) == outlook == outlook_on(schedule, max(start, outlook.since))
 

@@ -40,6 +40,8 @@ def test_every_route_refuses_no_token_a_low_role_and_another_tenant(api, user, n
             if method != "post"
             else {"json": {"expected_revision": 2}}
         )
+        if method == "put":
+            request["json"] = {"relation": "amends"} if "family" in path else {"expected_revision": 2}
         for headers in ({}, {"Authorization": "Bearer pm_wrong"}):
             assert api.client.request(method, url, headers=headers, **request).status_code == 401, path
         for low in ROLES[: ROLES.index(role)]:

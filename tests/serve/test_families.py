@@ -1,5 +1,6 @@
 """Families and deadlines over HTTP."""
 
+from examples.billing import Invoice
 from tests.documents import EXAMPLES, LAW, PREAMBLE, from_text
 from tests.servers import until
 
@@ -48,3 +49,7 @@ def test_a_linked_exhibit_completes_its_agreement_and_leaves_nothing_when_it_is_
     history = str(user.get(f"/documents/{base}/history"))
     assert ("zyzzyva" in history, "48613" in history) == (False, False)
     assert user.get(f"/documents/{base}/family")["members"] == []
+
+
+def test_a_document_without_terms_has_no_family(user):
+    assert user.get(f"/documents/{user.upload(Invoice(1).pdf())['document_id']}/family") is None

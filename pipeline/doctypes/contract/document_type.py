@@ -75,10 +75,10 @@ class Contract(DocumentType):
         return with_precedence_checked(record, family.amendments) if has_terms(record) else record
 
     def schedule(self, record: Record, family: Family) -> Schedule | None:
-        return None if record.status == "split" or is_dismissed(record) else schedule_of(record, family)
+        return None if record.status == "split" or is_dismissed(record) else schedule_of(self, record, family)
 
     def terms_in_force(self, record: Record, family: Family, day: date) -> TermsInForce | None:
-        return terms_in_force(record, family, day) if has_terms(record) else None
+        return terms_in_force(self, record, family, day) if has_terms(record) else None
 
     def clause_types(self) -> Sequence[str]:
         return clause_types()

@@ -12,8 +12,10 @@ from pagemill.pipeline.doctypes.contract.amendments import (
 )
 from pagemill.pipeline.doctypes.contract.derived import start_name
 from pagemill.pipeline.doctypes.contract.phases import END, Phase, phases_of, renewed_to, worked_out
+from pagemill.pipeline.doctypes.contract.rules import rules_in_force
 from pagemill.pipeline.doctypes.contract.stages import RENEWAL, notice_name
 from pagemill.pipeline.doctypes.contract.values.renewal import ENDS
+from pagemill.pipeline.extraction.document_type import DocumentType
 from pagemill.pipeline.extraction.facets import text_of
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.deadlines.lines import Agreement, deadline_on, undeclared_note
@@ -24,7 +26,7 @@ from pagemill.pipeline.types.record import Field, Issue, Record
 from pagemill.pipeline.types.terms import UNKNOWN_STATES, Deadline, Family, LinkedRecord, Member, Term, TermsInForce
 
 
-def schedule_of(base: Record, family: Family) -> Schedule:
+def schedule_of(document_type: DocumentType, base: Record, family: Family) -> Schedule:
     if not has_terms(base) or base.status == "failed":
         return Schedule(is_unread=True, stages=[Stage(may_renew=True)])
     dates = [text_of(base, name) for name in ("agreement_date", "effective_date")]
@@ -32,9 +34,16 @@ def schedule_of(base: Record, family: Family) -> Schedule:
         title=text_of(base, "title"),
         start=start_of(base),
         dated=sorted(set(filter(None, dates))),
-        stages=[phase.stage for phase in phases_of(base, family.amendments)],
+        stages=[_stage(document_type, base, phase) for phase in phases_of(base, family.amendments)],
         doubts=[*_own_doubts(base), *(issue.message for issue in _amendment_issues(family))],
     )
+
+
+def _stage(document_type: DocumentType, base: Record, phase: Phase) -> Stage:
+    if not (phase.stage.amended and base.rules):
+        return phase.stage
+    answers = {name: verdict.answer for name, verdict in rules_in_force(document_type, base, phase.terms).items()}
+    return phase.stage.model_copy(update={"answers": answers})
 
 
 def _own_doubts(base: Record) -> Iterator[str]:
@@ -58,8 +67,8 @@ def _amendment_issues(family: Family) -> Iterator[Issue]:
             yield Issue(code="undated_amendment", message=f"It is not known when {record.name} takes effect.")
 
 
-def terms_in_force(base: Record, family: Family, day: date) -> TermsInForce:
-    schedule = schedule_of(base, family)
+def terms_in_force(document_type: DocumentType, base: Record, family: Family, day: date) -> TermsInForce:
+    schedule = schedule_of(document_type, base, family)
     undeclared = [record.name for record in family.suggested]
     deadline = deadline_on(Agreement(base.document_id, base.name, base.status, schedule, undeclared), day)
     phases = [phase for phase in phases_of(base, family.amendments) if phase.stage.since <= day]
@@ -76,6 +85,7 @@ def terms_in_force(base: Record, family: Family, day: date) -> TermsInForce:
         in_force=_is_in_force(schedule, day),
         deadline=deadline,
         terms=terms,
+        rules=rules_in_force(document_type, base, phases[-1].terms),
         members=_members(base, family),
         issues=issues,
     )

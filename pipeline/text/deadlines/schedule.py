@@ -25,6 +25,7 @@ class Stage(Frozen):
     parties: list[str] = []
     value: JsonValue = None
     amended: dict[str, JsonValue] = {}  # the values that amendments have set, for tables to sort by
+    answers: dict[str, str] = {}  # to the user's rules, for those values
     amount: float | None = None  # this and `currency` are its facets
     currency: str | None = None
     doubts: list[str] = []

@@ -35,24 +35,29 @@ export function Filters({ query, kind, children }) {
       <${Select} value=${query[name]} any=${any} options=${options} onSelect=${(value) => ask({ [name]: value })} />
     </label>
   `;
-  const boxFor = (column, name, ...texts) =>
-    (query[name] || kind.columns.some((one) => one.name === column)) && box(name, ...texts);
+  const boxFor = (column, name, title) =>
+    (query[name] || kind.columns.some((one) => one.name === column)) && box(name, title);
   const dates = kind.columns.filter(({ type, group }) => type === "date" && group === "field");
 
   const more = html`
-    ${select("date_field", "From and To go by", "The main date", dates.map((one) => [one.name, one.label]))}
-    ${box("currency", "Currency", "EUR")}
-    ${boxFor("governing_law", "governing_law", "Governing law", "New York")}
-    ${boxFor("notice_deadline", "notice_within", "Notice within (days)", "90")}
-    ${boxFor("expiration_date", "expires_within", "Ends within (days)", "90")}
+    ${select(
+      "date_field",
+      "From and To go by",
+      "The main date",
+      dates.map((one) => [one.name, one.label]),
+    )}
+    ${box("currency", "Currency", "e.g. EUR")}
+    ${boxFor("governing_law", "governing_law", "Governing law")}
+    ${boxFor("notice_deadline", "notice_within", "Notice within (days)")}
+    ${boxFor("expiration_date", "expires_within", "Ends within (days)")}
     <${Rules} names=${kind.rules} asked=${query.rule} />
   `;
   return html`
     <div class="filters" role="group" aria-label="Filters">
       ${children}
       ${box("party", "Party or vendor")}
-      ${box("date_from", "From", "3 Apr 2026, Q2 2026")}
-      ${box("date_to", "To", "June 2026, 2026")}
+      ${box("date_from", "From", "e.g. Q2 2026")}
+      ${box("date_to", "To", "e.g. 30 June 2026")}
       ${box("min_amount", "Amount from")}
       ${box("max_amount", "Amount to")}
       ${select("status", "Status", "Any", STATUSES)}

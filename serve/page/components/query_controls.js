@@ -37,7 +37,7 @@ export function AsOf({ asked, shown }) {
   return html`
     <label class="inline">
       As of
-      <${QueryBox} name="as_of" value=${asked ?? shown} type="date" min="1900-01-01" max="2199-12-31" required />
+      <${QueryBox} name="as_of" value=${asked ?? shown} type="date" min="1900-01-01" max="2999-12-31" required />
     </label>
     ${asked && html`<${Button} kind="plain" onClick=${() => ask({ as_of: null })}>Today<//>`}
   `;

@@ -2,19 +2,12 @@ import { Button, IconButton } from "../components/button.js";
 import { href, navigate } from "../core/router.js";
 import { signOut } from "../core/session.js";
 import { useShortcuts } from "../core/shortcuts.js";
-import { html, useLayoutEffect, useRef, useState } from "../core/ui.js";
+import { html, useState } from "../core/ui.js";
 import { HelpSheet } from "./help_sheet.js";
 
 export function Header({ me, tabs, current }) {
   const [showsHelp, setShowsHelp] = useState(false);
   const openHelp = () => setShowsHelp(true);
-
-  // A phone has no room for all the tabs.
-  const nav = useRef();
-  useLayoutEffect(() => {
-    const link = nav.current.querySelector("[aria-current]");
-    if (link) nav.current.scrollLeft = link.offsetLeft - nav.current.clientWidth / 2;
-  }, [current]);
 
   function search() {
     if (current === "search") document.querySelector("main [type=search]").select();
@@ -32,7 +25,7 @@ export function Header({ me, tabs, current }) {
   return html`
     <header class="top">
       <span class="brand">pagemill</span>
-      <nav ref=${nav} aria-label="Screens">${tabs.map(link)}</nav>
+      <nav aria-label="Screens">${tabs.map(link)}</nav>
       <span class="who quiet">${me.tenant} · ${me.role}</span>
       <${IconButton} class="help" icon="keyboard" label="Keyboard shortcuts" shortcut="?" onClick=${openHelp} />
       <${Button} kind="plain" onClick=${signOut}>Sign out<//>

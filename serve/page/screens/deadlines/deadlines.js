@@ -20,13 +20,14 @@ const WINDOWS = [
   { within: 365, title: "A year" },
   { within: undefined, title: "All" },
 ];
-const GROUPS = [
-  { name: "due", title: "Notice due", states: ["notice_due"] },
-  { name: "unknown", title: "Cannot be worked out", states: ["notice_unknown", "end_unknown"] },
-  { name: "ends", title: "Ending without notice", states: ["ends"] },
-  { name: "open", title: "No end found", states: ["open_ended"] },
-  { name: "ended", title: "Ended", states: ["ended"] },
-];
+const GROUPS = {
+  notice_due: "Notice due",
+  notice_unknown: "Deadline cannot be worked out",
+  ends: "Ending without notice",
+  end_unknown: "End cannot be worked out",
+  open_ended: "No end found",
+  ended: "Ended",
+};
 
 export function Deadlines({ query }) {
   const within = query.within === "all" ? undefined : Math.min(countIn(query.within) ?? USUAL_DAYS, LONGEST_DAYS);
@@ -48,7 +49,7 @@ export function Deadlines({ query }) {
       <div class="screen-head">
         <${Choices} label="Look ahead" choices=${WINDOWS.map(choice)} />
         <div class="row">
-          <${QueryBox} name="party" value=${query.party} aria-label="Party" placeholder="Party" size="12" />
+          <${QueryBox} name="party" value=${query.party} aria-label="Party" placeholder="Party" size="8" />
           <${AsOf} asked=${query.as_of} shown=${counts.data?.as_of} />
         </div>
       </div>
@@ -59,10 +60,11 @@ export function Deadlines({ query }) {
 
 function Timeline({ timeline: { as_of, states, held_outside }, asked, linkToAll }) {
   const lastDay = asked.within && addDays(as_of, asked.within);
-  const withCount = (group) => ({ ...group, count: group.states.reduce((sum, state) => sum + states[state], 0) });
-  const groups = GROUPS.map(withCount).filter((group) => group.count > 0);
-  const jump = ({ name, title, count }) => html`
-    <${Button} onClick=${() => document.getElementById(`deadlines-${name}`).focus()}>${title} <b>${formatCount(count)}</b><//>
+  const groups = Object.entries(GROUPS)
+    .map(([state, title]) => ({ state, title, count: states[state] }))
+    .filter((group) => group.count > 0);
+  const jump = ({ state, title, count }) => html`
+    <${Button} onClick=${() => document.getElementById(`deadlines-${state}`).focus()}>${title} <b>${formatCount(count)}</b><//>
   `;
   return html`
     <div class="card stack">
@@ -70,7 +72,7 @@ function Timeline({ timeline: { as_of, states, held_outside }, asked, linkToAll 
       ${groups.length > 1 && html`<div class="row">${groups.map(jump)}</div>`}
       ${held_outside > 0 && html`<${HeldOutside} count=${held_outside} link=${linkToAll} />`}
     </div>
-    ${groups.map((group) => html`<${Group} key=${group.name} ...${group} asked=${asked} lastDay=${lastDay} />`)}
+    ${groups.map((group) => html`<${Group} key=${group.state} ...${group} asked=${asked} lastDay=${lastDay} />`)}
   `;
 }
 
@@ -85,7 +87,7 @@ function verdict({ notice_due, notice_unknown }, lastDay) {
 function HeldOutside({ count, link }) {
   return html`
     <${Notice} tone="warning" action=${html`<a href=${link}>Show all</a>`}>
-      Not listed: ${counted(count, "contract")} with no date in these days, but not yet accepted, so that may be wrong.
+      Not listed: ${counted(count, "contract")} whose dates, as read, lie outside these days but are not yet accepted.
     <//>
   `;
 }

@@ -1,4 +1,4 @@
-// The agreements in some states, the most pressing first. A bar shows the time that each has left.
+// The agreements in one state, the most pressing first. A bar shows the time that each has left.
 import { Badge } from "../../components/badge.js";
 import { Loaded } from "../../components/notice.js";
 import { Pager } from "../../components/pager.js";
@@ -11,10 +11,10 @@ import { dayOf, Doubts, explanation, isDated, timeLeft, toneOf } from "./wording
 
 const PAGE_SIZE = 25;
 
-export function Group({ name, title, states, count, asked, lastDay }) {
+export function Group({ state, title, count, asked, lastDay }) {
   const [page, setPage] = useStateFor(JSON.stringify(asked), () => 1);
-  const lines = useSteady(useApi("deadlines", { ...asked, state: states, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }));
-  const id = `deadlines-${name}`;
+  const lines = useSteady(useApi("deadlines", { ...asked, state, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }));
+  const id = `deadlines-${state}`;
   const draw = ({ as_of, items }) => html`<${Lines} items=${items} asOf=${as_of} lastDay=${lastDay} asked=${asked} />`;
   return html`
     <section class="stack" aria-labelledby=${id} aria-busy=${lines.isStale}>
@@ -47,6 +47,7 @@ function Axis({ first, last }) {
 
 function Line({ line, asOf, days, asked }) {
   const about = [line.title, line.parties.join(", ")].filter(Boolean).join(" · ");
+  const place = { as_of: asked.as_of, field: line.state.startsWith("notice") ? "notice_deadline" : "expiration_date" };
   const left = isDated(line) && `${Math.min(100, (100 * daysBetween(asOf, line.due)) / days)}%`;
   return html`
     <li class="deadline" data-tone=${toneOf(line, asOf)}>
@@ -56,10 +57,10 @@ function Line({ line, asOf, days, asked }) {
       </div>
       <div class="deadline-about">
         <div class="row">
-          <a href=${href(`record/${line.document_id}`, { as_of: asked.as_of, field: "notice_deadline" })}>${line.name}</a>
+          <a href=${href(`record/${line.document_id}`, place)} title=${line.name}>${line.name}</a>
           ${line.doubtful && html`<${Badge} tone="warning">Doubtful<//>`}
         </div>
-        ${about && html`<small class="quiet">${about}</small>`}
+        ${about && html`<small class="quiet" title=${about}>${about}</small>`}
         <small>${explanation(line)}</small>
         <${Doubts} doubts=${line.doubts} />
       </div>

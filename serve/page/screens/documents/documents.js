@@ -16,7 +16,7 @@ const PAGE_SIZE = 50;
 const STATUSES = ["processing", "needs_review", "accepted", "rejected", "failed", "split"];
 
 const nameCell = (entry) => html`
-  <div class="row">
+  <div class="row document-name">
     <a href=${href(`record/${entry.document_id}`)}>${entry.name}</a>
     ${entry.parent_id && html`<span class="quiet">from page ${entry.first_page}</span>`}
     <${DirectionBadge} direction=${entry.direction} />

@@ -9,7 +9,8 @@ import { html, useState } from "../../core/ui.js";
 
 const WHAT_FOLLOWS = {
   amends: "The agreement that it amends goes back to its terms without it.",
-  attached_to: "The document that it is attached to loses the values that it took from it, and is then held for review.",
+  attached_to:
+    "The document that it is attached to loses the values that it took from it, and is then held for review.",
   named_by: "The documents that name it are checked again.",
 };
 

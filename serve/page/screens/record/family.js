@@ -15,7 +15,9 @@ import { MemberUploads } from "./member_uploads.js";
 export function Family({ family, ownId, onChange }) {
   const [isAdding, setAdding] = useState(false);
   const name = (one) =>
-    one.document_id === ownId ? html`<b>${one.name}</b>` : html`<a href=${href(`record/${one.document_id}`)}>${one.name}</a>`;
+    one.document_id === ownId
+      ? html`<b>${one.name}</b>`
+      : html`<a href=${href(`record/${one.document_id}`)}>${one.name}</a>`;
   const member = (one) => html`<${Member} key=${one.document_id} member=${one} onChange=${onChange}>${name(one)}<//>`;
   const list = html`
     <ol class="members">
@@ -68,7 +70,8 @@ function Link({ member, onChange }) {
 
 function Unlink({ member, onChange }) {
   const [isAsking, setAsking] = useState(false);
-  const unlink = () => api(`documents/${member.target_id}/family/${member.document_id}`, { method: "DELETE" }).then(onChange);
+  const unlink = () =>
+    api(`documents/${member.target_id}/family/${member.document_id}`, { method: "DELETE" }).then(onChange);
   const question = html`
     <${Confirm} title=${`Unlink ${member.name}?`} verb="Unlink" onConfirm=${unlink} onClose=${() => setAsking(false)}>
       <p>It stays in the store. The agreement loses all that it took from it, with any review of those values.</p>

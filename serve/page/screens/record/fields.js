@@ -89,7 +89,7 @@ export function Fields({ title, fields, view }) {
   `;
 }
 
-export function Rules({ rules, terms, view }) {
+export function Rules({ rules, view }) {
   const rule = ([name, verdict]) => html`
     <${Line} title=${label(name)} place=${{ field: RULE + name }} subject=${verdict} view=${view}>
       <${AnswerBadge} answer=${verdict.answer} />
@@ -97,10 +97,9 @@ export function Rules({ rules, terms, view }) {
     <//>
   `;
   if (!Object.keys(rules).length) return null;
-  const isAmended = Object.values(terms).some((term) => term.since);
   return html`
     <section class="fields">
-      <h2>${isAmended ? "Rules, before any amendment" : "Rules"}</h2>
+      <h2>Rules</h2>
       ${Object.entries(rules).map(rule)}
     </section>
   `;

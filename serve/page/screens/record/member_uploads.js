@@ -23,7 +23,11 @@ export function MemberUploads({ agreementId, onRead }) {
 
 /** One that was read well is then in the family's list, and needs no notice. */
 function Reading({ file, answer: { document_id, version }, onRead }) {
-  const { data: record, error } = useApi(`documents/${document_id}/extractions/${version}`, {}, { pollWhile: isProcessing });
+  const { data: record, error } = useApi(
+    `documents/${document_id}/extractions/${version}`,
+    {},
+    { pollWhile: isProcessing },
+  );
   const isRead = Boolean(record) && !isProcessing(record);
   useEffect(() => {
     if (!isRead) return;

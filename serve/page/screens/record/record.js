@@ -27,8 +27,8 @@ function OneRecord({ id, query }) {
   const { record, family, direction } = loaded.data;
   // An amendment's family is that of its agreement. Its own record says what it says itself.
   const isAgreement = family?.document_id === id;
-  const terms = isAgreement ? family.terms : {};
-  const inForce = { ...record, fields: { ...record.fields, ...terms } };
+  const { terms = {}, rules } = isAgreement ? family : record;
+  const inForce = { ...record, rules, fields: { ...record.fields, ...terms } };
   const stated = Object.entries(record.fields).filter(([name]) => !(name in terms));
   const documents = [record, ...(family?.members ?? []).filter((member) => !member.suggested)];
   const view = { current: inView(query), direction, documents };
@@ -41,10 +41,10 @@ function OneRecord({ id, query }) {
       ${isAgreement && html`<${NextDeadline} family=${family} />`}
       <${Issues} issues=${record.issues} />
       <${Related} record=${record} family=${family} />
-      ${isAgreement && html`<${Terms} record=${record} family=${family} asOf=${query.as_of} view=${view} />`}
+      ${isAgreement && html`<${Terms} family=${family} asOf=${query.as_of} view=${view} />`}
       ${family && html`<${Family} family=${family} ownId=${id} onChange=${loaded.watch} />`}
       <${Fields} title=${family && "In this document"} fields=${stated} view=${view} />
-      <${Rules} rules=${record.rules} terms=${terms} view=${view} />
+      <${Rules} rules=${rules} view=${view} />
     <//>
   `;
 }

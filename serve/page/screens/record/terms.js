@@ -28,9 +28,8 @@ export function NextDeadline({ family: { deadline, as_of } }) {
   `;
 }
 
-export function Terms({ record, family, asOf, view }) {
-  const first = record.fields.parties?.value?.map((party) => party.name) ?? [];
-  const joined = first.length ? family.deadline.parties.filter((name) => !first.includes(name)) : [];
+export function Terms({ family, asOf, view }) {
+  const { parties } = family.deadline;
   return html`
     <section class="stack terms" aria-label="Terms in force">
       <div class="screen-head">
@@ -38,7 +37,7 @@ export function Terms({ record, family, asOf, view }) {
         <div class="row"><${AsOf} asked=${asOf} shown=${family.as_of} /></div>
       </div>
       ${family.in_force === false && html`<${Notice}>The agreement is not in force on this day.<//>`}
-      ${joined.length > 0 && html`<${Notice}>Parties that its amendments add: ${joined.join(", ")}<//>`}
+      ${parties.length > 0 && html`<p class="related"><span class="quiet">Between</span>${parties.join("; ")}</p>`}
       <${Fields} fields=${Object.entries(family.terms)} view=${view} />
     </section>
   `;

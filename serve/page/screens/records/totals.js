@@ -15,7 +15,7 @@ function Sum({ kind, currency, records, amount, in_review }) {
   const isInReview = Number(in_review) !== 0;
   return html`
     <li class="card total">
-      <small class="quiet">${formatKind(kind)} · ${formatCount(records)}${!currency && " · no currency"}</small>
+      <small class="quiet">${counted(records, formatKind(kind).toLowerCase())}${!currency && ", no currency"}</small>
       <b>${formatMoney(amount, currency)}</b>
       ${isInReview && html`<small class="quiet">${in_review === amount ? "All" : formatMoney(in_review)} in review</small>`}
     </li>

@@ -1,5 +1,5 @@
 import { Badge, DirectionBadge, StatusBadge } from "../../components/badge.js";
-import { formatDate, formatKind } from "../../core/format.js";
+import { formatKind } from "../../core/format.js";
 import { href } from "../../core/router.js";
 import { html } from "../../core/ui.js";
 import { foundQuery } from "../record/found.js";
@@ -11,11 +11,6 @@ function piecesOf({ passage, highlights }) {
   return edges.slice(1).map((end, index) => characters.slice(edges[index], end).join(""));
 }
 
-function Deadline({ term_state, notice_deadline }) {
-  if (term_state === "notice_unknown") return html`<${Badge} tone="warning">Deadline unknown<//>`;
-  return notice_deadline && html`<${Badge}>Notice by ${formatDate(notice_deadline)}<//>`;
-}
-
 export function Hit({ hit }) {
   return html`
     <li class="hit">
@@ -24,7 +19,7 @@ export function Hit({ hit }) {
         <span class="quiet">${formatKind(hit.kind)} · ${hit.page ? `page ${hit.page}` : "in its fields"}</span>
         <${StatusBadge} status=${hit.status} />
         <${DirectionBadge} direction=${hit.direction} />
-        <${Deadline} ...${hit} />
+        ${hit.term_state === "notice_unknown" && html`<${Badge} tone="warning">Deadline unknown<//>`}
       </div>
       <p>${piecesOf(hit).map((piece, index) => (index % 2 ? html`<mark>${piece}</mark>` : piece))}</p>
     </li>
