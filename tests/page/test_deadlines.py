@@ -52,3 +52,14 @@ def test_the_next_90_days_show_what_has_renewed_was_amended_is_in_doubt_or_is_un
 
     due.get_by_role("link").click()
     expect(tab.get_by_role("region", name="Next deadline")).to_contain_text("Give notice by 30 Sept 2030")
+
+
+def test_a_long_group_has_pages_and_back_returns_to_the_same_one(api, visit, user):
+    publish(Catalog(api.storage, user.tenant), *(agreement(f"due-{number}.pdf", **RENEWING) for number in range(26)))
+    tab = visit("deadlines?as_of=2030-07-15")
+    tab.get_by_role("button", name="Next").click()
+    expect(group(tab, "Notice due")).to_have_count(1)
+    group(tab, "Notice due").get_by_role("link").click()
+    tab.go_back()
+
+    expect(tab.get_by_text("Page 2 of 2")).to_be_visible()

@@ -88,12 +88,15 @@ def test_a_stored_exhibit_completes_its_agreement_and_its_deletion_takes_its_tex
     expect(tab.get_by_role("link", name="Review this record")).to_have_attribute("href", f"#review/{base}")
 
 
-def test_an_amendment_that_cannot_be_read_says_so(visit, user):
+def test_an_amendment_that_cannot_be_read_or_is_the_agreement_itself_says_so(visit, user):
     tab = visit(f"record/{user.upload(BASE)['document_id']}")
     tab.get_by_role("button", name="Add", exact=True).click()
     choose(tab, "broken.pdf", b"%PDF-1.7 no")
-
     expect(tab.get_by_role("alert")).to_contain_text("broken.pdf could not be read.")
+
+    tab.get_by_role("button", name="Add", exact=True).click()
+    choose(tab, "same.pdf", BASE)
+    expect(tab.get_by_text("same.pdf is the agreement itself.")).to_be_visible()
 
 
 def test_a_part_is_deleted_with_its_file(visit, user):

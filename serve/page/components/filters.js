@@ -57,7 +57,7 @@ export function Filters({ query, kind, children }) {
       ${children}
       ${box("party", "Party or vendor")}
       ${box("date_from", "From", "e.g. Q2 2026")}
-      ${box("date_to", "To", "e.g. 30 June 2026")}
+      ${box("date_to", "To", "e.g. June 2026")}
       ${box("min_amount", "Amount from")}
       ${box("max_amount", "Amount to")}
       ${select("status", "Status", "Any", STATUSES)}

@@ -1,4 +1,5 @@
-// `#deadlines`. Its query holds the days that it looks ahead, `within`, the day `as_of` which, and a `party`.
+// `#deadlines`. Its query holds the days that it looks ahead, `within`, the day `as_of` which, a `party`,
+// and the `page` of one `group`.
 import { Button } from "../../components/button.js";
 import { Choices } from "../../components/choices.js";
 import { Download } from "../../components/download.js";
@@ -41,7 +42,7 @@ export function Deadlines({ query }) {
   `;
   const draw = (timeline) => html`
     <div class="stack timeline" aria-busy=${counts.isStale}>
-      <${Timeline} timeline=${timeline} asked=${asked} linkToAll=${linkTo(undefined)} />
+      <${Timeline} timeline=${timeline} query=${query} asked=${asked} linkToAll=${linkTo(undefined)} />
     </div>
   `;
   return html`
@@ -58,10 +59,11 @@ export function Deadlines({ query }) {
   `;
 }
 
-function Timeline({ timeline: { as_of, states, held_outside }, asked, linkToAll }) {
+function Timeline({ timeline: { as_of, states, held_outside }, query, asked, linkToAll }) {
   const lastDay = asked.within && addDays(as_of, asked.within);
+  const pageOf = (state) => (state === query.group && countIn(query.page)) || 1;
   const groups = Object.entries(GROUPS)
-    .map(([state, title]) => ({ state, title, count: states[state] }))
+    .map(([state, title]) => ({ state, title, count: states[state], page: pageOf(state) }))
     .filter((group) => group.count > 0);
   const jump = ({ state, title, count }) => html`
     <${Button} onClick=${() => document.getElementById(`deadlines-${state}`).focus()}>${title} <b>${formatCount(count)}</b><//>

@@ -4,23 +4,22 @@ import { Loaded } from "../../components/notice.js";
 import { Pager } from "../../components/pager.js";
 import { addDays, daysBetween, formatCount, formatDate } from "../../core/format.js";
 import { useApi, useSteady } from "../../core/loading.js";
-import { href } from "../../core/router.js";
-import { useStateFor } from "../../core/state.js";
+import { href, setQuery } from "../../core/router.js";
 import { html } from "../../core/ui.js";
 import { dayOf, Doubts, explanation, isDated, timeLeft, toneOf } from "./wording.js";
 
 const PAGE_SIZE = 25;
 
-export function Group({ state, title, count, asked, lastDay }) {
-  const [page, setPage] = useStateFor(JSON.stringify(asked), () => 1);
+export function Group({ state, title, count, page, asked, lastDay }) {
   const lines = useSteady(useApi("deadlines", { ...asked, state, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }));
+  const onPage = (page) => setQuery({ group: state, page });
   const id = `deadlines-${state}`;
   const draw = ({ as_of, items }) => html`<${Lines} items=${items} asOf=${as_of} lastDay=${lastDay} asked=${asked} />`;
   return html`
     <section class="stack" aria-labelledby=${id} aria-busy=${lines.isStale}>
       <h2 id=${id} tabindex="-1">${title} <span class="quiet">${formatCount(count)}</span></h2>
       <${Loaded} from=${lines}>${draw}<//>
-      <${Pager} label=${`Pages of: ${title}`} page=${page} size=${PAGE_SIZE} total=${count} onPage=${setPage} />
+      <${Pager} label=${`Pages of: ${title}`} page=${page} size=${PAGE_SIZE} total=${count} onPage=${onPage} />
     </section>
   `;
 }

@@ -13,12 +13,18 @@ const isProcessing = (record) => record.status === "processing";
 export function MemberUploads({ agreementId, onRead }) {
   function outcome(one) {
     if (one.status === "failed") return html`<${FailedUpload} key=${one.requestId} ...${one} />`;
+    if (one.answer?.document_id === agreementId) return html`<${Itself} key=${one.requestId} file=${one.file} />`;
     if (one.status === "sent") return html`<${Reading} key=${one.requestId} ...${one} onRead=${onRead} />`;
     return html`<${Notice} key=${one.requestId} tone="info">Uploading ${one.file.name}.<//>`;
   }
 
   const own = useShared(uploads).filter((one) => one.belongs?.agreementId === agreementId);
   return html`<div class="stack upload-outcomes" aria-live="polite">${own.map(outcome)}</div>`;
+}
+
+function Itself({ file }) {
+  const dismiss = html`<${Dismiss} file=${file} />`;
+  return html`<${Notice} tone="warning" action=${dismiss}>${file.name} is the agreement itself. Nothing was added.<//>`;
 }
 
 /** One that was read well is then in the family's list, and needs no notice. */
