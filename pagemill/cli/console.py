@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_json
 from rich import box, progress
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from pagemill.pipeline.doctypes.registry import type_of
@@ -53,7 +53,7 @@ def print_line(text: str, style: str | None = None) -> None:
 
 
 def print_table(columns: list[str], rows: list[list[object]]) -> None:
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(*(Column(title, overflow="fold") for title in columns), box=box.SIMPLE_HEAD, pad_edge=False)
     for row in rows:
         table.add_row(*map(_plain, row))
     _out.print(table)
