@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import holidays
 import pytest
 
-from pagemill.pipeline.doctypes.contract.family import schedule_of
+from pagemill.pipeline.doctypes.contract.document_type import Contract
 from pagemill.pipeline.text.deadlines.outlook import outlook_on
 from pagemill.pipeline.text.deadlines.working_days import Calendar
 from pagemill.pipeline.text.languages import common
@@ -126,7 +126,7 @@ def test_deadlines_agree_with_a_count_day_by_day_through_renewals_and_amendments
         assert (found.deadline.notice_deadline, found.deadline.term_end) == diary.next_deadline(as_of)
         assert found.terms["notice_deadline"].value == str(found.deadline.notice_deadline)
         assert found.deadline.safe_date <= found.deadline.notice_deadline
-        schedule = schedule_of(base, Family([LinkedRecord(one, "amends", "") for one in amendments]))
+        schedule = Contract().schedule(base, Family([LinkedRecord(one, "amends", "") for one in amendments]))
         outlook = outlook_on(schedule, as_of)
         assert outlook_on(schedule, outlook.until) == outlook == outlook_on(schedule, max(start, outlook.since))
 
@@ -199,7 +199,7 @@ def test_a_contract_without_a_deadline_says_why(values, state, words):
     ("values", "amendment", "words"),
     [
         ({"status": "needs_review"}, None, "held for review"),
-        ({"renewal_term": ("P1Y", "P2Y")}, None, "renewal_term may be P1Y or P2Y"),
+        ({"renewal_term": ("P1Y", "P2Y")}, None, "renewal term may be 1 year or 2 years"),
         ({"renewal_notice": ("9 working days",)}, None, "holidays of its place are not known"),
         ({}, {"status": "needs_review", "effective_date": "2022-01-01", "extension": "P1Y"}, "a.pdf is not accepted"),
         ({}, {"extension": "P1Y"}, "not known when a.pdf takes effect"),
