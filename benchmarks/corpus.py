@@ -13,6 +13,7 @@ import numpy as np
 import pymupdf
 
 from benchmarks import sets
+from examples.billing import Invoice
 from pagemill.models.fields.training.holdout import is_held_out
 
 SCANS = {"office": ((71, 40), (30, 12)), "bilevel": ((12, 8), (12, 8)), "poor": ((12, 8), (12, 8))}  # documents, pages
@@ -148,6 +149,14 @@ class Corpus:
                 (folder / f"{number}.pdf").write_bytes(path.read_bytes() + f"\n%{number}\n".encode())
 
         return self._made(f"bills-{files}", make)
+
+    def made_invoices(self, files: int) -> list[Path]:
+        def make(folder: Path) -> None:
+            folder.mkdir()
+            for number in range(files):
+                Invoice(number).pdf().save(folder / f"{number}.pdf")
+
+        return sorted(self._made(f"made-bills-{files}", make).iterdir())
 
     @cached_property
     def _native_files(self) -> list[tuple[Path, int]]:

@@ -26,7 +26,7 @@ from sqlalchemy import Connection, select
 
 import pagemill
 from examples.billing import Invoice
-from pagemill.cluster.pools import InProcess
+from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.publishing import entry_for
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store import tables

@@ -30,7 +30,7 @@ class Connection:
         self._address = address
         self._added = {name: value for name, value in _QUIET.items() if name not in os.environ}
         os.environ.update(self._added)
-        self._is_callers = "ray" in sys.modules and sys.modules["ray"].is_initialized()
+        self._is_callers = is_ray_running()
         self._local = None if address or self._is_callers else LocalRay({**ONE_THREAD, **os.environ})
         self._lock = threading.Lock()
         self._has_joined = False
@@ -70,6 +70,11 @@ class Connection:
                 self._local.stop()
             for name in self._added:
                 os.environ.pop(name, None)
+
+
+def is_ray_running() -> bool:
+    """In this process. It does not import Ray."""
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 
 @contextmanager

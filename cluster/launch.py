@@ -78,10 +78,11 @@ class JobLauncher:
         if Path(name).is_file():
             (file,) = files_in([name], self._storage.files.location)
             try:
-                kept = keep_original(file.uri, self._tenant, self._worker.config.settings.limits, self._storage.files)
+                limits = self._worker.config.settings.limits
+                kept = keep_original(file.uri, self._tenant, limits, self._storage.files).document
             except UnreadableError as error:
                 raise UsageError(error.code, f"{name}: {error}") from error
-            with self._storage.transaction() as tx:
+            with self._catalog.transaction() as tx:
                 stored = tx.documents.get_or_add(kept, self._tenant)
             if not stored.record.revision:
                 self.ingest(file.uri, [file], schema, metadata, [], placement)

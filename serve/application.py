@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from ray import serve
 
 from pagemill.cluster.capacity import Machines
-from pagemill.cluster.served import DEPLOYMENTS, ServedPools
+from pagemill.cluster.served import EXTRACTION, OCR, ServedPools
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import Storage, location_of, open_storage
 from pagemill.pipeline.types.logs import level_for, log_to_stderr, replay
@@ -21,7 +21,7 @@ from pagemill.serve.service import Service
 def app_for(config: WorkerConfig, storage: Storage, machines: Machines, application: str) -> FastAPI:
     """The API, over the deployments of a Serve application."""
     handle = partial(serve.get_deployment_handle, app_name=application, _check_exists=False)
-    handles = {name: handle(name) for name in (*DEPLOYMENTS.values(), "language_model")}
+    handles = {name: handle(name) for name in (EXTRACTION, OCR, "language_model")}
 
     def ask(deployment: str, method: str, *arguments: Any) -> Any:
         answer = getattr(handles[deployment], method).remote(*arguments).result()
@@ -30,9 +30,7 @@ def app_for(config: WorkerConfig, storage: Storage, machines: Machines, applicat
         replay(answer.logs)
         return answer.answer
 
-    pools = partial(
-        ServedPools, {pool: handles[name] for pool, name in DEPLOYMENTS.items()}, sizes_for(config, machines)
-    )
+    pools = partial(ServedPools, handles, config, sizes_for(config, machines))
     return create_app(Service(config, storage, pools, ask))
 
 

@@ -110,6 +110,9 @@ def accept(
     with catalog.transaction() as tx:
         if answer := _first_answer(tx, tenant, upload.request_id):
             return answer
+        for sent, document in [(file, kept), *zip(attached, kept_attachments, strict=True)]:
+            if not _files(service).has_original(document):  # the same bytes have just been deleted as a document
+                _keep(service, tenant, sent)
 
         def enqueue(document: Document, uri: str, wanted: Schema, own_links: list[Link]) -> None:
             tx.documents.add_arrival(document, uri, upload.metadata)
@@ -135,10 +138,13 @@ def accept(
     return Accepted(document_id=document.document_id, version=document.version)
 
 
+def _files(service: Service) -> Files:
+    return Files(service.config.store, min(service.settings.limits.outage_seconds, OUTAGE_SECONDS))
+
+
 def _keep(service: Service, tenant: str, sent: Sent) -> Document:
-    limits = service.settings.limits
-    files = Files(service.config.store, min(limits.outage_seconds, OUTAGE_SECONDS))
-    return files.keep_original(tenant, name_in(sent.uri), sent.opened, limits.file_bytes)
+    max_bytes = service.settings.limits.file_bytes
+    return _files(service).keep_original(tenant, name_in(sent.uri), sent.opened, max_bytes).document
 
 
 def _first_answer(tx: Transaction, tenant: str, request_id: str | None) -> Accepted | None:

@@ -87,6 +87,16 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
+    def cpu_seconds(self):
+        """Of its processes, running or ended."""
+        server = psutil.Process(int(Path(self._folder, "postmaster.pid").read_text().split()[0]))
+        while True:
+            with suppress(psutil.NoSuchProcess):  # one has ended meanwhile, so count again
+                ended = server.cpu_times()
+                running = [child.cpu_times() for child in server.children()]
+                if ended == server.cpu_times():
+                    return ended.children_user + ended.children_system + sum(one.user + one.system for one in running)
+
     def new_database(self):
         import psycopg
 

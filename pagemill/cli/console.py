@@ -76,7 +76,7 @@ def print_json(value: object) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Callable[["Summary"], None]]:
     """A bar on a terminal, and a line now and then in a log."""
-    columns = progress.BarColumn(), progress.TextColumn("{task.description}"), progress.TimeRemainingColumn()
+    columns = progress.BarColumn(), progress.TextColumn("{task.description}")
     with progress.Progress(
         *columns, console=_err, transient=True, refresh_per_second=4, disable=not _err.is_terminal
     ) as bar:
@@ -87,11 +87,13 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
             nonlocal logged
             done = summary.pages.total()
             total = max(summary.pages_projected, 1)
-            rate = bar.tasks[0].speed or 0
-            bar.update(task, completed=done, total=total, description=f"{done:,}/{total:,} pages, {rate:,.1f} pages/s")
+            rate = done / (time.monotonic() - summary.started)  # Rich forgets its own whenever the total changes
+            left = f", {(total - done) / rate:,.0f} s left" if rate else ""
+            description = f"{done:,}/{total:,} pages, {rate:,.1f} pages/s{left}"
+            bar.update(task, completed=done, total=total, description=description)
             if not _err.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
                 logged = time.monotonic()
-                _err.print(f"{bar.tasks[0].description}, {(total - done) / rate:,.0f} s left")
+                _err.print(description)
 
         yield update
 

@@ -135,14 +135,17 @@ class DocumentType:
         return usual_facets(record)._replace(direction=self.direction(record))
 
     def duplicates(self, record: NewRecord, history: History) -> Iterable[Duplicate]:
-        """The tenant's other records that this one repeats, earliest first. It runs under the write lock."""
+        """The tenant's other records that this one repeats, earliest first.
+
+        No other writer publishes one with its `amount` or its `duplicate_key` meanwhile.
+        """
         if record.facets.duplicate_key is None:
             return ()
         same = history.with_key(self.name, record.facets.duplicate_key)
         return [Duplicate(other.document.document_id, "has the same identifying values") for other in same]
 
     def check_history(self, record: NewRecord, history: History, vendors: Vendors | None) -> Iterable[Issue]:
-        """What else the tenant's other records say against a newly extracted one. It runs under the write lock."""
+        """What else the tenant's other records say against a newly extracted one, as it is published."""
         return ()
 
     def keys(self, record: Record) -> Keys:
@@ -152,7 +155,7 @@ class DocumentType:
     def cross_check(self, own: Related, history: History, policy: Policy) -> CrossCheck:
         """Which records this one names, and what they say against it.
 
-        It runs under the write lock: when the record is published, and again whenever a record with a key that it
+        It runs with its keys locked: when the record is published, and again whenever a record with a key that it
         names arrives, changes or goes.
         """
         return CrossCheck()

@@ -4,7 +4,9 @@ A subset font seldom says what its glyphs are, and all figures are equally wide.
 classifier says how likely each is to be the character that the map takes it for.
 """
 
+import hashlib
 import string
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import compress
@@ -32,6 +34,7 @@ STANDARD_ORDER = 29  # most TrueType fonts number their glyphs by ASCII, less th
 FIRST_OTHER_SCRIPT = "\u0370"  # Greek and Cyrillic letters look like ours, and OCR could not read them anyway
 _UNPAINTED = 3  # the type of a span
 _UNMISTAKABLE = [class_of(text) for text in FIGURES + LIGATURES]
+_SOUND_FONTS = deque[bytes](maxlen=256)  # lately judged: one sender's files tend to embed the same fonts
 
 
 class Verdict(NamedTuple):
@@ -123,8 +126,22 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
     if not unproven and not loaded.is_embedded:
         return Verdict()
     first_look = [claim for claim in claims if claim in unproven or _is_sampled(claim)]
+    can_be_known = loaded.is_embedded and handle.buffer and not asks_own_table
+    identity = _identity(loaded.font, first_look) if can_be_known else None
+    if identity in _SOUND_FONTS:
+        return Verdict()
     verdict = _judge_claims(loaded.font, first_look, asks_own_table)
-    return _judge_claims(loaded.font, claims, asks_own_table) if verdict.wrong else verdict
+    if verdict.wrong:
+        return _judge_claims(loaded.font, claims, asks_own_table)
+    if identity:
+        _SOUND_FONTS.append(identity)
+    return verdict
+
+
+def _identity(font: mupdf.FzFont, claims: list[Claim]) -> bytes:
+    digest = hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(font.m_internal.buffer, 0))
+    digest.update(repr(claims).encode())
+    return digest.digest()
 
 
 def _is_sampled(claim: Claim) -> bool:

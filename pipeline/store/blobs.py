@@ -1,18 +1,19 @@
 """Where a store's files lie: in a folder, or under an S3 prefix. A file is either whole or absent."""
 
+import hashlib
 import os
-import shutil
 import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
 from io import BufferedRandom
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from tempfile import TemporaryDirectory, gettempdir
+from typing import IO, NamedTuple
 
+from filelock import FileLock
 from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
@@ -45,6 +46,12 @@ class Blobs(ABC):
         with self._asking_for(name):
             return self._filesystem.cat_file(self._location(name))
 
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        """To read parts of a large file."""
+        with self._asking_for(name), self._filesystem.open(self._location(name), "rb", cache_type="none") as file:
+            yield file
+
     def _asking_for(self, name: str) -> AbstractContextManager[None]:
         return s3.checking_access(self._location(name)) if s3.is_uri(self._root) else nullcontext()
 
@@ -61,6 +68,10 @@ class Blobs(ABC):
 
     @abstractmethod
     def adopt(self, name: str, scratch: Path) -> None: ...
+
+    @abstractmethod
+    def names(self, prefix: str) -> list[str]:
+        """Of the files whose names start so."""
 
     @abstractmethod
     def delete(self, prefix: str) -> None:
@@ -89,14 +100,18 @@ class Folder(Blobs):
             os.fsync(file.fileno())
         scratch.replace(self._new(name))
 
+    def names(self, prefix: str) -> list[str]:
+        return [str(path.relative_to(self._root)) for path in Path(self._root).glob(f"{prefix}*")]
+
     def delete(self, prefix: str) -> None:
         for path in Path(self._root).glob(f"{prefix}*"):
             path.unlink(missing_ok=True)
 
     def _new(self, name: str) -> Path:
         """Its folders are made, but never the store's own: one that is gone must not start again, empty."""
-        for folder in reversed(Path(name).parents[:-1]):
-            self.local(str(folder)).mkdir(exist_ok=True)
+        if not os.path.isdir(os.path.dirname(self._location(name))):
+            for folder in reversed(Path(name).parents[:-1]):
+                self.local(str(folder)).mkdir(exist_ok=True)
         return self.local(name)
 
 
@@ -106,12 +121,16 @@ class _Copy(NamedTuple):
 
 
 class Bucket(Blobs):
-    """Parsers want a file, so the latest originals are cached on this machine."""
+    """Parsers want a file, so the latest originals are cached on this machine.
+
+    Each process has a folder of its own, which goes with it, and links there what another has already fetched.
+    """
 
     def __init__(self, root: str) -> None:
         super().__init__(root)
         self._cache: dict[str, _Copy] = {}
         self._lock = threading.Lock()
+        self._family = f"pagemill-{os.getuid()}-{_digest(self._root)}-"  # the start of those folders' names
 
     def write(self, name: str, content: bytes) -> None:
         with self._asking_for(name):
@@ -121,12 +140,11 @@ class Bucket(Blobs):
         if name not in self._cache or not self._cache[name].path.exists():  # temp folders get cleaned
             copy = self.scratch()
             try:
-                with self._asking_for(name):
-                    s3.download(self._location(name), copy)
-            except BaseException:
+                with FileLock(Path(gettempdir()) / f"pagemill-{os.getuid()}-{_digest(name)[0]}.lock"):
+                    self._fetch(name, copy)
+                    self._add_to_cache(name, copy)
+            finally:
                 copy.unlink(missing_ok=True)  # it may be what fills the disk
-                raise
-            self._add_to_cache(name, copy)
         return self._cache[name].path
 
     def scratch(self) -> Path:
@@ -137,9 +155,10 @@ class Bucket(Blobs):
     def adopt(self, name: str, scratch: Path) -> None:
         with self._asking_for(name):
             self._filesystem.put_file(str(scratch), self._location(name))
-        copy = self.scratch()
-        shutil.move(scratch, copy)
-        self._add_to_cache(name, copy)
+        self._add_to_cache(name, scratch)
+
+    def names(self, prefix: str) -> list[str]:
+        return [uri.removeprefix(f"{self._root}/") for uri, _ in s3.listing(self._location(prefix))]
 
     def delete(self, prefix: str) -> None:
         for uri, _ in list(s3.listing(self._location(prefix))):
@@ -149,11 +168,21 @@ class Bucket(Blobs):
                 if name.startswith(prefix):
                     self._evict(name)
 
-    def _add_to_cache(self, name: str, path: Path) -> None:
+    def _fetch(self, name: str, copy: Path) -> None:
+        for fetched in Path(gettempdir()).glob(f"{self._family}*/{_digest(name)}"):
+            with suppress(FileNotFoundError):  # it has just been evicted
+                if fetched.parent.lstat().st_uid == os.getuid():  # anyone can make a folder there
+                    os.link(fetched, copy)
+                    return
+        with self._asking_for(name):
+            s3.download(self._location(name), copy)
+
+    def _add_to_cache(self, name: str, scratch: Path) -> None:
         with self._lock:
             while len(self._cache) > CACHE_FILES or sum(copy.size for copy in self._cache.values()) > CACHE_BYTES:
                 oldest = next(iter(self._cache))
                 self._evict(oldest)
+            path = scratch.replace(scratch.with_name(_digest(name)))
             self._cache[name] = _Copy(path, path.stat().st_size)
 
     def _evict(self, name: str) -> None:
@@ -161,7 +190,11 @@ class Bucket(Blobs):
 
     @cached_property
     def _cache_folder(self) -> TemporaryDirectory[str]:
-        return TemporaryDirectory(prefix="pagemill-")
+        return TemporaryDirectory(prefix=self._family)
+
+
+def _digest(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:24]
 
 
 @contextmanager

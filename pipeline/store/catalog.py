@@ -63,7 +63,7 @@ class Catalog:
         self.of_tenant_by_id = documents.c.tenant.concat("") == tenant  # keeps the planner on the index of ids
 
     def transaction(self) -> AbstractContextManager[Transaction]:
-        return self.storage.transaction()
+        return self.storage.transaction(self.tenant)
 
     def reading(self) -> AbstractContextManager[Transaction]:
         return self.storage.reading()

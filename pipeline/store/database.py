@@ -1,8 +1,8 @@
 """Open a store's catalog, and bring it up to this release's format."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -31,10 +31,14 @@ class Storage(NamedTuple):
     files: Files
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        """It holds the write lock from its start, so what it reads is still true when it writes."""
-        with writing(self.engine) as connection:
+    def transaction(self, tenant: str | None = None, keys: Collection[str] | None = None) -> Iterator[Transaction]:
+        """It locks the store, a tenant or some of its keys at its start, so what it reads is true when it writes."""
+        with writing(self.engine, tenant, keys) as connection:
             yield Transaction(connection)
+
+    def queueing(self) -> AbstractContextManager[Transaction]:
+        """For a job's own rows, which need no tenant's lock."""
+        return self.transaction(tenant="", keys=())
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:

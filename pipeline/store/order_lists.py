@@ -11,6 +11,9 @@ class OrderLists:
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
 
+    def exists(self, tenant: str) -> bool:
+        return bool(self._execute(select(listed_orders.c.key).filter_by(tenant=tenant).limit(1)).first())
+
     def replace(self, tenant: str, bodies: Mapping[str, str]) -> list[str]:
         """`bodies` are lists of orders in JSON, by key. Returns the keys whose orders are new or have changed."""
         before = {row.key: row.body for row in self._execute(select(listed_orders).filter_by(tenant=tenant))}

@@ -131,6 +131,7 @@ arrivals = Table(
     Column("container_key", String),
     Index("arrivals_by_container", "container_key"),
     Index("arrivals_by_file", "file_key"),
+    Index("arrivals_by_uri", "uri", postgresql_using="hash"),
     sqlite_autoincrement=True,
 )
 
@@ -143,6 +144,26 @@ pages = Table(
     Column("route", String, nullable=False),
     Column("poor", Boolean, nullable=False),
     Column("piece", String, nullable=False),
+)
+
+# Each piece that holds pages of a file, even pages that `pages` no longer names or never did.
+piece_contents = Table(
+    "piece_contents",
+    metadata,
+    Column("file_key", String, nullable=False),
+    Column("piece", String, nullable=False),
+    Index("piece_contents_by_file", "file_key"),
+    Index("piece_contents_by_piece", "piece"),
+)
+
+# The number of a tenant's last deletion of a file key that starts so. It names no document, and yet a driver sees
+# from it whether a file may have gone since a worker wrote it.
+deletions = Table(
+    "deletions",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("key_start", String, primary_key=True),
+    Column("number", BigInteger, nullable=False),
 )
 
 records = Table(
@@ -244,10 +265,18 @@ inputs = Table(
     Column("document_id", String),
     Column("version", Integer),
     Column("cause", String),
+    Column("driver_id", String),  # that has leased it
     Index("inputs_by_document", "document_id"),
     Index("inputs_by_state", "job_id", "state", "id"),
     Index("inputs_one_of_each", "job_id", "uri", "stamp", unique=True),
     sqlite_autoincrement=True,
+)
+
+drivers = Table(
+    "drivers",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("seen_at", UtcDateTime, nullable=False),
 )
 
 requests = Table(

@@ -91,16 +91,18 @@ class Prices(Strict):
 class Rates(Strict):
     """Seconds of one core, for a page unless it says otherwise. `pagemill plan --sample` measures your own."""
 
-    intake: NonNegativeFloat = 0.005  # for a file
-    native: PositiveFloat = 0.0055
+    intake: NonNegativeFloat = 0.003  # for a file
+    native: PositiveFloat = 0.006
     ocr: PositiveFloat = 0.25
     careful: NonNegativeFloat = 0.03  # for a scanned page, on average
     vision: NonNegativeFloat = 0
-    extraction: NonNegativeFloat = 0.004
-    driver: PositiveFloat = 0.0003
+    extraction: NonNegativeFloat = 0.009
+    driver: PositiveFloat = 0.00008
+    publishing: NonNegativeFloat = 0.0005  # of the driver, for a file
+    catalog: NonNegativeFloat = 0.001  # of the database, while the driver waits
     gpu: PositiveFloat = 0.0025  # of one GPU for a scanned page: an aim, not a measurement
     gpu_feeding: PositiveFloat = 0.04  # and of a core beside it
-    start: NonNegativeFloat = 10  # for a job, whatever its size
+    start: NonNegativeFloat = 6  # for a job, whatever its size
 
 
 class Tenant(Strict):

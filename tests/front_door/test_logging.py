@@ -50,7 +50,7 @@ def test_a_job_is_silent_by_default_and_with_v_logs_by_id(command, secret, store
     document_id = Store(store).record(secret.name).document_id
 
     assert f"INFO pagemill.cluster.driver: Job 1: document {document_id} is done" in verbose.stderr
-    assert "input 1: extracting" in verbose.stderr
+    assert "input 1: admitting" in verbose.stderr
     assert "zyzzyva" not in verbose.stderr.lower()
     assert verbose.stdout == ""
     assert "INFO" not in quiet.stderr

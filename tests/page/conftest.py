@@ -16,7 +16,7 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from pagemill import Settings
-from pagemill.cluster.pools import InProcess
+from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import open_storage
 from pagemill.serve.api import create_app

@@ -1,3 +1,4 @@
+import io
 import sqlite3
 import stat
 
@@ -46,7 +47,10 @@ def test_what_is_no_store_of_this_release_is_refused_by_name(store):
 def test_pages_come_back_from_parquet_as_they_were():
     pages = [*read(make.scanned(make.typeset(make.SUPPLY))), Page(3, "failed", "ocr", "timeout", detail="slow")]
 
-    for before, after in zip(pages, page_files.decode(page_files.encode(pages).to_pybytes()), strict=True):
+    of_three_files = {page_files.PageKey(key, page.number): page for key in "abc" for page in pages}
+    file = io.BytesIO(page_files.encode(of_three_files))
+    decoded = page_files.decode(file, "b", {page.number for page in pages}, reader=None, text_only=False)
+    for before, after in zip(pages, decoded, strict=True):
         assert (after.coverage(), after.text, after.blocks, after.angle) == (
             before.coverage(),
             before.text,

@@ -1,5 +1,6 @@
 """Tables in the styles that reports use, and what only looks like one."""
 
+import io
 import re
 
 import pymupdf
@@ -8,7 +9,7 @@ import pytest
 from examples.make import pdf_of, scan_of, scanned
 from pagemill.pipeline.export.markdown import markdown
 from pagemill.pipeline.export.rows import page_row
-from pagemill.pipeline.store.page_files import decode, encode
+from pagemill.pipeline.store.page_files import PageKey, decode, encode
 from pagemill.pipeline.types.document import Document
 from tests.documents import SENTENCES, read, words, write
 from tests.tables import ABOVE, BESIDE, STYLES, draw_table, expected
@@ -48,6 +49,11 @@ GROUPED = [
     [ABOVE, "Tape", "18"],
     ["All sites together", BESIDE, "327"],
 ]
+
+
+def through_parquet(pages):
+    file = io.BytesIO(encode({PageKey("file", page.number): page for page in pages}))
+    return decode(file, "file", {page.number for page in pages}, reader=None, text_only=False)
 
 
 def new_page():
@@ -277,7 +283,7 @@ def test_sections_in_two_columns_keep_their_order_past_a_space_in_both(skew):
 
 
 def test_spans_are_stored_and_exported():
-    (page,) = decode(encode(read(report(FIGURES, FIGURE_WIDTHS, "grid", header_rows=2))).to_pybytes())
+    (page,) = through_parquet(read(report(FIGURES, FIGURE_WIDTHS, "grid", header_rows=2)))
     (table,) = page_row(Document("report.pdf", "report.pdf", "", "pdf", 1), page)["tables"]
 
     assert (table["rows"], table["header_rows"]) == (expected(FIGURES)[0], 2)

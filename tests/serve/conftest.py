@@ -7,7 +7,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from pagemill import Settings
-from pagemill.cluster.pools import InProcess
+from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token

@@ -80,7 +80,7 @@ def test_a_repeated_request_id_gets_the_first_answer(user):
 
 def test_a_full_queue_answers_429_and_loses_nothing_that_it_accepted(api, user, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(dispatcher.Driver, "_waiting", lambda *_: [])
+        patch.setattr(dispatcher.Driver, "_take_inputs", lambda driver: False)
         responses = [user.send(from_text(f"text {number}"), document_family="none") for number in range(6)]
         assert (
             user.get("/documents/{document_id}/extractions/1".format(**responses[0].json()))["status"] == "processing"

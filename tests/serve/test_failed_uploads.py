@@ -14,7 +14,7 @@ import requests
 import uvicorn
 
 from pagemill import Settings
-from pagemill.cluster.pools import InProcess
+from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.database import open_storage

@@ -6,7 +6,6 @@ import pytest
 from examples.billing import Invoice
 from pagemill import Settings, Store
 from pagemill.pipeline.jobs.tasks import Admit, Read, WorkerConfig
-from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.serve.hosting import ModelWorker
 from pagemill.serve.pictures import Pictures
@@ -34,8 +33,8 @@ def test_the_services_own_vendor_list_is_the_default_tenants(store):
 def test_a_password_opens_only_its_own_tenants_files(store, locked):
     store.mkdir()
     host, tenants = ModelWorker(WorkerConfig.of(str(store), SETTINGS)), ["default", "other", "acme", "other"]
-    admitted = host.run([Admit(Input(0, locked.as_uri(), tenant, "auto")) for tenant in tenants]).results
-    read = host.run([Read(admitted[0].document, (1,), False, tenant) for tenant in tenants]).results
+    admitted = [one.result for one in host.run([Admit(0, locked.as_uri(), tenant) for tenant in tenants])]
+    read = [one.result for one in host.run([Read(admitted[0].document, (1,), False, tenant) for tenant in tenants])]
     words = [host.words(locked.read_bytes(), 1, tenant) for tenant in tenants]
     host.readers.close()
 
