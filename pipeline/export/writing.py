@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any, BinaryIO, Literal
 
 from pagemill.pipeline.doctypes.registry import item_lists
+from pagemill.pipeline.export import parquet, sheets, spreadsheets
 from pagemill.pipeline.export import rows as export
-from pagemill.pipeline.export import sheets, spreadsheets
 from pagemill.pipeline.export.cells import flat_cell, readable_cell
 from pagemill.pipeline.export.chunks import chunks_of
 from pagemill.pipeline.export.labels import labels_of
@@ -50,7 +50,7 @@ def write(catalog: Catalog, what: What, format: Format, everything: bool, file: 
         case "pages", "jsonl":
             return export.write_jsonl(page_rows(catalog, filters), file)
         case "pages", "parquet":
-            return export.write_parquet(page_rows(catalog, filters), export.PAGE_COLUMNS, file)
+            return parquet.write_parquet(page_rows(catalog, filters), parquet.PAGE_COLUMNS, file)
         case "pages", "csv" | "xlsx":
             return _write_table(what, page_rows(catalog, filters), PAGE_COLUMNS, format, file)
         case "chunks", "jsonl":
@@ -99,7 +99,7 @@ def _write_records(catalog: Catalog, view: View, format: Format, file: BinaryIO)
     columns = chosen or offered.all
     records = as_shown(catalog, _records(catalog, view))
     if format == "parquet":
-        return export.write_records_parquet(records, columns, not chosen, file)
+        return parquet.write_records_parquet(records, columns, not chosen, file)
     if format == "xlsx":
         totals = totals_of(stored.tally(catalog, view.filters), offered.schemas)
         return sheets.write_workbook(records, offered, chosen, totals, file)

@@ -113,4 +113,6 @@ def own_terms(families: "Families", record: Record) -> TermsInForce | None:
 
 
 def with_terms(record: Record, terms: TermsInForce | None) -> Record:
-    return record.model_copy(update={"fields": {**record.fields, **terms.terms}}) if terms else record
+    if terms is None:
+        return record
+    return record.model_copy(update={"fields": {**record.fields, **terms.terms}, "rules": terms.rules})

@@ -77,14 +77,19 @@ def test_dates_that_have_passed_since_a_record_was_stored_are_rolled_forward(cat
     assert names(Store(store).search(notice_within=10, status="accepted")) == [HOSTILE, "unknown.pdf"]
 
 
-def test_tables_sort_filter_and_sum_by_an_amendment_from_the_day_that_it_takes_effect(catalog, store, monkeypatch):
-    def worth(amount):
-        return {"contract_value": {"amount": amount, "currency": "EUR"}}
+def worth(amount):
+    return {"contract_value": {"amount": amount, "currency": "EUR"}}
 
+
+def ruled_small(record):
     rules = {"is_small": {"field": "contract_value", "at_most": "500 EUR"}}
     ruled = {"schema_name": "ruled", "rules": {"is_small": Verdict(answer="true", reason="")}}
     ruled["provenance"] = {"schema": {"name": "ruled", "extends": "contract", "rules": rules}}
-    raised = renewing("raised.pdf", 200, **worth("100.00")).model_copy(update=ruled)
+    return record.model_copy(update=ruled)
+
+
+def test_tables_sort_filter_and_sum_by_an_amendment_from_the_day_that_it_takes_effect(catalog, store, monkeypatch):
+    raised = ruled_small(renewing("raised.pdf", 200, **worth("100.00")))
     change = agreement("raise.pdf", effective_date=str(TODAY + timedelta(5)), **worth("900.00"))
     publish(catalog, raised, renewing("steady.pdf", 200, **worth("300.00")))
     publish(catalog, change, amending=raised)
@@ -100,6 +105,14 @@ def test_tables_sort_filter_and_sum_by_an_amendment_from_the_day_that_it_takes_e
     assert by_value(min_amount=1) == ["raised.pdf", "steady.pdf"]
     assert by_value(min_amount=500) == by_value(rule="is_small=false") == ["raised.pdf"]
     assert [total.amount for total in opened.table(kind="ruled").totals.sums] == [900]
+
+
+def test_a_rule_is_answered_for_the_amended_value_as_soon_as_the_amendment_arrives(catalog, store):
+    raised = ruled_small(renewing("raised.pdf", 200, **worth("100.00")))
+    publish(catalog, raised)
+    publish(catalog, agreement("raise.pdf", effective_date=str(TODAY), **worth("900.00")), amending=raised)
+
+    assert names(Store(store).table(rule="is_small=false").rows) == ["raised.pdf"]
 
 
 def test_pages_of_the_timeline_agree_with_each_agreements_terms_on_any_day(catalog, store):

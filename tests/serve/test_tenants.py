@@ -49,9 +49,9 @@ def test_a_page_is_drawn_only_with_its_own_tenants_password(store, locked):
     pictures = Pictures(SETTINGS)
     own, other = catalog_of(store, "acme"), catalog_of(store, "other")
 
-    assert pictures.page(own, own.find(locked.name), 1)
+    assert pictures.page(own, own.find(locked.name), 1, dpi=72, box=None)
     with pytest.raises(UnreadableError, match="password"):
-        pictures.page(other, other.find(locked.name), 1)
+        pictures.page(other, other.find(locked.name), 1, dpi=72, box=None)
     pictures.readers.close()
 
 
