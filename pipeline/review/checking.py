@@ -101,9 +101,9 @@ def propose(desk: Desk, document: Document, record: Record, request: ReviewReque
             earlier = tx.reviews.revision(document.key, request.expected_revision)
         shown = earlier.record if earlier else record
     source = partial(desk.source, document, record)
-    fields, problems = edited(record, shown, request, source, desk.validator(record).schema)
-    conflict = conflict_of(record, shown, request, fields)
-    return Proposal(document, request, record, shown, fields, problems, conflict)
+    yours = edited(record, shown, request, source, desk.validator(record).schema)
+    conflict = conflict_of(record, shown, request, yours)
+    return Proposal(document, request, record, shown, yours.fields, yours.problems, conflict)
 
 
 def outcome_of(tx: Transaction, desk: Desk, proposal: Proposal) -> Outcome:

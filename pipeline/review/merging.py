@@ -1,8 +1,9 @@
 """Whether a review of an earlier revision can stand beside what has happened to the record since."""
 
+from pagemill.pipeline.review.editing import Edited
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.types.errors import ConflictError
-from pagemill.pipeline.types.record import Field, Fields, Frozen, Record
+from pagemill.pipeline.types.record import Field, Frozen, Record
 
 STALE = "stale_revision"
 CHANGED = "The record has changed since it was loaded. Load it again."
@@ -29,18 +30,19 @@ class ReviewConflictError(ConflictError):
         self.conflict = conflict
 
 
-def conflict_of(record: Record, shown: Record, request: ReviewRequest, yours: Fields) -> Conflict | None:
-    """`yours` are the fields that the request would make of the current `record`."""
+def conflict_of(record: Record, shown: Record, request: ReviewRequest, yours: Edited) -> Conflict | None:
+    """`yours` is what the request would make of the current `record`. A value with a problem agrees with none."""
     if record.revision == request.expected_revision:
         return None
     review = record.review if record.review != shown.review else None
+    unread = {problem.field for problem in yours.problems}
     conflicts = []
     for name in filter(record.fields.__contains__, request.names):
         before, theirs = shown.fields.get(name), record.fields[name]
         is_only_confirmed = name not in request.corrections and name not in request.waived
-        own = before if is_only_confirmed else yours[name]
+        own = before if is_only_confirmed else yours.fields[name]
         is_touched = before and (_says(theirs) != _says(before) or theirs.reviewed > before.reviewed)
-        if own and is_touched and _says(own) != _says(theirs):
+        if own and is_touched and (name in unread or _says(own) != _says(theirs)):
             conflicts.append(FieldConflict(field=name, yours=own, theirs=theirs))
 
     has_new_values = list(map(_says, record.fields.values())) != list(map(_says, shown.fields.values()))

@@ -5,6 +5,7 @@ from pagemill.pipeline.review.checking import Check, check_record, refusal
 from pagemill.pipeline.review.context import Surroundings, surroundings
 from pagemill.pipeline.review.describing import FieldForm, forms_of
 from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.review.drafts import KeptDraft
 from pagemill.pipeline.review.publishing import Posting, postings
 from pagemill.pipeline.review.queue import Claim, claim_on, take_claim
 from pagemill.pipeline.review.redoing import documents_in, file_of
@@ -38,9 +39,10 @@ class File(Frozen):
 
 
 class UnderReview(Frozen):
-    """`check` is that of the caller's `draft`, or of no edits. It is None for a record that takes no decision.
+    """`check` is that of the caller's `draft`, or of no edits. It is None where a `refusal` says why.
 
-    `first_copy` is the record that this one repeats.
+    The draft is on the record's revision, unless the check has a conflict. `also_edited_by` are the others who have
+    one. `first_copy` is the record that this one repeats.
     """
 
     record: Record
@@ -50,26 +52,32 @@ class UnderReview(Frozen):
     surroundings: dict[str, Surroundings]
     draft: Draft | None
     check: Check | None
+    refusal: str | None
     claim: Claim | None
+    also_edited_by: list[str]
     first_copy: Record | None
     file: File
     posting: Posting | None
     can_undo: bool
 
 
-def open_record(desk: Desk, document: Document) -> UnderReview:
-    """It claims nothing."""
+def open_record(desk: Desk, document: Document, draft: Draft | None = None) -> UnderReview:
+    """With this draft, or else the reviewer's own. It claims nothing."""
     record = desk.catalog.record(document)
     whole = file_of(desk, document)
     with desk.catalog.reading() as tx:
-        stored_draft = tx.reviews.drafts.find(document.key, desk.by)
+        drafts = {by: Draft(**body) for by, body in tx.reviews.drafts.by_reviewer(document.key).items()}
         claim = claim_on(tx, desk, document.key)
         posting = postings(tx, desk, [document.document_id]).get(document.document_id)
         can_undo = undoable(tx, document, record) is not None
         file = _file(tx, desk, whole)
-    draft = Draft(**stored_draft) if stored_draft else None
-    edits = draft or Edits(expected_revision=record.revision)
-    checked = None if refusal(record) else check_record(desk, document, record, edits)
+    draft = draft or drafts.get(desk.by)
+    refused = refusal(record)
+    checked = None if refused else _check(desk, document, record, draft)
+    if draft and draft.expected_revision != record.revision and checked and not checked.conflict:
+        with desk.catalog.reading() as tx:
+            draft = KeptDraft(tx, document.key, desk.by).moved(draft, record.revision)
+        checked = _check(desk, document, record, draft)
     validator = desk.validator(record)
     names = flagged(record, validator.schema.critical(validator.policy))
     in_prose = names if validator.schema.type.is_prose else []
@@ -81,7 +89,9 @@ def open_record(desk: Desk, document: Document) -> UnderReview:
         surroundings={name: surroundings(desk.source(document, record), record.fields[name]) for name in in_prose},
         draft=draft,
         check=checked,
+        refusal=refused.message if refused else None,
         claim=claim,
+        also_edited_by=[by for by, other in drafts.items() if by != desk.by and other.names],
         first_copy=_first_copy(desk, record, checked),
         file=file,
         posting=posting,
@@ -92,15 +102,38 @@ def open_record(desk: Desk, document: Document) -> UnderReview:
 def save_draft(desk: Desk, document: Document, draft: Draft) -> Claim:
     """In the place of the reviewer's last one for this record. It renews their claim, unless another has it."""
     with desk.catalog.transaction() as tx:
-        if tx.documents.find(document) is None:
-            raise NotFoundError("no_document", "The document has been deleted.")
+        _require(tx, document)
         tx.reviews.drafts.put(document.key, desk.by, draft.model_dump(mode="json"))
         return take_claim(tx, desk, document.key)
+
+
+def merge_draft(desk: Desk, document: Document, sent: Draft, reconciled: int | None = None) -> Draft:
+    """As `save_draft`, but field by field. The draft is to stand against the revision that it is `reconciled` with."""
+    with desk.catalog.transaction() as tx:
+        _require(tx, document)
+        kept = KeptDraft(tx, document.key, desk.by)
+        draft = kept.merged_with(sent)
+        if reconciled:
+            draft = kept.moved(draft, reconciled)
+        kept.put(draft)
+        take_claim(tx, desk, document.key)
+    return draft
 
 
 def discard_draft(desk: Desk, document: Document) -> None:
     with desk.catalog.transaction() as tx:
         tx.reviews.drafts.discard(document.key, desk.by)
+
+
+def _require(tx: Transaction, document: Document) -> None:
+    if tx.documents.find(document) is None:
+        raise NotFoundError("no_document", "The document has been deleted.")
+
+
+def _check(desk: Desk, document: Document, record: Record, draft: Draft | None) -> Check:
+    """What was typed for another kind's fields stays in the draft, in case that kind is given back."""
+    edits = draft.only(record.fields) if draft else Edits(expected_revision=record.revision)
+    return check_record(desk, document, record, edits)
 
 
 def _first_copy(desk: Desk, record: Record, checked: Check | None) -> Record | None:

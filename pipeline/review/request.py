@@ -1,6 +1,7 @@
 """What a reviewer sends."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
@@ -8,6 +9,7 @@ from pagemill.pipeline.types.page import Box
 from pagemill.pipeline.types.record import Decision, Issue
 from pagemill.pipeline.types.user_files import keyword
 
+NOTE = "@note"  # its name among a draft's changes, which no field can have
 _SYNONYMS = {
     "accepted": "accept",
     "approve": "accept",
@@ -87,14 +89,39 @@ class Edits(BaseModel):
             return self.corrections[name].evidence
         return self.evidence.get(name, []) if isinstance(self.evidence, dict) else self.evidence
 
+    def only(self, names: Collection[str]) -> Self:
+        """Without what they say of any other field."""
+        corrections = {
+            name: correction.model_copy(update={"evidence": self.pointers(name)})
+            for name, correction in self.corrections.items()
+            if name in names
+        }
+        kept = {
+            "corrections": corrections,
+            "evidence": {},
+            "confirmed": [name for name in self.confirmed if name in names],
+            "waived": {name: reason for name, reason in self.waived.items() if name in names},
+        }
+        return self.model_copy(update=kept)
+
     def as_draft(self) -> "Draft":
         return Draft(**{name: getattr(self, name) for name in Edits.model_fields})
 
 
 class Draft(Edits):
-    """Its values need not be valid. `view` is whatever else a front end needs to come back to where it was."""
+    """Its values need not be valid. `view` is whatever else a front end needs to come back to where it was.
+
+    `changed_at` says when each field, or `@note`, was last changed or put back, in milliseconds.
+    """
 
     view: JsonValue = None
+    changed_at: dict[str, Annotated[int, Field(ge=0)]] = {}
+
+    @property
+    def times(self) -> dict[str, int]:
+        """An edit without one is older than any other."""
+        edited = [*self.names, NOTE] if self.note else self.names
+        return dict.fromkeys(edited, 0) | self.changed_at
 
 
 class ReviewRequest(Edits):

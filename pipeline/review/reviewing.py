@@ -9,6 +9,7 @@ from pagemill.pipeline.jobs.publishing import duplicate_issue, entry_for
 from pagemill.pipeline.jobs.states import Event
 from pagemill.pipeline.review.checking import Proposal, outcome_of, propose, refusal
 from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.review.drafts import KeptDraft
 from pagemill.pipeline.review.merging import ReviewConflictError
 from pagemill.pipeline.review.publishing import (
     first_copy,
@@ -20,7 +21,7 @@ from pagemill.pipeline.review.publishing import (
     saying_if_posted,
 )
 from pagemill.pipeline.review.queue import take_claim
-from pagemill.pipeline.review.request import ReviewRequest
+from pagemill.pipeline.review.request import Draft, ReviewRequest
 from pagemill.pipeline.store.reviews import UNDO, DecisionEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
@@ -70,9 +71,8 @@ def undo(desk: Desk, document: Document, expected_revision: int) -> Record:
         tx.reviews.mark_undone(document.key, decision.revision)
         log_decision(tx, desk, document, UNDO, changes=_changes(record, restored, list(decision.changes)))
         if decision.edits:
-            tx.reviews.drafts.put(
-                document.key, decision.by, decision.edits | {"expected_revision": record.revision + 1}
-            )
+            edits = Draft(**decision.edits | {"expected_revision": record.revision + 1})
+            KeptDraft(tx, document.key, decision.by).hand_back(edits)
         take_claim(tx, desk, document.key)
     log.info("The decision of revision %d of document %s was undone", decision.revision, document.document_id)
     return desk.catalog.record(document)
@@ -99,10 +99,11 @@ def _is_repeated(desk: Desk, document: Document, request: ReviewRequest) -> bool
 def _refuse_if_wrong(desk: Desk, proposal: Proposal) -> None:
     request = proposal.request
     if proposal.conflict:
-        if request.merge and (draft := _draft_of(request)):
+        if request.merge and _draft_of(request):
             with desk.catalog.transaction() as tx:
                 if tx.documents.find(proposal.document):
-                    tx.reviews.drafts.put(proposal.document.key, desk.by, draft)
+                    kept = KeptDraft(tx, proposal.document.key, desk.by)
+                    kept.put(kept.merged_with(request.as_draft()))
         raise ReviewConflictError(proposal.conflict)
     if proposal.problems:
         raise UsageError("bad_correction", " ".join(map(str, proposal.problems)))
@@ -129,7 +130,7 @@ def _publish(tx: Transaction, desk: Desk, proposal: Proposal, lessons: Sequence[
         edits=_draft_of(request),
     )
     if request.names or request.decision != "reopen":
-        tx.reviews.drafts.discard(document.key, desk.by)
+        KeptDraft(tx, document.key, desk.by).settle(request, before.revision)
     if record.status == "needs_review" and request.decision in ("accept", "reopen"):
         take_claim(tx, desk, document.key)
     else:

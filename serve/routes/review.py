@@ -7,9 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from pagemill.pipeline.export.labels import labels_of
-from pagemill.pipeline.export.rows import page_row
 from pagemill.pipeline.review import checking, opening, queue, redoing, reviewing
-from pagemill.pipeline.review.context import evidence_of
 from pagemill.pipeline.review.dashboard import Dashboard, dashboard
 from pagemill.pipeline.review.desk import Desk
 from pagemill.pipeline.review.merging import Conflict, ReviewConflictError
@@ -24,11 +22,9 @@ _STALE: dict[int | str, dict[str, Any]] = {409: {"description": "`expected_revis
 
 
 class Opened(opening.UnderReview):
-    """`page` is the one to show first, with its words. `kinds` are those that the record may be given."""
+    """`kinds` are those that the record may be given."""
 
-    page: dict[str, Any] | None
     kinds: list[str]
-    lists: dict[str, list[str]]  # the names of each table's columns
 
 
 class Next(queue.Backlog):
@@ -78,15 +74,8 @@ def _document(caller: Reviewer, document_id: str, version: int | None = None) ->
 Named = Annotated[Document, Depends(_document)]
 
 
-def _opened(caller: Caller, document: Document) -> Opened:
-    opened = opening.open_record(_desk(caller), document)
-    record = opened.record
-    pieces = [piece for name in opened.flagged for piece in evidence_of(record.fields[name])]
-    cited = (piece.page for piece in pieces if piece.document_id == record.document_id)
-    number = next(cited, document.first_page)
-    rows = (page_row(document, page) for page in caller.read(document, [number]).pages)
-    lists = {name: list(form.columns) for name, form in opened.forms.items() if form.columns}
-    return Opened(**dict(opened), page=next(rows, None), kinds=caller.service.kinds(), lists=lists)
+def _opened(caller: Caller, document: Document, draft: Draft | None = None) -> Opened:
+    return Opened(**dict(opening.open_record(_desk(caller), document, draft)), kinds=caller.service.kinds())
 
 
 @router.get("/review/queue")
@@ -133,6 +122,17 @@ def put_draft(caller: Reviewer, document: Named, draft: Draft) -> Saved:
     """Keep these edits, valid or not, renew the claim, and check them."""
     claim = opening.save_draft(_desk(caller), document, draft)
     return Saved(check=checking.check(_desk(caller), document, draft), claim=claim)
+
+
+@router.patch("/extractions/{document_id}/draft")
+def patch_draft(
+    caller: Reviewer, document: Named, draft: Draft, reconciled: Annotated[int | None, Query(ge=1, le=10**9)] = None
+) -> Opened:
+    """Merge these edits into the caller's draft by `changed_at`, renew the claim, and open the record with it.
+
+    `reconciled` is a revision whose conflicts the caller has seen: what is still in the draft stands against it.
+    """
+    return _opened(caller, document, opening.merge_draft(_desk(caller), document, draft, reconciled))
 
 
 @router.delete("/extractions/{document_id}/draft", status_code=204)

@@ -40,7 +40,7 @@ def test_a_draft_is_its_reviewers_alone_need_not_be_valid_and_goes_with_its_docu
 
     assert [error["field"] for error in saved["check"]["errors"]] == ["total"]
     assert (opened["draft"]["corrections"]["total"]["value"], opened["draft"]["view"]) == ("12,3,", {"field": "total"})
-    assert (bool(opened["page"]["words"]), user.get(on(record, "review"))["draft"]) == (True, None)
+    assert [user.get(on(record, "review"))[key] for key in ("draft", "also_edited_by")] == [None, ["reviewer"]]
 
     user.call("DELETE", f"/documents/{record['document_id']}")
     with api.storage.engine.connect() as connection:
@@ -131,3 +131,42 @@ def test_a_part_that_was_cut_away_meanwhile_takes_no_decision(user, other):
         (2, receipt["schema"]),
         (1, "invoice"),
     ]
+
+
+def patched(who, record, revision=1, at=1, reconciled=None, **corrections):
+    draft = {"expected_revision": revision, "corrections": corrections, "changed_at": dict.fromkeys(corrections, at)}
+    params = {"reconciled": reconciled} if reconciled else {}
+    return who.call("PATCH", on(record, "draft"), json=draft, params=params).json()
+
+
+def drafted(opened):
+    return {name: correction["value"] for name, correction in opened["draft"]["corrections"].items()}
+
+
+def test_drafts_from_two_tabs_merge_by_field_in_whatever_order_they_arrive(user):
+    record = user.upload(misprinted())
+    patched(user, record, at=5, po_number="newer")
+    assert drafted(patched(user, record, at=4, po_number="older", total="1")) == {"po_number": "newer", "total": "1"}
+
+    user.call("PATCH", on(record, "draft"), json={"expected_revision": 1, "changed_at": {"total": 6}})
+    assert drafted(patched(user, record, at=4, total="1")) == {"po_number": "newer"}
+
+
+def test_a_draft_follows_the_record_unless_even_a_half_typed_value_is_in_conflict(user, other):
+    record = user.upload(misprinted())
+    other.review(record, corrections={"total": "5"}, decision="keep_in_review")
+    assert patched(user, record, po_number="7")["draft"]["expected_revision"] == 2
+
+    disputed = patched(user, record, total="12,3,")
+    assert (disputed["draft"]["expected_revision"], len(disputed["check"]["conflict"]["conflicts"])) == (1, 1)
+    assert patched(user, record, reconciled=2)["check"]["conflict"] is None
+
+
+def test_a_list_that_is_kept_against_anothers_has_the_rows_that_its_reviewer_saw(user, other):
+    record = user.upload(misprinted())
+    rows = record["fields"]["line_items"]["value"]
+    theirs = [{"@row": 1, "quantity": "99"}, {"@row": 2}]
+    other.review(record, corrections={"line_items": theirs}, decision="keep_in_review")
+    kept = patched(user, record, reconciled=2, line_items=[{"@row": 0}, {"@row": 1, "description": "Ink"}])
+
+    assert kept["check"]["record"]["fields"]["line_items"]["value"] == [rows[0], rows[1] | {"description": "Ink"}]

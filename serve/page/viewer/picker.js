@@ -74,7 +74,7 @@ export function Picker({ page, start, subject, scroller, onTake }) {
     press.current = null;
     if (!from) return;
     if (from.dragged) take(from.dragged);
-    else if (event.shiftKey && selection) take({ ...selection, cursor: from.index });
+    else if (event.shiftKey && (selection || start)) take({ ...shown, cursor: from.index });
     else take(selectionOf(from.unit));
   }
 
@@ -102,8 +102,9 @@ export function Picker({ page, start, subject, scroller, onTake }) {
     "With the focus on the page",
     [
       ...arrows,
-      { keys: ["Space"], label: "Select the whole cell or figure", run: selectUnit },
-      { keys: ["Enter"], label: "Take the selected words", run: () => take(shown) },
+      { keys: ["Space"], label: "Select the whole cell or figure; Enter takes it", run: selectUnit },
+      // After a mere click beside the words, Enter is still the screen's.
+      { keys: selection ? ["Enter"] : [], run: () => take(shown) },
     ],
     { within: scroller },
   );

@@ -1,4 +1,5 @@
 import { Empty, ErrorBoundary, Loaded } from "../components/notice.js";
+import { useApi } from "../core/loading.js";
 import { useShortcuts } from "../core/shortcuts.js";
 import { useStateFor } from "../core/state.js";
 import { classes, html, useEffect, useImperativeHandle, useRef } from "../core/ui.js";
@@ -16,25 +17,34 @@ const ZOOM_STEP = 1.25;
  * A record's pages, one at a time, with their text upright.
  *
  * - `marks`: evidence to mark. When it changes, the viewer turns to the first and scrolls to it.
+ *   If all of it lies in another document, such as an exhibit, that is shown, and nothing can be taken.
  * - `faintMarks`: evidence to mark lightly.
  * - `found`: `{ phrases, near }`, a search's matches to mark on each page.
  * - `page`, `onPage(number)`: for a screen that keeps the page in its address.
  * - `onTake(evidence)`: with it, words and cells can be taken.
+ * - `onShown()`: called once a page has been painted, or has failed to load.
  * - `hasKeys`: false for a second viewer, whose keys then work only while it has the focus.
  * - `ref`: gets `focus()`, after which the arrows and Enter take words.
  */
 export function Viewer({ label = "Document", ...props }) {
-  const hasPages = pageNumbers(props.record).length > 0;
+  const exhibit = useExhibit(props.record, props.marks);
+  const shown = exhibit ? { ...props, record: exhibit, onTake: undefined } : props;
+  const hasPages = pageNumbers(shown.record).length > 0;
   return html`
     <section class="viewer" aria-label=${label}>
       <${ErrorBoundary}>
-        ${hasPages ? html`<${Pages} label=${label} ...${props} />` : html`<${Empty} title="No pages to show" />`}
+        ${hasPages ? html`<${Pages} label=${label} ...${shown} />` : html`<${Empty} title="No pages to show" />`}
       <//>
     </section>
   `;
 }
 
-function Pages({ record, label, found, page: asked, onPage, onTake, hasKeys = true, ref, ...props }) {
+function useExhibit(record, marks = []) {
+  const isElsewhere = marks.length > 0 && marks.every((piece) => piece.document_id !== record.document_id);
+  return useApi(isElsewhere ? `documents/${marks[0].document_id}/extractions/${marks[0].version}` : null).data;
+}
+
+function Pages({ record, label, found, page: asked, onPage, onTake, onShown, hasKeys = true, ref, ...props }) {
   const root = useRef();
   const scroller = useRef();
   const own = (evidence = []) => evidence.filter((piece) => liesIn(record, piece));
@@ -65,6 +75,11 @@ function Pages({ record, label, found, page: asked, onPage, onTake, hasKeys = tr
   useEffect(() => {
     if (page && numbers.includes(number + 1)) preload(record, [{ page: number + 1 }]);
   }, [page]);
+
+  const isShown = Boolean(scale || loaded.error);
+  useEffect(() => {
+    if (isShown) onShown?.();
+  }, [isShown, onShown]);
 
   const commands = {
     previous: { keys: ["[", "PageUp"], label: "Previous page", run: () => turnTo(number - 1) },
