@@ -135,8 +135,9 @@ def test_two_people_with_unnamed_tokens_get_different_records_and_are_told_of_ea
     once_it_is(user, first, "accepted")
     hear_news(one)
     one.says(f"Accepted by {names[1]}")
+    other.look_at("1.pdf")
     one.look_at("0.pdf").click("Accept")
-    one.look_at("1.pdf")
+    one.says("Other reviewers have 1")
     assert [value_of(stored(user, first), name) for name in ("buyer_name", "vendor_name")] == ["Quay", "Thornbury"]
 
 

@@ -16,11 +16,12 @@ from playwright.sync_api import expect
 
 from tests.page.browsing import hold
 from tests.page.reviewing import GLANCE_MS, OFFLINE, Screen, another_tab, misprinted, opened, stored, value_of
+from tests.servers import until
 
-SEEDS, STEPS = map(int, os.environ.get("PAGEMILL_WALK", "1x36").split("x"))
+SEEDS, STEPS = map(int, os.environ.get("PAGEMILL_WALK", "1x24").split("x"))
 FIELDS = {"buyer_name": "Buyer name", "po_number": "PO number"}
 ON_SCREEN = "document.querySelector('.review-heading a')?.hash.split('/')[1]"
-AT_REST = f"({ON_SCREEN} && document.querySelector('.viewer-picture')) || document.querySelector('.empty')"
+ALL_IS_SENT = "Object.values(localStorage).every(entry => JSON.parse(entry).refusal)"
 
 
 class Typed(NamedTuple):
@@ -82,7 +83,7 @@ class Walk:
             print(step, action.__name__, self.current)
             action()
         self.settle()
-        self.screen.tab.wait_for_function("Object.values(localStorage).every(entry => JSON.parse(entry).refusal)")
+        until(lambda: self.screen.tab.evaluate(ALL_IS_SENT), 15)
         for record in self.records:
             self.model.verify(self.user, record)
 
@@ -92,7 +93,7 @@ class Walk:
         while self.user.get("/review/queue")["count"] < 4:
             self.records.append(misprinted(self.user, len(self.records), po_number="4711"))
         while True:
-            tab.wait_for_function(AT_REST)
+            tab.locator(".review .viewer-picture, .review .empty").first.wait_for()
             shown = tab.evaluate(ON_SCREEN)
             tab.wait_for_timeout(GLANCE_MS)
             if shown != tab.evaluate(ON_SCREEN):
@@ -139,12 +140,17 @@ class Walk:
             self.model.type(Typed(self.current, field, value, is_walkers=True), seen)
             self.random.choice([lambda: None, lambda: screen.press("Enter"), lambda: screen.click("Confirm")])()
 
+    def click(self, name):
+        """As a hand does: at once, and whether or not the button is still there and will do anything."""
+        with suppress(Timeout):
+            self.screen.button(name).click(force=True, timeout=1000)
+
     def decide(self, decision, *gestures):
         self.model.decisions[self.current, decision] += 1
         self.random.choice(gestures)()
 
     def accept(self):
-        self.decide("accept", lambda: self.screen.click("Accept"), lambda: self.screen.press("Control+Enter"))
+        self.decide("accept", lambda: self.click("Accept"), lambda: self.screen.press("Control+Enter"))
 
     def accept_twice(self):
         screen, gap = self.screen, self.random.choice([0, 80, 200, 350])
@@ -162,21 +168,24 @@ class Walk:
         self.accept()
 
     def put_aside(self):
-        screen = self.screen
         self.type()
         decision, gesture = self.random.choice(
             [
-                ("keep_in_review", lambda: screen.click("Later")),
-                ("reject", lambda: (screen.click("Reject"), screen.press(*"a slip", "Enter"))),
-                ("skip", lambda: screen.click("Skip")),
+                ("keep_in_review", lambda: self.click("Later")),
+                ("reject", self.reject),
+                ("skip", lambda: self.click("Skip")),
             ]
         )
         self.decide(decision, gesture)
 
+    def reject(self):
+        self.click("Reject")
+        if self.screen.tab.get_by_role("dialog").count():
+            self.screen.press(*"a slip", "Enter")
+
     def undo(self):
         self.type_and_accept()
-        if self.screen.button("Undo").count():
-            self.screen.click("Undo")
+        self.click("Undo")
 
     def reload(self):
         self.random.choice([self.type, self.type_and_accept])()

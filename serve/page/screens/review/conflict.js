@@ -1,7 +1,7 @@
 // The record has changed in a way that the reviewer must see before going on.
 import { Button } from "../../components/button.js";
 import { label } from "../../core/format.js";
-import { html, useState } from "../../core/ui.js";
+import { html, useLayoutEffect, useRef, useState } from "../../core/ui.js";
 import { worded } from "./issues.js";
 import { reconcile } from "./model/answering.js";
 import { answerOf } from "./model/draft.js";
@@ -10,15 +10,26 @@ import { Typed, Value } from "./value.js";
 
 export function Conflict({ task, conflict }) {
   const [choices, setChoices] = useState({});
+  const root = useRef();
+  const { editor, moves } = task.value;
   const { message, record, conflicts } = conflict;
   const other = record.review?.by ?? "The new revision";
+
+  // It never takes the focus from a box, or what is being typed would become shortcuts.
+  useLayoutEffect(() => {
+    if (!editor) root.current.focus();
+  }, [editor, moves]);
 
   function choose(name, side) {
     const chosen = { ...choices, [name]: side };
     const names = conflicts.map(({ field }) => field);
     setChoices(chosen);
     if (!names.every((one) => chosen[one])) return;
-    return reconcile(task, conflict, names.filter((one) => chosen[one] === "theirs"));
+    return reconcile(
+      task,
+      conflict,
+      names.filter((one) => chosen[one] === "theirs"),
+    );
   }
 
   function sides({ field: name, yours, theirs }) {
@@ -30,7 +41,7 @@ export function Conflict({ task, conflict }) {
       : html`<${Value} name=${name} field=${yours} isWhole />`;
     return html`
       <div class="stack" role="group" aria-label=${`Conflict: ${label(name)}`}>
-        <h3>${label(name)}</h3>
+        <b>${label(name)}</b>
         <div class="review-side"><small class="quiet">You</small>${own}${button("yours", "Keep mine")}</div>
         <div class="review-side">
           <small class="quiet">${other}</small>
@@ -43,7 +54,7 @@ export function Conflict({ task, conflict }) {
 
   const goOn = html`<${Button} onClick=${() => reconcile(task, conflict, [])}>Show it as it is now<//>`;
   return html`
-    <div class="review-conflict stack" data-tone="bad">
+    <div ref=${root} class="review-conflict stack" data-tone="bad" tabindex="-1">
       <p role="alert">
         ${record.review ? worded(message, record.fields) : "The record has changed since you opened it."} Your edits are kept.
       </p>

@@ -7,6 +7,7 @@ import { worded } from "./issues.js";
 import { goTo } from "./model/answering.js";
 import { acceptAnyway, askFor, canDecide, canOverrule, decide, reopen, undoDecision } from "./model/deciding.js";
 import { skip } from "./model/desk.js";
+import { answeredNames } from "./model/draft.js";
 import { isWaiting } from "./model/task.js";
 
 const REMEDIES = {
@@ -17,17 +18,19 @@ const REMEDIES = {
 };
 
 export function Decisions({ task }) {
-  const { field, moves, hint } = task.value;
+  const { opened, field, moves, hint } = task.value;
   const root = useRef();
+  const hasConflict = Boolean(opened.check?.conflict);
 
   useLayoutEffect(() => {
-    if (field === null) (root.current.querySelector("[data-enter]") ?? root.current).focus();
+    if (field === null && !hasConflict) (root.current.querySelector("[data-enter]") ?? root.current).focus();
   }, [field, moves]);
 
   return html`
     <div ref=${root} class="review-decisions" role="group" aria-label="Decision" tabindex="-1">
       <div class="review-obstacles" aria-live="polite">
         ${hint && html`<p class="review-hint">${hint}</p>`}
+        ${hasConflict && html`<ul data-tone="bad"><${Line} task=${task} field=${field} text="The record has changed. Settle that first." /></ul>`}
         ${canDecide(task, "accept") && html`<${Obstacles} task=${task} />`}
       </div>
       <div class="row">${isWaiting(task.record) ? html`<${Undecided} task=${task} />` : html`<${Decided} task=${task} />`}</div>
@@ -35,21 +38,30 @@ export function Decisions({ task }) {
   `;
 }
 
-function Obstacles({ task }) {
-  const { opened, field: current, editor } = task.value;
-  const { errors, obstacles } = opened.check;
-  const invalid = errors.map(({ field }) => field);
-  const distinct = new Map(obstacles.filter(({ field }) => !invalid.includes(field)).map((one) => [one.message, one]));
-  const lines = [
-    ...errors
-      .filter(({ field }) => !(editor && field === current))
-      .map((error) => ({ field: error.field, text: `${label(error.field)}: ${errorText(error)}` })),
+function Line({ task, field, text }) {
+  return html`<li><button type="button" onClick=${() => goTo(task, field)}>${text}</button></li>`;
+}
+
+/** Without those that already stand at a field, until the reviewer has dealt with it or tried to accept. */
+function linesFor({ opened: { check, record }, draft, field: current, editor, cell, hint }) {
+  const isInvalid = ({ field }) => check.errors.some((error) => error.field === field);
+  const isSaid = ({ field, message }) =>
+    field && !answeredNames(draft).includes(field) && record.issues.some((issue) => issue.message === message);
+  const errors = check.errors.filter(({ field }) => field !== current || !editor || cell);
+  const obstacles = check.obstacles.filter((obstacle) => !isInvalid(obstacle) && (hint || !isSaid(obstacle)));
+  const distinct = new Map(obstacles.map((obstacle) => [obstacle.message, obstacle]));
+  return [
+    ...errors.map((error) => ({ field: error.field, text: `${label(error.field)}: ${errorText(error)}` })),
     ...[...distinct.values()].map(({ field, message, remedy }) => ({
       field,
-      text: `${worded(message, opened.record.fields)} ${REMEDIES[remedy] ?? ""}`,
+      text: `${worded(message, record.fields)} ${REMEDIES[remedy] ?? ""}`,
     })),
   ];
-  const line = ({ field, text }) => html`<li><button type="button" onClick=${() => goTo(task, field)}>${text}</button></li>`;
+}
+
+function Obstacles({ task }) {
+  const lines = linesFor(task.value);
+  const line = (one) => html`<${Line} task=${task} ...${one} />`;
   return html`
     ${lines.length > 0 && html`<ul data-tone="bad" aria-label="In the way of accepting">${lines.map(line)}</ul>`}
     ${

@@ -9,7 +9,12 @@ import { SplitDialog } from "./split_dialog.js";
 
 const NOTES = {
   reject: { title: "Reject", question: "Why is it rejected?", action: "Reject", kind: "danger" },
-  request_attachment: { title: "Ask for an attachment", question: "Which attachment is missing?", action: "Ask for it", kind: "primary" },
+  request_attachment: {
+    title: "Ask for an attachment",
+    question: "Which attachment is missing?",
+    action: "Ask for it",
+    kind: "primary",
+  },
 };
 
 export function Dialogs({ task }) {

@@ -3,16 +3,7 @@ import { Button, IconButton } from "../../components/button.js";
 import { formatValue, label } from "../../core/format.js";
 import { useShortcuts } from "../../core/shortcuts.js";
 import { classes, html, useId, useLayoutEffect, useRef } from "../../core/ui.js";
-import {
-  addRow,
-  cancel,
-  confirm,
-  editedRows,
-  removeRow,
-  typeCell,
-  typeValue,
-  typeWaiver,
-} from "./model/answering.js";
+import { addRow, cancel, confirm, editedRows, removeRow, typeCell, typeValue, typeWaiver } from "./model/answering.js";
 import { answerOf, LONGEST_TEXT } from "./model/draft.js";
 import { boxText, checkedField, errorOf, ROW, standingRows } from "./model/values.js";
 
@@ -64,7 +55,12 @@ export function errorText({ row, column, message }) {
 
 /** `onValue` gets the text, or one of the form's choices. */
 function Box({ name, form, text, onValue, isCurrent, errorId, ...rest }) {
-  const shared = { "data-current": isCurrent || undefined, "aria-invalid": Boolean(errorId), "aria-describedby": errorId, ...rest };
+  const shared = {
+    "data-current": isCurrent || undefined,
+    "aria-invalid": Boolean(errorId),
+    "aria-describedby": errorId,
+    ...rest,
+  };
   if (!form.choices.length) {
     return html`
       <input
@@ -87,7 +83,12 @@ function Box({ name, form, text, onValue, isCurrent, errorId, ...rest }) {
 
 function Single({ task, name, form, error, errorId }) {
   const { correction } = answerOf(task.value.draft, name);
-  const text = boxText(task.value, form.type, correction && (correction.value ?? ""), checkedField(task.value, name).value);
+  const text = boxText(
+    task.value,
+    form.type,
+    correction && (correction.value ?? ""),
+    checkedField(task.value, name).value,
+  );
   return html`
     <${Box}
       name=${name}

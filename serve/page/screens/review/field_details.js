@@ -9,6 +9,8 @@ import { answerOf } from "./model/draft.js";
 import { checkedField, isRewritable, rivalsOf } from "./model/values.js";
 import { summary } from "./value.js";
 
+const LONGEST_OPEN = 300; // characters of a definition, beyond which it is folded
+
 export function FieldDetails({ task, name }) {
   const { opened, editor } = task.value;
   const { reason, derived_from } = checkedField(task.value, name);
@@ -60,7 +62,8 @@ function Surroundings({ field, clause, definitions = [] }) {
   if (!clause) return null;
   const start = field.text ? clause.indexOf(field.text) : -1;
   const marked = html`${clause.slice(0, start)}<mark>${field.text}</mark>${clause.slice(start + field.text?.length)}`;
-  const definition = ({ name, text }) => html`<details><summary>${name}</summary><p>${text}</p></details>`;
+  const definition = ({ name, text }) =>
+    html`<details open=${text.length <= LONGEST_OPEN}><summary>${name}</summary><p>${text}</p></details>`;
   return html`
     <div class="review-clause">
       <blockquote>${start < 0 ? clause : marked}</blockquote>

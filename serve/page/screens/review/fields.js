@@ -67,7 +67,7 @@ function Field({ task, name }) {
 
   // Left on a button, the focus would give Enter to that button. An editor takes it itself.
   useLayoutEffect(() => {
-    if (!isCurrent) return;
+    if (!isCurrent || opened.check?.conflict) return;
     if (!editor) element.current.focus({ preventScroll: true });
     if (!task.value.cell) element.current.scrollIntoView({ block: "nearest" });
   }, [isCurrent, moves]);
@@ -91,7 +91,7 @@ function Field({ task, name }) {
       <button type="button" class="review-line" onClick=${() => (isCurrent ? edit(task) : goTo(task, name))}>
         <span class="quiet">${label(name)}</span>
         <span class="review-value">
-          ${isTyped ? html`<${Typed} name=${name} correction=${correction} />` : html`<${Value} name=${name} field=${field} />`}
+          ${isTyped ? html`<${Typed} name=${name} correction=${correction} />` : html`<${Value} name=${name} field=${field} isCounted=${isCurrent} />`}
         </span>
         <${Mark} task=${task} name=${name} />
       </button>

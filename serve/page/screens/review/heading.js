@@ -18,12 +18,10 @@ export function Heading({ task }) {
   return html`
     <div class="review-heading">
       <h1><a href=${href(`record/${record.document_id}`)} title="The whole record">${record.name}</a></h1>
-      <div class="row">
+      <div class="row review-small">
         ${record.audit ? html`<${Badge} tone="info">Audit<//>` : html`<${StatusBadge} status=${record.status} />`}
         <${DirectionBadge} direction=${direction} />
         <span class="quiet">${formatKind(record.schema)} · ${pages}</span>
-      </div>
-      <div class="row review-small">
         ${check && html`<${Button} shortcut="t" onClick=${opens("kind")}>Change kind<//>`}
         ${file.page_count > 1 && html`<${Button} shortcut="b" onClick=${opens("split")}>Split or join<//>`}
       </div>

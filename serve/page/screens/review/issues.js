@@ -23,7 +23,8 @@ export function issuesOf({ record, check }, name) {
     .filter((same) => placeOf(same) === name)
     .map(([issue]) => {
       const isGone = issue.blocking && standing?.every(({ message }) => message !== issue.message);
-      return { ...issue, isGone, text: worded(issue.message, record.fields) };
+      const message = name ? issue.message.replace(`${name}: `, "") : issue.message;
+      return { ...issue, isGone, text: worded(message, record.fields) };
     });
 }
 
@@ -37,5 +38,7 @@ export function Issue({ text, blocking, isGone }) {
 export function Remarks({ issues }) {
   return issues
     .filter(({ isGone }) => !isGone)
-    .map(({ text, blocking }) => html`<p class="review-remark" data-tone=${blocking ? "warning" : undefined}>${text}</p>`);
+    .map(
+      ({ text, blocking }) => html`<p class="review-remark" data-tone=${blocking ? "warning" : undefined}>${text}</p>`,
+    );
 }

@@ -15,7 +15,8 @@ export function SplitDialog({ task, onClose }) {
   const toggle = (page) => setStarts(numbers.filter((one) => starts.includes(one) !== (one === page)));
 
   const endOf = (start) => starts[starts.indexOf(start) + 1] ?? file.page_count + 1;
-  const stays = ({ first_page, page_count }) => starts.includes(first_page) && endOf(first_page) === first_page + page_count;
+  const stays = ({ first_page, page_count }) =>
+    starts.includes(first_page) && endOf(first_page) === first_page + page_count;
   const replaced = file.parts.filter((part) => !stays(part));
 
   function page(number) {

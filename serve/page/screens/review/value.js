@@ -7,12 +7,13 @@ import { html } from "../../core/ui.js";
 const LONGEST_SUMMARY = 120; // characters, beyond which a list is only counted
 const WITHOUT_VALUE = { not_found: "Absent", ambiguous: "Unclear" };
 
-/** A list is a table if it `isWhole`, and otherwise one line. */
-export function Value({ name, field, isWhole }) {
+/** A list is a table if it `isWhole`, a number if it `isCounted`, and otherwise one line. */
+export function Value({ name, field, isWhole, isCounted }) {
   if (field.status === "not_found") return html`<span class="quiet">${field.reviewed ? "Absent" : "Not found"}</span>`;
   if (field.status === "ambiguous") return html`<span class="quiet">Unclear</span>`;
   if (field.status !== "found") return html`<${StatusBadge} status=${field.status} />`;
   if (isItemList(field.value) && isWhole) return html`<${Items} name=${name} items=${field.value} />`;
+  if (isItemList(field.value) && isCounted) return html`<span>${counted(field.value.length, "item")}</span>`;
   return html`<span>${summary(field, name)}</span>`;
 }
 

@@ -74,7 +74,8 @@ export function edit(task, name = task.value.field, row = 0) {
   if (name === null) return;
   const form = task.value.opened.forms[name];
   if (!task.isEditable) return goTo(task, name);
-  if (!isRewritable(form)) return goTo(task, name, { hint: "It can be confirmed or marked absent, but not rewritten." });
+  if (!isRewritable(form))
+    return goTo(task, name, { hint: "It can be confirmed or marked absent, but not rewritten." });
   const cell = form.type === "table" ? { row, column: Object.keys(form.columns)[0] } : null;
   goTo(task, name, { editor: "value", cell });
 }
@@ -183,7 +184,10 @@ export function take(task, piece) {
 
 /** Ends a conflict. The other's values stand for the `yielded` fields, and this reviewer's for all others. */
 export async function reconcile(task, conflict, yielded) {
-  task.change(yielded.reduce((draft, name) => withAnswer(draft, name, {}), task.value.draft), { steps: [] });
+  task.change(
+    yielded.reduce((draft, name) => withAnswer(draft, name, {}), task.value.draft),
+    { steps: [] },
+  );
   goTo(task, task.value.field);
   await task.sync({ reconciled: conflict.record.revision });
 }

@@ -41,7 +41,11 @@ export async function decide(task, decision, { overruled = [], note = "" } = {})
   const { record } = task;
   const seconds = Math.min(task.glance.seconds, LONGEST_REVIEW_SECONDS);
   const decided = { draft, decision: { decision, note, overruled, seconds, request_id: service.newId() } };
-  remember({ id: record.document_id, message: `${DONE[decision]}: ${record.name}`, undo: () => undoOwn(record, decision) });
+  remember({
+    id: record.document_id,
+    message: `${DONE[decision]}: ${record.name}`,
+    undo: () => undoOwn(record, decision),
+  });
   if (!["accept", "reject"].includes(decision)) return skip(decided);
   strikeOff(record);
   return goOn(decided);

@@ -29,7 +29,11 @@ function stamped(draft, name) {
 /** The answers, without those for the fields that fail the test. */
 export function answersFor(draft, isKept) {
   const kept = (values) => Object.fromEntries(Object.entries(values).filter(([name]) => isKept(name)));
-  return { corrections: kept(draft.corrections), confirmed: draft.confirmed.filter(isKept), waived: kept(draft.waived) };
+  return {
+    corrections: kept(draft.corrections),
+    confirmed: draft.confirmed.filter(isKept),
+    waived: kept(draft.waived),
+  };
 }
 
 export function withAnswer(draft, name, { correction, waiver, isConfirmed }) {
