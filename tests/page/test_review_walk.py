@@ -4,8 +4,9 @@ For a longer one: `PAGEMILL_WALK=5x200 pytest tests/page/test_review_walk.py` is
 """
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from tests.page.browsing import hold
 from tests.page.reviewing import GLANCE_MS, OFFLINE, Screen, another_tab, misprinted, opened, stored, value_of
 from tests.servers import until
 
-SEEDS, STEPS = map(int, os.environ.get("PAGEMILL_WALK", "1x24").split("x"))
+SEEDS, STEPS = map(int, os.environ.get("PAGEMILL_WALK", "1x18").split("x"))
 FIELDS = {"buyer_name": "Buyer name", "po_number": "PO number"}
 ON_SCREEN = "document.querySelector('.review-heading a')?.hash.split('/')[1]"
 ALL_IS_SENT = "Object.values(localStorage).every(entry => JSON.parse(entry).refusal)"
@@ -36,7 +37,7 @@ class Model:
 
     def __init__(self):
         self.values = set()
-        self.decisions = Counter()  # one for each gesture, however many presses it has, on the record then on screen
+        self.decisions = defaultdict(Counter)  # for the record on screen, one a gesture, however many presses it has
 
     def of(self, document_id, field=None):
         return {one for one in self.values if one.document_id == document_id and field in (None, one.field)}
@@ -56,10 +57,15 @@ class Model:
         for one in self.of(record["document_id"]):
             is_drafted = one.is_walkers and corrections.get(one.field, {}).get("value") == one.value
             assert value_of(record, one.field) == one.value or (is_drafted and not is_accepted), f"Lost: {one}"
-        log = user.get(f"/documents/{record['document_id']}/history")["decisions"]
-        made = Counter((one["document_id"], one["decision"]) for one in log if one["by"] == "admin")
-        unseen = [key for key in made - self.decisions if key[1] not in ("undo", "reopen")]
-        assert not unseen, f"Decided unseen: {record['name']}"
+        self.verify_decisions(user, record["document_id"])
+
+    def verify_decisions(self, user, document_id):
+        """A gesture that has decided nothing by now is forgotten, so that it cannot excuse a later decision."""
+        log = user.get(f"/documents/{document_id}/history")["decisions"]
+        made = Counter(one["decision"] for one in log if one["by"] == "admin")
+        del made["undo"], made["reopen"]
+        assert made <= self.decisions[document_id], f"Decided unseen: {document_id}"
+        self.decisions[document_id] = made
 
 
 class Walk:
@@ -71,16 +77,25 @@ class Walk:
 
     def run(self, steps):
         """Each action comes up once in a round, so that a short walk has them all."""
+        doubled = [
+            lambda gap: self.screen.press_twice("a", gap),
+            lambda gap: self.screen.press_twice("a", 400 - gap),
+            lambda gap: self.screen.press_twice("Enter", gap),
+            lambda gap: self.screen.click_twice("Accept", gap),
+            lambda gap: hold(self.screen.tab, "Enter", 10),
+        ]
         actions = [
-            *(self.type, self.type, self.accept, self.accept_twice, self.type_and_accept, self.put_aside, self.undo),
-            *(self.reload, self.leave, self.outage, self.second_tab, self.second_reviewer),
+            *(self.type, self.accept, self.type_and_accept, self.put_aside, self.undo, self.leave, self.second_tab),
+            *(partial(self.accept_twice, gesture) for gesture in doubled),
+            *(partial(cut, work) for cut in (self.reload, self.outage) for work in (self.type, self.type_and_accept)),
+            *(partial(self.second_reviewer, is_same_field) for is_same_field in (True, False)),
         ]
         for step in range(steps):
             if step % len(actions) == 0:
                 self.random.shuffle(actions)
             self.settle()
             action = actions[step % len(actions)]
-            print(step, action.__name__, self.current)
+            print(step, self.current, action)  # shown if it fails
             action()
         self.settle()
         until(lambda: self.screen.tab.evaluate(ALL_IS_SENT), 15)
@@ -108,6 +123,7 @@ class Walk:
                 screen.click("Reopen")
             else:
                 break
+        self.model.verify_decisions(self.user, shown)
         for one in self.model.of(shown):
             if one.is_walkers:
                 expect(screen.line(FIELDS[one.field]), f"Not on screen: {one}").to_contain_text(one.value)
@@ -146,22 +162,16 @@ class Walk:
             self.screen.button(name).click(force=True, timeout=1000)
 
     def decide(self, decision, *gestures):
-        self.model.decisions[self.current, decision] += 1
+        self.model.decisions[self.current][decision] += 1
         self.random.choice(gestures)()
 
     def accept(self):
         self.decide("accept", lambda: self.click("Accept"), lambda: self.screen.press("Control+Enter"))
 
-    def accept_twice(self):
-        screen, gap = self.screen, self.random.choice([0, 80, 200, 350])
-        screen.choose("Total")
-        self.decide(
-            "accept",
-            lambda: screen.press_twice("a", gap),
-            lambda: screen.click_twice("Accept", gap),
-            lambda: (screen.press("j"), screen.press_twice("Enter", gap)),
-            lambda: (screen.press("j"), hold(screen.tab, "Enter", 10)),
-        )
+    def accept_twice(self, gesture):
+        self.screen.choose("Total")
+        self.screen.press("j")  # from the last flagged field to the decision
+        self.decide("accept", partial(gesture, self.random.choice([0, 120, 250, 350])))
 
     def type_and_accept(self):
         self.type()
@@ -187,8 +197,8 @@ class Walk:
         self.type_and_accept()
         self.click("Undo")
 
-    def reload(self):
-        self.random.choice([self.type, self.type_and_accept])()
+    def reload(self, work):
+        work()
         self.screen.tab.reload()
 
     def leave(self):
@@ -196,10 +206,10 @@ class Walk:
         self.screen.tab.get_by_role("link", name="Documents").click()
         self.screen.tab.go_back()
 
-    def outage(self):
+    def outage(self, work):
         tab = self.screen.tab
         tab.context.set_offline(True)
-        self.random.choice([self.type, self.type_and_accept])()
+        work()
         tab.close()
         tab.context.set_offline(False)
         self.screen = self.new_tab("review")
@@ -210,13 +220,13 @@ class Walk:
         second.tab.close()
         self.accept()
 
-    def second_reviewer(self):
-        self.type(meanwhile=self.interfere)
+    def second_reviewer(self, is_same_field):
+        self.type(meanwhile=partial(self.interfere, is_same_field))
         self.accept()
 
-    def interfere(self, field):
+    def interfere(self, is_same_field, walkers_field):
         record = stored(self.other, {"document_id": self.current})
-        field = self.random.choice([field, *FIELDS])
+        field = next(name for name in FIELDS if (name == walkers_field) == is_same_field)
         decision = self.random.choice(["keep_in_review", "accept", "reject"])
         value = self.new_value()
         self.other.call("PUT", f"/extractions/{self.current}/claim", params={"take_over": True})
