@@ -55,6 +55,7 @@ def _accept_all(tab: "Page", client: Client) -> list[float]:
 def review(corpus: Corpus) -> Iterator[Figure]:
     from playwright.sync_api import sync_playwright
 
+    corpus.work.mkdir(parents=True, exist_ok=True)
     store = corpus.new_store()
     running = RunningService(store, corpus.work / "review.log").start()
     try:

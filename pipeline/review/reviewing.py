@@ -71,7 +71,7 @@ def undo(desk: Desk, document: Document, expected_revision: int) -> Record:
         tx.reviews.mark_undone(document.key, decision.revision)
         log_decision(tx, desk, document, UNDO, changes=_changes(record, restored, list(decision.changes)))
         if decision.edits:
-            edits = Draft(**decision.edits | {"expected_revision": record.revision + 1})
+            edits = Draft.model_validate(decision.edits | {"expected_revision": record.revision + 1})
             KeptDraft(tx, document.key, decision.by).hand_back(edits)
         take_claim(tx, desk, document.key)
     log.info("The decision of revision %d of document %s was undone", decision.revision, document.document_id)

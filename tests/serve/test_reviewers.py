@@ -169,4 +169,5 @@ def test_a_list_that_is_kept_against_anothers_has_the_rows_that_its_reviewer_saw
     other.review(record, corrections={"line_items": theirs}, decision="keep_in_review")
     kept = patched(user, record, reconciled=2, line_items=[{"@row": 0}, {"@row": 1, "description": "Ink"}])
 
-    assert kept["check"]["record"]["fields"]["line_items"]["value"] == [rows[0], rows[1] | {"description": "Ink"}]
+    restored, changed = kept["check"]["record"]["fields"]["line_items"]["value"]
+    assert (restored, changed) == (rows[0] | {"adjustment": None}, rows[1] | {"description": "Ink"})
