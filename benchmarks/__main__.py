@@ -10,13 +10,13 @@ from pathlib import Path
 
 from matplotlib.figure import Figure as Chart
 
-from benchmarks import bulk, driver, inbox, records, service
+from benchmarks import bulk, driver, inbox, records, review, service
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, Run
 
 _SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper, bulk.growth, bulk.predictions
 _RECORDS = records.contracts, records.invoices, inbox.receipts, inbox.stacks, inbox.learning
-GROUPS = {group.__name__: group for group in (*_SPEED, driver.driver, service.service, *_RECORDS)}
+GROUPS = {group.__name__: group for group in (*_SPEED, driver.driver, service.service, review.review, *_RECORDS)}
 CHARTED = {
     "Native pages a second": [bulk.BARE, "native, pages only", "native, contract records", bulk.LLM],
     "Scanned pages a second": [

@@ -1,6 +1,5 @@
-"""A warm `pagemill serve`, over HTTP and in a browser. Its store holds 100,000 pages."""
+"""A warm `pagemill serve`, over HTTP. Its store holds 100,000 pages."""
 
-import shutil
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +11,6 @@ import requests
 from benchmarks.corpus import Corpus
 from benchmarks.driver import filled
 from benchmarks.running import Figure, Run, p95, timed
-from examples.billing import Invoice
 from pagemill import Settings
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.tokens import create_token
@@ -56,31 +54,6 @@ class Client(requests.Session):
         self.get(f"{self.url}/search", params=asked).raise_for_status()
 
 
-def _next_items(client: Client) -> list[float]:
-    """From the key that accepts one record until the next one's crops are drawn."""
-    from playwright.sync_api import sync_playwright
-
-    for seed in range(41):
-        client.record_of(Invoice(seed, misprints={"total": f"{9000 + seed}.00"}).pdf().tobytes())
-    shown = """async () => {
-        const before = document.querySelector('.field'), started = performance.now();
-        document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', bubbles: true}));
-        while (before.isConnected || ![...document.querySelectorAll('.field img')].every(one => one.naturalWidth))
-            await new Promise(requestAnimationFrame);
-        return (performance.now() - started) / 1000 }"""
-    with sync_playwright() as driver:
-        tab = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        seconds = []
-        tab.goto(client.url)
-        tab.get_by_label("Token").fill(f"{client.token}")
-        tab.keyboard.press("Enter")
-        tab.wait_for_selector(".field img")
-        for _ in range(40):
-            tab.wait_for_timeout(700)  # no person is quicker
-            seconds.append(tab.evaluate(shown))
-        return seconds
-
-
 def service(corpus: Corpus) -> Iterator[Figure]:
     store = corpus.new_store()
     filled(corpus, store, 100_000, 10)
@@ -103,6 +76,5 @@ def service(corpus: Corpus) -> Iterator[Figure]:
         yield Figure(
             "command: search of 100,000 pages", 1, timed("-m", "pagemill", "search", "indemnify", "--store", store)
         )
-        yield Figure("page: next review item, p95", 1, p95(_next_items(Client(running.url, store, "reviewing"))))
     finally:
         running.stop()

@@ -56,6 +56,8 @@ class Guard:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                if path.startswith("/page/"):  # code, which a browser may keep while it is unchanged
+                    MutableHeaders(scope=message)["Cache-Control"] = "no-cache"
             await send(message)
 
         answer = self._app

@@ -129,6 +129,10 @@ class Drafts:
     def find(self, document: DocumentKey, by: str) -> dict[str, Any] | None:
         return self._connection.scalar(select(drafts.c.body).filter_by(**document._asdict(), by=by))
 
+    def by_reviewer(self, document: DocumentKey) -> dict[str, dict[str, Any]]:
+        query = select(drafts.c.by, drafts.c.body).filter_by(**document._asdict()).order_by(drafts.c.by)
+        return {row.by: row.body for row in self._connection.execute(query)}
+
     def put(self, document: DocumentKey, by: str, body: dict[str, Any]) -> None:
         self.discard(document, by)
         self._connection.execute(drafts.insert(), dict(document._asdict(), by=by, body=body))
