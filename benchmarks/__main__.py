@@ -10,12 +10,12 @@ from pathlib import Path
 
 from matplotlib.figure import Figure as Chart
 
-from benchmarks import bulk, driver, inbox, records, service
+from benchmarks import bulk, driver, inbox, records, review, service
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, Run
 
 _SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper, bulk.growth, bulk.predictions
-_SCALE = bulk.many_files, driver.driver, service.service, service.fairness
+_SCALE = bulk.many_files, driver.driver, service.service, service.fairness, review.review
 _RECORDS = records.contracts, records.invoices, inbox.receipts, inbox.stacks, inbox.learning
 GROUPS = {group.__name__: group for group in (*_SPEED, *_SCALE, *_RECORDS)}
 CHARTED = {
