@@ -1,5 +1,6 @@
 import { Empty, ErrorBoundary, Loaded } from "../components/notice.js";
 import { useApi } from "../core/loading.js";
+import { href } from "../core/router.js";
 import { useShortcuts } from "../core/shortcuts.js";
 import { useStateFor } from "../core/state.js";
 import { classes, html, useEffect, useImperativeHandle, useRef } from "../core/ui.js";
@@ -31,7 +32,8 @@ export function Viewer({ label = "Document", ...props }) {
   const shown = exhibit ? { ...props, record: exhibit, onTake: undefined } : props;
   const hasPages = pageNumbers(shown.record).length > 0;
   return html`
-    <section class="viewer" aria-label=${label}>
+    <section class=${classes("viewer", exhibit && "has-origin")} aria-label=${label}>
+      ${exhibit && html`<p class="viewer-origin">From <a href=${href(`record/${exhibit.document_id}`)}>${exhibit.name}</a></p>`}
       <${ErrorBoundary}>
         ${hasPages ? html`<${Pages} label=${label} ...${shown} />` : html`<${Empty} title="No pages to show" />`}
       <//>

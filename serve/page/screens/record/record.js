@@ -3,8 +3,7 @@
 import { Issues, Loaded, Problem } from "../../components/notice.js";
 import { Screen, SideBySide } from "../../components/screen.js";
 import { isItemList } from "../../core/format.js";
-import { useApi } from "../../core/loading.js";
-import { countIn, href, setQuery } from "../../core/router.js";
+import { countIn, setQuery } from "../../core/router.js";
 import { html } from "../../core/ui.js";
 import { Viewer } from "../../viewer/viewer.js";
 import { inView, marksFor } from "./evidence.js";
@@ -49,17 +48,12 @@ function OneRecord({ id, query }) {
   `;
 }
 
-/** The document that the first mark lies in: the record's own, an amendment or an exhibit. */
 function Source({ record, marks, query }) {
-  const [first] = marks;
-  const isElsewhere = Boolean(first) && first.document_id !== record.document_id;
-  const other = useApi(isElsewhere ? `documents/${first.document_id}/extractions/${first.version}` : null);
   // A long list, such as the obligations, would mark most of the page.
   const single = Object.values(record.fields).filter((field) => !isItemList(field.value));
-  const draw = (shown) => html`
-    ${isElsewhere && html`<p class="record-source-name">From <a href=${href(`record/${shown.document_id}`)}>${shown.name}</a></p>`}
+  return html`
     <${Viewer}
-      record=${shown}
+      record=${record}
       marks=${marks}
       faintMarks=${query.found ? [] : single.flatMap((field) => field.evidence)}
       found=${foundIn(query)}
@@ -67,5 +61,4 @@ function Source({ record, marks, query }) {
       onPage=${(page) => setQuery({ page }, { replace: true })}
     />
   `;
-  return html`<div class="record-source">${isElsewhere ? html`<${Loaded} from=${other}>${draw}<//>` : draw(record)}</div>`;
 }
