@@ -1,6 +1,6 @@
-"""The fast tier's two networks, in torch.
+"""The fast tier's networks, in torch.
 
-Both are plain convolutions, batch norm and ReLU, which fold into int8 matrix products with nothing between them.
+All are plain convolutions, batch norm and ReLU, which fold into int8 matrix products with nothing between them.
 """
 
 from typing import Any
@@ -134,6 +134,22 @@ class Recogniser(nn.Sequential):
             *blocks,
             Head(width, len(ALPHABET) + 2),
         )
+
+
+class LargeRecogniser(nn.Sequential):
+    """The recogniser with more layers, for the words that it doubts.
+
+    The new layers start by adding nothing, so at first it reads exactly as the recogniser that it is grown from.
+    """
+
+    def __init__(self, seed: Recogniser | None = None) -> None:
+        stem, shrink, flatten, *blocks, head = seed or Recogniser()
+        on_shapes = [Residual(_conv_relu(64, 96, (3, 3)), Conv(96, 64)) for _ in range(2)]
+        on_frames = [Residual(_conv_relu(160, 384, (1, 3), dilation=(1, reach)), Conv(384, 160)) for reach in (1, 2)]
+        for block in on_shapes + on_frames:
+            nn.init.zeros_(block.get_parameter("1.norm.weight"))
+        early, late = on_frames
+        super().__init__(stem, shrink, *on_shapes, flatten, *blocks[:2], early, *blocks[2:], late, head)
 
 
 class LineFinder(nn.Module):

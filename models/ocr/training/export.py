@@ -1,4 +1,4 @@
-"""Ship a checkpoint in int8: `python -m pagemill.models.ocr.training.export recogniser|line_finder WORK`."""
+"""Ship a checkpoint in int8: `python -m pagemill.models.ocr.training.export NETWORK WORK`."""
 
 import sys
 import tempfile

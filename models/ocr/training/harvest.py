@@ -22,10 +22,13 @@ from pagemill.models.ocr.alphabet import can_spell
 from pagemill.models.ocr.careful import CarefulOcr
 from pagemill.models.ocr.ctc import ReadLine, Word
 from pagemill.models.ocr.engine import OcrEngine
-from pagemill.models.ocr.fast import FastOcr
+from pagemill.models.ocr.fast import OVERVIEW_PIXELS, FastOcr
 from pagemill.models.ocr.spelling import is_known
 from pagemill.models.ocr.training import transcripts
+from pagemill.models.ocr.training.checking import CheckedLines, checked_lines
 from pagemill.models.ocr.training.phrases import transcript
+from pagemill.models.ocr.training.real_pages import PAGES, RealPage
+from pagemill.models.ocr.views import resized, scale_for
 
 DPI = 200
 CROP_HEIGHT = 48  # more than the recogniser takes, so that a crop can be worn and moved without blurring it
@@ -39,8 +42,7 @@ SURE = 0.95
 LEAST_LABEL_CONFIDENCE = 0.75
 # In line heights.
 LONGEST_LINE = 45
-RULE_LENGTH = 6
-THICKEST_RULE = 0.55  # of the page's usual line height
+LONGEST_MARK = 6
 
 
 class Labelled(NamedTuple):
@@ -97,17 +99,18 @@ def _from_scan(page: pymupdf.Page, fast: FastOcr, teacher: OcrEngine, random: Ra
             yield _labelled(pixels, piece.line, opinion.text)
 
 
-def _from_transcribed(page: transcripts.Transcribed, fast: FastOcr) -> Iterator[Labelled]:
-    pixels = np.asarray(cv2.imread(str(page.path), cv2.IMREAD_GRAYSCALE))
-    read = fast.read(pixels)
-    texts = transcripts.true_texts([line.text for line in read], page)
-    usual_height = np.median([read[index].line.height for index in texts])
-    for index, (line, _) in enumerate(read):
-        if line.height > THICKEST_RULE * usual_height:
-            if index in texts:
-                yield _labelled(pixels, line, texts[index])
-        elif index not in texts and line.length > RULE_LENGTH * line.height:  # a dashed rule, taken for tiny print
-            yield _labelled(pixels, line.part(0, RULE_LENGTH * line.height), "")
+def _from_transcribed(pixels: np.ndarray, checked: CheckedLines) -> Iterator[Labelled]:
+    for line, text in checked.texts.items():
+        yield _labelled(pixels, line, text)
+    for mark in checked.marks:
+        yield _labelled(pixels, mark.part(0, min(mark.length, LONGEST_MARK * mark.height)), "")
+
+
+def _for_finder(pixels: np.ndarray, checked: CheckedLines) -> RealPage:
+    scale = scale_for(pixels, OVERVIEW_PIXELS)
+    to_view = np.eye(2, 3) * scale
+    lines = [line.moved(to_view) for line in [*checked.texts, *checked.unknown]]
+    return RealPage(resized(pixels, scale), lines, [mark.moved(to_view) for mark in checked.marks])
 
 
 def _from_native(page: pymupdf.Page, fast: FastOcr, random: Random) -> Iterator[Labelled]:
@@ -138,8 +141,16 @@ def _save(lines: list[Labelled], path: Path) -> None:
 
 
 def harvest_transcribed(data: Path, work: Path, fast: FastOcr) -> None:
+    for_finder = []
     for name, pages in {"receipts": transcripts.receipts(data), "typescripts": transcripts.typescripts(data)}.items():
-        _save([line for page in pages for line in _from_transcribed(page, fast)], work / f"{name}.lines")
+        lines: list[Labelled] = []
+        for page in pages:
+            pixels = np.asarray(cv2.imread(str(page.path), cv2.IMREAD_GRAYSCALE))
+            checked = checked_lines(fast, pixels, page)
+            lines += _from_transcribed(pixels, checked)
+            for_finder.append(_for_finder(pixels, checked))
+        _save(lines, work / f"{name}.lines")
+    (work / PAGES).write_bytes(pickle.dumps(for_finder))
 
 
 def harvest_documents(data: Path, work: Path, fast: FastOcr) -> None:

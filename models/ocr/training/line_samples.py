@@ -42,10 +42,10 @@ class Harvest(NamedTuple):
 
 
 HARVESTS = {
-    "receipts.lines": Harvest(share=0.2, worn_share=0.5),
-    "typescripts.lines": Harvest(share=0.045, worn_share=0.6),
-    "scanned.lines": Harvest(share=0.05, worn_share=0.65),
-    "native.lines": Harvest(share=0.22, worn_share=0.85, scanning=OF_NATIVE_LINES),
+    "receipts.lines": Harvest(share=0.23, worn_share=0.5),
+    "typescripts.lines": Harvest(share=0.05, worn_share=0.6),
+    "scanned.lines": Harvest(share=0.04, worn_share=0.65),
+    "native.lines": Harvest(share=0.16, worn_share=0.85, scanning=OF_NATIVE_LINES),
 }
 
 
@@ -56,8 +56,9 @@ class Sample(NamedTuple):
 
 
 class LineSamples:
-    def __init__(self, work: Path, random: Random) -> None:
+    def __init__(self, work: Path, random: Random, widening: float = 1) -> None:
         self.random = random
+        self.widening = widening
         self.phrases = Phrases(work, random)
         self.typesetter = Typesetter(random)
         self.wear = Wear(random)
@@ -72,7 +73,9 @@ class LineSamples:
                 crop, text = random.choice(lines)
                 return self._harvested(crop, text, HARVESTS[name])
         machine = random.choices(list(MACHINES), list(MACHINES.values()))[0]
-        phrase = self.phrases.till_line if machine is TILL else self.phrases.line
+        phrase = self.phrases.form_line if random.random() < 0.25 else self.phrases.line
+        if machine is TILL:
+            phrase = self.phrases.till_line
         while True:
             length = random.choice([1, 3, random.randint(4, longest), *[longest] * 4])
             sample = self._rendered(phrase(length), machine)
@@ -84,7 +87,7 @@ class LineSamples:
         random = self.random
         enlargement = 2 * CAP / len(crop)
         picture = self._bent(scaled(crop, enlargement, enlargement))
-        width = picture.shape[1] * strips.HEIGHT / len(picture) * random.lognormvariate(0.02, 0.1)
+        width = picture.shape[1] * strips.HEIGHT / len(picture) * self.widening * random.lognormvariate(0, 0.1)
         if random.random() < harvest.worn_share:
             picture = self._worn(picture, harvest.scanning)
         size = max(2, round(width / strips.FRAME)) * strips.FRAME, strips.HEIGHT
@@ -113,11 +116,13 @@ class LineSamples:
         random = self.random
         style = self.typesetter.style(machine)
         ink, text, starts = self.typesetter.draw(phrase, style)
-        if len(text) < 6 and random.random() < 0.08:  # the line finder took a speck, a stroke or a rule for text
-            ink = np.zeros((ROWS, random.choice([ink.shape[1], 6 * CAP])), np.uint8)
+        if len(text) < 6 and random.random() < 0.14:  # the line finder took a speck, a stroke or a rule for text
+            ink = np.zeros((ROWS, random.choice([ink.shape[1], ink.shape[1], 6 * CAP])), np.uint8)
             text = ""
             starts = [0]
-            random.choice([self.wear.speckle, self.wear.scribble, self._dashes])(ink, CAP)
+            random.choice([self.wear.speckle, self.wear.scribble, self._dashes, self._blot])(ink, CAP)
+        elif random.random() < 0.04:  # a box that is too low for its text cuts off the descenders
+            ink[BASELINE + random.randint(1, 5) :] = 0
         canvas = cv2.copyMakeBorder(ink, BORDER, BORDER, BORDER, BORDER, cv2.BORDER_CONSTANT, value=0)
         left, right = self._some_words(text, starts)
         is_struck = len(text) > 3 and random.random() < 0.025
@@ -128,7 +133,7 @@ class LineSamples:
         if random.random() < 0.07:
             self._cell_borders(canvas, text, starts)
         self._surround(canvas, ink, style)
-        page = self._printed_by(machine, canvas, style.stretch)
+        page = self._printed_by(machine, canvas, style.stretch * self.widening)
 
         y_scale, x_scale = np.divide(page.shape, canvas.shape).tolist()
         line = self._as_found(ink.shape[1], x_scale, y_scale)
@@ -162,6 +167,9 @@ class LineSamples:
         for top in random.choice([[BASELINE - 16], [BASELINE - 28, BASELINE - 6]]):
             ink[top : top + thickness, dashes] = 255
 
+    def _blot(self, ink: np.ndarray, cap: float) -> None:
+        self.wear.blot(ink, (ink.shape[1] // 2, ROWS // 2), cap)
+
     def _cell_borders(self, canvas: np.ndarray, text: str, starts: list[int]) -> None:
         random = self.random
         for index, character in enumerate(text):
@@ -190,8 +198,8 @@ class LineSamples:
             self._form_rule(canvas, drop=random.uniform(-0.08, 0.55))
         if random.random() < 0.06:
             self._form_rule(canvas, drop=random.uniform(-1.45, -1.1))
-        for column in (BORDER - random.randint(6, 20), width - BORDER + random.randint(4, 20)):
-            if random.random() < 0.06:
+        for column in (BORDER - random.randint(4, 16), width - BORDER + random.randint(2, 16)):
+            if random.random() < 0.08:
                 canvas[:, column : column + random.randint(2, 4)] = 255
         if random.random() < 0.04:
             self.wear.scribble(canvas, CAP)
@@ -215,6 +223,8 @@ class LineSamples:
         if machine is TYPEWRITER:
             return self._printed(self.wear.ribbon(canvas, CAP), stretch, OF_TYPESCRIPTS)
         if machine is TILL:
+            if self.random.random() < 0.3:
+                canvas = self.wear.dotted(canvas, CAP)
             return self._printed(self.wear.thermal(canvas, CAP), stretch, OF_TILL_PRINT)
         return self._printed(canvas, stretch, OF_OFFICE_PRINT)
 

@@ -38,7 +38,7 @@ TILL = Machine(
         _COURIER: 2,
         r"\.[ot]tf": 4,
     },
-    stretches=((1, 1), (0.8, 1.2), (0.7, 1), (0.45, 1.4)),
+    stretches=((1, 1), (0.8, 1.2), (0.7, 1), (0.6, 0.9), (0.45, 1.4)),
     wobbles=(0,),
 )
 TYPEWRITER = Machine(

@@ -7,19 +7,17 @@ from random import Random
 import cv2
 import numpy as np
 
-from pagemill.models.ocr.lines import CELL_HEIGHT, CELL_WIDTH, TYPICAL_HEIGHT
 from pagemill.models.ocr.training.fonts import BASELINE, CAP, Style, Typesetter
 from pagemill.models.ocr.training.machines import MACHINES, TILL, TYPEWRITER
+from pagemill.models.ocr.training.page_truth import CORE, KNOWN, SIDE, SIDEWAYS, add_line, as_cells, blank_truth
 from pagemill.models.ocr.training.phrases import Phrases, transcript
 from pagemill.models.ocr.training.wear import Wear, scaled
 
-SIDE = 256
 ZOOM = 2  # patches are drawn larger and shrunk, as pages are before line finding
 CANVAS = SIDE * ZOOM
-LAYERS = 5
-CORE, SIDEWAYS, OFFSET, SIZE, KNOWN = range(LAYERS)
 CAP_RANGES = [(4.3, 7), (6, 12), (11, 20), (18, 36)]  # heights of a capital, in pixels of a patch
 CAP_SHARES = [26, 40, 24, 10]
+LONE_ITEMS = ["1", "1", "1.", ":", "-", "•", "b.", "ii.", "(c)", "{}", "{}", "{}.", "1{}.", "-{}-", "-{}-", "- {} -"]
 
 
 def _turned(square: np.ndarray, degrees: float) -> np.ndarray:
@@ -34,12 +32,12 @@ class PageSamples:
         self.typesetter = Typesetter(random)
         self.wear = Wear(random)
         self.ink = np.zeros((CANVAS, CANVAS), np.uint8)
-        self.truth = np.zeros((LAYERS, SIDE, SIDE), np.float32)
+        self.truth = blank_truth()
         self.machine = TILL
         self.last_ink = self.ink.copy()
 
     def sample(self) -> tuple[np.ndarray, np.ndarray]:
-        """A grey patch, and for each of its cells the figures that `lines.py` describes, then a weight for them."""
+        """A grey patch, and the truth about each of its cells."""
         random = self.random
         self.ink[:] = 0
         self.truth[:] = 0
@@ -55,11 +53,7 @@ class PageSamples:
         if random.random() < 0.2:
             self.wear.speckle(self.ink, 14)
         angle = random.choice([0, random.gauss(0, 0.7), random.gauss(0, 2), random.gauss(0, 4)])
-        grid = SIDE // CELL_WIDTH, SIDE // CELL_HEIGHT
-        cells: np.ndarray = np.dstack(
-            [cv2.resize(_turned(part, angle), grid, interpolation=cv2.INTER_AREA) for part in self.truth]
-        )
-        cells[..., [OFFSET, SIZE]] /= np.maximum(cells[..., [KNOWN]], 1e-3)
+        cells = as_cells(np.stack([_turned(layer, angle) for layer in self.truth]))
         return self._printed(_turned(self.ink, angle)), cells
 
     def _print_unevenly(self) -> None:
@@ -89,6 +83,8 @@ class PageSamples:
         style = self.typesetter.style(self.machine)
         caps = [random.uniform(lowest, highest) for lowest, highest in CAP_RANGES]
         cap = ZOOM * random.choices(caps, CAP_SHARES)[0]
+        if self.machine is TILL and random.random() < 0.2:  # double height
+            style = style._replace(stretch=random.uniform(0.35, 0.6))
         is_table = random.random() < 0.45
         pitch = cap * random.choice([1.5, 1.7, 1.75, random.uniform(1.4, 2.4), random.uniform(1.9, 3.5)])
         edges = [random.choice([-30, -30, random.uniform(0, 300)])]
@@ -98,6 +94,7 @@ class PageSamples:
         ruled = is_table and pitch > 1.7 * cap and random.random() < 0.6
         gutter = cap * random.uniform(2.6, 4)
         filled_share = random.choice([1, 1, 0.7, 0.3])
+        lone_share = random.choice([0.1, 0.1, 0.1, 0.1, 0.1, 0.8])
         baseline = top + 1.2 * cap
         for _ in range(random.randint(1, max(1, int(220 / pitch)))):
             for left, right in pairwise(edges):
@@ -105,7 +102,11 @@ class PageSamples:
                     room = right - left - gutter
                     if is_table or random.random() < 0.3:
                         room *= random.random()
-                    self._line(style, cap, left, baseline, room)
+                    if random.random() < lone_share:  # a quantity, or the number of a page or a clause
+                        item = random.choice(LONE_ITEMS).format(random.randint(0, 9))
+                        self._line(item, style, cap, left, baseline, room=right - left - cap)
+                    else:
+                        self._line(self._phrase(style, cap, left, room), style, cap, left, baseline, room)
             if ruled or random.random() < 0.05:
                 self._rule(edges[0] - cap, baseline + random.uniform(0.15, 0.5) * cap, random.uniform(200, 900))
             elif random.random() < (0.2 if self.machine is TILL else 0.04):
@@ -125,23 +126,21 @@ class PageSamples:
             self.ink[rows] = np.maximum(self.ink[rows], random.randint(20, 100))
         return bottom
 
-    def _line(self, style: Style, cap: float, left: float, baseline: float, room: float) -> None:
-        random = self.random
+    def _phrase(self, style: Style, cap: float, left: float, room: float) -> str:
         letter_width = style.font.glyph("n").advance * cap / CAP * style.stretch
         letters = max(1, int(min(room, CANVAS + 40 - left) / (letter_width * 0.85)) - 5)
         phrases = self.phrases.till_line if self.machine is TILL else self.phrases.line
-        phrase = transcript(phrases(letters)) or "1"
-        if random.random() < 0.1:  # a quantity, a page number or a clause's number, by itself
-            phrase = random.choice(["1", "1", "1.", ":", "-", f"-{random.randint(1, 9)}-", str(random.randint(0, 9))])
+        return transcript(phrases(letters)) or "1"
+
+    def _line(self, phrase: str, style: Style, cap: float, left: float, baseline: float, room: float) -> None:
+        random = self.random
         width = self._set(phrase, style, cap, left, baseline, room)
         if not width:
             return
         if random.random() < 0.06:
             self._rule(left, baseline + cap * random.choice([0.15, 0.15, 0.15, -0.4]), width)
-        # A lone "1" or "-" is thinner than a cell, so every core reaches a little past its ink.
-        start = max(0, round((left - 0.2 * cap) / ZOOM))
-        stop = max(0, round((left + width + 0.2 * cap) / ZOOM))
-        self._label((baseline - 0.4 * cap) / ZOOM, 2 * cap / ZOOM, slice(start, stop))
+        axis = baseline - 0.4 * cap
+        add_line(self.truth, np.array([(left, axis), (left + width, axis)]) / ZOOM, 2 * cap / ZOOM)
 
     def _set(self, phrase: str, style: Style, cap: float, left: float, baseline: float, room: float) -> int:
         """Draw the phrase, and return its width, or 0 if it lies off the canvas."""
@@ -156,16 +155,6 @@ class PageSamples:
         faded = ink if self.random.random() < 0.93 else ink // 2
         np.maximum(window, faded[max(0, -y) :, max(0, -x) :][: len(window), : window.shape[1]], out=window)
         return int(ink.shape[1])
-
-    def _label(self, axis: float, height: float, columns: slice) -> None:
-        offsets = axis - (np.arange(SIDE) + 0.5)
-        near = np.abs(offsets) < 0.3 * height
-        figures = np.zeros((LAYERS, int(near.sum()), 1), np.float32)
-        figures[CORE, :, 0] = (max(0.17 * height, 1.7) + 0.5 - np.abs(offsets[near])).clip(0, 1)
-        figures[OFFSET, :, 0] = offsets[near] / height
-        figures[SIZE, :, 0] = np.log(height / TYPICAL_HEIGHT)
-        figures[KNOWN, :, 0] = 1
-        self.truth[:, near, columns] = figures
 
     def _rule(self, left: float, row: float, length: float) -> None:
         random = self.random
@@ -194,11 +183,14 @@ class PageSamples:
         """Things that are not text: pen strokes, and photographs, bars, holes and borders that hide what they cover."""
         random = self.random
         kind = random.random()
-        if kind < 0.4:
+        if kind < 0.35:
             self.wear.scribble(self.ink, random.uniform(12, 35))
             return
         x, y = random.randrange(SIDE - 12), random.randrange(SIDE - 12)
-        if kind < 0.55:  # an empty frame
+        if kind < 0.52:
+            self.wear.blot(self.ink, (x * ZOOM, y * ZOOM), random.uniform(15, 40))
+            return
+        if kind < 0.62:  # an empty frame
             side = random.randint(6, 90)
             corner = (x + side) * ZOOM, (y + random.choice([side, random.randint(20, 90)])) * ZOOM
             cv2.rectangle(self.ink, (x * ZOOM, y * ZOOM), corner, 255, random.randint(1, 3))
@@ -206,7 +198,7 @@ class PageSamples:
         width, height = random.choice([(random.randint(30, 160), random.randint(30, 160)), (SIDE, 8), (10, SIDE)])
         window = self.ink[y * ZOOM : (y + height) * ZOOM, x * ZOOM : (x + width) * ZOOM]
         texture = sum(self.wear.grain(window.shape, size) * random.uniform(0, 70) for size in (2, 6, 18, 60))
-        if kind < 0.65:
+        if kind < 0.7:
             window[:] = (self.wear.grain((2, window.shape[1]), 2)[:1] > 0) * 255  # a bar code
         else:
             window[:] = np.clip(texture + random.uniform(40, 330), 0, 255)

@@ -38,8 +38,15 @@ SHAPES = [
     ],
     *["999/999-9999", "999-999-9999", "9/9/99", "99/99", "9.999", ".999", "0.99", "99-999", "9:99", "AA#", "A/A"],
     *["$", "$", "$", "€", "$[***]", '"[***]"', '"Aaaaa".', '"Aaaaa",', "A-1", "A-1.", "a.", "Aaaaa;", "9.AAAAA"],
-    # Receipts teach that a gap between digits is a faded point. Mostly it is not.
-    *["9999 99", "9999 9999 99", "AA99 9999 999 99", "99 99 99", "999 99", "9 %", "99 %", "9 999", "PO999999"] * 3,
+    *["9999 99", "9999 9999 99", "AA99 9999 999 99", "99 99 99", "999 99", "9 %", "99 %", "9 999", "PO999999"] * 2,
+    *["N°", "N°", "n°9", "N°:", "1er", "1er", "1st", "99 x 99", "Aaa-/Aaaa", "AAA_AA", "aaaa.aaa", "AAA00099", "/A9A"],
+]
+# What is filled in on a form.
+ENTRIES = [
+    *["99/99/99", "9/99/99", "9/9/99", "99/99/1999", "99-99-99", "9-99-99", "99.99.2099", "1999", "9:99", "99:99AM"],
+    *["(999) 999-9999", "999-999-9999", "999/999-9999", "999 999 9999", "999-9999", "99 99 99 99", "99999", "999"],
+    *["99", "9", "9.9", "99.9", ".999", "99%", "9.9%", "$999", "$9,999", "$99,999.99", "99,999", "#999", "A-999"],
+    *["99999999", "9999-99", "AA-99", "P.99", "9/99", "(9)", "99's", "9999 99", "AAA", "A.A.", "AA999AA99"],
 ]
 TILL_SHAPES = [
     *["9", "9", "1", "1", "9x", "x", "X", "@", "@9.99", "9%", "@9%", "9.99%", "*", "*A", "#", ":", ":", ":", "-", "="],
@@ -80,6 +87,10 @@ _FILL = {"9": string.digits + "01", "A": string.ascii_uppercase, "a": string.asc
 _CASES: list[Callable[[str], str]] = [str, str.upper, str.capitalize]
 _CASE_SHARES = [76, 15, 9]
 _LONGEST_RUN = 200  # words
+# Faded print teaches that a gap between digits is a lost point. Figures that do have a gap there teach otherwise.
+_POINT = re.compile(r"(?<=\d)[.,:](?=\d)")
+_GAP_SHARE = 0.14
+_GAP_SHARE_ON_TILLS = 0.02
 _FILLER = re.compile(r"_{2,}|(?:\. ?){5,}|[-=]{4,}")
 
 
@@ -106,7 +117,20 @@ class Phrases:
             position += 1
             is_figure = random.random() < figure_share
             words.append(self._in_shape(random.choice(TILL_SHAPES)) if is_figure else case(corpus[position]))
-        return " ".join(words)
+        return self._with_gaps(words, _GAP_SHARE_ON_TILLS)
+
+    def form_line(self, length: int) -> str:
+        """Labels, and the figures that are filled in after them."""
+        random = self.random
+        corpus = random.choices(self.corpora, list(LANGUAGE_SHARES.values()))[0]
+        case = random.choice([str.upper, str.capitalize])
+        words: list[str] = []
+        while sum(map(len, words)) + len(words) <= length:
+            if random.random() < 0.45:
+                words.append(case(random.choice(corpus)) + random.choice(["", "", ":", ":", ":", " :", ".", ".:"]))
+            else:
+                words.append(self._in_shape(random.choice(ENTRIES)))
+        return self._with_gaps(words, _GAP_SHARE)
 
     def line(self, length: int) -> str:
         """Whole words, a little over `length` characters in all."""
@@ -122,7 +146,10 @@ class Phrases:
             word = self._odd_word() if random.random() < odd_share else case(corpus[position])
             is_label = case is not str and random.random() < 0.08
             words.append(word + ":" if is_label else word)
-        return " ".join(words)
+        return self._with_gaps(words, _GAP_SHARE)
+
+    def _with_gaps(self, words: list[str], share: float) -> str:
+        return _POINT.sub(lambda point: " " if self.random.random() < share else point[0], " ".join(words))
 
     def _odd_word(self) -> str:
         random = self.random

@@ -1,6 +1,7 @@
 """For each network: its batches and its loss."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -13,20 +14,26 @@ from torch.nn import functional
 from pagemill.models.ocr import lines, strips
 from pagemill.models.ocr.alphabet import CLASS_OF
 from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE
-from pagemill.models.ocr.networks import LineFinder, Recogniser
+from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser
 from pagemill.models.ocr.training.line_samples import LineSamples, Sample
-from pagemill.models.ocr.training.page_samples import CORE, KNOWN, OFFSET, SIDEWAYS, SIZE, PageSamples
+from pagemill.models.ocr.training.page_samples import PageSamples
+from pagemill.models.ocr.training.page_truth import CORE, EASILY_MISSED, KNOWN, OFFSET, SIDEWAYS, SIZE
+from pagemill.models.ocr.training.real_pages import RealPages
 
 Batch = tuple[Tensor, ...]  # the network's input, and then what its loss takes besides the scores
 STRIP_WIDTH = 12288  # fixed, so that the matrix kernels are planned once
 LONGEST_LINE = 26  # characters
 PATCHES = 8
+REAL_PATCHES = 2
+LARGE_WIDENING = 1.15  # it is mostly shown widened words
 
 # Weights in the losses.
 STRUCK_WEIGHT = 0.3
 MASK_WEIGHT = 2
 OFFSET_WEIGHT = 0.5
 SIZE_WEIGHT = 0.25
+EASILY_MISSED_WEIGHT = 3
+HALF_HEEDED_LOSS = 6  # nats: a line that costs more is likelier to be illegible or mislabelled, and counts for less
 
 
 class Recipe(NamedTuple):
@@ -35,8 +42,8 @@ class Recipe(NamedTuple):
     loss: Callable[..., Tensor]
 
 
-def line_batches(work: Path, random: Random) -> Iterator[Batch]:
-    source = LineSamples(work, random)
+def line_batches(work: Path, random: Random, widening: float = 1) -> Iterator[Batch]:
+    source = LineSamples(work, random, widening)
     while True:
         samples = _fill_strip(source)
         strip, spans = strips.join([sample.crop for sample in samples])
@@ -70,20 +77,23 @@ def line_loss(
     steps = torch.arange(int(frame_counts.max()), device=frames.device)
     frames_by_line = (first_frames + steps[:, None]).clamp(max=len(frames) - 1)
     log_probabilities = frames[:, CLASS_SCORES].log_softmax(-1)[frames_by_line]
-    text_loss = functional.ctc_loss(
-        log_probabilities, labels, frame_counts, lengths, reduction="sum", zero_infinity=True
-    )
+    losses = functional.ctc_loss(log_probabilities, labels, frame_counts, lengths, reduction="none", zero_infinity=True)
+    text_loss = HALF_HEEDED_LOSS * torch.log1p(losses / HALF_HEEDED_LOSS).sum()
     struck_loss = functional.binary_cross_entropy_with_logits(frames[:, STRUCK_SCORE], struck)
     return text_loss / lengths.sum() + STRUCK_WEIGHT * struck_loss
 
 
 def page_batches(work: Path, random: Random) -> Iterator[Batch]:
     source = PageSamples(work, random)
+    real_pages = RealPages(work, random)
+    real_count = REAL_PATCHES if real_pages.pages else 0
     recent = [source.sample() for _ in range(8 * PATCHES)]
     while True:
         # Drawing a patch costs more than learning from it, so each serves about twice.
-        recent = recent[PATCHES // 2 :] + [source.sample() for _ in range(PATCHES // 2)]
-        patches, truths = zip(*random.sample(recent, PATCHES), strict=True)
+        fresh = [source.sample() for _ in range((PATCHES - real_count) // 2)]
+        recent = recent[len(fresh) :] + fresh
+        real = [real_pages.sample() for _ in range(real_count)]
+        patches, truths = zip(*random.sample(recent, PATCHES - real_count), *real, strict=True)
         pixels = np.stack([lines.network_input(patch) for patch in patches])
         yield torch.from_numpy(pixels)[:, None], torch.from_numpy(np.stack(truths))
 
@@ -91,8 +101,9 @@ def page_batches(work: Path, random: Random) -> Iterator[Batch]:
 def page_loss(scores: Tensor, truth: Tensor) -> Tensor:
     cells = scores.unflatten(3, (lines.CELLS_PER_STEP, lines.FIGURES_PER_CELL)).transpose(2, 3).flatten(1, 2)
     masks = [CORE, SIDEWAYS]
-    mask_loss = functional.binary_cross_entropy_with_logits(cells[..., masks], truth[..., masks])
-    weight = truth[..., CORE] * (truth[..., KNOWN] > 0.9)
+    emphasis = 1 + EASILY_MISSED_WEIGHT * truth[..., EASILY_MISSED]
+    mask_loss = functional.binary_cross_entropy_with_logits(cells[..., masks], truth[..., masks], emphasis[..., None])
+    weight = truth[..., CORE] * (truth[..., KNOWN] > 0.9) * emphasis
 
     def mean_error(figure: int) -> Tensor:
         errors = (cells[..., figure] - truth[..., figure]).abs()
@@ -103,5 +114,6 @@ def page_loss(scores: Tensor, truth: Tensor) -> Tensor:
 
 RECIPES = {
     "recogniser": Recipe(Recogniser, line_batches, line_loss),
+    "large_recogniser": Recipe(LargeRecogniser, partial(line_batches, widening=LARGE_WIDENING), line_loss),
     "line_finder": Recipe(LineFinder, page_batches, page_loss),
 }

@@ -1,4 +1,4 @@
-"""Train one network: `python -m pagemill.models.ocr.training.train recogniser|line_finder WORK --steps N`."""
+"""Train one network: `python -m pagemill.models.ocr.training.train NETWORK WORK --steps N`."""
 
 import argparse
 import time
@@ -12,7 +12,7 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from pagemill.models.ocr.networks import Conv
+from pagemill.models.ocr.networks import Conv, LargeRecogniser, Recogniser
 from pagemill.models.ocr.training.muon import Muon
 from pagemill.models.ocr.training.recipes import RECIPES, Batch, Recipe
 
@@ -42,15 +42,24 @@ def _optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     ]
 
 
+def _starting_network(recipe: Recipe, options: argparse.Namespace) -> nn.Module:
+    if options.grow:
+        seed = Recogniser()
+        seed.load_state_dict(torch.load(options.grow, map_location="cpu"))
+        return LargeRecogniser(seed)
+    network = recipe.make_network()
+    if options.start:
+        network.load_state_dict(torch.load(options.start, map_location="cpu"))
+    return network
+
+
 def train(options: argparse.Namespace) -> None:
     torch.manual_seed(options.seed)
     torch.set_num_threads(options.threads)
     device = "cuda" if torch.cuda.is_available() else "cpu"
     precision = torch.float32 if options.float32 else torch.bfloat16
     recipe = RECIPES[options.network]
-    network = recipe.make_network().to(device)
-    if options.start:
-        network.load_state_dict(torch.load(options.start, map_location=device))
+    network = _starting_network(recipe, options).to(device)
     optimisers = _optimisers(network, options.rate)
 
     def share_of_rate(step: int) -> float:
@@ -85,6 +94,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="holds the corpus and harvested lines, and gets the checkpoint")
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument("--grow", type=Path, help="the recogniser's weights, to make the large one from")
     parser.add_argument("--rate", type=float, default=3e-3)
     parser.add_argument("--decay", type=float, default=0.6, help="the last share of steps, over which the rate falls")
     parser.add_argument("--seed", type=int, default=1)

@@ -53,6 +53,13 @@ class Wear:
         soft *= 1 + fading + self.grain(ink.shape, 2) * random.uniform(0, 0.25)
         return (soft * random.uniform(0.9, 1.6)).clip(0, 255).astype(np.uint8)
 
+    def dotted(self, ink: np.ndarray, cap: float) -> np.ndarray:
+        """An outline font on a till's coarse grid of dots, where each stroke is a whole number of dots or none."""
+        random = self.random
+        down = random.uniform(10, 22) / cap
+        dots = scaled(ink, down * random.choice([1, 1, 0.7]), down) > random.uniform(85, 150)
+        return cv2.resize(dots.astype(np.uint8) * 255, ink.shape[::-1])
+
     def coarse_scan(self, ink: np.ndarray) -> np.ndarray:
         """A cheap scanner at its worst settings: much noise, and then hard compression."""
         random = self.random
@@ -76,6 +83,20 @@ class Wear:
             path = cv2.resize(knots * size + centre, (2, len(knots) * 8), interpolation=cv2.INTER_CUBIC)
             cv2.polylines(layer, [path.astype(np.int32)], False, shade, thickness, cv2.LINE_AA)
         np.maximum(ink, layer, out=ink)
+
+    def blot(self, ink: np.ndarray, centre: tuple[int, int], size: float) -> None:
+        """A punched hole or its rim, a staple, a tick or a crease, drawn in place."""
+        random = self.random
+        shade = random.randint(110, 255)
+        thickness = max(1, round(size * random.uniform(0.04, 0.2)))
+        if random.random() < 0.4:
+            radius = int(size * random.uniform(0.3, 1.2))
+            arc = random.choice([360, random.uniform(90, 300)])
+            fill = random.choice([cv2.FILLED, thickness])
+            cv2.ellipse(ink, centre, (radius, radius), random.uniform(0, 360), 0, arc, shade, fill)
+        else:
+            corners = [[random.gauss(0, 0.5), random.gauss(0, 1)] for _ in range(random.randint(2, 4))]
+            cv2.polylines(ink, [(np.array(corners) * size + centre).astype(np.int32)], False, shade, thickness)
 
     def speckle(self, ink: np.ndarray, size: float) -> None:
         """Dust and toner, drawn in place."""
