@@ -1,8 +1,9 @@
-"""The careful tier: PP-OCRv6 through RapidOCR, for the few lines that need a second opinion."""
+"""The careful tier: PP-OCRv6, as RapidOCR ships it, for the few lines that need a second opinion."""
 
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from pagemill.models.ocr.alphabet import BLANK, fold
 from pagemill.models.ocr.ctc import ReadLine
 from pagemill.models.ocr.strips import Line
 from pagemill.models.ocr.views import resized, scale_for, turned
-from pagemill.models.onnx_sessions import quiet_onnxruntime
+from pagemill.models.onnx_sessions import cpu_session, quiet_onnxruntime
 
 HEIGHT = 48  # pixels of a crop
 NARROWEST_CROP = 2 * HEIGHT
@@ -65,7 +66,8 @@ class CarefulOcr:
 
     def frames(self, crop: np.ndarray) -> tuple[np.ndarray, list[str]]:
         """Each frame's probabilities for a crop that is `HEIGHT` high, and the character of each column."""
-        (probabilities,) = self._recogniser.session(_network_input(crop))
+        (pixels,) = self._recogniser.get_inputs()
+        ((probabilities,),) = self._recogniser.run(None, {pixels.name: _network_input(crop)})
         return probabilities[:, list(self._latin_characters)], list(self._latin_characters.values())
 
     def _read_line(self, picture: np.ndarray, line: Line, inside_only: bool) -> ReadLine:
@@ -79,25 +81,23 @@ class CarefulOcr:
     @cached_property
     def _latin_characters(self) -> dict[int, str]:
         """The classes that we let it choose from. It knows Chinese too, and would see it in specks and ticks."""
-        characters = self._recogniser.postprocess_op.character
+        listed = self._recogniser.get_modelmeta().custom_metadata_map.get("character")
+        if listed is None:
+            raise ValueError(f"{self._file('rec')} does not list its characters, as RapidOCR's models do.")
+        characters = ["", *listed.splitlines(), " "]
         return {
             index: character for index, character in enumerate(characters) if index == BLANK or _is_latin(character)
         }
 
     @cached_property
     def _recogniser(self) -> Any:
-        from rapidocr.ch_ppocr_rec import TextRecognizer
-
-        return TextRecognizer(self._config("rec"))
+        """Without RapidOCR's code, which takes longer to start than several pages take to read."""
+        return cpu_session(self._file("rec"), self._threads)
 
     @cached_property
     def _finder(self) -> Any:
-        from rapidocr.ch_ppocr_det import TextDetector
-
-        return TextDetector(self._config("det"))
-
-    def _config(self, kind: str) -> Any:
         from rapidocr import RapidOCR
+        from rapidocr.ch_ppocr_det import TextDetector
 
         quiet_onnxruntime()
         settings = RapidOCR(
@@ -109,13 +109,15 @@ class CarefulOcr:
                 "Det.limit_side_len": 2000,
             }
         ).cfg
-        section = settings[kind.capitalize()]
-        section.engine_cfg = settings.EngineConfig.onnxruntime
-        section.model_root_dir = settings.Global.model_root_dir
+        settings.Det.engine_cfg = settings.EngineConfig.onnxruntime
+        settings.Det.model_root_dir = settings.Global.model_root_dir
         # Left to find its own weights, RapidOCR downloads them if they are missing or changed.
-        bundled = Path(section.model_root_dir, f"PP-OCRv6_{kind}_small.onnx")
-        section.model_path = weight_files(self._weights).get(kind, bundled)
-        return section
+        settings.Det.model_path = self._file("det")
+        return TextDetector(settings.Det)
+
+    def _file(self, kind: str) -> Path:
+        bundled = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{kind}_small.onnx")
+        return weight_files(self._weights).get(kind, Path(str(bundled)))
 
 
 def _line_in(corners: np.ndarray) -> Line:
