@@ -39,7 +39,6 @@ class Finished(NamedTuple):
     cause: str | None = None
     was_known: bool = False
     queued: int = 0
-    has_amendments: bool = False
     is_set_aside: bool = False
 
 
@@ -93,7 +92,7 @@ class Transitions:
         stored = self._documents.get(result.document)
         if self._planner.is_outdated(plan, stored):
             return self.start(job_input)
-        if plan.cuts and not result.parts:  # its failed record would hide the reviewed part
+        if len(plan.cuts) > 1 and not result.parts:  # its failed record would hide the reviewed part
             return self._set_aside(job_input, _first_issue(result.record))
         if plan.replaces_pages:
             self._documents.replace_pages(result.document, pages)
@@ -114,7 +113,6 @@ class Transitions:
             statuses,
             cause=_first_issue(result.record) if result.record.status == "failed" else None,
             queued=self._queue_agreements(job_input, to_refresh),
-            has_amendments=plan.schema.has_fields and any(link.relation == "amends" for link in links),
         )
 
     def failed(self, job_input: Input, cause: str, is_last_attempt: bool) -> Finished | None:
@@ -143,6 +141,8 @@ class Transitions:
         if plan := self._planner.plan(job_input, stored, page_count):
             return plan
         self._queue.finish(job_input)
+        if job_input.links:
+            self._linker(job_input.tenant).changed.add(stored.document.document_id)
         if job_input.tenant in self._config.order_lists:
             stored = self._checked_against_list(job_input.tenant, stored)
         queued = self._queue_agreements(job_input, job_input.links)
@@ -165,6 +165,7 @@ class Transitions:
                 self._documents.add_arrival(stored.document, job_input.uri, job_input.metadata, container)
         for link in job_input.links:
             self._documents.add_link(stored.document, link)
+            self._linker(job_input.tenant).changed.add(stored.document.document_id)
         return stored
 
     def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Admitted]) -> Finished:
@@ -199,7 +200,6 @@ class Transitions:
         issues = [Issue(code=rejection.code, message=rejection.message)]
         entry = self._bare(job_input, ReadDocument(stored.document, []), "rejected", issues=issues)
         self._linker(job_input.tenant).publish(Event.REJECT, entry, stored.record)
-        self._documents.make_latest(stored.document)
 
     def _set_aside(self, job_input: Input, cause: str) -> Finished:
         stored = self._register(job_input, job_input.document or placeholder(job_input))
@@ -221,7 +221,10 @@ class Transitions:
         """Returns the status of its record, or of its parts' records."""
         tenant = plan.input.tenant
         is_latest = True
-        if not plan.cuts and (result.parts or stored.record.status == "split" or result.document.version > 1):
+        is_broken = result.record.status == "failed" and stored.record.status != "split"
+        if not (plan.cuts or is_broken) and (
+            result.parts or stored.record.status == "split" or result.document.version > 1
+        ):
             is_latest = self._documents.make_latest(result.document)
         origin = Origin(plan.input.id, plan.schema_key, RETRY if result.is_retryable else plan.config_hash)
         status = self._publish_checked(tenant, result.record, stored, origin=origin)
@@ -254,7 +257,7 @@ class Transitions:
         assert job_input.document
         new_inputs = []
         for link in links:
-            target = self._documents.latest(link.document_id) if link.relation == "attached_to" else None
+            target = self._documents.current(link.document_id) if link.relation == "attached_to" else None
             if target and target.document.page_count and target.document.key != job_input.document.key:
                 uri = target.document.document_id
                 new_inputs.append(

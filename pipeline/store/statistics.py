@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.queue import SAME_VERSION, SET_ASIDE
-from pagemill.pipeline.store.tables import IS_LISTED, decisions, documents, inputs, jobs, pages, records
+from pagemill.pipeline.store.tables import IS_IN_TABLE, IS_LISTED, decisions, documents, inputs, jobs, pages, records
 from pagemill.pipeline.types.errors import NotFoundError
 from pagemill.pipeline.types.record import Record
 
@@ -29,6 +29,7 @@ class VendorCounts(NamedTuple):
 
 
 class DecisionRow(NamedTuple):
+    document_id: str
     seconds: float | None
     was_audit: bool
     corrected: bool
@@ -77,8 +78,13 @@ def count_by_kind(catalog: Catalog) -> list[KindCounts]:
     return list(map(KindCounts._make, _rows(catalog, query)))
 
 
+def count_by_status(catalog: Catalog) -> dict[str, int]:
+    query = select(documents.c.status, func.count()).where(catalog.of_tenant, IS_LISTED, IS_IN_TABLE)
+    return dict(_rows(catalog, query.group_by(documents.c.status)))
+
+
 def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCounts]:
-    was_corrected = documents.c.document_id.in_(select(decisions.c.document_id).where(decisions.c.corrected))
+    was_corrected = documents.c.document_id.in_(select(decisions.c.document_id).filter_by(corrected=True, undone=False))
     is_recent = documents.c.received_at > recent_since
     query = select(
         documents.c.vendor,
@@ -92,8 +98,8 @@ def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCoun
 
 
 def decision_rows(catalog: Catalog) -> list[DecisionRow]:
-    query = select(*decisions.c[*DecisionRow._fields]).filter_by(tenant=catalog.tenant)
-    return list(map(DecisionRow._make, _rows(catalog, query)))
+    query = select(*decisions.c[*DecisionRow._fields]).filter_by(tenant=catalog.tenant, undone=False)
+    return list(map(DecisionRow._make, _rows(catalog, query.order_by(decisions.c.id))))
 
 
 def find_job(catalog: Catalog, job_id: int | None) -> int:

@@ -19,9 +19,10 @@ from sqlalchemy import (
     TypeDecorator,
     column,
     table,
+    text,
 )
 
-FORMAT = "0003"  # the newest migration
+FORMAT = "0008"  # the newest migration
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -37,6 +38,11 @@ class UtcDateTime(TypeDecorator[datetime]):
         if value is None:
             return None
         return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+def _index_where_set(name: str, columns: list[str], column_name: str) -> Index:
+    is_set = text(f"{column_name} IS NOT NULL")
+    return Index(name, *columns, sqlite_where=is_set, postgresql_where=is_set)
 
 
 # A row for each version. `revision` is its current record's, or 0. The nullable columns repeat parts of that record.
@@ -76,14 +82,42 @@ documents = Table(
     Column("amount", Double),
     Column("audit", Boolean),
     Column("reviewed", Boolean),
+    Column("given_kind", String),  # the type that a reviewer said it is of
+    Column("is_whole", Boolean),  # a reviewer said that the file is one document
     Column("input_id", BigInteger),
     Column("published_at", UtcDateTime),
     Column("batch_at", UtcDateTime),  # the start of the bulk job that brought it
+    Column("terms_since", String),
+    Column("terms_until", String),
+    Column("term_state", String),
+    Column("belongs_to", String),
+    Column("schedule", Text),
+    Column("main_date", String),
+    Column("main_party", String),
+    Column("main_currency", String),
+    Column("sort_keys", String),
+    Column("main_amount", BigInteger),
+    _index_where_set("documents_by_agreement", ["belongs_to", "tenant"], "belongs_to"),
+    _index_where_set(
+        "documents_by_deadline",
+        ["tenant", "deadline", "term_state", "document_id", "status", "latest", "terms_since", "terms_until"],
+        "term_state",
+    ),
     Index("documents_by_amount", "amount", "tenant", "looks_unpayable", "duplicate_key"),
     Index("documents_by_file", "file_key"),
     Index("documents_by_name", "tenant", "name", "document_id"),
     Index("documents_by_status", "tenant", "status"),
-    Index("documents_by_vendor", "vendor"),
+    _index_where_set("documents_by_layout", ["vendor", "tenant", "status", "reviewed", "received_at"], "layout"),
+    _index_where_set("documents_by_duplicate_key", ["duplicate_key", "tenant", "amount"], "duplicate_key"),
+    # All that a table asks about, in the order of its totals. PostgreSQL is as quick from the table itself.
+    Index(
+        "documents_in_tables",
+        *"tenant latest schema schema_key main_currency status direction duplicate_of main_amount main_date".split(),
+        *"term_state terms_since document_id version received_at deadline notice_deadline expiration_date".split(),
+        *"governing_law name main_party parties sort_keys".split(),
+        sqlite_where=text("sort_keys IS NOT NULL"),
+    ).ddl_if(dialect="sqlite"),
+    _index_where_set("documents_by_kind", ["tenant", "schema", "schema_key"], "sort_keys"),
 )
 
 arrivals = Table(
@@ -172,7 +206,7 @@ passages = Table(
     Column("page", Integer, nullable=False),
     Index("passages_by_document", "document_id"),
 )
-passage_text = table("passage_text", column("rowid"), column("text"))
+passage_text = table("passage_text", column("rowid"), column("text"), column("terms"))
 
 schemas = Table(
     "schemas",
@@ -255,9 +289,30 @@ decisions = Table(
     Column("corrected", Boolean, nullable=False),
     Column("seconds", Double),
     Column("vendor", String),
+    Column("undone", Boolean, nullable=False, server_default="0"),
+    Column("request_id", String),
+    Column("edits", JSON),
     Index("decisions_by_document", "document_id"),
     Index("decisions_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, primary_key=True),
+    Column("body", JSON, nullable=False),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("document_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("by", String, nullable=False),
+    Column("expires_at", UtcDateTime, nullable=False),
 )
 
 lessons = Table(
@@ -267,6 +322,7 @@ lessons = Table(
     Column("tenant", String, nullable=False),
     Column("document_id", String, nullable=False),
     Column("lesson", JSON, nullable=False),
+    Index("lessons_by_document", "document_id"),
     Index("lessons_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
 )
@@ -291,4 +347,8 @@ outbox = Table(
 
 # Its parts stand for a split file, and the latest version for the older ones.
 IS_LISTED = documents.c.latest & (documents.c.status != "split")
+# True of every record. Only a query that says so gets the index for tables, which would suit no other.
+IS_IN_TABLE = documents.c.sort_keys.is_not(None)
+# A version whose file could not be read. It does not take the place of an earlier one.
+IS_BROKEN = (documents.c.status == "failed") | ((documents.c.status == "rejected") & ~documents.c.reviewed)
 IS_ACCEPTED_BILL = (documents.c.status == "accepted") & documents.c.direction.is_not(None)
