@@ -17,7 +17,10 @@ class Reading(NamedTuple):
     frames: tuple[int, ...]  # where each character is
 
 
-def readings(probabilities: np.ndarray) -> dict[str, Reading]:
+Readings = dict[str, Reading]
+
+
+def readings(probabilities: np.ndarray) -> Readings:
     """The likeliest texts, in order. None has a space at its start or two together, but one may end in a space."""
     beam = {"": 1.0}  # the probability that the frames so far spell each text
     in_character: dict[str, float] = {}  # the part of it in which the last frame is no blank

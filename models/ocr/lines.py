@@ -34,8 +34,8 @@ END_TRIM = 0.1
 KNOT_SPACING = 4
 
 BRIDGE_CELLS = 5
-SIZE_JUMP = 0.3  # in the log of the height
-SIZE_JUMP_CELLS = 3  # on each side of the jump
+SIZE_JUMP = 0.25  # in the log of the height
+SIZE_JUMP_CELLS = 4  # on each side of the jump
 LEAST_MASS = 0.4  # cells, each weighted by its probability
 SQUARE_HEIGHT_PER_MASS = 400  # a larger line needs more cells
 

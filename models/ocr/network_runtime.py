@@ -1,4 +1,4 @@
-"""What it takes to run the fast tier's two networks. ONNX Runtime and torch each do it."""
+"""What it takes to run the fast tier's networks. ONNX Runtime and torch each do it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -71,3 +71,6 @@ class NetworkRuntime(Protocol):
 
     def recognise(self, strip: Array) -> Frames:
         """One strip, as `strips.join` makes it, to its frames."""
+
+    def recognise_closely(self, strip: Array) -> Frames:
+        """The same, by the large recogniser."""

@@ -25,12 +25,20 @@ class OnnxRuntime(Host):
     def __init__(self) -> None:
         self._finder = Network("line_finder")
         self._recogniser = Network("recogniser")
+        self._large_recogniser = Network("large_recogniser")
 
     def find(self, looks: Sequence[Look[np.ndarray]]) -> list[lines.Found]:
         return [lines.find(self._finder, picture, angle) for picture, angle in looks]
 
     def recognise(self, strip: np.ndarray) -> Frames:
-        (scores,) = self._recogniser(strip)
-        probabilities = np.exp(scores[:, CLASS_SCORES])
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        return Frames(probabilities, probabilities.argmax(axis=1), struck=scores[:, STRUCK_SCORE] > 0)
+        return _frames_of(self._recogniser, strip)
+
+    def recognise_closely(self, strip: np.ndarray) -> Frames:
+        return _frames_of(self._large_recogniser, strip)
+
+
+def _frames_of(recogniser: Network, strip: np.ndarray) -> Frames:
+    (scores,) = recogniser(strip)
+    probabilities = np.exp(scores[:, CLASS_SCORES])
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return Frames(probabilities, probabilities.argmax(axis=1), struck=scores[:, STRUCK_SCORE] > 0)

@@ -1,15 +1,16 @@
-"""Settle doubtful words, if need be by reading them again, a little larger and a little smaller.
+"""Settle doubtful words, if need be by having the large recogniser read them again.
 
 On worn print the recogniser's mistakes change when a word moves by a pixel, and the right reading stays.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from pagemill.models.ocr import spelling
-from pagemill.models.ocr.beam_search import readings
+from pagemill.models.ocr.beam_search import Reading, Readings, readings
 from pagemill.models.ocr.best_path import BestPath, probabilities_in
 from pagemill.models.ocr.network_runtime import Frames, NetworkRuntime
 from pagemill.models.ocr.strips import FRAME, HEIGHT
@@ -22,12 +23,11 @@ SETTLED = 0.95
 
 
 class Nudge(NamedTuple):
-    zoom: float  # of the height alone, so that every frame stays where it is
-    right: float  # pixels
-    down: float
+    widening: float  # narrow print has too few frames for its letters
+    zoom: float  # of the height
 
 
-NUDGES = (Nudge(zoom=1.08, right=1, down=0.5), Nudge(zoom=0.92, right=-1, down=-0.5))
+NUDGES = (Nudge(widening=1.25, zoom=1.04), Nudge(widening=1.1, zoom=0.94))
 
 
 def reconsider(runtime: NetworkRuntime, strip: Array, frames: Frames, path: BestPath) -> None:
@@ -42,11 +42,11 @@ def reconsider(runtime: NetworkRuntime, strip: Array, frames: Frames, path: Best
             unsettled.append(stretch)
             first_looks.append(first)
     for stretch, first, others in zip(unsettled, first_looks, _look_again(runtime, strip, unsettled), strict=True):
-        spelling.settle([first, *map(readings, others)], classes[stretch], confidence[stretch])
+        spelling.settle([first, *others], classes[stretch], confidence[stretch])
 
 
-def _look_again(runtime: NetworkRuntime, strip: Array, stretches: Sequence[slice]) -> list[list[np.ndarray]]:
-    """For each stretch of the strip's frames, its probabilities after each nudge."""
+def _look_again(runtime: NetworkRuntime, strip: Array, stretches: Sequence[slice]) -> list[list[Readings]]:
+    """For each stretch of the strip's frames, the large recogniser's readings after each nudge."""
     if not stretches:
         return []
     is_shown = np.zeros(strip.shape[1] // FRAME, bool)
@@ -54,11 +54,24 @@ def _look_again(runtime: NetworkRuntime, strip: Array, stretches: Sequence[slice
         is_shown[max(0, stretch.start - CONTEXT) : stretch.stop + CONTEXT] = True
     excerpt = strip[:, runtime.placed(np.flatnonzero(is_shown.repeat(FRAME)))]
     frame_in_excerpt = is_shown.cumsum() - 1
-    looks = runtime.fetched([runtime.recognise(_nudged(runtime, excerpt, nudge)).probabilities for nudge in NUDGES])
-    return [[look[frame_in_excerpt[stretch]] for look in looks] for stretch in stretches]
+    nudged = [_nudged(runtime, excerpt, nudge) for nudge in NUDGES]
+    looks = runtime.fetched([runtime.recognise_closely(view).probabilities for view in nudged])
+    return [
+        [_narrowed(look, frame_in_excerpt[stretch], nudge) for look, nudge in zip(looks, NUDGES, strict=True)]
+        for stretch in stretches
+    ]
 
 
 def _nudged(runtime: NetworkRuntime, strip: Array, nudge: Nudge) -> Array:
     middle = (HEIGHT - 1) / 2
-    move = np.array([[1, 0, nudge.right], [0, nudge.zoom, middle * (1 - nudge.zoom) + nudge.down]])
-    return runtime.warped(strip, move, strip.shape[1])
+    move = np.array([[nudge.widening, 0, 0], [0, nudge.zoom, middle * (1 - nudge.zoom)]])
+    return runtime.warped(strip, move, width=math.ceil(strip.shape[1] * nudge.widening / FRAME) * FRAME)
+
+
+def _narrowed(probabilities: np.ndarray, frames: np.ndarray, nudge: Nudge) -> Readings:
+    """The readings of a widened look at these frames, with each character in the frame that it came from."""
+    widened = slice(round(frames[0] * nudge.widening), round((frames[-1] + 1) * nudge.widening))
+    return {
+        text: Reading(reading.probability, tuple(int(frame / nudge.widening) for frame in reading.frames))
+        for text, reading in readings(probabilities[widened]).items()
+    }

@@ -10,13 +10,13 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import prod
 
 import numpy as np
 
 from pagemill.models.ocr.alphabet import BLANK, CLASS_OF
-from pagemill.models.ocr.beam_search import Reading
+from pagemill.models.ocr.beam_search import Readings
 from pagemill.models.ocr.dictionary import is_word
 from pagemill.models.ocr.network_runtime import WEIGHTS
 
@@ -35,9 +35,8 @@ COUNT_EXPONENT = 0.35
 _PUNCTUATED = re.compile(r"""[("'«¿¡\[]{0,2}(?P<core>.*?)(?:'s)?[)\]"'».,;:!?]{0,3}""")
 _FIGURE = re.compile(r"[-$€£§#]?\d[\d.,/:-]*(?:%|st|nd|rd|th|er|ère|ème|º)?")
 _WELL_FORMED_FIGURE = re.compile(
-    r"""[-$€£§#]? (?: 0 | [1-9]\d* | \d{1,3} (?:[.,]\d{3})+ ) (?:\.\d+|,\d{1,3})? \D*  # a number or an amount
-    | \d+ \D*  # a code, which may begin with a zero
-    | (?!0\d{3}\.) \d+ ([./:-]) \d+ (?:\1\d+)*  # a date, a time, a clause or a telephone number""",
+    r"""[-$€£§#]? (?: \d+ | \d{1,3} (?:[.,]\d{3})+ ) (?:\.\d+|,\d{1,3})? \D*  # a number or an amount
+    | \d+ ([./:-]) \d+ (?:\1\d+)*  # a date, a time, a clause or a telephone number""",
     re.VERBOSE,
 )
 # A letter among digits, or a digit among letters. A code may well begin with letters, as in PO4711.
@@ -63,7 +62,7 @@ def with_umlaut(word: str) -> str:
     return joined if joined != word and _odds(joined) > _odds(word) else word
 
 
-def settle(looks: Sequence[dict[str, Reading]], classes: np.ndarray, confidence: np.ndarray) -> None:
+def settle(looks: Sequence[Readings], classes: np.ndarray, confidence: np.ndarray) -> None:
     """Rewrite, in place, a stretch's `classes` and `confidence` from the readings of one or more looks at it."""
     by_text: dict[str, float] = defaultdict(float)
     frames: dict[str, tuple[int, ...]] = {}
@@ -73,7 +72,8 @@ def settle(looks: Sequence[dict[str, Reading]], classes: np.ndarray, confidence:
             by_text[text] += reading.probability / len(looks)
             frames.setdefault(text, reading.frames[: len(text)])
     scores = {text: probability * _mean_odds(text) for text, probability in by_text.items()}
-    best = max(scores, key=scores.__getitem__)
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    best = next(text for text in ranked if _earliest_frames(text)[-1] < len(classes))  # a wider look may see more
     outside_beam = max(0.0, 1 - sum(by_text.values()))
     total = sum(scores.values()) + outside_beam * min(RAREST_WORD_ODDS, _mean_odds(best))
     confidence[:] = (scores[best] / total) ** CALIBRATION_EXPONENT
@@ -81,11 +81,15 @@ def settle(looks: Sequence[dict[str, Reading]], classes: np.ndarray, confidence:
     classes[_kept_apart(frames[best], best, len(classes))] = [CLASS_OF[character] for character in best]
 
 
-def _kept_apart(frames: Sequence[int], text: str, frame_count: int) -> list[int]:
+def _earliest_frames(text: str) -> list[int]:
     """A frame of its own for each character, and a blank between two that are the same, or one would be lost."""
+    return [0, *accumulate(2 if before == after else 1 for before, after in pairwise(text))]
+
+
+def _kept_apart(frames: Sequence[int], text: str, frame_count: int) -> list[int]:
     if not text:
         return []
-    earliest = np.cumsum([0, *(2 if before == after else 1 for before, after in pairwise(text))])
+    earliest = np.array(_earliest_frames(text))
     delays = np.maximum.accumulate(frames - earliest).clip(0, frame_count - 1 - earliest[-1])
     return list(earliest + delays)
 

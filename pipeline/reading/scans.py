@@ -16,6 +16,7 @@ from pagemill.pipeline.reading.escalation import with_second_opinions
 from pagemill.pipeline.reading.ink import Ink
 from pagemill.pipeline.reading.pictures import POINTS_PER_INCH, Picture
 from pagemill.pipeline.reading.routing import COARSE_LETTERS, POOR_STRAY_INK, ScanSignals
+from pagemill.pipeline.reading.show_through import without_show_through
 from pagemill.pipeline.types.page import Mark
 
 DOUBTFUL = 0.5  # a confidence
@@ -25,7 +26,7 @@ WORD_HEIGHT = 0.72  # of a line's height, which makes it about the font size
 
 # The confidence below which a line is noise.
 NOISE_IN_WORDS = 0.3
-NOISE_IN_FEW_LETTERS = 0.6
+NOISE_IN_FEW_LETTERS = 0.7
 NOISE_IN_SIGNS = 0.85
 FEW_LETTERS = 3
 # Of the page's usual line height.
@@ -56,6 +57,7 @@ class ScanReader:
         pixels, scale = picture
         if fast_lines is None:
             fast_lines = self.fast.read(pixels)
+        fast_lines = without_show_through(pixels, fast_lines)
         angle = main_angle([read.line for read in fast_lines if read.confidence > DOUBTFUL])
         ink = Ink(pixels, angle)
         known = [read.line for read in fast_lines]

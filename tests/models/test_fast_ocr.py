@@ -51,6 +51,29 @@ def test_accents_and_legal_signs_are_read(ocr, sentence):
     assert texts(ocr.read(scan_of(from_text(sentence)[0]))) == [sentence]
 
 
+@pytest.mark.parametrize("font", ["helv", "tiro", "cour"])
+@pytest.mark.parametrize("size", [8, 11])
+def test_a_gap_between_digits_is_no_decimal_point_on_a_clean_scan(ocr, font, size):
+    figures = [
+        "IBAN DE02 1203 0000 0000 2020 51",
+        "Konto 5678 90",
+        "BLZ 860 901 00",
+        "Tel. 01 23 45 67",
+        "Summe 5678.90",
+    ]
+
+    assert texts(ocr.read(scan_of(page_with(figures, size=size, fontname=font)))) == sorted(figures)
+
+
+def test_numbers_of_pages_and_clauses_that_stand_alone_are_read(ocr):
+    page = page_with()
+    numbers = {"1": (300, 40), "b.": (72, 300), "10.": (72, 400), "-3-": (300, 780)}
+    for number, place in numbers.items():
+        page.insert_text(place, number, fontsize=10, fontname="tiro")
+
+    assert texts(ocr.read(scan_of(page))) == sorted([*SENTENCES, *numbers])
+
+
 def test_white_text_on_black_is_read(ocr):
     assert texts(ocr.read(255 - scan_of(page_with(size=12)))) == sorted(SENTENCES)
 
@@ -156,6 +179,12 @@ def test_two_looks_outvote_one_and_the_figure_stays_in_doubt():
 
 def test_a_doubled_letter_survives_in_neighbouring_frames():
     assert settled([{"(iii)": Reading(0.9, (1, 3, 4, 4, 6))}], frame_count=7)[0] == "(iii)"
+
+
+def test_a_reading_with_more_letters_than_there_are_frames_is_passed_over():
+    narrow, wide = {"m": Reading(0.3, (0,))}, {"iii": Reading(0.9, (0, 1, 2))}
+
+    assert settled([narrow, wide], frame_count=3)[0] == "m"
 
 
 def test_two_dotted_strokes_are_an_umlaut_only_where_that_makes_a_word():

@@ -9,7 +9,7 @@ from pagemill.models.fields.training.training_set import Question
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.network_runtime import WEIGHTS
-from pagemill.models.ocr.networks import Conv, Recogniser
+from pagemill.models.ocr.networks import Conv, LargeRecogniser, Recogniser
 from pagemill.models.ocr.onnx_runtime import Network
 from pagemill.models.ocr.training.muon import Muon
 from tests.documents import page_with
@@ -29,14 +29,21 @@ def test_a_convolution_trained_as_a_matrix_product_has_the_true_gradient(kernel,
     )
 
 
-def test_the_shipped_int8_recogniser_agrees_with_its_torch_weights():
+@pytest.mark.parametrize(("name", "network"), [("recogniser", Recogniser), ("large_recogniser", LargeRecogniser)])
+def test_a_shipped_int8_recogniser_agrees_with_its_torch_weights(name, network):
     pixels = scan_of(page_with())
     strip, _ = strips.join([strips.cut(pixels, read.line) for read in FastOcr().read(pixels)])
-    exact = Recogniser().eval()
-    exact.load_state_dict(torch.load(WEIGHTS / "recogniser.pt"))
+    exact = network().eval()
+    exact.load_state_dict(torch.load(WEIGHTS / f"{name}.pt"))
 
     wanted = exact(torch.from_numpy(strip)[None, None])[0, 0].argmax(dim=1).numpy()
-    assert np.mean(Network("recogniser", 1)(strip)[0].argmax(axis=1) == wanted) > 0.97
+    assert np.mean(Network(name, 1)(strip)[0].argmax(axis=1) == wanted) > 0.97
+
+
+def test_a_newly_grown_recogniser_reads_exactly_as_its_seed():
+    seed, strip = Recogniser().eval(), torch.randn(1, 1, 32, 64)
+
+    assert torch.equal(LargeRecogniser(seed).eval()(strip), seed(strip))
 
 
 def test_muon_finds_a_matrix():

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.documents import page_with, record_of
 from tests.pipeline.sketched_invoices import head_at, read
 
 REFERENCES = "#{title}\n{number}\n{date}\n\n"
@@ -109,9 +108,3 @@ def test_an_account_that_the_money_is_drawn_from_is_not_the_one_to_pay_into(lang
     record = read(language, closing=sentence.format("DE89370400440532013000"))
 
     assert record.fields["iban"].status == "not_found"
-
-
-def test_an_iban_whose_last_two_digits_were_read_as_cents_is_whole():
-    page = page_with(["Lindner Werkzeuge GmbH", "Rechnung Nr. 4711", "IBAN DE02 1203 0000 0000 2020.51"])
-
-    assert record_of(page, "invoice").value("iban") == "DE02120300000000202051"

@@ -59,6 +59,14 @@ def test_a_streaked_receipt_is_good_and_its_dashed_rules_are_no_words():
     assert sorted(page.text.split()) == sorted(word for line in RECEIPT for word in line.split() if len(word) < 30)
 
 
+def test_double_height_till_print_is_read():
+    pixels = till_print()
+    total = slice(385, 437)
+    pixels = np.vstack([pixels[: total.start], pixels[total].repeat(2, axis=0), pixels[total.stop :]])
+
+    assert "TOTAL 6.53" in read(pdf_of([pixels]))[0].text
+
+
 def test_a_receipt_costs_no_careful_reading():
     assert heights_read_carefully(cv2.blur(till_print(), (7, 7))) == 0
 
@@ -75,6 +83,21 @@ def test_the_next_sheet_showing_through_is_not_read():
     (page,) = read(pdf_of([cv2.addWeighted(front, 0.88, behind, 0.12, 0)]))
 
     assert page.text.split() == " ".join(SENTENCES).split()
+
+
+def test_the_next_sheet_showing_through_below_the_last_line_is_not_read():
+    front = scan_of(page_with(), noise=2)
+    behind = cv2.blur(scan_of(page_with(SENTENCES, top=300), noise=0), (8, 8))
+    (page,) = read(pdf_of([cv2.addWeighted(front, 0.8, behind, 0.2, 0)]))
+
+    assert page.text.split() == " ".join(SENTENCES).split()
+
+
+def test_pale_grey_print_is_read():
+    page = page_with()
+    write(page, ["Registered in England"], top=300, color=(0.8, 0.8, 0.8))
+
+    assert "Registered in England" in read(pdf_of([scan_of(page, noise=2)]))[0].text
 
 
 @pytest.mark.parametrize("blot", [1, 3, 8])

@@ -19,7 +19,7 @@ SHORTEST_UNLABELLED = 18  # and near a word such as "bank"
 SHORTEST_SENTENCE = 18  # words in a cell
 _IBAN_LIKE = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z0-9]{4}){3,}")
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
-_GROUPS = re.compile(r"[A-Z0-9]+(?:(?:[ \t-]|\.(?=\d\d\b))[A-Z0-9]+)*")  # OCR may take the last two digits for cents
+_GROUPS = re.compile(r"[A-Z0-9]+(?:[ \t-][A-Z0-9]+)*")
 _WORD_AFTER = re.compile(r"\t(?!\d{1,4}\b)|[ -](?=IBAN|BIC|SWIFT)")
 
 
