@@ -1,6 +1,10 @@
 from pathlib import Path
 
+from examples.make import scan_of
+from pagemill.models.ocr.fast import FastOcr
+from pagemill.models.ocr.training.checking import checked_lines
 from pagemill.models.ocr.training.transcripts import Transcribed, true_texts
+from tests.documents import SENTENCES, page_with
 
 
 def labels(readings, text, is_caseless=True):
@@ -21,3 +25,11 @@ def test_a_reading_between_two_figures_gets_no_label():
 
 def test_a_line_with_handwriting_in_it_gets_no_label():
     assert labels(["le soir du vnu depart"], "le soir du ~~~ départ", is_caseless=False) == {}
+
+
+def test_print_that_the_transcript_leaves_out_is_not_taught_as_a_speck():
+    page = Transcribed(Path("page.jpg"), "\n".join(SENTENCES[:3]), "office", is_caseless=False)
+    checked = checked_lines(FastOcr(), scan_of(page_with()), page)
+
+    assert sorted(checked.texts.values()) == sorted(SENTENCES[:3])
+    assert (len(checked.unknown), len(checked.marks)) == (1, 0)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pagemill.models.ocr import lines
 from pagemill.models.ocr.ctc import ReadLine
 from pagemill.models.ocr.fast import OVERVIEW_PIXELS, FastOcr
+from pagemill.models.ocr.network_runtime import Look
 from pagemill.models.ocr.strips import Line, overlap
 from pagemill.models.ocr.training import transcripts
 from pagemill.models.ocr.views import resized, scale_for
@@ -58,4 +58,6 @@ def _true_texts(read: list[ReadLine], page: transcripts.Transcribed) -> dict[Lin
 
 def _found_at(fast: FastOcr, pixels: np.ndarray, zoom: float) -> list[Line]:
     scale = zoom * scale_for(pixels, OVERVIEW_PIXELS)
-    return [line.moved(np.eye(2, 3) / scale) for line in lines.find(fast.runtime.find, resized(pixels, scale)).lines]
+    (view,) = fast.runtime.hold([resized(pixels, scale)])
+    (found,) = fast.runtime.find([Look(view, angle=0)])
+    return [line.moved(np.eye(2, 3) / scale) for line in found.lines]
