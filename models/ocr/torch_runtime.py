@@ -13,7 +13,7 @@ from pagemill.models.ocr.device.transfers import Device
 from pagemill.models.ocr.jpeg import Image
 from pagemill.models.ocr.lines import Found
 from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Crop, Frames, Look
-from pagemill.models.ocr.networks import LineFinder, Recogniser, fold_norms
+from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, fold_norms
 from pagemill.models.ocr.strips import FRAME
 
 LEAST_WIDTH_STEP = 512
@@ -31,6 +31,7 @@ class TorchRuntime:
         self.device = device or Device.best()
         self._finder = self._loaded(LineFinder(), "line_finder")
         self._recogniser = self._loaded(Recogniser(), "recogniser")
+        self._large_recogniser = self._loaded(LargeRecogniser(), "large_recogniser")
 
     def hold(self, images: Sequence[Image]) -> list[Window]:
         return laid_out(self.device, decoding.decoded(self.device, images))
@@ -54,6 +55,9 @@ class TorchRuntime:
 
     def recognise(self, strip: Tensor) -> Frames:
         return self._frames_of(self._recogniser, strip)
+
+    def recognise_closely(self, strip: Tensor) -> Frames:
+        return self._frames_of(self._large_recogniser, strip)
 
     def placed(self, array: np.ndarray) -> Tensor:
         return self.device.placed(array)

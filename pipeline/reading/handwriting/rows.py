@@ -131,7 +131,7 @@ class Row:
             return False
         chances = self._chances_along(word.start, word.end)
         confidence = self._tokens.confidence[word.token]
-        if confidence < DOUBTED:
+        if confidence < (TRUSTED if digits_in([self._text(word)]) else DOUBTED):
             return bool(chances.mean() > self._bar.doubted_word)
         is_trusted = confidence > TRUSTED and not self._tokens.marks[word.token] & Mark.CAREFUL.value
         return bool(chances.mean() > (self._bar.trusted_word if is_trusted else LIKELY))
