@@ -40,8 +40,12 @@ class Parallels:
     def rules(self) -> list[Rule]:
         return sorted(self._unsorted)
 
+    @cached_property
+    def levels(self) -> list[float]:
+        return [rule.level for rule in self.rules]
+
     def between(self, low: float, high: float) -> list[Rule]:
-        return self.rules[bisect_right(self.rules, low, key=_LEVEL) : bisect_left(self.rules, high, key=_LEVEL)]
+        return self.rules[bisect_right(self.levels, low) : bisect_left(self.levels, high)]
 
     def crossing(self, position: float, low: float, high: float) -> list[Rule]:
         """Those between two levels that pass `position`."""
@@ -49,7 +53,7 @@ class Parallels:
 
     def around(self, level: float, position: float) -> tuple[float, float] | None:
         """The levels of the nearest rules that pass `position` before and after `level`, if there are both."""
-        index = bisect_left(self.rules, level, key=_LEVEL)
+        index = bisect_left(self.levels, level)
         before = next((rule for rule in reversed(self.rules[:index]) if rule.passes(position)), None)
         after = next((rule for rule in self.rules[index:] if rule.passes(position)), None)
         return (before.level, after.level) if before and after else None

@@ -153,7 +153,10 @@ def _neighbours(rows: list[Row], x: float) -> tuple[list[Segment], list[Segment]
     after: list[Segment] = []
     for row in rows:
         before += [segment for segment in row.segments if segment.left < x][-1:]
-        after += [segment for segment in row.segments if segment.left >= x and not is_marker(segment.text)][:1]
+        for segment in row.segments:
+            if segment.left >= x and not is_marker(segment.text):
+                after.append(segment)
+                break
     return before, after
 
 

@@ -76,11 +76,11 @@ def loaded_font(document: pymupdf.Document, listed: ListedFont) -> LoadedFont | 
         texts = _stated(descriptor, stated)
         if is_embedded and not texts:  # a stand-in's glyphs are chosen by the encoding, which so cannot be wrong
             texts = _encoded(descriptor)
-        claims = {Claim(mupdf.ll_pdf_font_cid_to_gid(descriptor, cid), text) for cid, text in texts.items()}
-        if not descriptor.font.t3procs:  # only in Type 3 is glyph 0 not the sign for a missing one
-            claims = {claim for claim in claims if claim.glyph > 0}
+        pairs = {(mupdf.ll_pdf_font_cid_to_gid(descriptor, cid), text) for cid, text in texts.items()}
+        is_type_3 = bool(descriptor.font.t3procs)  # only there is glyph 0 not the sign for a missing one
+        claims = [Claim(glyph, text) for glyph, text in sorted(pairs) if glyph > 0 or is_type_3]
         cid_count = descriptor.cid_to_gid_len or descriptor.font.glyph_count
-        return LoadedFont(font, sorted(claims), is_embedded, cid_count)
+        return LoadedFont(font, claims, is_embedded, cid_count)
     finally:
         mupdf.ll_pdf_drop_font(descriptor)
 

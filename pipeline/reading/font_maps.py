@@ -119,13 +119,15 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
     handle = loaded.font.m_internal
     if handle.t3procs and not all(mupdf.ll_fz_glyph_cacheable(handle, claim.glyph) for claim in loaded.claims):
         return Verdict(mupdf.fz_font_name(loaded.font), is_drawn_as_shapes=True)
-    claims = [claim for claim in loaded.claims if not _is_foreign(claim.text)]
+    claims = [claim for claim in loaded.claims if claim.text < FIRST_OTHER_SCRIPT or not _is_foreign(claim.text)]
     unproven = _unproven(loaded.font, claims)
     # Some subsets number their glyphs in order of use, and then the font's own table agrees only by chance.
     asks_own_table = 0 < len(unproven) < len(claims) / 2
     if not unproven and not loaded.is_embedded:
         return Verdict()
-    first_look = [claim for claim in claims if claim in unproven or _is_sampled(claim)]
+    first_look = sorted(unproven.union(_sample_of(claims)))
+    if not first_look:
+        return Verdict()
     can_be_known = loaded.is_embedded and handle.buffer and not asks_own_table
     identity = _identity(loaded.font, first_look) if can_be_known else None
     if identity in _SOUND_FONTS:
@@ -140,17 +142,17 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
 
 def _identity(font: mupdf.FzFont, claims: list[Claim]) -> bytes:
     digest = hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(font.m_internal.buffer, 0))
-    digest.update(repr(claims).encode())
+    digest.update(repr(list(zip(*claims, strict=True))).encode())
     return digest.digest()
 
 
-def _is_sampled(claim: Claim) -> bool:
+def _sample_of(claims: list[Claim]) -> list[Claim]:
     """A glyph in its standard place has a third witness, which spares the commonest fonts the drawing."""
-    return claim.text in SAMPLE and claim.glyph != ord(claim.text) - STANDARD_ORDER
+    return [claim for claim in claims if claim.text in SAMPLE and claim.glyph != ord(claim.text) - STANDARD_ORDER]
 
 
 def _is_foreign(text: str) -> bool:
-    return text >= FIRST_OTHER_SCRIPT and text.isalpha() and class_of(text) == OTHER
+    return text.isalpha() and class_of(text) == OTHER
 
 
 def _unproven(font: mupdf.FzFont, claims: list[Claim]) -> set[Claim]:
@@ -166,8 +168,6 @@ def _unproven(font: mupdf.FzFont, claims: list[Claim]) -> set[Claim]:
 
 
 def _judge_claims(font: mupdf.FzFont, claims: list[Claim], asks_own_table: bool) -> Verdict:
-    if not claims:
-        return Verdict()
     drawings = drawn(font, [claim.glyph for claim in claims])
     claims = list(compress(claims, drawings.inked))
     looks = chances(*drawings)[drawings.inked]
@@ -186,6 +186,8 @@ def _judge_claims(font: mupdf.FzFont, claims: list[Claim], asks_own_table: bool)
         own_classes = _own_classes(font)
         own = [own_classes.get(claim.glyph, stated) for claim, stated in zip(claims, classes, strict=True)]
         wrong |= looks[rows, own] > np.maximum(claimed, DOUBTFUL)
+    if not wrong.any():
+        return Verdict()
     shortened = [Claim(claim.glyph, claim.text[0]) for claim in claims]
     doubtful = wrong | (claimed < DOUBTFUL)
     return Verdict(

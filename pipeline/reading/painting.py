@@ -69,13 +69,12 @@ class Painting(NamedTuple):
 
 def painting_of(page: pymupdf.Page) -> Painting:
     text_page = page.get_textpage(flags=_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
-    has_picture_block = _has_picture_block(text_page)
-    if has_picture_block:
+    pictures = _pictures(text_page)
+    if pictures:
         text_page = page.get_textpage(flags=_FLAGS)  # or else listing its blocks would encode each picture
     blocks = text_page.extractDICT()["blocks"]
     runs, odd_spans = _runs([block for block in blocks if block["type"] == _TEXT_BLOCK])
     texts, boxes, run_of_word = _words(text_page, runs)
-    has_pictures = has_picture_block and _may_have_pictures(page, len(texts))
     return Painting(
         texts=texts,
         boxes=boxes,
@@ -83,25 +82,36 @@ def painting_of(page: pymupdf.Page) -> Painting:
         runs=runs,
         odd_spans=odd_spans,
         shapes=_shapes([block for block in blocks if block["type"] == _SHAPE_BLOCK]),
-        pictures=_pictures(page) if has_pictures else [],
+        pictures=pictures if pictures and _may_have_pictures(page, len(texts)) else [],
     )
 
 
-def _has_picture_block(text_page: pymupdf.TextPage) -> bool:
+def _pictures(text_page: pymupdf.TextPage) -> list[dict[str, Any]]:
+    """PyMuPDF's own list fails on a text page that holds shapes."""
+    pictures = []
     block = text_page.this.m_internal.first_block
-    while block and block.type != _PICTURE_BLOCK:
+    while block:
+        if block.type == _PICTURE_BLOCK:
+            pictures.append(_picture(pymupdf.mupdf.FzStextBlock(block)))
         block = block.next
-    return bool(block)
+    return pictures
+
+
+def _picture(block: pymupdf.mupdf.FzStextBlock) -> dict[str, Any]:
+    image = block.i_image()
+    return {
+        "bbox": pymupdf.JM_py_from_rect(block.m_internal.bbox),
+        "transform": pymupdf.JM_py_from_matrix(block.i_transform()),
+        "width": image.w(),
+        "height": image.h(),
+        "colorspace": pymupdf.mupdf.ll_fz_colorspace_n(image.m_internal.colorspace),
+        "has-mask": bool(image.m_internal.mask),
+    }
 
 
 def _may_have_pictures(page: pymupdf.Page, word_count: int) -> bool:
     """MuPDF takes a colour gradient for a picture too, which on a page of text it is not."""
     return bool(word_count < FEW_WORDS or not page.parent.is_pdf or page.first_annot or page.get_images())
-
-
-def _pictures(page: pymupdf.Page) -> list[dict[str, Any]]:
-    """PyMuPDF cannot list them from a text page that holds shapes."""
-    return page.get_textpage(flags=pymupdf.TEXT_CLIP | pymupdf.TEXT_PRESERVE_IMAGES).extractIMGINFO()
 
 
 def _runs(blocks: list[dict[str, Any]]) -> tuple[Runs, list[OddSpan]]:

@@ -42,15 +42,11 @@ def struck_by_rules(tokens: Tokens, angle: float, rules: np.ndarray) -> np.ndarr
     lowest = top + RULE_LOWEST * size
     found = np.zeros(len(size), bool)
     levels = (rules[:, TOP] + rules[:, BOTTOM]) / 2
-    sorted_levels = np.sort(levels)
-    has_rule_at_its_height = sorted_levels.searchsorted(lowest) > sorted_levels.searchsorted(highest)
-    if not has_rule_at_its_height.any():
-        return found
+    is_at_a_words_height = np.sort(highest).searchsorted(levels) > np.sort(lowest).searchsorted(levels)
     width = right - left
-    for y, (start, _, end, _) in zip(levels.tolist(), rules.tolist(), strict=True):
-        crossed = (highest < y) & (y < lowest)
-        if not crossed.any():
-            continue
+    for rule in np.flatnonzero(is_at_a_words_height).tolist():
+        start, _, end, _ = rules[rule].tolist()
+        crossed = (highest < levels[rule]) & (levels[rule] < lowest)
         crossed &= np.minimum(right, end) - np.maximum(left, start) > RULE_OVERLAP * width
         if width[crossed].sum() > RULE_FIT * (end - start):
             found |= _through_letters(crossed, tokens.texts, left, right, _Stretch(start, end))

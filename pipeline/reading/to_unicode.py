@@ -22,7 +22,8 @@ def mapped_codes(to_unicode: bytes) -> dict[int, str]:
         if kind == b"char":
             texts.update((int(code, 16), _text(target)) for code, target in _PAIR.findall(body))
         else:
-            texts.update(pair for entry in _RANGE.findall(body) for pair in _pairs_in_range(*entry))
+            for entry in _RANGE.findall(body):
+                texts.update(_pairs_in_range(*entry))
     return {code: text for code, text in texts.items() if code <= _LARGEST_CODE}
 
 
@@ -40,10 +41,9 @@ def _pairs_in_range(
     """A range has either its first target, which the others follow, or a list of them all."""
     lowest = int(first_code, 16)
     if not first_target:
-        yield from enumerate(map(_text, re.findall(_HEX, target_list)), lowest)
-        return
+        return enumerate(map(_text, re.findall(_HEX, target_list)), lowest)
     first = _text(first_target)
     start = ord(first[-1])
     count = min(int(last_code, 16) - lowest + 1, _LONGEST_RANGE, sys.maxunicode - start)
-    for step in range(count):
-        yield lowest + step, first[:-1] + chr(start + step)
+    stem = first[:-1]
+    return enumerate([stem + chr(code) for code in range(start, start + count)], lowest)

@@ -51,6 +51,9 @@ def columns_of(lines: list[list[Segment]], dividers: list[float]) -> list[Column
 
 def columns_under(segment: Segment, columns: list[Column]) -> range:
     """Those that it overlaps, or else the nearest."""
+    touched = _touched(segment.left, segment.right, columns)
+    if len(touched) == 1:  # as most are
+        return range(touched[0], touched[0] + 1)
     overlaps = [min(segment.right, column.right) - max(segment.left, column.left) for column in columns]
     greatest = max(overlaps)
     least = min(greatest, GRAZE * greatest)

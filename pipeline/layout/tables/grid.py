@@ -54,7 +54,7 @@ def grid_of(rows: list[Row], page_ruling: Ruling) -> Grid:
     ruling = _own_ruling(rows, page_ruling)
     printed = [cell_segments(row.segments, ruling.vertical) for row in rows]
     worded = [line for line, row in zip(printed, rows, strict=True) if not is_typed_rule(row.text)]
-    columns = columns_of(worded or printed, sorted({rule.level for rule in ruling.vertical.rules}))
+    columns = columns_of(worded or printed, sorted(set(ruling.vertical.levels)))
     pieces = [
         Piece.of(part, number, columns_under(part, columns))
         for number, line in enumerate(printed)
@@ -132,10 +132,9 @@ def _ruled_off(lines: list[Line], columns: list[Column], horizontals: Parallels)
 
 def _bands(pieces: list[Piece], horizontals: Parallels) -> list[list[Line]]:
     """The lines between each rule and the next."""
-    levels = [rule.level for rule in horizontals.rules]
 
     def band(piece: Piece) -> int:
-        return bisect(levels, piece.segment.middle)
+        return bisect(horizontals.levels, piece.segment.middle)
 
     return [lines_of(inside) for _, inside in groupby(sorted(pieces, key=band), band)]
 

@@ -16,12 +16,18 @@ def cell_segments(segments: list[Segment], verticals: Parallels) -> list[Segment
     """The segments of one line, parted at rules and after dot leaders, with each sign beside what it belongs to."""
     result: list[Segment] = []
     for whole in segments:
-        for segment in cut(whole, {*_words_after_rules(whole, verticals), *_words_after_leaders(whole)}):
+        for segment in _parts(whole, verticals):
             if result and _belong_together(result[-1], segment, verticals):
                 result[-1] = merged(result[-1], segment)
             else:
                 result.append(segment)
     return [_without_leader(segment) for segment in result]
+
+
+def _parts(segment: Segment, verticals: Parallels) -> list[Segment]:
+    if len(segment.words) == 1:
+        return [segment]
+    return cut(segment, {*_words_after_rules(segment, verticals), *_words_after_leaders(segment)})
 
 
 def cut(segment: Segment, before_words: Iterable[int]) -> list[Segment]:
