@@ -29,6 +29,17 @@ def keep_original(uri: str, tenant: str, limits: Limits, files: Files, source: s
     return files.keep_original(tenant, name_in(uri), open_source, limits.file_bytes)
 
 
+def with_original_kept(task: Admit, limits: Limits, files: Files) -> Admit:
+    """The task for a file that is in the store. Bytes that were there before may have a record, so it ends early."""
+    if task.kept:
+        return task
+    try:
+        document, was_stored = keep_original(task.uri, task.tenant, limits, files)
+    except UnreadableError:
+        return task  # `admit` cannot read it either, and rejects it
+    return task._replace(kept=document, brief=None if was_stored else task.brief)
+
+
 def admit(task: Admit, limits: Limits, files: Files, reader: Isolated[Reader]) -> Admitted:
     document = task.kept or placeholder(task.tenant, task.uri)
     was_stored = False

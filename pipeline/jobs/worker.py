@@ -3,7 +3,7 @@
 import logging
 import operator
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,10 +16,11 @@ from pagemill.pipeline.extraction import fingerprints
 from pagemill.pipeline.extraction.document_type import Context
 from pagemill.pipeline.extraction.extractor import Extractor
 from pagemill.pipeline.extraction.provenance import has_transient_failure
-from pagemill.pipeline.jobs.admission import admit
+from pagemill.pipeline.jobs.admission import admit, with_original_kept
 from pagemill.pipeline.jobs.linking import stands_alone
 from pagemill.pipeline.jobs.publishing import entry_for
 from pagemill.pipeline.jobs.renditions import paged_file
+from pagemill.pipeline.jobs.short_files import ShortFile, group_in, read_together, was_short
 from pagemill.pipeline.jobs.tasks import (
     NATIVE_PAGES,
     SCANNED_PAGES,
@@ -83,14 +84,20 @@ class Worker:
     def run(self, batch: Sequence[Task], should_stop: Callable[[], bool] = lambda: False) -> list[Receipt]:
         """A receipt for each task, or for the first few if it is told to stop. Their pages are then in the store."""
         self._writer = PageWriter(self._files)
-        receipts = []
+        receipts: list[Receipt] = []
+        begun = deque[ShortFile | Admit]()  # in the place of the next tasks
         for index, task in enumerate(batch):
             self._tenant = task.tenant
             self._seconds = defaultdict(float)
             if _is_scan(task) and not (index and _is_scan(batch[index - 1])):
                 self._read_ahead([later for later in batch[index:] if _is_scan(later) and later.tenant == task.tenant])
-            receipts.append(Receipt(self._attempt(task), self._seconds))
-            if should_stop():
+            if not begun and receipts and was_short(receipts[-1].result):
+                begun += self._begin(group_in(batch[index:]))
+            step = begun.popleft() if begun else task
+            result = self._finish(step) if isinstance(step, ShortFile) else self._attempt(step)
+            receipts.append(Receipt(result, self._seconds))
+            is_next_read = bool(begun) and isinstance(begun[0], ShortFile)
+            if should_stop() and not is_next_read:
                 break
         try:
             with self._timed("native"):
@@ -113,6 +120,20 @@ class Worker:
         except Exception as error:  # noqa: BLE001 - the driver counts it, and tries again
             return _failure(error, describe(task))
 
+    def _begin(self, group: list[Admit]) -> Sequence[ShortFile | Admit]:
+        """Those that the store fails to take are left out, and meet that fault in their own turn."""
+        limits = self.config.settings.limits
+        kept = []
+        with self._timed("intake"), suppress(PagemillError, OSError):
+            for task in group:
+                kept.append(with_original_kept(task, limits, self._files))
+        with self._timed("native"):
+            return read_together(kept, limits, self._files, self.reader) if kept else ()
+
+    def _finish(self, file: ShortFile) -> Admitted:
+        entries = self._entries(file.document, file.pages, fingerprints.text_reader())
+        return self._with_record(Admitted(file.document), PagesRead(file.document, entries, need_ocr=()), file.brief)
+
     def _admit(self, task: Admit) -> Admitted:
         """Bytes that the store had before may have a record, which only the driver can know."""
         with self._timed("intake"):
@@ -134,7 +155,10 @@ class Worker:
                 read = PagesRead(document, [*read.pages, *scans.pages], need_ocr=())
         if read.need_ocr:
             return admitted._replace(read=read)
-        extracted = self._attempt(Extract(StoredPages.of(document, read.pages), self._tenant, brief))
+        return self._with_record(admitted, read, brief)
+
+    def _with_record(self, admitted: Admitted, read: PagesRead, brief: Brief) -> Admitted:
+        extracted = self._attempt(Extract(StoredPages.of(admitted.document, read.pages), self._tenant, brief))
         return admitted._replace(read=read, extracted=extracted if isinstance(extracted, Extracted) else None)
 
     def _read(self, task: Read) -> PagesRead:
@@ -144,10 +168,13 @@ class Worker:
         pages = [page for page in read.values() if page]
         careful_weights = self.config.settings.careful_weights
         made_by = fingerprints.scan_reader(careful_weights) if task.ocr else fingerprints.text_reader()
-        piece = self._writer.add(task.tenant, task.document, pages, made_by)
-        entries = [PageEntry(page.number, page.status, page.route, page.quality == "poor", piece) for page in pages]
         need_ocr = [number for number, page in read.items() if page is None]
-        return PagesRead(task.document, entries, need_ocr)
+        return PagesRead(task.document, self._entries(task.document, pages, made_by), need_ocr)
+
+    def _entries(self, document: Document, pages: Sequence[Page], made_by: str) -> list[PageEntry]:
+        """The pages join the batch's piece."""
+        piece = self._writer.add(self._tenant, document, pages, made_by)
+        return [PageEntry(page.number, page.status, page.route, page.quality == "poor", piece) for page in pages]
 
     def _pages(self, path: Path, task: Read) -> dict[int, Page | None]:
         """Native pages are asked for all at once, which saves a tenth of their time, and one by one if that fails."""

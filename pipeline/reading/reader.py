@@ -1,6 +1,8 @@
 """Everything that parses a user's file. It runs in a child process (see `isolation.py`)."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +28,7 @@ from pagemill.pipeline.reading.font_maps import FontMaps
 from pagemill.pipeline.reading.mixed import merged, without_words
 from pagemill.pipeline.reading.text_layer import TextLayer, text_layer_of
 from pagemill.pipeline.types.errors import UnreadableError
-from pagemill.pipeline.types.outages import FAILED_ALLOCATION
+from pagemill.pipeline.types.outages import FAILED_ALLOCATION, is_failed_allocation, raise_if_outage
 from pagemill.pipeline.types.page import Box, Page, Route
 
 if TYPE_CHECKING:  # the CPU pool never pays for importing the OCR tiers
@@ -122,6 +124,12 @@ class Reader:
     def read_natives(self, path: Path, numbers: tuple[int, ...]) -> dict[int, Page | None]:
         return {number: self.read_native(path, number) for number in numbers}
 
+    def read_short_pdfs(self, paths: list[Path], most_pages: int) -> list[list[Page] | None]:
+        """None for a file that is longer, is no plain PDF, needs OCR or cannot be read."""
+        # Opening them one after another takes half as long as between their pages.
+        documents = [self._short_pdf(path, most_pages) for path in paths]
+        return [document and self._all_native(document) for document in documents]
+
     def batches_pages(self) -> bool:
         return self._scans.fast.batches_pages
 
@@ -197,6 +205,23 @@ class Reader:
         if min(part.width, part.height) < 1:
             raise UnreadableError("bad_box", "The box does not lie on the page.")
         return pictures.rendered(page, dpi, pictures.MOST_PIXELS_UNSCALED, in_colour=True, part=part)
+
+    def _short_pdf(self, path: Path, most_pages: int) -> OpenDocument | None:
+        with _unless_unreadable():
+            if format_of(path) == "pdf":
+                document = open_document(path, self._options.passwords)
+                if document.pages.page_count <= most_pages and not attachments.attached_documents(document.pages):
+                    return document
+        return None
+
+    def _all_native(self, document: OpenDocument) -> list[Page] | None:
+        self._open = document
+        self._font_maps = FontMaps()
+        with _unless_unreadable():
+            pages = [self.read_native(document.path, index + 1) for index in range(document.pages.page_count)]
+            if all(pages):
+                return list(filter(None, pages))
+        return None
 
     def _layer(self, page: pymupdf.Page) -> TextLayer:
         return text_layer_of(page, self._font_maps)
@@ -302,6 +327,17 @@ class Reader:
         from pagemill.models.ocr.vision import VisionOcr
 
         return VisionOcr(self._options.vision_url, self._options.vision_seconds)
+
+
+@contextmanager
+def _unless_unreadable() -> Iterator[None]:
+    """One bad file leaves the others of a call to be read, unless it has left this process unfit for them."""
+    try:
+        yield
+    except UnreadableError as error:
+        raise_if_outage(error)
+        if is_failed_allocation(error):
+            raise
 
 
 def _size(page: pymupdf.Page) -> tuple[float, float]:
