@@ -92,9 +92,9 @@ class Worker:
             if _is_scan(task) and not (index and _is_scan(batch[index - 1])):
                 self._read_ahead([later for later in batch[index:] if _is_scan(later) and later.tenant == task.tenant])
             if not begun and receipts and was_short(receipts[-1].result):
-                begun += self._begin(group_in(batch[index:]))
+                begun += self._begin_group(group_in(batch[index:]))
             step = begun.popleft() if begun else task
-            result = self._finish(step) if isinstance(step, ShortFile) else self._attempt(step)
+            result = self._finish_short(step) if isinstance(step, ShortFile) else self._attempt(step)
             receipts.append(Receipt(result, self._seconds))
             is_next_read = bool(begun) and isinstance(begun[0], ShortFile)
             if should_stop() and not is_next_read:
@@ -120,7 +120,7 @@ class Worker:
         except Exception as error:  # noqa: BLE001 - the driver counts it, and tries again
             return _failure(error, describe(task))
 
-    def _begin(self, group: list[Admit]) -> Sequence[ShortFile | Admit]:
+    def _begin_group(self, group: list[Admit]) -> Sequence[ShortFile | Admit]:
         """Those that the store fails to take are left out, and meet that fault in their own turn."""
         limits = self.config.settings.limits
         kept = []
@@ -130,7 +130,7 @@ class Worker:
         with self._timed("native"):
             return read_together(kept, limits, self._files, self.reader) if kept else ()
 
-    def _finish(self, file: ShortFile) -> Admitted:
+    def _finish_short(self, file: ShortFile) -> Admitted:
         entries = self._entries(file.document, file.pages, fingerprints.text_reader())
         return self._with_record(Admitted(file.document), PagesRead(file.document, entries, need_ocr=()), file.brief)
 

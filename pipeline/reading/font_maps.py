@@ -119,7 +119,7 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
     handle = loaded.font.m_internal
     if handle.t3procs and not all(mupdf.ll_fz_glyph_cacheable(handle, claim.glyph) for claim in loaded.claims):
         return Verdict(mupdf.fz_font_name(loaded.font), is_drawn_as_shapes=True)
-    claims = [claim for claim in loaded.claims if claim.text < FIRST_OTHER_SCRIPT or not _is_foreign(claim.text)]
+    claims = [claim for claim in loaded.claims if not _is_foreign(claim.text)]
     unproven = _unproven(loaded.font, claims)
     # Some subsets number their glyphs in order of use, and then the font's own table agrees only by chance.
     asks_own_table = 0 < len(unproven) < len(claims) / 2
@@ -142,7 +142,7 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
 
 def _identity(font: mupdf.FzFont, claims: list[Claim]) -> bytes:
     digest = hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(font.m_internal.buffer, 0))
-    digest.update(repr(list(zip(*claims, strict=True))).encode())
+    digest.update(repr(claims).encode())
     return digest.digest()
 
 
@@ -152,7 +152,7 @@ def _sample_of(claims: list[Claim]) -> list[Claim]:
 
 
 def _is_foreign(text: str) -> bool:
-    return text.isalpha() and class_of(text) == OTHER
+    return text >= FIRST_OTHER_SCRIPT and text.isalpha() and class_of(text) == OTHER
 
 
 def _unproven(font: mupdf.FzFont, claims: list[Claim]) -> set[Claim]:

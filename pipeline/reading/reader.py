@@ -126,7 +126,7 @@ class Reader:
 
     def read_short_pdfs(self, paths: list[Path], most_pages: int) -> list[list[Page] | None]:
         """None for a file that is longer, is no plain PDF, needs OCR or cannot be read."""
-        # Opening them one after another takes half as long as between their pages.
+        # All are opened first: that takes half as long as when a page is read in between.
         documents = [self._short_pdf(path, most_pages) for path in paths]
         return [document and self._all_native(document) for document in documents]
 
