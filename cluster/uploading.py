@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from pagemill.pipeline.intake.inputs import local_path
-from pagemill.pipeline.jobs.admission import keep_original
+from pagemill.pipeline.jobs.admission import with_original_kept
 from pagemill.pipeline.jobs.tasks import Admit, Task, WorkerConfig
 from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.settings import Limits
 
 THREADS = 8
@@ -21,10 +20,6 @@ def uploaded(config: WorkerConfig, batch: list[Task]) -> list[Task]:
 
 
 def _uploaded(limits: Limits, files: Files, task: Task) -> Task:
-    if not isinstance(task, Admit) or task.kept or local_path(task.uri) is None:
+    if not isinstance(task, Admit) or local_path(task.uri) is None:
         return task
-    try:
-        document, was_stored = keep_original(task.uri, task.tenant, limits, files)
-    except UnreadableError:
-        return task  # the worker cannot read it either, and rejects it
-    return task._replace(kept=document, brief=None if was_stored else task.brief)
+    return with_original_kept(task, limits, files)
