@@ -14,10 +14,11 @@ from benchmarks import bulk, driver, inbox, records, review, service
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, Run
 
-_SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper, bulk.growth, bulk.predictions
-_SCALE = bulk.many_files, driver.driver, service.service, service.fairness, review.review
+_SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper, bulk.all_paper
+_SCALE = bulk.growth, bulk.predictions, bulk.many_files, driver.driver
+_SERVICE = service.service, service.fairness, review.review
 _RECORDS = records.contracts, records.invoices, inbox.receipts, inbox.stacks, inbox.learning
-GROUPS = {group.__name__: group for group in (*_SPEED, *_SCALE, *_RECORDS)}
+GROUPS = {group.__name__: group for group in (*_SPEED, *_SCALE, *_SERVICE, *_RECORDS)}
 CHARTED = {
     "Native pages a second": [bulk.BARE, "native, pages only", "native, contract records", bulk.LLM],
     "Scanned pages a second": [

@@ -40,7 +40,8 @@ def timed(*line: object) -> Run:
         with suppress(psutil.Error, OSError):
             for member in [process, *process.children(recursive=True)]:
                 status = Path(f"/proc/{member.pid}/status").read_text()
-                peaks[member.pid] = int(status.partition("VmHWM:")[2].split("kB")[0] or 0) / 1024
+                megabytes = int(status.partition("VmHWM:")[2].split("kB")[0] or 0) / 1024  # none once it is ending
+                peaks[member.pid] = max(megabytes, peaks.get(member.pid, 0))
                 if "reading.isolation" in " ".join(member.cmdline()):
                     families[member.pid] = [member.pid, member.ppid()]
     if process.returncode not in (0, 1):

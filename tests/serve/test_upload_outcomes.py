@@ -44,7 +44,7 @@ def test_every_kind_of_upload_comes_to_an_end_and_so_does_its_repeat(user):
 
 def test_a_document_whose_job_is_gone_has_failed_until_it_is_uploaded_again(api, user):
     content = from_text(PREAMBLE).tobytes()
-    left = api.storage.files.keep_original(user.tenant, "left.pdf", lambda: io.BytesIO(content), 10**6)
+    left = api.storage.files.keep_original(user.tenant, "left.pdf", lambda: io.BytesIO(content), 10**6).document
     with api.storage.transaction() as tx:
         tx.documents.add(left, user.tenant)
     record = user.get(f"/documents/{left.document_id}")
