@@ -14,7 +14,7 @@ from benchmarks import bulk, driver, inbox, records, review, service
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, Run
 
-_SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper, bulk.all_paper
+_SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper
 _SCALE = bulk.growth, bulk.predictions, bulk.many_files, driver.driver
 _SERVICE = service.service, service.fairness, review.review
 _RECORDS = records.contracts, records.invoices, inbox.receipts, inbox.stacks, inbox.learning

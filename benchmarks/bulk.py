@@ -160,14 +160,6 @@ def paper(corpus: Corpus) -> Iterator[Figure]:
     yield from _read_scans(corpus, "real", sets)
 
 
-def all_paper(corpus: Corpus) -> Iterator[Figure]:
-    """For the time alone, since the OCR has learnt from most of these."""
-    folders = [corpus.data / name / "files" for name in ("receipts", "typewritten", "french")]
-    pages, peer = page_count(*folders), "Tesseract, all real scans"
-    yield Figure(peer, pages, _peer(corpus, "tesseract", *folders))
-    yield Figure("all real scans, pages only", pages, ingested(folders, corpus.new_store(), "none"), peer)
-
-
 def predictions(corpus: Corpus) -> Iterator[Figure]:
     """`plan` measures on a sample of the files, and predicts the job on all of them."""
     many_scans, few_scans = (folder / "files" for folder in corpus.scans("office"))

@@ -11,6 +11,7 @@ from typing import Any
 
 import pymupdf
 
+DRAWN_DPI = 200
 pymupdf.TOOLS.mupdf_display_errors(False)
 
 
@@ -27,12 +28,19 @@ def pymupdf4llm(path: Path) -> list[str]:
 
 
 def _pictures(path: Path) -> list[tuple[bytes, int | None]]:
-    """Each page's scan as it is stored, with its resolution."""
+    """Each page's scan, with its resolution."""
     if path.suffix != ".pdf":
         return [(path.read_bytes(), None)]
-    document = pymupdf.open(path)
-    scans = [(document.extract_image(page.get_images()[0][0]), page.rect.width) for page in document]
-    return [(scan["image"], round(72 * scan["width"] / width)) for scan, width in scans]
+    return [_scan_of(page) for page in pymupdf.open(path)]
+
+
+def _scan_of(page: pymupdf.Page) -> tuple[bytes, int]:
+    """As it is stored, unless the scanner turned it or cut it into layers, of which the first has no text."""
+    images = page.get_images()
+    if len(images) != 1 or page.rotation:
+        return page.get_pixmap(dpi=DRAWN_DPI, colorspace=pymupdf.csGRAY).tobytes("pgm"), DRAWN_DPI
+    scan = page.parent.extract_image(images[0][0])
+    return scan["image"], round(72 * scan["width"] / page.rect.width)
 
 
 def tesseract(path: Path) -> list[str]:
