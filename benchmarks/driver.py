@@ -36,6 +36,7 @@ from pagemill.pipeline.jobs.tasks import (
     WorkerConfig,
 )
 from pagemill.pipeline.jobs.worker import Worker
+from pagemill.pipeline.reading.isolation import collect_seldom
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.entries import FIELDS_PAGE, Input, PageEntry, RecordEntry
 from pagemill.pipeline.types.document import Document, new_document
@@ -166,10 +167,12 @@ def driver(corpus: Corpus) -> Iterator[Figure]:
     loads = {
         "one-page documents, pages only": (plain, 5000, 1),
         "one-page invoices, with the duplicate check": (bills, 5000, 1),
+        "pages of 100-page contracts": (contracts, 160, 100),
         "pages of 200-page contracts": (contracts, 80, 200),
         "pages of 1,000-page contracts": (contracts, 16, 1000),
     }
     costs = []
+    collect_seldom()  # as `pagemill ingest` does
     with postgres_server() as server:
         for name, (samples, documents, length) in loads.items():
             settings = Settings(catalog=server.new_database())
@@ -179,7 +182,7 @@ def driver(corpus: Corpus) -> Iterator[Figure]:
             costs.append(Cost(seconds / pages, (server.cpu_seconds() - before) / pages))
             note = f"PostgreSQL's core takes {1 / costs[-1].catalog:,.0f} a second"
             yield Figure(f"driver's core: {name}", pages, Run(seconds), note=note)
-    _, invoice, page, _ = costs
+    _, invoice, _, page, _ = costs
     rates = Rates(driver=page.driver, publishing=invoice.driver, catalog=page.catalog)
     bounds = ", ".join(f"{name} {seconds:,.0f} s" for name, seconds in BACKFILL.bounds(rates, CLUSTER).items())
     predicted = Run(BACKFILL.seconds(rates, CLUSTER))

@@ -24,13 +24,13 @@ from pagemill.cluster.progress import Summary
 from pagemill.cluster.task_queue import Queued
 from pagemill.pipeline.intake.retry import with_retries
 from pagemill.pipeline.jobs.planning import Plan
-from pagemill.pipeline.jobs.recording import Recorder, Step
+from pagemill.pipeline.jobs.recording import Recorder
 from pagemill.pipeline.jobs.states import Event, State, next_state
+from pagemill.pipeline.jobs.steps import Admission, Finished, NextStep, Step
 from pagemill.pipeline.jobs.tasks import (
     NATIVE_PAGES,
     SCANNED_PAGES,
     Admit,
-    Admitted,
     Brief,
     Extracted,
     Failed,
@@ -40,7 +40,6 @@ from pagemill.pipeline.jobs.tasks import (
     WorkerConfig,
     describe,
 )
-from pagemill.pipeline.jobs.transitions import Admission, Finished, NextStep
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.entries import Input, PageEntry
 from pagemill.pipeline.types.document import DocumentKey
@@ -114,33 +113,33 @@ class Driver:
         steps = [self._step_of(answer) for answer in answers]
         for tenant, own_steps in _by_tenant(steps).items():
             for recorded in self._recorder.record(tenant, own_steps):
-                for step, next_step in recorded.steps:
+                for step, next_step in recorded.done:
                     self._apply(step, next_step)
                 self._summary.statuses += recorded.moved
+                self._with_retries(self._lease.renew)
 
     def _apply(self, step: Step, next_step: NextStep | None) -> None:
         """What a result means for its document's other tasks."""
-        match step.result:
-            case Failed() if next_step is None:
-                self._retry(step.task)
-            case Admitted() | Failed() if isinstance(step.task, Admit):
-                self._summary.admitted += 1
-            case PagesRead():
-                document = self._open[step.result.document.key]
-                self._add_pages(document, step.result)
-                self._task_ended(document)
-            case Extracted():
-                if isinstance(next_step, Admission | Plan):
-                    self._move(step.input, Event.RESTART)
-                self._close(self._open[step.result.document.key])
-            case Failed():
-                assert step.plan
-                document = self._open[step.plan.document.key]
-                if document.is_closed:  # an earlier task has set it aside
-                    next_step = None
-                self._close(document)
-        if next_step:
+        if isinstance(step.result, Failed) and next_step is None:
+            self._retry(step.task)
+        elif isinstance(step.task, Admit):
+            assert next_step
+            self._summary.admitted += 1
+            self._summary.pages_expected += len(step.pages)
+            self._summary.count_pages(step.pages)
             self._follow(next_step)
+        elif (document := self._open[step.task.document.key]).is_closed:  # an earlier task has ended it
+            self._task_ended(document)
+        elif next_step:
+            if not isinstance(next_step, Finished):
+                self._move(step.input, Event.RESTART)
+            document.is_closed = True
+            self._task_ended(document)
+            self._follow(next_step)
+        else:
+            assert isinstance(step.result, PagesRead)
+            self._add_pages(document, step.result)
+            self._task_ended(document)
 
     def _follow(self, step: NextStep) -> None:
         """Take an input to its next state. `_task_ended` takes it from reading to extraction."""
@@ -236,10 +235,6 @@ class Driver:
         self._summary.retries += 1
         log.info("Job %d: retrying %s", self._job_id, describe(task))
         self._add_task(task, is_alone=True)
-
-    def _close(self, document: OpenDocument) -> None:
-        document.is_closed = True
-        self._task_ended(document)
 
     def _task_ended(self, document: OpenDocument) -> None:
         """A document is extracted after its last page, and leaves memory after its last task."""

@@ -25,20 +25,25 @@ class Lease:
         self.has_waiting_inputs = True  # whoever holds them, as last seen
 
     def take(self, room: Callable[[str], int], is_idle: bool) -> list[Input]:
-        """As many of each tenant's inputs as there is `room` for. Called often enough, it keeps all that are held."""
+        """As many of each tenant's inputs as there is `room` for."""
         with self._storage.reading() as tx:
             tenants = tx.queue.waiting_tenants(self._job_id)
         self.has_waiting_inputs = bool(tenants)
-        if tenants and time.monotonic() - self._renewed_at > RENEWING_SECONDS:
-            with self._storage.queueing() as tx:
-                tx.leases.renew(self._driver_id)
-            self._renewed_at = time.monotonic()
+        if tenants:
+            self.renew()
         taken = []
         if wanted := {tenant: count for tenant in tenants if (count := room(tenant)) > 0}:
             with self._storage.queueing() as tx:
                 for tenant, count in wanted.items():
                     taken += tx.leases.take(self._driver_id, self._job_id, tenant, min(count, MAX_TAKEN), is_idle)
         return taken
+
+    def renew(self) -> None:
+        """Called often enough, it keeps all that are held."""
+        if time.monotonic() - self._renewed_at > RENEWING_SECONDS:
+            with self._storage.queueing() as tx:
+                tx.leases.renew(self._driver_id)
+            self._renewed_at = time.monotonic()
 
     def close(self) -> None:
         with suppress(OutageError):  # it then runs out by itself

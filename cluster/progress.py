@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ from pagemill.pipeline.store.entries import PageEntry
 from pagemill.pipeline.types.record import RecordStatus
 
 if TYPE_CHECKING:
-    from pagemill.pipeline.jobs.transitions import Finished
+    from pagemill.pipeline.jobs.steps import Finished
 
 MAX_PROBLEMS = 20
 MAX_SAMPLES = 400
@@ -61,7 +61,9 @@ class Summary:
         """How many pages the job will read, if the files to come are like those so far."""
         return round(self.pages_expected * max(1, self.files / max(self.admitted, 1)))
 
-    def count_pages(self, pages: Iterable[PageEntry]) -> None:
+    def count_pages(self, pages: Sequence[PageEntry]) -> None:
+        if not pages:
+            return
         self.pages.update("failed" if page.status == "failed" else page.route for page in pages)
         now = time.monotonic() - self.started
         timeline = self.timeline
@@ -74,9 +76,6 @@ class Summary:
 
     def count_records(self, finished: "Finished") -> None:
         self.files += finished.queued
-        if finished.pages:
-            self.pages_expected += len(finished.pages)
-            self.count_pages(finished.pages)
         is_for_attachment = finished.input.force  # an agreement, read again for its attachment's sake
         if not is_for_attachment:
             self.statuses.update(finished.statuses)

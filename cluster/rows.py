@@ -58,24 +58,39 @@ def receipt_rows(batch_id: int, receipts: Sequence[Receipt]) -> pa.Table:
 
 
 def receipts_in(rows: pa.Table) -> tuple[int, list[Receipt]]:
-    seconds, logs = (_decoded(rows[name].combine_chunks(), _RECEIPT[name]) for name in ("seconds", "logs"))
+    seconds, logs = (_values_in(rows[name], _RECEIPT[name]) for name in ("seconds", "logs"))
     return rows["batch"][0].as_py(), list(map(Receipt, _values_of_any_kind(rows, Result), seconds, logs))
 
 
 def _columns_by_kind(values: Sequence[Any], kinds: Any) -> dict[str, pa.Array]:
-    columns = {}
-    for kind in get_args(kinds):
-        own = [value if isinstance(value, kind) else None for value in values]
-        hints = _fields_of(kind)
-        children = [_encoded([value and getattr(value, name) for value in own], hints[name]) for name in hints]
-        is_null = pa.array([value is None for value in own])
-        columns[kind.__name__] = pa.StructArray.from_arrays(children, list(hints), mask=is_null)
-    return columns
+    """Most batches have only one kind."""
+    present = set(map(type, values))
+    return {
+        kind.__name__: _column_of(values, kind) if kind in present else pa.nulls(len(values), _column_type(kind))
+        for kind in get_args(kinds)
+    }
+
+
+def _column_of(values: Sequence[Any], kind: Any) -> pa.Array:
+    own = [value if isinstance(value, kind) else None for value in values]
+    hints = _fields_of(kind)
+    children = [_encoded([value and getattr(value, name) for value in own], hints[name]) for name in hints]
+    is_null = pa.array([value is None for value in own], pa.bool_())
+    return pa.StructArray.from_arrays(children, list(hints), mask=is_null)
+
+
+@cache
+def _column_type(kind: Any) -> pa.DataType:
+    return _column_of([], kind).type
 
 
 def _values_of_any_kind(rows: pa.Table, kinds: Any) -> list[Any]:
-    columns = [_decoded(rows[kind.__name__].combine_chunks(), kind) for kind in get_args(kinds)]
+    columns = [_values_in(rows[kind.__name__], kind) for kind in get_args(kinds)]
     return [value for row in zip(*columns, strict=True) for value in row if value is not None]
+
+
+def _values_in(column: pa.ChunkedArray, hint: Any) -> list[Any]:
+    return [value for chunk in column.chunks for value in _decoded(chunk, hint)]
 
 
 def _encoded(values: Sequence[Any], hint: Any) -> pa.Array:
@@ -91,14 +106,19 @@ def _decoded(array: pa.Array, hint: Any) -> list[Any]:
     """A column at a time, which is several times as quick as a row at a time."""
     if array.null_count == len(array):
         return [None] * len(array)
-    if not (pa.types.is_nested(array.type) or hint in _AS_JSON):
-        return array.to_pylist()
-    if array.null_count:
-        present = iter(_decoded(array.drop_null(), hint))
-        return [next(present) if is_valid else None for is_valid in array.is_valid().to_pylist()]
     if hint in _AS_JSON:
         distinct = list(map(_AS_JSON[hint].read, array.dictionary.to_pylist()))
-        return [distinct[place] for place in array.indices.to_pylist()]
+        return [None if place is None else distinct[place] for place in array.indices.to_pylist()]
+    if not pa.types.is_nested(array.type):
+        return array.to_pylist()
+    values = _decoded_nested(array, hint)
+    if not array.null_count:
+        return values
+    return [value if is_valid else None for value, is_valid in zip(values, array.is_valid().to_pylist(), strict=True)]
+
+
+def _decoded_nested(array: pa.Array, hint: Any) -> list[Any]:
+    """Nulls too, as empty values: dropping them first would copy all the others."""
     if pa.types.is_struct(array.type):
         columns = map(_decoded, array.flatten(), _fields_of(hint).values())
         return list(map(hint._make, zip(*columns, strict=True)))

@@ -14,7 +14,7 @@ from pagemill.pipeline.extraction.validation import policy_of
 from pagemill.pipeline.jobs.families import refresh_families
 from pagemill.pipeline.jobs.publishing import entry_for, publish
 from pagemill.pipeline.jobs.states import Event, State, allows
-from pagemill.pipeline.store.entries import RecordEntry, RecordInfo
+from pagemill.pipeline.store.entries import Origin, RecordEntry, RecordInfo
 from pagemill.pipeline.store.scratch import ScratchHistory
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.history import CrossCheck, History, Keys, Related
@@ -41,7 +41,9 @@ class Linker:
         self._touched: set[str] = set()
         self.changed: set[str] = set()  # documents that were published or linked
 
-    def publish(self, event: Event, entry: RecordEntry, before: RecordInfo, **details: Any) -> RecordStatus:
+    def publish(
+        self, event: Event, entry: RecordEntry, before: RecordInfo, origin: Origin | None = None, **columns: Any
+    ) -> RecordStatus:
         """As `publishing.publish`, with what the records that it names say against it. Returns its status."""
         document = entry.document
         keys = entry.keys
@@ -53,7 +55,7 @@ class Linker:
             checked, found = cross_checked(own, history)
             if checked is not own.record:
                 entry = entry_for(document, checked, entry.passages, entry.layout)
-        publish(self._tx, event, entry, before, **details)
+        publish(self._tx, event, entry, before, origin, **columns)
         self.changed.add(document.document_id)
         if before.revision or document.version > 1:  # it may take the place of a version, or of parts
             self._tx.require_tenant_lock()

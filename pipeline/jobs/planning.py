@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.intake.formats import CONTAINERS, RENDERED
 from pagemill.pipeline.jobs.freshness import Freshness, is_superseded, is_up_to_date, schema_key_for
-from pagemill.pipeline.jobs.tasks import Brief, Extract, PagesRead, StoredPages
+from pagemill.pipeline.jobs.tasks import Brief, Extract, Extracted, PagesRead, StoredPages
 from pagemill.pipeline.store.entries import DocumentEntry, Input, PageEntry
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document
@@ -36,6 +36,11 @@ class Plan(NamedTuple):
     @property
     def document(self) -> Document:
         return self.stored.document
+
+    def is_as_briefed(self, extracted: Extracted) -> bool:
+        """It asks for no more than the worker knew, which extracted the document as soon as it was admitted."""
+        is_same = self.document == extracted.document and self.schema_key == self.input.schema_key
+        return is_same and not (self.attachments or self.corrected or self.cuts)
 
     def extract_task(self, pages: Sequence[PageEntry]) -> Extract:
         has_no_new_page = len(self.stored.pages) == self.document.page_count
@@ -70,7 +75,10 @@ class Planner:
         return lacks_rendition or self._needs_new_pages(stored)
 
     def plan(self, job_input: Input, stored: DocumentEntry, page_count: int | None) -> Plan | None:
-        """None if its record can stay. Stale pages are read again only with the installed reader's `page_count`."""
+        """None if its record can stay. Stale pages are read again only with the installed reader's `page_count`.
+
+        `stored` has its pages and links.
+        """
         document = stored.document
         replaces_pages = page_count is not None and self._needs_new_pages(stored)
         if page_count and page_count != document.page_count and (replaces_pages or not stored.pages):
@@ -80,7 +88,7 @@ class Planner:
 
         schema_key = schema_key_for(job_input, stored.record)
         schema = self._freshness.schema(self._tx, schema_key)
-        attachments = self._attachments(document) if schema.has_fields else []
+        attachments = self._attachments(stored) if schema.has_fields else []
         config_hash = self._freshness.config_hash(schema_key, schema, job_input.tenant, attachments)
         if is_up_to_date(job_input, kept, schema_key, config_hash):
             return None
@@ -103,7 +111,7 @@ class Planner:
         )
 
     def is_outdated(self, plan: Plan, stored: DocumentEntry) -> bool:
-        """A later job or a reviewer has been at the document since the plan was made."""
+        """Another job or a reviewer has been at the document or its attachments since the plan was made."""
         record = stored.record
         return (
             bool(record.reviewed and record.revision != plan.stored.record.revision)
@@ -111,6 +119,7 @@ class Planner:
             or self._reviewed_cuts(stored) != plan.cuts
             or is_superseded(plan.input, record)
             or schema_key_for(plan.input, record) != plan.schema_key
+            or (plan.brief.schema.has_fields and _pages_of(self._attachments(stored)) != _pages_of(plan.attachments))
         )
 
     def _needs_new_pages(self, stored: DocumentEntry) -> bool:
@@ -133,12 +142,16 @@ class Planner:
         fields = self._documents.record(stored.document).fields
         return {name: field for name, field in fields.items() if field.reviewed}
 
-    def _attachments(self, document: Document) -> list[DocumentEntry]:
+    def _attachments(self, stored: DocumentEntry) -> list[DocumentEntry]:
         attachments = []
-        for link in sorted(self._documents.links(document)):
-            if link.relation != "attached_to" or link.target_id != document.document_id:
+        for link in sorted(stored.links):
+            if link.relation != "attached_to" or link.target_id != stored.document.document_id:
                 continue
             attachment = self._documents.current(link.document_id)
             if attachment and attachment.record.revision and attachment.document.format not in CONTAINERS:
                 attachments.append(self._documents.with_pages(attachment))
         return attachments
+
+
+def _pages_of(entries: Sequence[DocumentEntry]) -> dict[Document, set[PageEntry]]:
+    return {entry.document: set(entry.pages) for entry in entries}

@@ -2,13 +2,12 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from pagemill.pipeline.doctypes.registry import installed_type, type_of
 from pagemill.pipeline.intake.vendor_list import Vendors
 from pagemill.pipeline.jobs.states import Event, State, check_move, record_state
-from pagemill.pipeline.store.entries import FIELDS_PAGE, FirstRecord, RecordEntry, RecordInfo
+from pagemill.pipeline.store.entries import FIELDS_PAGE, Origin, Publication, RecordEntry, RecordInfo
 from pagemill.pipeline.store.index_terms import index_terms
 from pagemill.pipeline.store.table_keys import table_keys
 from pagemill.pipeline.types.document import Document
@@ -42,22 +41,25 @@ def entry_for(
     )
 
 
-def publish(tx: "Transaction", event: Event, entry: RecordEntry, before: RecordInfo, **details: Any) -> None:
-    """`details` are those that `Documents.save_record` takes."""
-    state = record_state(before.status)
-    check_move(state, event, State(entry.status))
+def publish(
+    tx: "Transaction",
+    event: Event,
+    entry: RecordEntry,
+    before: RecordInfo,
+    origin: Origin | None = None,
+    **columns: Any,
+) -> None:
     keeps_review = event is Event.RECHECK and bool(before.reviewed)
-    tx.documents.save_record(entry, before, reviewed=event in (Event.REVIEW, Event.REDO) or keeps_review, **details)
-    log.debug("Record %s: %s, from %s to %s", entry.document.document_id, event, state, entry.status)
+    reviewed = event in (Event.REVIEW, Event.REDO) or keeps_review
+    publish_all(tx, event, [Publication(entry, before, origin, columns)], reviewed)
 
 
-def publish_first(tx: "Transaction", tenant: str, firsts: Sequence[FirstRecord], batch_at: datetime | None) -> None:
-    """As `publish`, for many documents at once, which enter the catalog with their records."""
-    for first in firsts:
-        check_move(State.PROCESSING, Event.PUBLISH, State(first.entry.status))
-        log.debug("Record %s: %s, as %s", first.entry.document.document_id, Event.PUBLISH, first.entry.status)
-    tx.documents.add_with_records(tenant, firsts, batch_at)
-    tx.keys.add(tenant, [(first.entry.document.key, first.entry.keys) for first in firsts])
+def publish_all(tx: "Transaction", event: Event, publications: Sequence[Publication], reviewed: bool = False) -> None:
+    for entry, before, *_ in publications:
+        state = record_state(before.status)
+        check_move(state, event, State(entry.status))
+        log.debug("Record %s: %s, from %s to %s", entry.document.document_id, event, state, entry.status)
+    tx.revisions.save(publications, reviewed)
 
 
 def compared(entry: RecordEntry, history: History, vendors: Vendors | None) -> tuple[RecordEntry, str | None]:

@@ -34,7 +34,7 @@ class Event(StrEnum):
     WAIT = auto()  # another input of the job has the same bytes, and goes first
     READ = auto()
     EXTRACT = auto()
-    RESTART = auto()  # a reviewer or a later job changed the record meanwhile
+    RESTART = auto()  # a reviewer or another job changed the record or its attachments meanwhile
     FINISH = auto()
     SET_ASIDE = auto()  # a task kept failing
 
@@ -64,7 +64,7 @@ MOVES = {
     Event.READ: Move({State.QUEUED, State.ADMITTING}, {State.READING}),
     Event.EXTRACT: Move({State.READING}, {State.EXTRACTING}),
     Event.RESTART: Move({State.EXTRACTING}, {State.QUEUED}),
-    Event.FINISH: Move({State.QUEUED, State.ADMITTING, State.EXTRACTING}, {State.DONE}),
+    Event.FINISH: Move({State.QUEUED, *_RUNNING}, {State.DONE}),
     Event.SET_ASIDE: Move(_RUNNING, {State.SET_ASIDE}),
     Event.REJECT: Move(_UNREAD, {State.REJECTED}),
     Event.UNPACK: Move(_ANY_RECORD, {State.SPLIT}),

@@ -1,335 +1,150 @@
-"""Write each task's result to the catalog, and say what comes next for its input.
+"""Write what admissions, readings and failures bring, and say what comes next for each input."""
 
-Nothing here changes the driver's memory, so a transaction that fails can simply be run again.
-"""
-
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
 
 from pagemill.pipeline.doctypes.registry import named_schema
-from pagemill.pipeline.extraction.provenance import RETRY, bare_record
 from pagemill.pipeline.intake.formats import CONTAINERS
-from pagemill.pipeline.intake.inputs import name_in
 from pagemill.pipeline.jobs.admission import placeholder
-from pagemill.pipeline.jobs.freshness import PAGES_ONLY, Freshness
+from pagemill.pipeline.jobs.bare_records import reject, set_aside, unpack
+from pagemill.pipeline.jobs.freshness import PAGES_ONLY
 from pagemill.pipeline.jobs.linking import Linker
-from pagemill.pipeline.jobs.planning import Plan, Planner
-from pagemill.pipeline.jobs.publishing import compared, entry_for
+from pagemill.pipeline.jobs.planning import Plan
+from pagemill.pipeline.jobs.registering import register, replace_rejections
 from pagemill.pipeline.jobs.schemas import save_schema
-from pagemill.pipeline.jobs.states import Event, allows, record_state
-from pagemill.pipeline.jobs.tasks import Admitted, Extracted, Member, PagesRead, Rejection, WorkerConfig
-from pagemill.pipeline.store.entries import DocumentEntry, FirstRecord, Input, Origin, PageEntry, RecordEntry
-from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.store.queue import SET_ASIDE
-from pagemill.pipeline.store.removal import forget_rejections
-from pagemill.pipeline.store.transaction import Transaction
-from pagemill.pipeline.types.document import Document, ReadDocument
-from pagemill.pipeline.types.page import Page
-from pagemill.pipeline.types.record import Issue, Link, RecordStatus
-
-MAX_CAUSES = 3  # of an archive's rejected members, in a job's summary
+from pagemill.pipeline.jobs.steps import Admission, Batch, Finished, NextStep, Recorded, Step
+from pagemill.pipeline.jobs.tasks import Admitted, Failed, PagesRead
+from pagemill.pipeline.store.entries import DocumentEntry, Input
+from pagemill.pipeline.store.leases import Deletions
+from pagemill.pipeline.store.removal import erase_files
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.record import Link
 
 
-class Finished(NamedTuple):
-    """An input that has its records. `queued` is how many inputs it gave rise to.
+def start(batch: Batch, job_input: Input, stored: DocumentEntry) -> NextStep:
+    """For an input whose document is in the store. `stored` has its pages and links."""
+    if batch.planner.needs_admission(stored):
+        return Admission(job_input)
+    return _plan(batch, job_input, stored)
 
-    It has `pages` if its admission read them, so that they have yet to be counted.
+
+def take_in(batch: Batch, steps: Sequence[Step]) -> Recorded:
+    """All but records. An admission that brings one which fits its plan is left `unpublished`."""
+    done: list[tuple[Step, NextStep | None]] = []
+    unpublished = []
+    reads = []
+    for step, next_step in _admitted(batch, [step for step in steps if isinstance(step.result, Admitted)]):
+        if isinstance(next_step, Plan) and next_step.read:
+            reads.append(next_step.read)
+            if step.extracted and next_step.is_as_briefed(step.extracted):
+                unpublished.append(step._replace(plan=next_step, pages=next_step.read.pages))
+                continue
+        done.append((step, next_step))
+    for step in steps:
+        if isinstance(step.result, PagesRead):
+            done.append((step, None))
+            if step.plan and not step.plan.replaces_pages:
+                reads.append(step.result)
+        elif isinstance(step.result, Failed):
+            cause = step.result.cause
+            batch.tx.queue.count_failure(step.input, cause)
+            done.append((step, set_aside(batch, step.input, cause) if step.is_last_attempt else None))
+    batch.tx.documents.add_pages((read.document, read.pages) for read in reads)
+    return Recorded(done, unpublished)
+
+
+def overtaken(batch: Batch, job_input: Input, documents: Sequence[Document]) -> Finished:
+    """For an input that no longer waits, say because another driver saw to it while this one stalled.
+
+    If its `documents` have since been deleted, so is what this driver's workers went on to write of them.
     """
-
-    input: Input
-    document: Document
-    statuses: Sequence[RecordStatus]
-    cause: str | None = None
-    was_known: bool = False
-    queued: int = 0
-    is_set_aside: bool = False
-    pages: Sequence[PageEntry] = ()
-
-    @classmethod
-    def of(cls, first: FirstRecord) -> "Finished":
-        entry = first.entry
-        return cls(first.input, entry.document, [entry.status], _cause_of_failure(entry), pages=first.pages)
+    stored = batch.tx.documents.of_files([document.file_key for document in documents])
+    if gone := {document.file_key for document in documents if document.sha256} - stored.keys():
+        batch.tx.require_tenant_lock()
+        erase_files(batch.tx, batch.files, batch.tenant, gone)
+    document = documents[0] if documents else placeholder(job_input.tenant, job_input.uri)
+    statuses = batch.tx.documents.statuses(stored[document.file_key]) if document.file_key in stored else []
+    return Finished(job_input, document, statuses, was_known=True)
 
 
-class Admission(NamedTuple):
-    """An input that must go to a worker before anything can be planned for it."""
+def queue_agreements(batch: Batch, job_input: Input, links: Sequence[Link]) -> int:
+    """An agreement's values may stand in its new attachment. Returns how many were queued."""
+    assert job_input.document
+    new_inputs = []
+    for link in links:
+        target = batch.tx.documents.current(link.document_id) if link.relation == "attached_to" else None
+        if target and target.document.page_count and target.document.key != job_input.document.key:
+            uri = target.document.document_id
+            new_inputs.append(Input(job_input.job_id, uri, job_input.tenant, PAGES_ONLY, target.document, force=True))
+    if new_inputs:
+        save_schema(batch.tx, named_schema(PAGES_ONLY))
+        batch.tx.queue.add((new, str(job_input.id)) for new in new_inputs)
+    return len(new_inputs)
 
-    input: Input
 
-
-NextStep = Admission | Plan | Finished
-
-
-class Transitions:
-    def __init__(
-        self, tx: Transaction, files: Files, config: WorkerConfig, freshness: Freshness, batch_at: datetime | None
-    ) -> None:
-        self._tx = tx
-        self._files = files
-        self._deletions = cache(tx.leases.deletions)
-        self._documents = tx.documents
-        self._queue = tx.queue
-        self._config = config
-        self._freshness = freshness
-        self._planner = Planner(tx, freshness)
-        self._batch_at = batch_at
-        self._linkers: dict[str, Linker] = {}
-
-    def start(self, job_input: Input) -> NextStep:
-        """For an input whose document is in the store."""
-        stored = self._stored(job_input)
-        if self._planner.needs_admission(stored):
-            return Admission(job_input)
-        return self._plan(job_input, stored)
-
-    def admitted(self, job_input: Input, result: Admitted) -> NextStep:
-        if self._has_lost_files(job_input, result):
-            return Admission(job_input)
-        if result.rejection and job_input.is_admitted:
-            # It no longer opens, say for want of its password, so its stored pages must do.
-            return self._plan(job_input, self._stored(job_input))
-        document = result.document
-        stored = self._register(job_input, document)
-        if document.format and document.format != stored.document.format:
-            inspected = stored.document._replace(format=document.format, page_count=document.page_count)
-            self._documents.update_format(inspected)
-            stored = stored._replace(document=inspected)
-        job_input = job_input._replace(document=stored.document)
-        if document.format in CONTAINERS:
-            return self._unpack(job_input, stored, result.members)
-        if result.rejection:
-            return self._finish_rejected(job_input, stored, result.rejection)
-        step = self._plan(job_input, self._documents.with_pages(stored), document.page_count)
-        return self._take_up(step, result) if isinstance(step, Plan) else step
-
-    def pages_read(self, reads: Iterable[tuple[Plan, PagesRead]]) -> None:
-        self._documents.save_pages((read.document, read.pages) for plan, read in reads if not plan.replaces_pages)
-
-    def extracted(self, plan: Plan, result: Extracted, pages: Sequence[PageEntry]) -> NextStep:
-        """`pages` are those that the records were made from."""
-        job_input = plan.input
-        stored = self._documents.get(result.document)
-        if self._planner.is_outdated(plan, stored):
-            return self.start(job_input)
-        if len(plan.cuts) > 1 and not result.parts:  # its failed record would hide the reviewed part
-            return self._set_aside(job_input, _first_issue(result.record))
-        if plan.replaces_pages:
-            self._documents.replace_pages(result.document, pages)
-        statuses = self._publish_all(plan, result, stored)
-        self._queue.finish(job_input)
-
-        links = self._documents.links(result.document)
-        has_new_pages = not stored.record.revision or set(pages) != set(plan.stored.pages)
-        if not has_new_pages:
-            to_refresh = list(job_input.links)
-        elif job_input.force:
-            to_refresh = []
+def _admitted(batch: Batch, steps: Sequence[Step]) -> Iterator[tuple[Step, NextStep]]:
+    if not steps:
+        return
+    deletions = batch.tx.leases.deletions(batch.tenant)
+    kept = []
+    for step in steps:
+        assert isinstance(step.result, Admitted)
+        if _has_lost_files(batch, step, step.result, deletions):
+            yield step, Admission(step.input)
         else:
-            to_refresh = [Link(relation=link.relation, document_id=link.target_id) for link in links]
-        return Finished(
-            job_input,
-            result.document,
-            statuses,
-            cause=_cause_of_failure(result.record),
-            queued=self._queue_agreements(job_input, to_refresh),
-        )
-
-    def failed(self, job_input: Input, cause: str, is_last_attempt: bool) -> Finished | None:
-        """None if the task is to be tried again."""
-        self._queue.count_failure(job_input, cause)
-        return self._set_aside(job_input, cause) if is_last_attempt else None
-
-    def recheck(self) -> Counter[RecordStatus]:
-        """The last step: the records that name those just written. Returns how that moves the job's own counts."""
-        moved = Counter[RecordStatus]()
-        for linker in self._linkers.values():
-            for change in linker.recheck():
-                if change.arrived_at == self._batch_at:
-                    moved[change.before] -= 1
-                    moved[change.after] += 1
-        return moved
-
-    def _linker(self, tenant: str) -> Linker:
-        return self._linkers.setdefault(tenant, Linker(self._tx, tenant))
-
-    def _stored(self, job_input: Input) -> DocumentEntry:
-        assert job_input.document
-        return self._documents.with_pages(self._documents.get(job_input.document))
-
-    def _plan(self, job_input: Input, stored: DocumentEntry, page_count: int | None = None) -> Plan | Finished:
-        if plan := self._planner.plan(job_input, stored, page_count):
-            return plan
-        self._queue.finish(job_input)
-        if job_input.links:
-            self._linker(job_input.tenant).changed.add(stored.document.document_id)
-        if job_input.tenant in self._config.order_lists:
-            stored = self._checked_against_list(job_input.tenant, stored)
-        queued = self._queue_agreements(job_input, job_input.links)
-        return Finished(job_input, stored.document, self._statuses(stored), was_known=True, queued=queued)
-
-    def _has_lost_files(self, job_input: Input, result: Admitted) -> bool:
-        """The same bytes were deleted as another document, after the worker had kept them or found them kept."""
-        deletions = self._deletions(job_input.tenant)
-        for document in (result.document, *(member.document for member in result.members)):
-            is_at_risk = document.sha256 and document != job_input.document
-            if is_at_risk and deletions.may_have_hit(document, job_input):
-                pages = result.read.pages if result.read else ()
-                if not self._files.has_all(document, {page.page: page.piece for page in pages}):
-                    return True
-        return False
-
-    def _take_up(self, plan: Plan, result: Admitted) -> NextStep:
-        """Use what the worker went on to do, as far as the plan asks for just that."""
-        read, extracted = result.read, result.extracted
-        if not read or plan.stored.pages or plan.replaces_pages:
-            return plan
-        self.pages_read([(plan, read)])
-        is_as_briefed = plan.document == result.document and plan.schema_key == plan.input.schema_key
-        if not (extracted and is_as_briefed) or plan.attachments or plan.corrected or plan.cuts:
-            return plan._replace(read=read)
-        step = self.extracted(plan, extracted, read.pages)
-        return step._replace(pages=read.pages) if isinstance(step, Finished) else step
-
-    def _checked_against_list(self, tenant: str, stored: DocumentEntry) -> DocumentEntry:
-        """A record that need not be made again may still name an order that the job's list lacks."""
-        linker = Linker(self._tx, tenant)
-        linker.touch(self._tx.keys.named(self._tx.keys.with_parts(stored.document.document_id)))
-        return self._documents.get(stored.document) if linker.recheck() else stored
-
-    def _register(self, job_input: Input, document: Document, container: Document | None = None) -> DocumentEntry:
-        """Enter the document, its arrival and its links, unless an earlier run of the job has."""
-        stored = None
-        if job_input.document and not container:
-            stored = self._documents.find(job_input.document)
-        if stored is None:
-            stored = self._documents.get_or_add(document, job_input.tenant, self._batch_at)
-            if container or self._queue.claim(job_input, stored.document):
-                self._documents.add_arrival(stored.document, job_input.uri, job_input.metadata, container)
-                self._replace_rejections(job_input, stored.document)
-        for link in job_input.links:
-            self._tx.require_tenant_lock()
-            self._documents.add_link(stored.document, link)
-            self._linker(job_input.tenant).changed.add(stored.document.document_id)
-        return stored
-
-    def _replace_rejections(self, job_input: Input, document: Document) -> None:
-        """A file that could not be read the last time has one record, which is the new one."""
-        for shared, other_uri in forget_rejections(self._tx, self._files, job_input.tenant, job_input.uri, document):
-            renamed = shared._replace(name=name_in(other_uri))
-            record = self._documents.record(shared).model_copy(update={"name": renamed.name})
-            before = self._documents.get(shared).record
-            self._linker(job_input.tenant).publish(Event.REJECT, entry_for(renamed, record), before, name=renamed.name)
-
-    def _unpack(self, job_input: Input, stored: DocumentEntry, members: Sequence[Member]) -> Finished:
-        self._tx.require_tenant_lock()
-        container = stored.document
-        new_inputs = []
-        if members and self._queue.is_waiting(job_input):
-            part_ids = []
-            for member in members:
-                member_input = job_input._replace(uri=member.uri)
-                part = self._register(member_input, member.document, container)
-                part_ids.append(part.document.document_id)
-                if member.rejection:
-                    self._reject(member_input, part, member.rejection)
-                else:
-                    new_inputs.append(job_input._replace(uri=part.document.document_id, document=part.document))
-            self._queue.add((new, str(job_input.id)) for new in new_inputs)
-            self._queue.finish(job_input)
-            entry = self._bare(job_input, ReadDocument(container, []), "split", parts=list(dict.fromkeys(part_ids)))
-            self._linker(job_input.tenant).publish(Event.UNPACK, entry, stored.record)
-            self._documents.make_latest(container)
-        causes = [member.rejection.message for member in members if member.rejection]
-        statuses: list[RecordStatus] = ["rejected" for _ in causes]
-        return Finished(job_input, container, statuses, " ".join(causes[:MAX_CAUSES]) or None, queued=len(new_inputs))
-
-    def _finish_rejected(self, job_input: Input, stored: DocumentEntry, rejection: Rejection) -> Finished:
-        self._queue.finish(job_input)
-        if stored.record.reviewed or not allows(record_state(stored.record.status), Event.REJECT):
-            return Finished(job_input, stored.document, self._statuses(stored), was_known=True)
-        self._reject(job_input, stored, rejection)
-        return Finished(job_input, stored.document, ["rejected"], rejection.message)
-
-    def _reject(self, job_input: Input, stored: DocumentEntry, rejection: Rejection) -> None:
-        issues = [Issue(code=rejection.code, message=rejection.message)]
-        entry = self._bare(job_input, ReadDocument(stored.document, []), "rejected", issues=issues)
-        self._linker(job_input.tenant).publish(Event.REJECT, entry, stored.record)
-
-    def _set_aside(self, job_input: Input, cause: str) -> Finished:
-        self._tx.require_tenant_lock()
-        stored = self._register(job_input, job_input.document or placeholder(job_input.tenant, job_input.uri))
-        document = stored.document
-        message = f"It was set aside after repeated failures: {cause}"
-        if allows(record_state(stored.record.status), Event.GIVE_UP):
-            pages = [Page(number, "failed", "native", SET_ASIDE, detail=cause) for number in document.page_numbers]
-            issues = [Issue(code=SET_ASIDE, message=message)]
-            entry = self._bare(job_input, ReadDocument(document, pages), "failed", issues=issues)
-            origin = Origin(input_id=None, schema_key=job_input.schema_key, config_hash=RETRY)
-            self._linker(job_input.tenant).publish(Event.GIVE_UP, entry, stored.record, origin=origin)
-        was_waiting = self._queue.is_waiting(job_input)
-        self._queue.finish(job_input, SET_ASIDE, cause)
-        if not was_waiting:  # another of its tasks failed first, and it was counted then
-            return Finished(job_input, document, [], is_set_aside=True)
-        return Finished(job_input, document, ["failed"], message, is_set_aside=True)
-
-    def _publish_all(self, plan: Plan, result: Extracted, stored: DocumentEntry) -> list[RecordStatus]:
-        """Returns the status of its record, or of its parts' records."""
-        tenant = plan.input.tenant
-        is_latest = True
-        is_broken = result.record.status == "failed" and stored.record.status != "split"
-        if not (plan.cuts or is_broken) and (
-            result.parts or stored.record.status == "split" or result.document.version > 1
-        ):
-            is_latest = self._documents.make_latest(result.document)
-        origin = Origin(plan.input.id, plan.schema_key, RETRY if result.is_retryable else plan.config_hash)
-        status = self._publish_checked(tenant, result.record, stored, origin=origin)
-        statuses = []
-        for part in result.parts:
-            before = self._documents.find(part.document) or self._documents.add(part.document, tenant, self._batch_at)
-            if before.record.reviewed and before.record.status:
-                statuses.append(before.record.status)
-            else:
-                statuses.append(self._publish_checked(tenant, part, before, origin=origin, latest=is_latest))
-        return statuses or [status]
-
-    def _publish_checked(self, tenant: str, entry: RecordEntry, before: DocumentEntry, **details: Any) -> RecordStatus:
-        """Compared under the locks of its keys, so of two copies one is always the first."""
-        history = self._tx.history(tenant, entry.document.document_id)
-        entry, duplicate_of = compared(entry, history, self._config.vendors(tenant))
-        return self._linker(tenant).publish(Event.PUBLISH, entry, before.record, duplicate_of=duplicate_of, **details)
-
-    def _bare(self, job_input: Input, read: ReadDocument, status: RecordStatus, **content: object) -> RecordEntry:
-        schema = self._freshness.schema(self._tx, job_input.schema_key)
-        return entry_for(read.document, bare_record(read, schema, status, **content))
-
-    def _statuses(self, stored: DocumentEntry) -> list[RecordStatus]:
-        """Of its record, or of its parts' records."""
-        entries = self._documents.parts(stored.document) if stored.record.status == "split" else [stored]
-        return [entry.record.status for entry in entries if entry.record.status]
-
-    def _queue_agreements(self, job_input: Input, links: Sequence[Link]) -> int:
-        """An agreement's values may stand in its new attachment. Returns how many were queued."""
-        assert job_input.document
-        new_inputs = []
-        for link in links:
-            target = self._documents.current(link.document_id) if link.relation == "attached_to" else None
-            if target and target.document.page_count and target.document.key != job_input.document.key:
-                uri = target.document.document_id
-                new_inputs.append(
-                    Input(job_input.job_id, uri, job_input.tenant, PAGES_ONLY, target.document, force=True)
-                )
-        if new_inputs:
-            save_schema(self._tx, named_schema(PAGES_ONLY))
-            self._queue.add((new, str(job_input.id)) for new in new_inputs)
-        return len(new_inputs)
+            kept.append((step, step.result))
+    entries = register(batch, [(step.input, result.document) for step, result in kept])
+    arrived = {}
+    for (step, result), stored in zip(kept, batch.tx.documents.with_pages_and_links(entries), strict=True):
+        yield step, _after_admission(batch, step.input, result, stored)
+        if not step.input.document:
+            arrived[step.input.uri] = stored.document
+    replace_rejections(batch, arrived)
 
 
-def _cause_of_failure(entry: RecordEntry) -> str | None:
-    return _first_issue(entry) if entry.status == "failed" else None
+def _has_lost_files(batch: Batch, step: Step, result: Admitted, deletions: Deletions) -> bool:
+    """The same bytes were deleted as another document, after the worker had kept them or found them kept."""
+    for document in step.documents:
+        if document.sha256 and document != step.input.document and deletions.may_have_hit(document, step.input):
+            pages = result.read.pages if result.read else ()
+            if not batch.files.has_all(document, {page.page: page.piece for page in pages}):
+                return True
+    return False
 
 
-def _first_issue(entry: RecordEntry) -> str:
-    return entry.parse().issues[0].message
+def _after_admission(batch: Batch, job_input: Input, result: Admitted, stored: DocumentEntry) -> NextStep:
+    if result.rejection and job_input.is_admitted:
+        # It no longer opens, say for want of its password, so its stored pages must do.
+        return _plan(batch, job_input, stored)
+    found = result.document
+    if found.format and found.format != stored.document.format:
+        stored = stored._replace(document=stored.document._replace(format=found.format, page_count=found.page_count))
+        batch.tx.documents.update_format(stored.document)
+    job_input = job_input._replace(document=stored.document)
+    if result.rejection:
+        return reject(batch, job_input, stored.document, result.rejection)
+    if found.format in CONTAINERS:
+        return unpack(batch, job_input, stored.document, result.members)
+    step = _plan(batch, job_input, stored, found.page_count)
+    if isinstance(step, Plan) and not (step.stored.pages or step.replaces_pages):
+        return step._replace(read=result.read)
+    return step
+
+
+def _plan(batch: Batch, job_input: Input, stored: DocumentEntry, page_count: int | None = None) -> Plan | Finished:
+    if plan := batch.planner.plan(job_input, stored, page_count):
+        return plan
+    batch.tx.queue.finish(job_input)
+    if job_input.links:
+        batch.linker.changed.add(stored.document.document_id)
+    if batch.tenant in batch.config.order_lists:
+        stored = _checked_against_list(batch, stored)
+    queued = queue_agreements(batch, job_input, job_input.links)
+    return Finished(job_input, stored.document, batch.tx.documents.statuses(stored), was_known=True, queued=queued)
+
+
+def _checked_against_list(batch: Batch, stored: DocumentEntry) -> DocumentEntry:
+    """A record that need not be made again may still name an order that the job's list lacks."""
+    tx = batch.tx
+    linker = Linker(tx, batch.tenant)
+    linker.touch(tx.keys.named(tx.keys.with_parts(stored.document.document_id)))
+    return tx.documents.get(stored.document) if linker.recheck() else stored

@@ -1,28 +1,17 @@
-"""Documents with their pages, records, links and search text."""
+"""Documents with their arrivals, pages and links. `revisions.py` writes their records."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, func, select
+from sqlalchemy import Column, Connection, Table, bindparam, func, or_, select
 
-from pagemill.pipeline.store.entries import DocumentEntry, FirstRecord, Origin, PageEntry, RecordEntry, RecordInfo
-from pagemill.pipeline.store.sql import AnyRow, insert_all, insert_or_ignore, is_among, is_postgres
-from pagemill.pipeline.store.tables import IS_BROKEN, arrivals, documents, links, pages, passage_text, passages, records
+from pagemill.pipeline.store.entries import Arrival, DocumentEntry, LinkEntry, PageEntry, RecordInfo
+from pagemill.pipeline.store.sql import AnyRow, insert_all, insert_missing, is_among
+from pagemill.pipeline.store.tables import IS_BROKEN, arrivals, documents, links, pages, records
 from pagemill.pipeline.types.document import Document, DocumentKey
-from pagemill.pipeline.types.record import Link, Record, Relation
-
-
-class LinkEntry(NamedTuple):
-    document_id: str
-    relation: Relation
-    target_id: str
-
-
-class _Revision(NamedTuple):
-    revision: int
-    published_at: datetime
-    reviewed: bool
+from pagemill.pipeline.types.record import Link, Record, RecordStatus
 
 
 def _has_key(table: Table) -> Any:
@@ -38,11 +27,9 @@ _OF_FILE = documents.c.file_key == bindparam("file")
 _BY_KEY = _ENTRIES.where(_has_key(documents))
 _LATEST = _ENTRIES.where(documents.c.document_id == bindparam("key")).order_by(documents.c.version.desc()).limit(1)
 _CURRENT = _LATEST.where(documents.c.latest | documents.c.status.is_(None))
-_BY_FILE = _ENTRIES.where(_OF_FILE, documents.c.parent_id.is_(None)).order_by(documents.c.latest.desc()).limit(1)
 _PARTS = _ENTRIES.where(_OF_FILE, documents.c.parent_id == bindparam("key"), documents.c.latest)
 _BODY = select(records.c.body).where(_has_key(records)).order_by(records.c.revision.desc()).limit(1)
-_PAGES = select(*pages.c[*PageEntry._fields]).where(pages.c.file_key == bindparam("file"))
-_LINKS = select(links).where((links.c.target_id == bindparam("key")) | (links.c.document_id == bindparam("key")))
+_PAGES = select(pages.c.file_key, *pages.c[*PageEntry._fields])
 _OF_SAME_FILE = select(documents.c.document_id).where(_OF_FILE)
 _AGREEMENTS = select(links.c.target_id).where(links.c.relation == "attached_to", links.c.document_id.in_(_OF_SAME_FILE))
 _REVIEWS = select(records.c.revision).where(records.c.reviewed).limit(1)
@@ -51,12 +38,6 @@ _OWN_REVIEWS = _REVIEWS.where(
 )
 _AGREEMENT_REVIEWS = _REVIEWS.where(records.c.document_id.in_(_AGREEMENTS))
 _UPDATE = documents.update().where(_has_key(documents))
-_DELETE_PAGE = pages.delete().filter_by(file_key=bindparam("file"), page=bindparam("number"))
-_PASSAGES = select(passages.c.page, passages.c.rowid).where(_has_key(passages))
-_LAST_PASSAGE = select(func.coalesce(func.max(passages.c.rowid), 0))
-_NEXT_PASSAGES = select(func.array_agg(func.nextval("passage_ids"))).select_from(
-    func.generate_series(1, bindparam("count"))
-)
 
 
 class Documents:
@@ -74,19 +55,53 @@ class Documents:
     def latest(self, document_id: str) -> DocumentEntry | None:
         return self._first(_LATEST, {"key": document_id})
 
-    def known_files(self, file_keys: Collection[str]) -> set[str]:
-        query = select(documents.c.file_key).where(is_among(self._connection, documents.c.file_key, file_keys))
-        return set(self._connection.scalars(query))
+    def find_all(self, wanted: Sequence[Document]) -> dict[DocumentKey, DocumentEntry]:
+        """With their other versions."""
+        rows = self._among(_ENTRIES, documents.c.document_id, {document.document_id for document in wanted})
+        return {entry.document.key: entry for entry in map(_entry, rows)}
+
+    def of_files(self, file_keys: Collection[str]) -> dict[str, DocumentEntry]:
+        """The document that each of these files already is."""
+        whole = _ENTRIES.where(documents.c.parent_id.is_(None)).order_by(documents.c.latest)
+        return {row.file_key: _entry(row) for row in self._among(whole, documents.c.file_key, file_keys)}
+
+    def untouched(self, document_ids: Collection[str]) -> set[str]:
+        """Those that have one version, no record and no link."""
+        query = select(documents.c.document_id).group_by(documents.c.document_id)
+        query = query.having(func.max(documents.c.version) == 1, func.max(documents.c.revision) == 0)
+        unpublished = {row.document_id for row in self._among(query, documents.c.document_id, document_ids)}
+        return unpublished - self._links(unpublished).keys()
 
     def current(self, document_id: str) -> DocumentEntry | None:
         """The latest version that is not broken."""
         return self._first(_CURRENT, {"key": document_id})
 
     def pages(self, document: Document) -> tuple[PageEntry, ...]:
-        return tuple(map(PageEntry._make, self._execute(_PAGES, {"file": document.file_key})))
+        return tuple(self._pages([document.file_key])[document.file_key])
+
+    def count_pages(self, file_keys: Collection[str]) -> dict[str, dict[str, int]]:
+        """By file and piece."""
+        query = select(pages.c.file_key, pages.c.piece, func.count()).group_by(pages.c.file_key, pages.c.piece)
+        counts: dict[str, dict[str, int]] = defaultdict(dict)
+        for file_key, piece, count in self._among(query, pages.c.file_key, file_keys):
+            counts[file_key][piece] = count
+        return counts
 
     def with_pages(self, entry: DocumentEntry) -> DocumentEntry:
         return entry._replace(pages=self.pages(entry.document))
+
+    def with_pages_and_links(self, entries: Sequence[DocumentEntry]) -> list[DocumentEntry]:
+        read = self._pages({entry.document.file_key for entry in entries})
+        linked = self._links({entry.document.document_id for entry in entries})
+        return [
+            DocumentEntry(document, record, tuple(read[document.file_key]), linked[document.document_id])
+            for document, record, *_ in entries
+        ]
+
+    def statuses(self, stored: DocumentEntry) -> list[RecordStatus]:
+        """Of its record, or of its parts' records."""
+        entries = self.parts(stored.document) if stored.record.status == "split" else [stored]
+        return [entry.record.status for entry in entries if entry.record.status]
 
     def parts(self, document: Document) -> list[DocumentEntry]:
         rows = self._execute(_PARTS, {"file": document.file_key, "key": document.document_id})
@@ -98,100 +113,68 @@ class Documents:
         return any(self._execute(query, values).first() for query in (_OWN_REVIEWS, _AGREEMENT_REVIEWS))
 
     def record(self, document: Document) -> Record:
-        return Record.model_validate_json(self._body(document))
+        return Record.model_validate_json(body_of(self._connection, document))
 
     def links(self, document: Document) -> list[LinkEntry]:
         """Both those from it and those to it."""
-        return list(map(LinkEntry._make, self._execute(_LINKS, {"key": document.document_id})))
+        return self._links([document.document_id])[document.document_id]
 
-    def get_or_add(self, document: Document, tenant: str, batch_at: datetime | None = None) -> DocumentEntry:
-        """The document that these bytes already are, or else this new one. It keeps the name that it first had."""
-        return self._first(_BY_FILE, {"file": document.file_key}) or self.add(document, tenant, batch_at)
+    def get_or_add(self, document: Document, tenant: str) -> DocumentEntry:
+        return self.get_or_add_all([document], tenant)[document.file_key]
+
+    def get_or_add_all(
+        self, wanted: Sequence[Document], tenant: str, batch_at: datetime | None = None
+    ) -> dict[str, DocumentEntry]:
+        """By file key: the document that those bytes already are, or else a new one. It keeps its first name."""
+        entries = self.of_files({document.file_key for document in wanted})
+        rows = []
+        for document in wanted:
+            if document.file_key not in entries:
+                entries[document.file_key] = DocumentEntry(document, RecordInfo())
+                rows.append(_document_row(document, tenant, batch_at))
+        insert_all(self._connection, documents, rows)
+        return entries
 
     def add(self, document: Document, tenant: str, batch_at: datetime | None = None) -> DocumentEntry:
         insert_all(self._connection, documents, [_document_row(document, tenant, batch_at)])
         return DocumentEntry(document, RecordInfo())
 
-    def add_with_records(self, tenant: str, firsts: Sequence[FirstRecord], batch_at: datetime | None) -> None:
-        """All that `add`, `add_arrival`, `save_pages` and `save_record` would write, in a statement a table."""
-        now = datetime.now(UTC)
-        document_rows = []
-        arrival_rows = []
-        page_rows = []
-        for first in firsts:
-            document = first.entry.document
-            row = _document_row(document, tenant, batch_at)
-            row.update(_record_columns(first.entry, _Revision(1, now, reviewed=False)))
-            row.update(_origin_columns(first.origin), layout=first.entry.layout, duplicate_of=first.duplicate_of)
-            document_rows.append(row)
-            arrival_rows.append(_arrival_row(document, first.input.uri, first.input.metadata))
-            page_rows += _page_rows(document, first.pages)
-        insert_all(self._connection, documents, document_rows)
-        insert_all(self._connection, arrivals, arrival_rows)
-        insert_all(self._connection, pages, page_rows)
-        self._add_revisions([first.entry for first in firsts], _Revision(1, now, reviewed=False))
-
     def update_format(self, document: Document) -> None:
         """With its number of pages."""
         self._update(document, format=document.format, page_count=document.page_count)
 
-    def add_arrival(
-        self, document: Document, uri: str, metadata: Mapping[str, Any], container: Document | None = None
-    ) -> None:
-        insert_all(self._connection, arrivals, [_arrival_row(document, uri, metadata, container)])
+    def add_arrival(self, document: Document, uri: str, metadata: Mapping[str, Any]) -> None:
+        self.add_arrivals([Arrival(document, uri, metadata)])
+
+    def add_arrivals(self, new: Iterable[Arrival]) -> None:
+        insert_all(self._connection, arrivals, list(map(_arrival_row, new)))
 
     def add_link(self, document: Document, link: Link) -> None:
         if document.document_id != link.document_id:
             entry = LinkEntry(document.document_id, link.relation, target_id=link.document_id)
-            self._execute(insert_or_ignore(self._connection, links), entry._asdict())
+            insert_missing(self._connection, links, [entry._asdict()])
 
-    def save_pages(self, read: Iterable[tuple[Document, Sequence[PageEntry]]]) -> None:
-        """Each takes the place of any earlier reading of its page."""
-        rows = {(row["file_key"], row["page"]): row for one in read for row in _page_rows(*one)}
-        if not rows:
-            return
-        file_keys, numbers = map(set, zip(*rows, strict=True))
-        candidates = select(pages.c.file_key, pages.c.page).where(
-            is_among(self._connection, pages.c.file_key, file_keys), is_among(self._connection, pages.c.page, numbers)
-        )
-        earlier = [{"file": key, "number": page} for key, page in self._execute(candidates) if (key, page) in rows]
-        if earlier:
-            self._execute(_DELETE_PAGE, earlier)
-        insert_all(self._connection, pages, list(rows.values()))
+    def add_pages(self, read: Iterable[tuple[Document, Sequence[PageEntry]]]) -> None:
+        """A page that has been read before stays, since a record's evidence may point into it."""
+        rows = [
+            {
+                "file_key": document.file_key,
+                "page": page,
+                "status": status,
+                "route": route,
+                "poor": poor,
+                "piece": piece,
+            }
+            for document, entries in read
+            for page, status, route, poor, piece in entries
+        ]
+        insert_missing(self._connection, pages, rows)
 
     def replace_pages(self, document: Document, entries: Sequence[PageEntry]) -> None:
-        """A DOCX file that is converted anew may have more pages than it had, or fewer."""
+        """For a new record. A DOCX file that is converted anew may have more pages than it had, or fewer."""
         self._execute(pages.delete().filter_by(file_key=document.file_key))
-        self.save_pages([(document, entries)])
+        self.add_pages([(document, entries)])
         self.update_format(document)
-        indexed = self._execute(_PASSAGES, _key(document))
-        self._unindex([passage.rowid for passage in indexed if passage.page > document.page_count])
-
-    def save_record(
-        self,
-        entry: RecordEntry,
-        before: RecordInfo,
-        origin: Origin | None = None,
-        reviewed: bool = False,
-        **columns: str | bool | None,
-    ) -> None:
-        """Make this the current record, with its search text. One that says nothing new is no revision.
-
-        `columns` may set `duplicate_of`, `latest` and `name`.
-        """
-        changes: dict[str, Any] = dict(columns)
-        if origin:
-            changes.update(_origin_columns(origin))
-        if not before.revision or self._body(entry.document) != entry.body:
-            revision = _Revision(before.revision + 1, datetime.now(UTC), reviewed)
-            if before.revision:
-                self._remove_derived(entry)
-            self._add_revisions([entry], revision)
-            changes.update(_record_columns(entry, revision))
-            if entry.layout:
-                changes["layout"] = entry.layout
-        if changes:
-            self._update(entry.document, **changes)
 
     def make_latest(self, document: Document) -> bool:
         """Put it before its earlier versions and parts. False if a later version already has a good record."""
@@ -205,50 +188,24 @@ class Documents:
         self._update(document, latest=True)
         return True
 
-    def _add_revisions(self, entries: Sequence[RecordEntry], revision: _Revision) -> None:
-        """Every record is written here, with all the rows that are derived from it."""
-        rows = [
-            dict(_identity(entry.document), **revision._asdict(), status=entry.status, body=entry.body)
-            for entry in entries
-        ]
-        insert_all(self._connection, records, rows)
-        self._index(entries)
+    def _pages(self, file_keys: Collection[str]) -> dict[str, list[PageEntry]]:
+        found = defaultdict(list)
+        for file_key, *entry in self._among(_PAGES, pages.c.file_key, file_keys):
+            found[file_key].append(PageEntry._make(entry))
+        return found
 
-    def _remove_derived(self, entry: RecordEntry) -> None:
-        """The rows of an earlier revision that this one replaces."""
-        indexed = self._execute(_PASSAGES, _key(entry.document))
-        self._unindex([passage.rowid for passage in indexed if passage.page in entry.passages])
+    def _links(self, document_ids: Collection[str]) -> dict[str, list[LinkEntry]]:
+        """Each under both of its ends."""
+        found: dict[str, list[LinkEntry]] = defaultdict(list)
+        if document_ids:
+            ends = (is_among(self._connection, end, document_ids) for end in links.c["document_id", "target_id"])
+            for link in map(LinkEntry._make, self._execute(select(links).where(or_(*ends)))):
+                found[link.document_id].append(link)
+                found[link.target_id].append(link)
+        return found
 
-    def _index(self, entries: Sequence[RecordEntry]) -> None:
-        rowids = iter(self._new_rowids(sum(len(entry.passages) for entry in entries)))
-        places = []
-        contents = []
-        for entry in entries:
-            identity = _identity(entry.document)
-            for page, text in entry.passages.items():
-                rowid = next(rowids)
-                places.append(dict(identity, rowid=rowid, page=page))
-                terms = entry.index_terms.get(page, "")
-                contents.append({"rowid": rowid, "text": text.replace("\0", " "), "terms": terms})
-        insert_all(self._connection, passages, places)
-        insert_all(self._connection, passage_text, contents)
-
-    def _new_rowids(self, count: int) -> Sequence[int]:
-        """PostgreSQL has several writers at once, so there they come from a sequence."""
-        if is_postgres(self._connection):
-            return self._execute(_NEXT_PASSAGES, {"count": count}).scalar_one() or []
-        first = self._execute(_LAST_PASSAGE).scalar_one() + 1
-        return range(first, first + count)
-
-    def _unindex(self, rowids: list[int]) -> None:
-        if not rowids:
-            return
-        stale = [{"stale": rowid} for rowid in rowids]
-        for table in (passages, passage_text):
-            self._execute(table.delete().where(table.c.rowid == bindparam("stale")), stale)
-
-    def _body(self, document: Document) -> str:
-        return self._execute(_BODY, _key(document)).scalar_one()
+    def _among(self, query: Any, column: Column[str], values: Collection[str]) -> Sequence[AnyRow]:
+        return self._execute(query.where(is_among(self._connection, column, values))).all() if values else []
 
     def _update(self, document: Document, **columns: Any) -> None:
         self._execute(_UPDATE, {**_key(document), **columns})
@@ -258,44 +215,29 @@ class Documents:
         return _entry(row) if row else None
 
 
+def body_of(connection: Connection, document: Document) -> str:
+    """Of its current record."""
+    return connection.execute(_BODY, _key(document)).scalar_one()
+
+
 def _document_row(document: Document, tenant: str, batch_at: datetime | None) -> dict[str, Any]:
     row = dict(document._asdict(), tenant=tenant, batch_at=batch_at)
     row.update(revision=0, latest=document.version == 1, received_at=datetime.now(UTC))
     return row
 
 
-def _record_columns(entry: RecordEntry, revision: _Revision) -> dict[str, Any]:
-    """Those of `documents` that repeat parts of the current record."""
-    derived = entry.facets._asdict() | entry.table_keys._asdict()
-    return dict(revision._asdict(), **derived, status=entry.status, schema=entry.schema, audit=entry.audit)
-
-
-def _origin_columns(origin: Origin) -> dict[str, Any]:
-    return {"input_id": origin.input_id, "schema_key": origin.schema_key, "recipe": origin.config_hash}
-
-
-def _arrival_row(
-    document: Document, uri: str, metadata: Mapping[str, Any], container: Document | None = None
-) -> dict[str, Any]:
+def _arrival_row(arrival: Arrival) -> dict[str, Any]:
     return {
-        "file_key": document.file_key,
-        "uri": uri,
+        "file_key": arrival.document.file_key,
+        "uri": arrival.uri,
         "received_at": datetime.now(UTC),
-        "metadata": dict(metadata),
-        "container_key": container.file_key if container else None,
+        "metadata": dict(arrival.metadata),
+        "container_key": arrival.container.file_key if arrival.container else None,
     }
-
-
-def _page_rows(document: Document, entries: Iterable[PageEntry]) -> list[dict[str, Any]]:
-    return [dict(entry._asdict(), file_key=document.file_key) for entry in entries]
 
 
 def _key(document: Document | DocumentKey) -> dict[str, Any]:
     return {"key": document.document_id, "key_version": document.version}
-
-
-def _identity(document: Document) -> dict[str, Any]:
-    return {"document_id": document.document_id, "version": document.version}
 
 
 def _entry(row: AnyRow) -> DocumentEntry:

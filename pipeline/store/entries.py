@@ -7,7 +7,7 @@ from pagemill.pipeline.store.table_keys import TableKeys
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.facets import Facets
 from pagemill.pipeline.types.history import Keys
-from pagemill.pipeline.types.record import Link, Record, RecordStatus
+from pagemill.pipeline.types.record import Link, Record, RecordStatus, Relation
 
 FIELDS_PAGE = 0  # in the search index, it holds a record's values
 
@@ -59,12 +59,19 @@ class RecordInfo(NamedTuple):
     is_whole: bool | None = None
 
 
+class LinkEntry(NamedTuple):
+    document_id: str
+    relation: Relation
+    target_id: str
+
+
 class DocumentEntry(NamedTuple):
-    """What the catalog holds of a document. `pages` are loaded only on request."""
+    """What the catalog holds of a document. `pages`, and `links` from it and to it, are loaded only on request."""
 
     document: Document
     record: RecordInfo
     pages: tuple[PageEntry, ...] = ()
+    links: Sequence[LinkEntry] = ()
 
 
 class Origin(NamedTuple):
@@ -75,14 +82,13 @@ class Origin(NamedTuple):
     config_hash: str
 
 
-class FirstRecord(NamedTuple):
-    """A document that the catalog does not know yet, complete with its pages and its record."""
+class Publication(NamedTuple):
+    """A record that is to follow the one `before` it. `columns` are others of its document's that change with it."""
 
-    input: "Input"
-    pages: Sequence[PageEntry]
     entry: RecordEntry
-    origin: Origin
-    duplicate_of: str | None = None
+    before: RecordInfo
+    origin: Origin | None = None
+    columns: Mapping[str, Any] = {}
 
 
 class Input(NamedTuple):
@@ -107,3 +113,17 @@ class Input(NamedTuple):
     def is_admitted(self) -> bool:
         """Its original is in the store, and its pages have been counted."""
         return bool(self.document and self.document.page_count)
+
+
+class Arrival(NamedTuple):
+    """Where a document came from, and in which mail or archive."""
+
+    document: Document
+    uri: str
+    metadata: Mapping[str, Any]
+    container: Document | None = None
+
+    @classmethod
+    def of(cls, job_input: Input) -> "Arrival":
+        assert job_input.document
+        return cls(job_input.document, job_input.uri, job_input.metadata)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
-from pagemill.pipeline.store.sql import insert_or_ignore
+from pagemill.pipeline.store.sql import insert_missing
 from pagemill.pipeline.store.tables import IS_LISTED, documents, links, records
 from pagemill.pipeline.text.deadlines.schedule import Schedule
 from pagemill.pipeline.text.names import name_key
@@ -67,7 +67,7 @@ class Families:
         return found
 
     def link(self, link: FamilyLink) -> None:
-        self._connection.execute(insert_or_ignore(self._connection, links), link._asdict())
+        insert_missing(self._connection, links, [link._asdict()])
 
     def unlink(self, link: FamilyLink) -> None:
         self._connection.execute(links.delete().filter_by(**link._asdict()))

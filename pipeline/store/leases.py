@@ -1,6 +1,6 @@
 """Which driver is at work on which inputs, so that several can share a job.
 
-A lease only saves work. Should two drivers ever take the same input, the second finds its record and leaves it.
+A lease only saves work. Should two drivers ever take the same input, the second finds it finished and leaves it.
 """
 
 from collections.abc import Collection, Mapping

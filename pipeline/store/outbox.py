@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from pagemill.pipeline.store.sql import insert_or_ignore
+from pagemill.pipeline.store.sql import insert_missing
 from pagemill.pipeline.store.tables import IS_ACCEPTED_BILL, IS_LISTED, documents, outbox
 
 PENDING = "pending"
@@ -42,9 +42,7 @@ class Outbox:
 
     def add(self, entries: Sequence[OutboxEntry]) -> None:
         """One whose key is already there is passed over."""
-        if entries:
-            rows = [entry._asdict() for entry in entries]
-            self._connection.execute(insert_or_ignore(self._connection, outbox), rows)
+        insert_missing(self._connection, outbox, [entry._asdict() for entry in entries])
 
     def entries(self, tenant: str, states: Sequence[str] | None = None) -> list[OutboxEntry]:
         """One that was never sent drops out when its record is no longer accepted."""

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from pagemill.pipeline.store.entries import FirstRecord, Input
-from pagemill.pipeline.store.sql import AnyRow, insert_or_ignore, update_all
+from pagemill.pipeline.store.entries import Input
+from pagemill.pipeline.store.sql import AnyRow, insert_missing, is_among, update_all
 from pagemill.pipeline.store.tables import documents, inputs, jobs, requests, schemas
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, RecordStatus
@@ -27,8 +27,6 @@ INPUTS = (
     .order_by(inputs.c.id)
 )
 WAITING_INPUTS = INPUTS.where(inputs.c.job_id == bindparam("job"), inputs.c.state == WAITING)
-_UPDATE = inputs.update().where(inputs.c.id == bindparam("key"))
-_CLAIM = _UPDATE.where(inputs.c.document_id.is_(None))
 
 
 class Queue:
@@ -61,16 +59,14 @@ class Queue:
         return bool(self._connection.scalar(waiting.limit(1)))
 
     def add_schema(self, key: str, definition: Mapping[str, Any]) -> None:
-        self._execute(insert_or_ignore(self._connection, schemas), {"key": key, "definition": definition})
+        insert_missing(self._connection, schemas, [{"key": key, "definition": definition}])
 
     def schema_definition(self, key: str) -> dict[str, Any]:
         return self._execute(select(schemas.c.definition).filter_by(key=key)).scalar_one()
 
     def add(self, stamped: Iterable[tuple[Input, str]]) -> None:
         """A stamp tells one content of a URI from the next. An input that its job already has is passed over."""
-        rows = [_as_row(job_input, stamp) for job_input, stamp in stamped]
-        if rows:
-            self._execute(insert_or_ignore(self._connection, inputs), rows)
+        insert_missing(self._connection, inputs, [_as_row(job_input, stamp) for job_input, stamp in stamped])
 
     def waiting_tenants(self, job_id: int) -> list[str]:
         """Only the service's job has several, and only its queue is short enough to look through."""
@@ -102,24 +98,35 @@ class Queue:
         query = query.where(inputs.c.job_id == job_id, inputs.c.state != WAITING).group_by(documents.c.status)
         return Counter(dict(self._execute(query).all()))
 
-    def is_waiting(self, job_input: Input) -> bool:
-        return self._connection.scalar(select(inputs.c.state).filter_by(id=job_input.id)) == WAITING
+    def waiting(self, job_inputs: Sequence[Input]) -> set[int]:
+        """The ids of those that are neither finished nor deleted."""
+        query = select(inputs.c.id).where(self._is_one_of(job_inputs), inputs.c.state == WAITING)
+        return set(self._connection.scalars(query))
 
-    def claim(self, job_input: Input, document: Document) -> bool:
-        """False if another run of the job has already taken this input in."""
-        values = {"key": job_input.id, "document_id": document.document_id, "version": document.version}
-        return bool(self._execute(_CLAIM, values).rowcount)
+    def claim(self, job_inputs: Sequence[Input]) -> list[Input]:
+        """Note the document that each has turned out to be. Returns those of which that was not known."""
+        if not job_inputs:
+            return []
+        query = select(inputs.c.id, inputs.c.document_id).where(self._is_one_of(job_inputs))
+        known = dict(self._execute(query).all())
+        claimed = []
+        rows = []
+        for job_input in job_inputs:
+            document = job_input.document
+            if document and known[job_input.id] != document.document_id:
+                claimed.append(job_input)
+                rows.append({"id": job_input.id, "document_id": document.document_id, "version": document.version})
+        update_all(self._connection, inputs, rows)
+        return claimed
 
     def finish(self, job_input: Input, state: str = DONE, cause: str | None = None) -> None:
-        self._execute(_UPDATE, {"key": job_input.id, "state": state, "cause": cause})
+        self.finish_all([job_input], state, cause)
 
-    def finish_first(self, firsts: Iterable[FirstRecord]) -> None:
-        """As `claim` and `finish`, for many."""
-        rows = [dict(first.entry.document.key._asdict(), id=first.input.id, state=DONE) for first in firsts]
-        update_all(self._connection, inputs, rows)
+    def finish_all(self, job_inputs: Sequence[Input], state: str = DONE, cause: str | None = None) -> None:
+        update_all(self._connection, inputs, [{"id": one.id, "state": state, "cause": cause} for one in job_inputs])
 
     def count_failure(self, job_input: Input, cause: str) -> None:
-        self._execute(_UPDATE.values(attempts=inputs.c.attempts + 1), {"key": job_input.id, "cause": cause})
+        self._execute(inputs.update().filter_by(id=job_input.id).values(attempts=inputs.c.attempts + 1, cause=cause))
 
     def add_request(self, tenant: str, request_id: str, answer: DocumentKey) -> None:
         self._execute(requests.insert(), dict(answer._asdict(), tenant=tenant, request_id=request_id))
@@ -128,6 +135,9 @@ class Queue:
         """The document that an earlier upload with this id became."""
         row = self._execute(select(requests).filter_by(tenant=tenant, request_id=request_id)).first()
         return DocumentKey(row.document_id, row.version) if row else None
+
+    def _is_one_of(self, job_inputs: Sequence[Input]) -> Any:
+        return is_among(self._connection, inputs.c.id, [job_input.id for job_input in job_inputs])
 
     def _inputs(self, query: Any, **values: int) -> list[Input]:
         return list(map(as_input, self._execute(query, values)))

@@ -83,6 +83,13 @@ def forget_rejections(
     return misnamed
 
 
+def erase_files(tx: Transaction, files: Files, tenant: str, file_keys: Collection[str]) -> None:
+    """The originals and pages of files that no document has. It needs the tenant's lock."""
+    if file_keys:
+        files.erase_pages(file_keys, tx.pieces.remove(file_keys) | tx.pieces.unknown(files.pieces_of(tenant)))
+        _delete_files(tx, files, tenant, file_keys)
+
+
 def _delete_all(storage: Storage, ids_by_tenant: Mapping[str, list[str]], mending: Mending, skip_busy: bool) -> int:
     count = 0
     for tenant, ids in ids_by_tenant.items():
@@ -130,9 +137,8 @@ def _delete(tx: Transaction, files: Files, tenant: str, ids: list[str]) -> None:
     containers = containers_of(connection, keys)
     connection.execute(arrivals.delete().where(arrivals.c.file_key.in_(keys)))
     connection.execute(tables.pages.delete().where(tables.pages.c.file_key.in_(keys)))
-    if keys:
-        files.erase_pages(keys, tx.pieces.remove(keys) | tx.pieces.unknown(files.pieces_of(tenant)))
-    _delete_files(tx, files, tenant, keys | containers)
+    erase_files(tx, files, tenant, keys)
+    _delete_files(tx, files, tenant, containers)
     for job_id in job_ids:
         files.delete_report(job_id)
 

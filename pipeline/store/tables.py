@@ -227,7 +227,7 @@ passages = Table(
     Column("page", Integer, nullable=False),
     Index("passages_by_document", "document_id"),
 )
-passage_text = table("passage_text", column("rowid"), column("text"), column("terms"))
+passage_text = table("passage_text", column("rowid", BigInteger), column("text", Text), column("terms", Text))
 
 schemas = Table(
     "schemas",

@@ -14,6 +14,7 @@ from pagemill.pipeline.store.outbox import Outbox
 from pagemill.pipeline.store.pieces import Pieces
 from pagemill.pipeline.store.queue import Queue
 from pagemill.pipeline.store.reviews import Reviews
+from pagemill.pipeline.store.revisions import Revisions
 from pagemill.pipeline.store.sql import locks_only_keys
 
 
@@ -25,6 +26,7 @@ class Transaction:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection  # for the store's own modules
         self.documents = Documents(connection)
+        self.revisions = Revisions(connection)
         self.families = Families(connection)
         self.dependents = Dependents(connection)
         self.keys = RecordKeys(connection)

@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
@@ -91,6 +92,30 @@ def test_a_task_that_failed_gets_a_batch_to_itself():
     queue.put(Queued(Admit(number, "", "a"), 0.01, is_alone=number == 2) for number in range(5))
 
     assert [[task.input_id for task in batch] for batch in batches_of(queue, 3)] == [[0, 1], [2], [3, 4]]
+
+
+def test_a_batch_that_keeps_killing_its_actors_comes_back_as_failed_tasks(store, monkeypatch):
+    from pagemill.cluster import actors
+
+    for process_wide in ("hide_unclaimed_gpus", "keep_blocks_whole", "collect_seldom", "end_process_when_stuck"):
+        monkeypatch.setattr(actors, process_wide, lambda: None)
+    monkeypatch.setattr(actors, "LogBuffer", lambda level: SimpleNamespace(drain=tuple))
+    kept = {}
+    ray_store = SimpleNamespace(_internal_kv_get=kept.get, _internal_kv_put=kept.__setitem__, _internal_kv_del=kept.pop)
+    monkeypatch.setattr(actors, "internal_kv", ray_store)
+    monkeypatch.setattr(Worker, "run", lambda *arguments: sys.exit())
+    store.mkdir()
+    actor = actors.PoolActor(WorkerConfig(str(store), Settings()), "pool", shares_scans=False)
+    batch = task_rows(1, [Admit(1, "", "a"), Admit(2, "", "a")])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ray_store, "_internal_kv_del", lambda key: None)  # an actor that is killed clears nothing up
+        for _ in range(actors.MAX_DEATHS):
+            with pytest.raises(SystemExit):
+                actor(batch)
+    _, receipts = receipts_in(actor(batch))
+
+    assert ([receipt.result for receipt in receipts], kept) == ([Failed("Its worker keeps dying.")] * 2, {})
 
 
 def test_a_replica_takes_tenants_in_turn_and_bulk_work_last():

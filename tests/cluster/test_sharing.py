@@ -7,16 +7,28 @@ from datetime import timedelta
 
 import pyarrow.parquet as pq
 import pytest
+from sqlalchemy import Engine, event
 
+from benchmarks.driver import driven
 from examples.billing import Invoice
 from pagemill import Store, UsageError
 from pagemill.cluster import leasing, task_queue
+from pagemill.pipeline.doctypes.registry import named_schema
+from pagemill.pipeline.extraction.provenance import bare_record
+from pagemill.pipeline.jobs import worker
+from pagemill.pipeline.jobs.publishing import entry_for
+from pagemill.pipeline.jobs.recording import Recorder
+from pagemill.pipeline.jobs.tasks import Admitted, Extracted, PagesRead
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store import leases
 from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.types.document import DocumentKey, ReadDocument, new_document
+from pagemill.pipeline.types.history import Keys
+from pagemill.pipeline.types.page import Page
 from tests import stores
-from tests.documents import codes, from_text, saved
+from tests.documents import LAW, PREAMBLE, codes, from_text, saved
 from tests.servers import until
 
 
@@ -161,6 +173,113 @@ def test_the_inputs_of_a_driver_that_was_killed_are_taken_up_when_its_lease_ends
 
     monkeypatch.setattr(leases, "LEASE", timedelta(seconds=1))
     assert ingest(paths).statuses == {"accepted": 3}
+
+
+@pytest.fixture
+def while_stalled(monkeypatch):
+    """Calls `meanwhile` when the first driver holds receipts of a kind, and has lost its lease."""
+    monkeypatch.setattr(leases, "LEASE", timedelta(0))
+    record = Recorder.record
+
+    def stall(kind, meanwhile):
+        def stalling(recorder, tenant, steps):
+            if any(isinstance(step.result, kind) for step in steps):
+                monkeypatch.setattr(Recorder, "record", record)
+                meanwhile()
+            return record(recorder, tenant, steps)
+
+        monkeypatch.setattr(Recorder, "record", stalling)
+
+    return stall
+
+
+@pytest.fixture
+def assembled(monkeypatch):
+    monkeypatch.setattr(worker, "NATIVE_PAGES", 0)
+
+
+@pytest.mark.parametrize("kind", [Admitted, PagesRead, Extracted])
+def test_a_driver_that_comes_back_from_a_stall_does_not_bring_back_what_was_deleted(
+    ingest, store, tmp_path, while_stalled, request, kind
+):
+    if kind is not Admitted:
+        request.getfixturevalue("assembled")
+    paths = notes(tmp_path / "in", 2)
+    while_stalled(kind, lambda: (ingest(paths), Store(store).delete("0.pdf")))
+
+    assert ingest(paths).ok
+    (record,) = Store(store).records(everything=True)
+    assert (record.name, record.revision, len(record.sources)) == ("1.pdf", 1, 1)
+    assert (set(stored_texts(store)), len(list(store.glob("originals/*/*")))) == ({"Note number1x"}, 1)
+
+
+def test_the_catalog_has_the_pages_that_the_record_was_made_from(
+    ingest, store, tmp_path, while_stalled, assembled, monkeypatch
+):
+    (path,) = notes(tmp_path / "in", 1)
+    failed = Page(1, "failed", "native", "timeout")
+
+    def stop(summary):
+        if summary.pages:
+            raise KeyboardInterrupt
+
+    def read_badly():
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Worker, "_pages", lambda *arguments: {1: failed})
+            ingest(path, on_progress=stop)
+
+    while_stalled(PagesRead, read_badly)
+    ingest(path)
+
+    assert (names(store), [page["text"] for page in Store(store).pages()]) == (
+        [("0.pdf", "accepted")],
+        ["Note number0x"],
+    )
+
+
+def test_an_agreement_gets_an_exhibit_that_another_job_brings_while_it_is_extracted(
+    ingest, store, tmp_path, while_stalled, assembled
+):
+    main = saved(from_text(PREAMBLE + "1. The price is set out in Exhibit A." + LAW), tmp_path / "main.pdf")
+    exhibit = saved(from_text("EXHIBIT A\n\nAll services together: $48,613.00"), tmp_path / "exhibit.pdf")
+    while_stalled(Extracted, lambda: ingest(exhibit, attached_to="main.pdf"))
+
+    ingest(main, schema="contract")
+
+    assert Store(store).record("main.pdf").value("contract_value")["amount"] == "48613.00"
+
+
+def test_long_documents_share_their_statements(settings, tmp_path):
+    document = new_document("default", "a.pdf", "a")._replace(page_count=1)
+    record = bare_record(ReadDocument(document, []), named_schema("none"), "accepted")
+    samples = [Extracted(entry_for(document, record, {1: "Some words"}), stands_alone=True)]
+    statements = []
+
+    def count(*arguments):
+        statements.append(arguments)
+
+    event.listen(Engine, "before_cursor_execute", count)
+    try:
+        driven(tmp_path / "store", settings, samples, documents=200, length=65)
+    finally:
+        event.remove(Engine, "before_cursor_execute", count)
+
+    assert Store(tmp_path / "store").status().documents == {"accepted": 200}
+    assert len(statements) < 4 * 200
+
+
+def test_odd_characters_pass_through_the_statements_for_many_rows(settings, store):
+    odd = ['a "b", {c}', "back\\slash", "NULL", "", "é\n%s"]
+    storage = open_storage(store, settings, create=True)
+    with storage.transaction("a", odd) as tx:
+        job_id = tx.queue.start_job("a", "")
+        tx.keys.add("a", [(DocumentKey("id", 1), Keys(own=odd))])
+        tx.queue.add((Input(job_id, uri, "a", "none", metadata={"note": "\0"}), "") for uri in odd)
+        taken = tx.leases.take("driver", job_id, "a", 10, is_idle=True)
+        assert tx.keys.in_use("a", odd).own == set(odd)
+    storage.close()
+
+    assert [(one.uri, one.metadata) for one in taken] == [(uri, {"note": "\0"}) for uri in odd]
 
 
 def test_on_postgresql_writers_wait_only_for_what_they_share(postgres, store):

@@ -18,7 +18,12 @@ from examples.billing import Invoice
 from pagemill import Settings, Store, UsageError, ingest
 from pagemill.pipeline.intake import s3
 from pagemill.pipeline.intake.inputs import files_in
+from pagemill.pipeline.store import page_files
 from pagemill.pipeline.store.blobs import Bucket
+from pagemill.pipeline.store.files import Files
+from pagemill.pipeline.store.page_files import PageKey
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.page import Page
 from tests.documents import EXAMPLES, LAW, PREAMBLE, SENTENCES, from_text
 from tests.servers import answers, free_port, kill_tree, s3_server, until
 
@@ -120,6 +125,23 @@ def test_an_original_is_fetched_once_by_all_the_workers_of_a_node(bucket, monkey
 
     assert len(downloads) == 1
     assert {copy.read_bytes() for copy in copies} == {s3.filesystem().cat_file("deals/in/0/000.pdf")}
+
+
+def test_a_reader_gets_its_pages_from_a_piece_that_a_deletion_rewrites_meanwhile(bucket, monkeypatch):
+    files = Files("s3://deals/rewritten")
+    pages = {PageKey(key, 1): Page(1, "read", "native", "text_layer", text=key * 999) for key in "ab"}
+    files.write_piece("piece_reader.parquet", pages)
+    may_hold = page_files._may_hold
+
+    def after_the_footer(*arguments):
+        monkeypatch.undo()
+        Files(files.location).erase_pages(["a"], ["piece_reader.parquet"])
+        return may_hold(*arguments)
+
+    monkeypatch.setattr(page_files, "_may_hold", after_the_footer)
+    read = files.read_pages(Document("b", "b.pdf", file_key="b"), {1: "piece_reader.parquet"}, text_only=True)
+
+    assert [page.text for page in read.pages] == ["b" * 999]
 
 
 def test_local_files_reach_remote_workers(nodes, postgres):
