@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from pagemill.pipeline.doctypes.registry import type_of
 from pagemill.pipeline.extraction.gate import is_audited
 from pagemill.pipeline.extraction.validation import policy_of
 from pagemill.pipeline.jobs.families import refresh_families
-from pagemill.pipeline.jobs.forgetting import Gone, forget_in_past, forget_in_present
+from pagemill.pipeline.jobs.forgetting import Gone, forget_in_past, forget_in_present, forget_matches
 from pagemill.pipeline.jobs.linking import Linker
 from pagemill.pipeline.jobs.publishing import duplicate_issue, duplicates_of, entry_for
 from pagemill.pipeline.jobs.states import Event, allows, record_state
@@ -34,13 +35,13 @@ def expire(storage: Storage, days: int, tenant: str | None = None) -> int:
 @contextmanager
 def _mending(tx: Transaction, tenant: str, ids: list[str], keeps_holds: bool) -> Iterator[None]:
     gone = Gone(ids, tx.dependents.names(ids))
-    keys = tx.keys.own(ids)
+    keys = tx.keys.own(ids).union(_earlier_keys(tx, ids))
     family = tx.families.with_amendments(ids)
     bridges = list(_bridges(tx.families, ids))
     quoting = family | tx.dependents.containing(ids)
     for agreement_id in tx.families.targets(ids, "attached_to"):
         quoting.update(tx.keys.with_parts(agreement_id))
-    matched = tx.dependents.naming(ids)
+    matched = tx.dependents.naming(tenant, keys).difference(ids)
     copies = tx.dependents.copies(ids)
 
     yield
@@ -56,7 +57,16 @@ def _mending(tx: Transaction, tenant: str, ids: list[str], keeps_holds: bool) ->
     linker.touch(keys)
     linker.recheck(keeps_holds)
     for document_id in sorted(quoting | matched):
-        forget_in_past(tx, document_id, gone, was_matched=document_id in matched)
+        forget_in_past(tx, document_id, gone)
+    for document_id in sorted(matched):
+        forget_matches(tx, document_id, keys, keeps_holds)
+
+
+def _earlier_keys(tx: Transaction, ids: Collection[str]) -> Iterator[str]:
+    """An order may have been matched by a number that a reviewer has since corrected."""
+    for document_id in ids:
+        for revision in tx.dependents.revisions(document_id):
+            yield from type_of(revision.record).keys(revision.record).own
 
 
 def _bridges(families: Families, ids: Collection[str]) -> Iterator[FamilyLink]:

@@ -1,7 +1,7 @@
 """Take out of a document's records, past and present, all that they took from documents which it no longer has."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.registry import type_of
@@ -9,6 +9,7 @@ from pagemill.pipeline.extraction.provenance import RETRY
 from pagemill.pipeline.jobs.linking import Linker
 from pagemill.pipeline.jobs.publishing import entry_for
 from pagemill.pipeline.jobs.states import Event, allows, record_state
+from pagemill.pipeline.store.dependents import Revision
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.record import Field, Frozen, Issue, Record, Sections, Verdict
@@ -52,21 +53,33 @@ def forget_in_present(tx: Transaction, linker: Linker, document_id: str, gone: G
         tx.dependents.set_recipe(document_id, RETRY)
 
 
-def forget_in_past(tx: Transaction, document_id: str, gone: Gone, was_matched: bool = False) -> None:
-    """Revisions are rewritten in place. If it `was_matched` with one of them, its issues quoted that one's figures."""
+def forget_in_past(tx: Transaction, document_id: str, gone: Gone) -> None:
+    """Revisions are rewritten in place."""
     fields: set[str] = set()
     for revision in tx.dependents.revisions(document_id):
-        record = revision.record
-        fields.update(_citing(record, gone))
-        purged = _without(record, gone)
-        is_rechecked = revision.is_current and revision.is_latest and allows(record_state(record.status), Event.RECHECK)
-        if was_matched and not is_rechecked:
-            purged = _without_matches(purged)
-        if purged != record:
-            key = DocumentKey(document_id, record.version)
-            tx.dependents.rewrite(key, revision.number, entry_for(tx.documents.get(key).document, purged).body)
+        fields.update(_citing(revision.record, gone))
+        _rewrite(tx, revision, _without(revision.record, gone))
     if fields:
         tx.dependents.forget_reviews(document_id, fields)
+
+
+def forget_matches(tx: Transaction, document_id: str, keys: Set[str], keeps_holds: bool) -> None:
+    """The issues of a revision may quote whatever was known by its keys, unless it has just been checked again."""
+    for revision in tx.dependents.revisions(document_id):
+        record = revision.record
+        is_held = keeps_holds and record.status == "needs_review"
+        can_be_rechecked = allows(record_state(record.status), Event.RECHECK) and not is_held
+        if revision.is_current and revision.is_latest and can_be_rechecked:
+            continue
+        own, named = type_of(record).keys(record)
+        if not keys.isdisjoint([*own, *named]):
+            _rewrite(tx, revision, _without_matches(record))
+
+
+def _rewrite(tx: Transaction, revision: Revision, purged: Record) -> None:
+    if purged != revision.record:
+        key = DocumentKey(purged.document_id, purged.version)
+        tx.dependents.rewrite(key, revision.number, entry_for(tx.documents.get(key).document, purged).body)
 
 
 def _citing(record: Record, gone: Gone) -> list[str]:

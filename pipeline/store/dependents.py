@@ -7,7 +7,8 @@ from sqlalchemy import Connection, select
 
 from pagemill.pipeline.store.containers import containers_of
 from pagemill.pipeline.store.outbox import IS_SENT
-from pagemill.pipeline.store.tables import decisions, documents, drafts, lessons, name_links, outbox, records
+from pagemill.pipeline.store.sql import is_among
+from pagemill.pipeline.store.tables import decisions, documents, drafts, lessons, outbox, record_keys, records
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.record import Record
 
@@ -34,9 +35,10 @@ class Dependents:
     def names(self, document_ids: Collection[str]) -> set[str]:
         return set(self._connection.scalars(select(documents.c.name).where(documents.c.document_id.in_(document_ids))))
 
-    def naming(self, document_ids: Collection[str]) -> set[str]:
-        query = select(name_links.c.document_id).where(name_links.c.target_id.in_(document_ids))
-        return set(self._connection.scalars(query))
+    def naming(self, tenant: str, keys: Collection[str]) -> set[str]:
+        """Those that name any of the keys, or ever did."""
+        query = select(record_keys.c.document_id).filter_by(tenant=tenant, is_own=False)
+        return set(self._connection.scalars(query.where(is_among(self._connection, record_keys.c.key, keys))))
 
     def containing(self, document_ids: Collection[str]) -> set[str]:
         """The mails and archives that they came in."""

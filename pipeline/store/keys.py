@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import BindParameter, Connection, bindparam, select
 
-from pagemill.pipeline.store.sql import insert_all, is_among
+from pagemill.pipeline.store.sql import insert_all, insert_missing, is_among
 from pagemill.pipeline.store.tables import documents, name_links, record_keys
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.history import Keys
@@ -16,8 +16,10 @@ _FILES = select(documents.c.file_key).where(documents.c.document_id == bindparam
 _PARTS = select(documents.c.document_id).where(
     documents.c.file_key.in_(_FILES), documents.c.parent_id == bindparam("key")
 )
-_TABLES = (record_keys, name_links)
-_DELETE = [table.delete().filter_by(document_id=bindparam("key"), version=bindparam("number")) for table in _TABLES]
+_DELETE = [
+    statement.filter_by(document_id=bindparam("key"), version=bindparam("number"))
+    for statement in (record_keys.delete().where(record_keys.c.is_own), name_links.delete())
+]
 
 
 class RecordKeys:
@@ -47,11 +49,12 @@ class RecordKeys:
             identity = dict(document._asdict(), tenant=tenant)
             rows += [dict(identity, key=key, is_own=True) for key in set(keys.own)]
             rows += [dict(identity, key=key, is_own=False) for key in set(keys.named)]
-        insert_all(self._connection, record_keys, rows)
+        insert_missing(self._connection, record_keys, rows)
 
     def add_links(self, document: DocumentKey, linked: Collection[str]) -> None:
         insert_all(self._connection, name_links, [dict(document._asdict(), target_id=target) for target in set(linked)])
 
     def remove(self, document: DocumentKey) -> None:
+        """The keys that it has named stay, so that a deletion finds the earlier revisions that may quote another."""
         for statement in _DELETE:
             self._connection.execute(statement, {"key": document.document_id, "number": document.version})

@@ -64,14 +64,30 @@ def test_the_lessons_and_drafts_that_quote_a_deleted_document_go_with_it(tmp_pat
 
 def test_a_deleted_orders_figures_leave_every_revision_of_its_invoices(tmp_path, store):
     ingest(saved(order(lines=[("Copier paper", 10, "17.31")]), tmp_path / "order.pdf"), store)
-    ingest([saved(invoice(name, [PAPER]), tmp_path / f"{name}.pdf") for name in ("A-101", "A-102")], store)
-    review(store, "A-102.pdf", decision="accept")
-    assert "17.31" in str(Store(store).record("A-101.pdf").issues)
+    names = ["held", "accepted", "rejected", "corrected"]
+    invoices = [invoice(f"A-10{number}", [PAPER]) for number in range(len(names))]
+    ingest([saved(one, tmp_path / f"{name}.pdf") for one, name in zip(invoices, names, strict=True)], store)
+    assert all("17.31" in str(Store(store).record(f"{name}.pdf").issues) for name in names)
+    review(store, "accepted.pdf", decision="accept")
+    review(store, "rejected.pdf", decision="reject")
+    review(store, "corrected.pdf", corrections={"po_number": "PO-009999"})
+    review(store, "order.pdf", corrections={"po_number": "PO-005555"})
 
     Store(store).delete("order.pdf")
 
     assert files_with(store, "has 17.31", "173.10") == []
-    assert [record.status for record in Store(store).records(everything=True)] == ["accepted"] * 2
+    assert [Store(store).record(f"{name}.pdf").status for name in names[:3]] == ["accepted", "accepted", "rejected"]
+
+
+def test_a_deleted_invoices_amount_leaves_the_later_invoices_on_its_order(tmp_path, store):
+    ingest(saved(order(lines=[PAPER]), tmp_path / "order.pdf"), store)
+    ingest(saved(invoice("A-101", [("Copier paper", 9, "19.37")]), tmp_path / "first.pdf"), store)
+    ingest(saved(invoice("A-102", [PAPER]), tmp_path / "second.pdf"), store)
+    assert "174.33" in str(Store(store).record("second.pdf").issues)
+
+    Store(store).delete("first.pdf")
+
+    assert (files_with(store, "174.33"), Store(store).record("second.pdf").status) == ([], "accepted")
 
 
 def test_an_agreement_forgets_a_deleted_amendment_and_keeps_the_rest_of_its_chain(store):

@@ -138,6 +138,7 @@ def test_an_order_that_expires_lets_no_held_invoice_go(files, store):
 
     assert Store(store).expire(30) == 1
     assert (Store(store).record("dear.pdf").status, Store(store).record("dear.pdf").links) == ("needs_review", [])
+    assert all("removed" in issue.message for issue in Store(store).record("dear.pdf").issues if issue.blocking)
 
 
 def test_a_reminder_finds_an_invoice_of_an_old_store_and_show_names_it(files, old_store, command):
