@@ -25,6 +25,7 @@ def entry_for(
 ) -> RecordEntry:
     document_type = type_of(record)
     values = [*_searchable(document_type.signed_values(record)), *_searchable_cells(record)]
+    passages = {FIELDS_PAGE: "\n".join([record.name, *values]), **page_texts}
     return RecordEntry(
         document=document,
         status=record.status,
@@ -33,7 +34,7 @@ def entry_for(
         audit=record.audit,
         body=record.model_dump_json(exclude={"revision", "sources", "links"}),
         facets=document_type.facets(record),
-        passages={FIELDS_PAGE: "\n".join([record.name, *values]), **page_texts},
+        passages={page: text.replace("\0", " ") for page, text in passages.items()},  # PostgreSQL refuses a NUL
         layout=layout,
         keys=document_type.keys(record),
         table_keys=table_keys(record, document_type.direction(record)),

@@ -118,6 +118,6 @@ def _file(tx: Transaction, desk: Desk, file: Document) -> File:
         PartOfFile(
             **document._asdict(), kind=record.schema, status=record.status, posting=posted.get(document.document_id)
         )
-        for document, record, _ in entries
+        for document, record, *_ in entries
     ]
     return File(**file._asdict(), revision=tx.documents.get(file).record.revision, parts=parts)

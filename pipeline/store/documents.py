@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Column, Connection, Table, bindparam, func, or_, select
+from sqlalchemy import Connection, Table, bindparam, func, select
 
 from pagemill.pipeline.store.entries import Arrival, DocumentEntry, LinkEntry, PageEntry, RecordInfo
-from pagemill.pipeline.store.sql import AnyRow, insert_all, insert_missing, is_among
+from pagemill.pipeline.store.sql import AnyRow, insert_all, insert_missing, rows_among
 from pagemill.pipeline.store.tables import IS_BROKEN, arrivals, documents, links, pages, records
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, Record, RecordStatus
@@ -30,6 +30,14 @@ _CURRENT = _LATEST.where(documents.c.latest | documents.c.status.is_(None))
 _PARTS = _ENTRIES.where(_OF_FILE, documents.c.parent_id == bindparam("key"), documents.c.latest)
 _BODY = select(records.c.body).where(_has_key(records)).order_by(records.c.revision.desc()).limit(1)
 _PAGES = select(pages.c.file_key, *pages.c[*PageEntry._fields])
+_PAGE_COUNTS = select(pages.c.file_key, pages.c.piece, func.count()).group_by(pages.c.file_key, pages.c.piece)
+_LINKS = select(links)
+_WHOLE_FILES = _ENTRIES.where(documents.c.parent_id.is_(None)).order_by(documents.c.latest)
+_UNPUBLISHED = (
+    select(documents.c.document_id)
+    .group_by(documents.c.document_id)
+    .having(func.max(documents.c.version) == 1, func.max(documents.c.revision) == 0)
+)
 _OF_SAME_FILE = select(documents.c.document_id).where(_OF_FILE)
 _AGREEMENTS = select(links.c.target_id).where(links.c.relation == "attached_to", links.c.document_id.in_(_OF_SAME_FILE))
 _REVIEWS = select(records.c.revision).where(records.c.reviewed).limit(1)
@@ -57,19 +65,20 @@ class Documents:
 
     def find_all(self, wanted: Sequence[Document]) -> dict[DocumentKey, DocumentEntry]:
         """With their other versions."""
-        rows = self._among(_ENTRIES, documents.c.document_id, {document.document_id for document in wanted})
+        rows = rows_among(
+            self._connection, _ENTRIES, documents.c.document_id, {document.document_id for document in wanted}
+        )
         return {entry.document.key: entry for entry in map(_entry, rows)}
 
     def of_files(self, file_keys: Collection[str]) -> dict[str, DocumentEntry]:
         """The document that each of these files already is."""
-        whole = _ENTRIES.where(documents.c.parent_id.is_(None)).order_by(documents.c.latest)
-        return {row.file_key: _entry(row) for row in self._among(whole, documents.c.file_key, file_keys)}
+        rows = rows_among(self._connection, _WHOLE_FILES, documents.c.file_key, file_keys)
+        return {row.file_key: _entry(row) for row in rows}
 
     def untouched(self, document_ids: Collection[str]) -> set[str]:
         """Those that have one version, no record and no link."""
-        query = select(documents.c.document_id).group_by(documents.c.document_id)
-        query = query.having(func.max(documents.c.version) == 1, func.max(documents.c.revision) == 0)
-        unpublished = {row.document_id for row in self._among(query, documents.c.document_id, document_ids)}
+        rows = rows_among(self._connection, _UNPUBLISHED, documents.c.document_id, document_ids)
+        unpublished = {row.document_id for row in rows}
         return unpublished - self._links(unpublished).keys()
 
     def current(self, document_id: str) -> DocumentEntry | None:
@@ -81,9 +90,8 @@ class Documents:
 
     def count_pages(self, file_keys: Collection[str]) -> dict[str, dict[str, int]]:
         """By file and piece."""
-        query = select(pages.c.file_key, pages.c.piece, func.count()).group_by(pages.c.file_key, pages.c.piece)
         counts: dict[str, dict[str, int]] = defaultdict(dict)
-        for file_key, piece, count in self._among(query, pages.c.file_key, file_keys):
+        for file_key, piece, count in rows_among(self._connection, _PAGE_COUNTS, pages.c.file_key, file_keys):
             counts[file_key][piece] = count
         return counts
 
@@ -190,22 +198,17 @@ class Documents:
 
     def _pages(self, file_keys: Collection[str]) -> dict[str, list[PageEntry]]:
         found = defaultdict(list)
-        for file_key, *entry in self._among(_PAGES, pages.c.file_key, file_keys):
+        for file_key, *entry in rows_among(self._connection, _PAGES, pages.c.file_key, file_keys):
             found[file_key].append(PageEntry._make(entry))
         return found
 
     def _links(self, document_ids: Collection[str]) -> dict[str, list[LinkEntry]]:
         """Each under both of its ends."""
         found: dict[str, list[LinkEntry]] = defaultdict(list)
-        if document_ids:
-            ends = (is_among(self._connection, end, document_ids) for end in links.c["document_id", "target_id"])
-            for link in map(LinkEntry._make, self._execute(select(links).where(or_(*ends)))):
-                found[link.document_id].append(link)
-                found[link.target_id].append(link)
+        for end in links.c["document_id", "target_id"]:
+            for row in rows_among(self._connection, _LINKS, end, document_ids):
+                found[row._mapping[end]].append(LinkEntry._make(row))
         return found
-
-    def _among(self, query: Any, column: Column[str], values: Collection[str]) -> Sequence[AnyRow]:
-        return self._execute(query.where(is_among(self._connection, column, values))).all() if values else []
 
     def _update(self, document: Document, **columns: Any) -> None:
         self._execute(_UPDATE, {**_key(document), **columns})

@@ -7,16 +7,26 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from pagemill.pipeline.store.entries import Input
 from pagemill.pipeline.store.queue import WAITING_INPUTS, as_input
-from pagemill.pipeline.store.sql import insert_all, is_among
+from pagemill.pipeline.store.sql import insert_all, update_all
 from pagemill.pipeline.store.tables import deletions, drivers, inputs
 from pagemill.pipeline.types.document import Document
 
 LEASE = timedelta(seconds=10)  # so long do the inputs of a driver that was killed stay out of reach
 KEY_START = 2  # characters
+_HOLDERS = select(drivers.c.id).where(
+    drivers.c.seen_at > bindparam("alive_since"), drivers.c.id != bindparam("idle_driver")
+)
+_FREE = (
+    WAITING_INPUTS.where(inputs.c.tenant == bindparam("tenant"))
+    .where(inputs.c.driver_id.is_(None) | inputs.c.driver_id.not_in(_HOLDERS))
+    .limit(bindparam("most"))
+    .with_for_update(of=inputs, skip_locked=True)
+)
+_DELETIONS = select(deletions.c.key_start, deletions.c.number).filter_by(tenant=bindparam("tenant"))
 
 
 class Deletions(NamedTuple):
@@ -49,22 +59,16 @@ class Leases:
 
     def take(self, driver_id: str, job_id: int, tenant: str, limit: int, is_idle: bool) -> list[Input]:
         """The tenant's oldest free inputs. A driver that `is_idle` also gets those that it has lost track of."""
-        holders = select(drivers.c.id).where(drivers.c.seen_at > datetime.now(UTC) - LEASE)
-        if is_idle:
-            holders = holders.where(drivers.c.id != driver_id)
-        is_free = inputs.c.driver_id.is_(None) | inputs.c.driver_id.not_in(holders)
-        free = WAITING_INPUTS.where(inputs.c.tenant == tenant, is_free).limit(limit)
-        rows = self._connection.execute(free.with_for_update(of=inputs, skip_locked=True), {"job": job_id}).all()
+        wanted = {"job": job_id, "tenant": tenant, "most": limit, "alive_since": datetime.now(UTC) - LEASE}
+        rows = self._connection.execute(_FREE, dict(wanted, idle_driver=driver_id if is_idle else "")).all()
         if not rows:
             return []
-        is_taken = is_among(self._connection, inputs.c.id, [row.id for row in rows])
-        self._connection.execute(inputs.update().where(is_taken).values(driver_id=driver_id))
+        update_all(self._connection, inputs, [{"id": row.id, "driver_id": driver_id} for row in rows])
         last_deletion = self.deletions(tenant).last
         return [as_input(row)._replace(last_deletion=last_deletion) for row in rows]
 
     def deletions(self, tenant: str) -> Deletions:
-        numbers = select(deletions.c.key_start, deletions.c.number).filter_by(tenant=tenant)
-        return Deletions(dict(self._connection.execute(numbers).all()))
+        return Deletions(dict(self._connection.execute(_DELETIONS, {"tenant": tenant}).all()))
 
     def note_deletion(self, tenant: str, file_keys: Collection[str]) -> None:
         """Under the tenant's lock."""

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, func, select
 
 from pagemill.pipeline.store.entries import Input
-from pagemill.pipeline.store.sql import AnyRow, insert_missing, is_among, update_all
+from pagemill.pipeline.store.sql import AnyRow, insert_missing, rows_among, update_all
 from pagemill.pipeline.store.tables import documents, inputs, jobs, requests, schemas
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import Link, RecordStatus
@@ -27,6 +27,11 @@ INPUTS = (
     .order_by(inputs.c.id)
 )
 WAITING_INPUTS = INPUTS.where(inputs.c.job_id == bindparam("job"), inputs.c.state == WAITING)
+_STATES = select(*inputs.c["id", "state", "document_id"])
+_SIGNATURE = select(jobs.c.signature).filter_by(id=bindparam("job"))
+_TENANTS = select(inputs.c.tenant).filter_by(job_id=bindparam("job"), state=WAITING)
+_ALL_TENANTS = _TENANTS.distinct()
+_FIRST_TENANT = _TENANTS.limit(1)
 
 
 class Queue:
@@ -70,9 +75,9 @@ class Queue:
 
     def waiting_tenants(self, job_id: int) -> list[str]:
         """Only the service's job has several, and only its queue is short enough to look through."""
-        waiting = select(inputs.c.tenant).filter_by(job_id=job_id, state=WAITING)
-        is_service = self._connection.scalar(select(jobs.c.signature).filter_by(id=job_id)) == SERVICE
-        return list(self._connection.scalars(waiting.distinct() if is_service else waiting.limit(1)))
+        job = {"job": job_id}
+        is_service = self._connection.scalar(_SIGNATURE, job) == SERVICE
+        return list(self._connection.scalars(_ALL_TENANTS if is_service else _FIRST_TENANT, job))
 
     def sample(self, job_id: int, count: int) -> list[Input]:
         """Waiting inputs from all over a job."""
@@ -100,15 +105,11 @@ class Queue:
 
     def waiting(self, job_inputs: Sequence[Input]) -> set[int]:
         """The ids of those that are neither finished nor deleted."""
-        query = select(inputs.c.id).where(self._is_one_of(job_inputs), inputs.c.state == WAITING)
-        return set(self._connection.scalars(query))
+        return {row.id for row in self._rows_of(job_inputs) if row.state == WAITING}
 
     def claim(self, job_inputs: Sequence[Input]) -> list[Input]:
         """Note the document that each has turned out to be. Returns those of which that was not known."""
-        if not job_inputs:
-            return []
-        query = select(inputs.c.id, inputs.c.document_id).where(self._is_one_of(job_inputs))
-        known = dict(self._execute(query).all())
+        known = {row.id: row.document_id for row in self._rows_of(job_inputs)}
         claimed = []
         rows = []
         for job_input in job_inputs:
@@ -136,8 +137,8 @@ class Queue:
         row = self._execute(select(requests).filter_by(tenant=tenant, request_id=request_id)).first()
         return DocumentKey(row.document_id, row.version) if row else None
 
-    def _is_one_of(self, job_inputs: Sequence[Input]) -> Any:
-        return is_among(self._connection, inputs.c.id, [job_input.id for job_input in job_inputs])
+    def _rows_of(self, job_inputs: Sequence[Input]) -> Sequence[AnyRow]:
+        return rows_among(self._connection, _STATES, inputs.c.id, [job_input.id for job_input in job_inputs])
 
     def _inputs(self, query: Any, **values: int) -> list[Input]:
         return list(map(as_input, self._execute(query, values)))

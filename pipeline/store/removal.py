@@ -13,7 +13,7 @@ from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.containers import containers_of, files_only_in
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.files import Files
-from pagemill.pipeline.store.sql import is_among, is_postgres, writing
+from pagemill.pipeline.store.sql import is_postgres, rows_among, writing
 from pagemill.pipeline.store.tables import arrivals, documents, inputs, links, passage_text, passages
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document, DocumentKey
@@ -21,12 +21,14 @@ from pagemill.pipeline.types.errors import ConflictError, UsageError
 
 DELETED_AT_ONCE = 200  # so that a piece is not written again for each of its documents
 _REJECTED_ARRIVALS = (
-    select(arrivals.c.uri, documents.c.document_id)
+    select(arrivals.c.uri, documents.c.document_id, documents.c.tenant)
     .join(documents, documents.c.file_key == arrivals.c.file_key)
-    .filter_by(tenant=bindparam("tenant"), page_count=0, version=1, latest=True)
+    .filter_by(page_count=0, version=1, latest=True)
     .where((documents.c.status == "rejected") | (documents.c.status == "failed"))
 )
-_REJECTED_FROM_URI = _REJECTED_ARRIVALS.where(arrivals.c.uri == bindparam("uri"))
+_REJECTED_FROM_URI = _REJECTED_ARRIVALS.where(
+    arrivals.c.uri == bindparam("uri"), documents.c.tenant == bindparam("tenant")
+)
 # Each deletion runs inside it, in the same transaction. It is given the tenant, and the ids that are to go.
 Mending = Callable[[Transaction, str, list[str]], AbstractContextManager[None]]
 
@@ -55,8 +57,8 @@ def expire(storage: Storage, days: int, tenant: str | None, mending: Mending) ->
 
 def uris_of_rejections(tx: Transaction, tenant: str, uris: Collection[str]) -> set[str]:
     """Those from which a file came that could not be opened."""
-    query = _REJECTED_ARRIVALS.where(is_among(tx.connection, arrivals.c.uri, uris))
-    return {row.uri for row in tx.connection.execute(query, {"tenant": tenant})}
+    rows = rows_among(tx.connection, _REJECTED_ARRIVALS, arrivals.c.uri, uris)
+    return {row.uri for row in rows if row.tenant == tenant}
 
 
 def forget_rejections(

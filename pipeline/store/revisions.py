@@ -74,7 +74,7 @@ class Revisions:
                 rowid = next(rowids)
                 places.append({"rowid": rowid, "document_id": document_id, "version": version, "page": page})
                 terms = entry.index_terms.get(page, "")
-                contents.append({"rowid": rowid, "text": text.replace("\0", " "), "terms": terms})
+                contents.append({"rowid": rowid, "text": text, "terms": terms})
         insert_all(self._connection, passages, places)
         insert_all(self._connection, passage_text, contents)
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
@@ -16,10 +17,12 @@ from sqlalchemy import (
     Dialect,
     Engine,
     Row,
+    Select,
     Table,
     TableClause,
     TypeDecorator,
     any_,
+    bindparam,
     cast,
     func,
     literal,
@@ -97,6 +100,22 @@ def is_among(connection: Connection, column: Column[Any], values: Collection[Any
     return column.in_(values)
 
 
+def rows_among(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: Column[Any], values: Collection[Any]
+) -> Sequence[AnyRow]:
+    """With `is_among`, for a query that is a constant: building a statement costs more than running it."""
+    if not values:
+        return []
+    return connection.execute(_narrowed(query, column, is_postgres(connection)), {"among": list(values)}).all()
+
+
+@cache
+def _narrowed(query: Select[*tuple[Any, ...]], column: Column[Any], on_postgres: bool) -> Any:
+    if on_postgres:
+        return query.where(column == any_(cast(bindparam("among"), _Array(column.type))))
+    return query.where(column.in_(bindparam("among", expanding=True)))
+
+
 def as_table(connection: Connection, column: Column[Any], values: Collection[Any]) -> Any:
     """With one column, `value`, of the type of `column`."""
     if is_postgres(connection):
@@ -118,7 +137,7 @@ def insert_all(connection: Connection, table: TableClause, rows: Rows) -> None:
                 for row in values:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({_placeholders(names)})", values)
+            cursor.executemany(f"INSERT INTO {target} VALUES ({_placeholders(names)})", list(values))
 
 
 def insert_missing(connection: Connection, table: Table, rows: Rows) -> None:

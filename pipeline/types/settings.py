@@ -97,8 +97,8 @@ class Rates(Strict):
     careful: NonNegativeFloat = 0.03  # for a scanned page, on average
     vision: NonNegativeFloat = 0
     extraction: NonNegativeFloat = 0.009
-    driver: PositiveFloat = 0.00008
-    publishing: NonNegativeFloat = 0.0005  # of the driver, for a file
+    driver: PositiveFloat = 0.00004
+    publishing: NonNegativeFloat = 0.0004  # of the driver, for a file
     catalog: NonNegativeFloat = 0.001  # of the database, while the driver waits
     gpu: PositiveFloat = 0.0025  # of one GPU for a scanned page: an aim, not a measurement
     gpu_feeding: PositiveFloat = 0.04  # and of a core beside it
