@@ -111,6 +111,7 @@ def run_job(
 
         Driver(config, storage, job_id, pools, summary, Pace(config.settings.rates, mix)).run(on_progress, expects_more)
     save_figures(finished=True)
+    storage.files.sweep()
     log.info("Job %d: finished in %.1f s, after %d retries", job_id, summary.seconds, summary.retries)
     summary.report = storage.files.write_report(job_id, report_of(storage, job_id))
     return summary

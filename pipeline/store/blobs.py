@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from pagemill.pipeline.intake import s3
 
 CACHE_BYTES = 4 * 1024**3
 CACHE_FILES = 500
+ABANDONED_SECONDS = 3600  # no write stands still for so long
 
 
 class Blobs(ABC):
@@ -77,6 +79,10 @@ class Blobs(ABC):
     def delete(self, prefix: str) -> None:
         """Every file whose name starts so."""
 
+    @abstractmethod
+    def sweep(self) -> None:
+        """Delete what killed processes left half written."""
+
 
 def blobs_at(location: str) -> Blobs:
     return Bucket(location) if s3.is_uri(location) else Folder(location)
@@ -86,8 +92,12 @@ class Folder(Blobs):
     """Writes are our own: fsspec never syncs, and its transactions copy from /tmp, which is not atomic across disks."""
 
     def write(self, name: str, content: bytes) -> None:
-        with whole_or_absent(self._new(name)) as file:
-            file.write(content)
+        scratch = self.scratch()
+        try:
+            scratch.write_bytes(content)
+            self.adopt(name, scratch)
+        finally:
+            scratch.unlink(missing_ok=True)
 
     def local(self, name: str) -> Path:
         return Path(self._location(name))
@@ -106,6 +116,12 @@ class Folder(Blobs):
     def delete(self, prefix: str) -> None:
         for path in Path(self._root).glob(f"{prefix}*"):
             path.unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        for path in self.local("incoming").glob("*"):
+            with suppress(FileNotFoundError):  # it has just been adopted
+                if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
+                    path.unlink()
 
     def _new(self, name: str) -> Path:
         """Its folders are made, but never the store's own: one that is gone must not start again, empty."""
@@ -167,6 +183,9 @@ class Bucket(Blobs):
             for name in list(self._cache):
                 if name.startswith(prefix):
                     self._evict(name)
+
+    def sweep(self) -> None:
+        """S3 shows no object until it is whole."""
 
     def _fetch(self, name: str, copy: Path) -> None:
         for fetched in Path(gettempdir()).glob(f"{self._family}*/{_digest(name)}"):

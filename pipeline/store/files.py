@@ -156,6 +156,9 @@ class Files:
         for kind in ("originals", "renditions", "pages"):
             self._with_retries(self._blobs.delete, _name(kind, file_key))
 
+    def sweep(self) -> None:
+        self._with_retries(self._blobs.sweep)
+
     def _local(self, name: str) -> Path:
         """A folder has nothing to fetch, and setting the retries up would cost a one-page file 3% of its time."""
         return self._with_retries(self._blobs.local, name) if s3.is_uri(self.location) else self._blobs.local(name)

@@ -93,6 +93,7 @@ def erase_files(tx: Transaction, files: Files, tenant: str, file_keys: Collectio
 
 
 def _delete_all(storage: Storage, ids_by_tenant: Mapping[str, list[str]], mending: Mending, skip_busy: bool) -> int:
+    storage.files.sweep()
     count = 0
     for tenant, ids in ids_by_tenant.items():
         for start in range(0, len(ids), DELETED_AT_ONCE):

@@ -1,6 +1,7 @@
 """What becomes of the documents that depended on a deleted one."""
 
 import io
+import os
 import zipfile
 from datetime import date
 
@@ -38,6 +39,18 @@ def test_a_deleted_exhibits_text_is_nowhere_in_the_store(tmp_path, store):
 
     ingest(exhibit, store, attached_to="main.pdf")
     assert Store(store).record("main.pdf").value("contract_value")["amount"] == "48613.00"
+
+
+def test_a_copy_that_a_killed_worker_left_goes_too_but_not_one_that_is_being_written(tmp_path, store):
+    ingest(saved(from_text(PREAMBLE), tmp_path / "main.pdf"), store)
+    left, growing = store / "incoming" / "left", store / "incoming" / "growing"
+    left.write_text("zyzzyva")
+    growing.write_text("quokka")
+    os.utime(left, (0, 0))
+
+    Store(store).delete("main.pdf")
+
+    assert files_with(store, "zyzzyva", "quokka") == [("growing", "quokka")]
 
 
 def test_the_lessons_and_drafts_that_quote_a_deleted_document_go_with_it(tmp_path, store):
