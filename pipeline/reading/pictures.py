@@ -14,6 +14,7 @@ DRAWING_DPI = 220  # for text that is drawn, not scanned
 HIGHEST_DPI = 400
 MOST_PIXELS = 40_000_000
 MOST_PIXELS_UNSCALED = 16_000_000
+FEWEST_PIXELS_ACROSS = 200  # at fewer, the page's own text blurs into marks that pass for letters
 MINOR_PICTURE = 1 / 8  # of the largest picture's area: a smaller one does not set the page's resolution
 PLACEMENT_TOLERANCE = 0.6  # points
 _END_OF_JPEG = b"\xff\xd9"
@@ -70,7 +71,8 @@ def for_reading(page: pymupdf.Page, pictures: list[dict[str, Any]], is_scan: boo
         return rendered(page, DRAWING_DPI)
     largest = max(map(_area, pictures))
     dpi = max(_scanned_dpi(picture) for picture in pictures if _area(picture) > MINOR_PICTURE * largest)
-    if has_drawn_text:  # the picture may be no more than a coarse background
+    is_tiny = dpi * max(page.rect.width, page.rect.height) / POINTS_PER_INCH < FEWEST_PIXELS_ACROSS
+    if has_drawn_text or is_tiny:  # the picture may be no more than a coarse background
         dpi = max(dpi, DRAWING_DPI)
     # Only a page of ordinary size is held to HIGHEST_DPI: a picture may claim any resolution.
     highest_dpi = max(HIGHEST_DPI, POINTS_PER_INCH * math.sqrt(MOST_PIXELS_UNSCALED / abs(page.rect)))

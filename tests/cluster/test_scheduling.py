@@ -195,6 +195,7 @@ def test_what_keeps_failing_is_set_aside_with_its_cause_and_can_be_retried(tmp_p
 
     with monkeypatch.context() as patch:
         patch.setattr(Worker, stage, flaky)
+        patch.setattr("pagemill.pipeline.jobs.worker.was_short", lambda result: False)  # a group has no `_read`
         summary = ingest(paths, store, schema="none")
 
     bad = Store(store).record("bad.pdf")

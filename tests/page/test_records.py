@@ -32,7 +32,7 @@ def test_a_controller_filters_sorts_and_sums_invoices_and_downloads_just_that_vi
     expect(tab.get_by_role("alert")).to_contain_text("03/04/2026")
     enter(tab.get_by_label("From", exact=True), "Q1 2026")
     enter(tab.get_by_label("Party or vendor"), "thornbury")
-    expect(tab.locator(".total b")).to_have_text(f"{bill.total - credit.total:,} GBP")
+    expect(tab.locator(".total b")).to_have_text([f"{bill.total - credit.total:,} GBP"])
 
     total = tab.get_by_role("button", name="Total", exact=True)
     total.click()

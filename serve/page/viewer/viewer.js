@@ -42,7 +42,8 @@ export function Viewer({ label = "Document", ...props }) {
 }
 
 function useExhibit(record, marks = []) {
-  const isElsewhere = marks.length > 0 && marks.every((piece) => piece.document_id !== record.document_id);
+  const isOfAnother = ({ document_id = record.document_id }) => document_id !== record.document_id;
+  const isElsewhere = marks.length > 0 && marks.every(isOfAnother);
   return useApi(isElsewhere ? `documents/${marks[0].document_id}/extractions/${marks[0].version}` : null).data;
 }
 
