@@ -99,7 +99,7 @@ class Rates(Strict):
     extraction: NonNegativeFloat = 0.009
     driver: PositiveFloat = 0.00004
     publishing: NonNegativeFloat = 0.0004  # of the driver, for a file
-    catalog: NonNegativeFloat = 0.001  # of the database, while the driver waits
+    catalog: NonNegativeFloat = 0.00075  # of the database, while the driver waits
     gpu: PositiveFloat = 0.0025  # of one GPU for a scanned page: an aim, not a measurement
     gpu_feeding: PositiveFloat = 0.04  # and of a core beside it
     start: NonNegativeFloat = 6  # for a job, whatever its size

@@ -75,6 +75,7 @@ def comparable(store):
 
 
 def pages_read(store):
+    time.sleep(0.5)  # opening the store is costly, and would take the job's cores
     try:
         return sum(Store(store).status().pages.values())
     except UsageError:
