@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -57,14 +58,15 @@ def queue(
 ) -> None:
     """List what waits for review, the most pressing first."""
     from pagemill.cli import console
+    from pagemill.pipeline.text.amounts import money
 
     waiting = _open(store, tenant, settings, by).review_queue(limit=limit, offset=offset)
     if as_json:
         return console.print_json(waiting)
-    rows: list[list[object]] = [
-        [item.document_id[:8], item.name, item.kind, item.band, item.amount or "", item.claimed_by or ""]
-        for item in waiting.items
-    ]
+    rows: list[list[object]] = []
+    for item in waiting.items:
+        amount = console.brief(money(Decimal(str(item.amount)), item.currency)) if item.amount else ""
+        rows.append([item.document_id[:8], item.name, item.kind, item.band, amount, item.claimed_by or ""])
     console.print_table(["Document", "Name", "Kind", "Band", "Amount", "Claimed by"], rows)
     return typer.echo(f"To review: {waiting.count:,}; {waiting.late:,} late, {waiting.claimed:,} claimed by others.")
 
