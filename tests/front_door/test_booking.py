@@ -180,3 +180,4 @@ def test_a_credit_shows_as_one_in_the_queue_in_search_and_on_the_command_line(ad
     assert (waiting.amount, waiting.direction) == (-float(CREDIT.total), "credit")
     assert [hit.direction for hit in Store(store).search("Lindner")] == ["credit"]
     assert f"-{CREDIT.total} EUR" in command("show", "credit.pdf", "--store", store).stdout
+    assert f"-{CREDIT.total} EUR" in command("review", "queue", "--store", store).stdout
