@@ -69,7 +69,7 @@ def roll_forward(catalog: Catalog) -> None:
     with catalog.storage.engine.connect() as connection:
         outdated = connection.scalars(select(_column.document_id).where(is_outdated)).all()
     for start in range(0, len(outdated), BATCH):
-        with writing(catalog.storage.engine) as connection:
+        with writing(catalog.storage.engine, catalog.tenant) as connection:
             rows = _rows(connection, outdated[start : start + BATCH])
             facets = {DocumentKey(row.document_id, row.version): _columns_on(row, today) for row in rows}
             Families(connection).save_facets(facets)
