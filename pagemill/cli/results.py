@@ -18,7 +18,7 @@ app = typer.Typer()
 
 
 def _opened_for_export(path: Path | None) -> AbstractContextManager[BinaryIO]:
-    from pagemill.pipeline.store.blobs import whole_or_absent
+    from pagemill.pipeline.export.whole_files import whole_or_absent
 
     if path is None:
         return nullcontext(sys.stdout.buffer)

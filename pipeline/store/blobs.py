@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
-from io import BufferedRandom
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import IO, NamedTuple
@@ -214,18 +213,3 @@ class Bucket(Blobs):
 
 def _digest(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:24]
-
-
-@contextmanager
-def whole_or_absent(path: Path) -> Iterator[BufferedRandom]:
-    """The file appears, or replaces an older one, only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("w+b") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

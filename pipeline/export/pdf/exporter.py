@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
 from pagemill.pipeline.export.pdf.copies import Copier, needs_layer
+from pagemill.pipeline.export.whole_files import whole_or_absent
 from pagemill.pipeline.intake.formats import CONTAINERS, RENDERED
 from pagemill.pipeline.jobs.renditions import file_of_page
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.processes import passwords_of
-from pagemill.pipeline.store.blobs import whole_or_absent
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UnreadableError, UsageError
