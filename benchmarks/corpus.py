@@ -4,16 +4,19 @@ import runpy
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, count, cycle, islice
 from pathlib import Path
+from random import Random
+from typing import NamedTuple
 
 import numpy as np
 import pymupdf
 
 from benchmarks import sets
-from examples.billing import Invoice
+from benchmarks.peers import files_in
+from examples.billing import COUNTRIES, Invoice
 from pagemill.models.fields.training.holdout import is_held_out
 
 SCANS = {"office": ((71, 40), (30, 12)), "bilevel": ((12, 8), (12, 8)), "poor": ((12, 8), (12, 8))}  # documents, pages
@@ -21,21 +24,32 @@ SCANS = {"office": ((71, 40), (30, 12)), "bilevel": ((12, 8), (12, 8)), "poor": 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
 
-def page_count(*folders: Path) -> int:
-    return sum(
-        len(pymupdf.open(path)) for folder in folders for path in (folder.iterdir() if folder.is_dir() else [folder])
-    )
+class _File(NamedTuple):
+    path: Path
+    pages: int
+
+
+def page_count(*inputs: Path) -> int:
+    return sum(len(pymupdf.open(path)) for path in files_in(inputs))
+
+
+def _mixed(paths: Iterable[Path]) -> list[Path]:
+    """In an order that is always the same, and mixes their sets."""
+    return sorted(paths, key=lambda path: path.name[::-1])
 
 
 class Corpus:
     """`shared` has `data` and `tools`."""
 
     def __init__(self, shared: Path, work: Path) -> None:
-        self.data, self.scorer, self.work = shared / "data", shared / "tools" / "score.py", work
+        self.data = shared / "data"
+        self.scorer = shared / "tools" / "score.py"
+        self.work = work
         self._stores = count()
 
     def new_store(self) -> Path:
-        shutil.rmtree(store := self.work / "stores" / str(next(self._stores)), ignore_errors=True)
+        store = self.work / "stores" / str(next(self._stores))
+        shutil.rmtree(store, ignore_errors=True)
         return store
 
     def held_out(self, name: str) -> Path:
@@ -83,10 +97,9 @@ class Corpus:
     def scans(self, profile: str) -> list[Path]:
         def make(name: str, documents: int, pages: int) -> Path:
             options = [f"--profile={profile}", f"--documents={documents}", f"--max-pages={pages}"]
-            tool = [sys.executable, self.scorer.with_name("make_scans.py"), self.held_out(name)]
-            return self._made(
-                f"{name}-{profile}", lambda folder: subprocess.run([*map(str, [*tool, folder]), *options], check=True)
-            )
+            tool = sys.executable, self.scorer.with_name("make_scans.py")
+            source = self.held_out(name)
+            return self._made(f"{name}-{profile}", lambda out: subprocess.run([*tool, source, out, *options], check=True))
 
         return [make(name, *size) for name, size in zip(("nda", "cuad"), SCANS[profile], strict=True)]
 
@@ -95,24 +108,19 @@ class Corpus:
         return self._made("forms", lambda folder: subprocess.run([*line, str(folder)], check=True))
 
     def native(self, pages: int) -> Path:
-        """Real contracts, over and over. A comment at the end of each copy makes it another document."""
+        """Real contracts."""
+        return self._repeated(f"native-{pages}", self._native_files, pages)
 
-        def make(folder: Path) -> None:
-            folder.mkdir()
-            remaining = pages
-            for number, (path, length) in enumerate(cycle(self._native_files)):
-                if remaining <= 0:
-                    return
-                (folder / f"{number}.pdf").write_bytes(path.read_bytes() + f"\n%{number}\n".encode())
-                remaining -= length
-
-        return self._made(f"native-{pages}", make)
+    def office_scans(self, pages: int) -> Path:
+        paths = _mixed(path for folder in self.scans("office") for path in (folder / "files").iterdir())
+        return self._repeated(f"office-{pages}", [_File(path, page_count(path)) for path in paths], pages)
 
     def one_page_files(self, files: int) -> Path:
         def make(folder: Path) -> None:
             folder.mkdir()
             for number, (source, index) in enumerate(islice(self._native_pages(), files)):
-                (single := pymupdf.open()).insert_pdf(source, from_page=index, to_page=index, links=False)
+                single = pymupdf.open()
+                single.insert_pdf(source, from_page=index, to_page=index, links=False)
                 single.save(folder / f"{number}.pdf")
 
         return self._made(f"single-{files}", make)
@@ -120,11 +128,9 @@ class Corpus:
     def one_file(self, pages: int, scanned: bool = False) -> Path:
         def make(path: Path) -> None:
             whole = pymupdf.open()
-            paths = (
-                sorted((self.scans("office")[0] / "files").iterdir())
-                if scanned
-                else [path for path, _ in self._native_files]
-            )
+            paths = [file.path for file in self._native_files]
+            if scanned:
+                paths = sorted((self.scans("office")[0] / "files").iterdir())
             for source in cycle(paths):
                 if len(whole) >= pages:
                     break
@@ -137,18 +143,24 @@ class Corpus:
     def ten_page_contracts(self) -> list[Path]:
         return [path for path, length in self._native_files if length == 10]
 
-    def invoices(self, files: int) -> Path:
-        """The real native invoices, over and over."""
+    def one_page_invoices(self, files: int) -> Path:
+        """The real ones that are native."""
+        paths = sorted((self.data / "invoices" / "files").glob("*.pdf"))
+        native = [_File(path, 1) for path in paths if page_count(path) == 1 and pymupdf.open(path)[0].get_text()]
+        return self._repeated(f"bills-{files}", native, files)
+
+    def varied_invoices(self, files: int) -> Path:
+        """Made ones, in each language and layout, of one to twelve lines."""
 
         def make(folder: Path) -> None:
             folder.mkdir()
-            native = [
-                path for path in sorted((self.data / "invoices" / "files").glob("*.pdf")) if "scan" not in path.name
-            ]
-            for number, path in enumerate(islice(cycle(native), files)):
-                (folder / f"{number}.pdf").write_bytes(path.read_bytes() + f"\n%{number}\n".encode())
+            random = Random(1)
+            for number in range(files):
+                language = random.choice(list(COUNTRIES))
+                invoice = Invoice(number, language, layout=random.randrange(3), line_count=random.randint(1, 12))
+                invoice.pdf().save(folder / f"{number}.pdf")
 
-        return self._made(f"bills-{files}", make)
+        return self._made(f"varied-bills-{files}", make)
 
     def made_invoices(self, files: int) -> list[Path]:
         def make(folder: Path) -> None:
@@ -159,16 +171,28 @@ class Corpus:
         return sorted(self._made(f"made-bills-{files}", make).iterdir())
 
     @cached_property
-    def _native_files(self) -> list[tuple[Path, int]]:
-        """Those with no picture, in an order that mixes the two sets."""
-        paths = sorted(
-            (path for name in ("nda", "cuad") for path in (self.data / name / "files").iterdir()),
-            key=lambda path: path.name[::-1],
-        )
-        documents = ((path, pymupdf.open(path)) for path in paths)
-        return [
-            (path, len(document)) for path, document in documents if not any(page.get_images() for page in document)
-        ]
+    def _native_files(self) -> list[_File]:
+        """The contracts that have no picture."""
+        files = []
+        for path in _mixed(path for name in ("nda", "cuad") for path in (self.data / name / "files").iterdir()):
+            document = pymupdf.open(path)
+            if not any(page.get_images() for page in document):
+                files.append(_File(path, len(document)))
+        return files
+
+    def _repeated(self, name: str, files: list[_File], pages: int) -> Path:
+        """The files over and over. A comment at the end of each copy makes it another document."""
+
+        def make(folder: Path) -> None:
+            folder.mkdir()
+            remaining = pages
+            for number, (path, length) in enumerate(cycle(files)):
+                if remaining <= 0:
+                    return
+                (folder / f"{number}.pdf").write_bytes(path.read_bytes() + f"\n%{number}\n".encode())
+                remaining -= length
+
+        return self._made(name, make)
 
     def _native_pages(self) -> Iterator[tuple[pymupdf.Document, int]]:
         for path, length in cycle(self._native_files):
@@ -176,9 +200,11 @@ class Corpus:
             yield from ((source, index) for index in range(length))
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
-        if not (path := self.work / name).exists():
+        path = self.work / name
+        if not path.exists():
             self.work.mkdir(parents=True, exist_ok=True)
-            shutil.rmtree(partial := path.with_name(f"partial-{name}"), ignore_errors=True)
+            partial = path.with_name(f"partial-{name}")
+            shutil.rmtree(partial, ignore_errors=True)
             make(partial)
             partial.rename(path)
         return path

@@ -7,7 +7,7 @@ can tell the two apart as well. What it costs the host to launch an operation on
 from collections.abc import Sequence
 
 from benchmarks.meter import DEVICE, Meter
-from pagemill.models.ocr import ctc, recognition
+from pagemill.models.ocr import cascade, ctc, recognition
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.jpeg import Jpeg
 
@@ -25,7 +25,8 @@ def watch_model(meter: Meter, ocr: FastOcr) -> None:
     meter.watch("finding lines", ocr.runtime, "resized", "find")
     meter.watch("cutting lines", ocr.runtime, "cut")
     meter.watch("best path", recognition, "best_path")
-    meter.watch("best path", ocr.runtime, "recognise")
+    meter.watch("best path", ocr.runtime, "recognise", "recognise_quickly")
+    meter.watch("doubtful words", cascade, "recognise")
     meter.watch("doubtful words", recognition, "reconsider")
     meter.watch("words", ctc, "decode_strip")
     if ocr.batches_pages:

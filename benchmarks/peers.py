@@ -4,12 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from functools import cache
 from multiprocessing import Pool
 from pathlib import Path
 from typing import Any
 
 import pymupdf
+
+from benchmarks.running import Run, timed
 
 DRAWN_DPI = 200
 pymupdf.TOOLS.mupdf_display_errors(False)
@@ -45,13 +48,11 @@ def _scan_of(page: pymupdf.Page) -> tuple[bytes, int]:
 
 def tesseract(path: Path) -> list[str]:
     def read(image: bytes, dpi: int | None) -> str:
-        command, one_thread = (
-            ["tesseract", "stdin", "stdout", *(["--dpi", str(dpi)] if dpi else [])],
-            {"OMP_THREAD_LIMIT": "1"},
-        )
-        return subprocess.run(
-            command, input=image, env=os.environ | one_thread, capture_output=True, check=True
-        ).stdout.decode()
+        command = ["tesseract", "stdin", "stdout"]
+        if dpi:
+            command += ["--dpi", str(dpi)]
+        on_one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
+        return subprocess.run(command, input=image, env=on_one_thread, capture_output=True, check=True).stdout.decode()
 
     return [read(*picture) for picture in _pictures(path)]
 
@@ -67,11 +68,23 @@ def rapidocr(path: Path) -> list[str]:
     return ["\n".join(_stock()(image).txts or ()) for image, _ in _pictures(path)]
 
 
+PEERS = {peer.__name__: peer for peer in (bare, pymupdf4llm, tesseract, rapidocr)}
+
+
+def files_in(inputs: Iterable[Path]) -> list[Path]:
+    return [path for given in inputs for path in (given.iterdir() if given.is_dir() else [given])]
+
+
+def timed_peer(work: Path, peer: str, *inputs: Path) -> Run:
+    """What it reads is left in `work`, in a file of its name."""
+    return timed("-m", "benchmarks.peers", peer, work / f"{peer}.jsonl", *inputs)
+
+
 def main(peer: str, out: str, *given: str) -> None:
-    paths = [path for one in map(Path, given) for path in (one.iterdir() if one.is_dir() else [one])]
+    paths = files_in(map(Path, given))
     paths.sort(key=lambda path: -path.stat().st_size)  # so that the cores finish together
     with Pool(len(os.sched_getaffinity(0))) as cores, open(out, "w") as file:
-        for path, texts in zip(paths, cores.imap(globals()[peer], paths), strict=True):
+        for path, texts in zip(paths, cores.imap(PEERS[peer], paths), strict=True):
             for number, text in enumerate(texts, 1):
                 print(json.dumps({"name": path.name, "page": number, "status": "read", "text": text}), file=file)
 

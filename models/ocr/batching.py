@@ -9,9 +9,10 @@ from pagemill.models.ocr.jpeg import Image
 Result = TypeVar("Result")
 # A page's work. It yields each question that it has for a network, and is sent the answer.
 Steps = Generator[Any, Any, Result]
+Answerers = Mapping[type, Callable[[list[Any]], list[Any]]]  # by the type of question
 
 
-def in_step(pages: Sequence[Steps[Result]], answerers: Mapping[type, Callable[[list[Any]], list[Any]]]) -> list[Result]:
+def in_step(pages: Sequence[Steps[Result]], answerers: Answerers) -> list[Result]:
     """What each page's work returns. In each round, all the questions of one type are answered by one call."""
     results = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(pages)))

@@ -14,7 +14,6 @@ from pagemill.models.ocr.ctc import Places
 from pagemill.models.ocr.network_runtime import Frames, NetworkRuntime
 
 SURE = 0.85
-LONGEST_STRETCH = 120  # frames
 _SPACE = CLASS_OF[" "]
 
 
@@ -24,10 +23,11 @@ class BestPath(NamedTuple):
     classes: np.ndarray
     confidence: np.ndarray
     struck: np.ndarray
-    doubted: list[slice]  # stretches between two clear spaces
+    is_doubted: np.ndarray
+    is_edge: np.ndarray  # a clear space, or the gap between two lines
 
 
-def best_path(runtime: NetworkRuntime, frames: Frames, places: Places) -> BestPath:
+def best_path(runtime: NetworkRuntime, frames: Frames, places: Places, sure: float = SURE) -> BestPath:
     probabilities, classes, struck = frames
     before, here, after = runtime.placed(np.stack([places.before, np.arange(len(classes)), places.after]))
     likeliest = probabilities[here, classes]
@@ -36,28 +36,30 @@ def best_path(runtime: NetworkRuntime, frames: Frames, places: Places) -> BestPa
     shared = likeliest + probabilities[before, classes] + probabilities[after, classes]
     inside_run = (classes == classes[before]) & (classes == classes[after])
     other_characters = 1 - likeliest - probabilities[:, BLANK]
-    is_doubted = inside_run & (likeliest < SURE)
-    is_doubted |= is_character & ((shared < SURE) | (other_characters > 1 - SURE))
+    is_doubted = inside_run & (likeliest < sure)
+    is_doubted |= is_character & ((shared < sure) | (other_characters > 1 - sure))
     confidence = runtime.arrays.where(is_character, runtime.arrays.minimum(shared, 1 - other_characters), likeliest)
-    is_clear_space = (classes == _SPACE) & (confidence > SURE)
+    is_clear_space = (classes == _SPACE) & (confidence > sure)
 
     on_host = runtime.fetched([classes, confidence, struck, is_doubted, is_clear_space])
     classes, confidence, struck, is_doubted, is_clear_space = on_host
-    doubted = _stretches(is_doubted & ~places.in_gap, is_edge=is_clear_space | places.in_gap)
-    return BestPath(classes, confidence, struck, doubted)
+    return BestPath(classes, confidence, struck, is_doubted, is_edge=is_clear_space | places.in_gap)
+
+
+def stretches_with(is_marked: np.ndarray, is_edge: np.ndarray) -> list[slice]:
+    """Those between two edges that have a marked frame."""
+    edges = np.concatenate([[-1], np.flatnonzero(is_edge), [len(is_edge)]])
+    indexes = np.unique(np.searchsorted(edges, np.flatnonzero(is_marked & ~is_edge)))
+    return list(map(slice, (edges[indexes - 1] + 1).tolist(), edges[indexes].tolist()))
+
+
+def frames_in(stretches: Sequence[slice]) -> np.ndarray:
+    return np.concatenate([np.arange(stretch.start, stretch.stop) for stretch in stretches])
 
 
 def probabilities_in(runtime: NetworkRuntime, frames: Frames, stretches: Sequence[slice]) -> list[np.ndarray]:
     if not stretches:
         return []
-    wanted = np.concatenate([np.arange(stretch.start, stretch.stop) for stretch in stretches])
-    (rows,) = runtime.fetched([frames.probabilities[runtime.placed(wanted)]])
+    (rows,) = runtime.fetched([frames.probabilities[runtime.placed(frames_in(stretches))]])
     edges = accumulate((stretch.stop - stretch.start for stretch in stretches), initial=0)
     return [rows[start:stop] for start, stop in pairwise(edges)]
-
-
-def _stretches(is_doubted: np.ndarray, is_edge: np.ndarray) -> list[slice]:
-    edges = np.concatenate([[-1], np.flatnonzero(is_edge), [len(is_edge)]])
-    indexes = np.unique(np.searchsorted(edges, np.flatnonzero(is_doubted)))
-    stretches = map(slice, (edges[indexes - 1] + 1).tolist(), edges[indexes].tolist())
-    return [stretch for stretch in stretches if 0 < stretch.stop - stretch.start <= LONGEST_STRETCH]

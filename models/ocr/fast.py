@@ -4,18 +4,19 @@ The steps that find a page's lines yield what they ask of a network, so that a G
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from pagemill.models.ocr import lines
-from pagemill.models.ocr.batching import Result, Steps, batches, halving, in_step
+from pagemill.models.ocr.batching import Answerers, Result, Steps, batches, halving, in_step
 from pagemill.models.ocr.ctc import ReadLine, mean_confidence
 from pagemill.models.ocr.jpeg import Image
 from pagemill.models.ocr.lines import main_angle
 from pagemill.models.ocr.network_runtime import Crop, Look, NetworkRuntime
-from pagemill.models.ocr.recognition import read_crops
+from pagemill.models.ocr.recognition import Effort, glance, of_any_print, of_clean_print, read_crops, skim
 from pagemill.models.ocr.runtime import runtime_for
 from pagemill.models.ocr.strips import Line, overlap
 from pagemill.models.ocr.views import Array, scale_for
@@ -25,12 +26,13 @@ OVERVIEW_PIXELS = 1_250_000  # an A4 page at about 115 dpi
 SMALLEST_HEIGHT = 9.0
 LARGEST_HEIGHT = 56.0
 
-# Which way the page lies.
+# Which way the page lies, and how legible it is.
 LARGEST_SKEW = 4.0  # degrees
 SIDEWAYS_POINT_AREA = 12  # pixels of level line that each point on sideways text outweighs
 SAMPLE_LINES = 6
 SAMPLE_LENGTH = 8  # line heights
-CLEARLY_UPRIGHT = 0.8  # confidences
+CLEAN_PRINT = 0.92  # confidences
+CLEARLY_UPRIGHT = 0.8
 UPSIDE_DOWN_LEAD = 0.1
 
 # A closer look at small print.
@@ -56,12 +58,23 @@ MUCH_MORE_TEXT = 1.3
 class _PageLines(NamedTuple):
     running: list[Line]
     extras: list[Line]  # headlines and margin notes, which may replace some of the running text
+    is_clean: bool  # the running text can be left to the small recogniser
+
+
+class _Upright(NamedTuple):
+    angle: float  # at which the page's text runs
+    found: lines.Found  # at that angle
+    is_clean: bool
 
 
 class _Glance(NamedTuple):
-    """How legible are these? At a glance, since a search for the best reading of upside-down text is in vain."""
+    """How legible are these?"""
 
     samples: list[Crop[Array]]
+
+
+class _Skim(_Glance):
+    """The same question, for the small recogniser."""
 
 
 class ReadPage(NamedTuple):
@@ -94,7 +107,7 @@ class FastOcr:
 
     def read_lines(self, picture: np.ndarray, found: Sequence[Line], inside_only: bool = False) -> list[ReadLine]:
         (held,) = self.runtime.hold([picture])
-        return list(read_crops(self.runtime, [Crop(held, line) for line in found], inside_only=inside_only))
+        return list(read_crops(self.runtime, _crops(held, found), of_any_print, inside_only))
 
     def _in_batches(self, images: Sequence[Image], work: Callable[[list[Array]], list[Result]]) -> list[Result]:
         results = []
@@ -105,26 +118,32 @@ class FastOcr:
     def _read(self, pictures: list[Array]) -> list[list[ReadLine]]:
         """The lines of all the pictures share strips."""
         found = self._answered([self._page_lines(picture) for picture in pictures])
-        crops = [
-            Crop(picture, line)
-            for picture, page in zip(pictures, found, strict=True)
-            for line in page.running + page.extras
-        ]
-        readings = read_crops(self.runtime, crops)
+        clean_crops: list[Crop[Array]] = []
+        other_crops: list[Crop[Array]] = []
+        for picture, page in zip(pictures, found, strict=True):
+            (clean_crops if page.is_clean else other_crops).extend(_crops(picture, page.running))
+            other_crops.extend(_crops(picture, page.extras))
+        clean = read_crops(self.runtime, clean_crops, of_clean_print)
+        others = read_crops(self.runtime, other_crops, of_any_print)
         pages = []
         for page in found:
-            read = list(islice(readings, len(page.running)))
-            for extra in islice(readings, len(page.extras)):
+            read = list(islice(clean if page.is_clean else others, len(page.running)))
+            for extra in islice(others, len(page.extras)):
                 read = _with_extra(read, extra)
             pages.append([line for line in read if line.words])
         return pages
 
     def _answered(self, pages: Sequence[Steps[Result]]) -> list[Result]:
-        return in_step(pages, {Look: self.runtime.find, _Glance: self._legibilities})
+        answerers: Answerers = {
+            Look: self.runtime.find,
+            _Skim: partial(self._legibilities, skim),
+            _Glance: partial(self._legibilities, glance),
+        }
+        return in_step(pages, answerers)
 
-    def _legibilities(self, glances: list[_Glance]) -> list[float]:
-        readings = read_crops(self.runtime, [crop for glance in glances for crop in glance.samples], at_a_glance=True)
-        return [mean_confidence(list(islice(readings, len(glance.samples)))) for glance in glances]
+    def _legibilities(self, effort: Effort, questions: list[_Glance]) -> list[float]:
+        readings = read_crops(self.runtime, [crop for asked in questions for crop in asked.samples], effort)
+        return [mean_confidence(list(islice(readings, len(asked.samples)))) for asked in questions]
 
     def _find(self, view: Array, scale: float, angle: float) -> Steps[lines.Found]:
         """Lines in a view of the picture at `scale`, in the picture's pixels."""
@@ -135,7 +154,7 @@ class FastOcr:
     def _page_lines(self, picture: Array) -> Steps[_PageLines]:
         scale = scale_for(picture, OVERVIEW_PIXELS)
         overview = self.runtime.resized(picture, scale)
-        angle, found = yield from self._find_upright(picture, overview, scale)
+        angle, found, is_clean = yield from self._find_upright(picture, overview, scale)
         running = found.lines
         close_scale = _scale_for_small_print(picture, running, scale)
         if close_scale > WORTHWHILE_ZOOM * scale:
@@ -144,10 +163,9 @@ class FastOcr:
         from_afar, _ = yield from self._find(distant_view, scale * HEADLINE_ZOOM, angle)
         headlines = [line for line in from_afar if line.height * close_scale > LARGEST_HEIGHT]
         notes = yield from self._margin_notes(picture, found.sideways, scale, angle + 90)
-        return _PageLines(running, extras=headlines + notes)
+        return _PageLines(running, headlines + notes, is_clean)
 
-    def _find_upright(self, picture: Array, overview: Array, scale: float) -> Steps[tuple[float, lines.Found]]:
-        """The angle at which the page's text runs, and what the finder sees at that angle."""
+    def _find_upright(self, picture: Array, overview: Array, scale: float) -> Steps[_Upright]:
         angle = 0.0
         found = yield from self._find(overview, scale, angle)
         level_area = sum(line.length * line.height for line in found.lines) * scale**2
@@ -158,19 +176,12 @@ class FastOcr:
         if abs(text_angle - angle) > LARGEST_SKEW:
             angle = text_angle
             found = yield from self._find(overview, scale, angle)
-        if (yield from self._is_upside_down(picture, found.lines)):
+        is_clean = yield from _is_clean(picture, found.lines)
+        if not is_clean and (yield from _is_upside_down(picture, found.lines)):
             angle += 180
             found = yield from self._find(overview, scale, angle)
-        return angle, found
-
-    def _is_upside_down(self, picture: Array, found: list[Line]) -> Steps[bool]:
-        longest = sorted(found, key=lambda line: line.length / line.height)[-SAMPLE_LINES:]
-        samples = [line.part(0, min(line.length, SAMPLE_LENGTH * line.height)) for line in longest]
-        as_found = yield _Glance([Crop(picture, line) for line in samples])
-        if as_found > CLEARLY_UPRIGHT:
-            return False
-        upside_down = yield _Glance([Crop(picture, line.reversed()) for line in samples])
-        return upside_down > as_found + UPSIDE_DOWN_LEAD
+            is_clean = yield from _is_clean(picture, found.lines)
+        return _Upright(angle, found, is_clean)
 
     def _margin_notes(self, picture: Array, points: np.ndarray, scale: float, angle: float) -> Steps[list[Line]]:
         """Text at right angles to the rest, such as a Bates number down the edge."""
@@ -184,10 +195,33 @@ class FastOcr:
             return []
         view = self.runtime.resized(region, scale)
         found, _ = yield from self._find(view, scale, angle)
-        if (yield from self._is_upside_down(region, found)):
+        if (yield from _is_upside_down(region, found)):
             found, _ = yield from self._find(view, scale, angle + 180)
         to_picture = np.array([[1, 0, left], [0, 1, top]])
         return [line.moved(to_picture) for line in found if line.length > SHORTEST_NOTE * line.height]
+
+
+def _crops(picture: Array, found: Sequence[Line]) -> list[Crop[Array]]:
+    return [Crop(picture, line) for line in found]
+
+
+def _samples(found: list[Line]) -> list[Line]:
+    longest = sorted(found, key=lambda line: line.length / line.height)[-SAMPLE_LINES:]
+    return [line.part(0, min(line.length, SAMPLE_LENGTH * line.height)) for line in longest]
+
+
+def _is_clean(picture: Array, found: list[Line]) -> Steps[bool]:
+    confidence = yield _Skim(_crops(picture, _samples(found)))
+    return confidence > CLEAN_PRINT
+
+
+def _is_upside_down(picture: Array, found: list[Line]) -> Steps[bool]:
+    samples = _samples(found)
+    as_found = yield _Glance(_crops(picture, samples))
+    if as_found > CLEARLY_UPRIGHT:
+        return False
+    upside_down = yield _Glance(_crops(picture, [line.reversed() for line in samples]))
+    return upside_down > as_found + UPSIDE_DOWN_LEAD
 
 
 def _scale_for_small_print(picture: Array, found: list[Line], scale: float) -> float:

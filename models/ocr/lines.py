@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from pagemill.models.ocr.strips import Line
-from pagemill.models.ocr.views import Array, turned
+from pagemill.models.ocr.views import Array, turned, without_blanks
 
 CELL_HEIGHT = 2
 CELL_WIDTH = 4
@@ -91,10 +91,18 @@ def find(network: Callable[[np.ndarray], np.ndarray], picture: np.ndarray, angle
     level, to_picture = turned(picture, angle)
     height, width = level.shape
     padded = cv2.copyMakeBorder(level, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
-    maps = cell_maps(network(network_input(padded)))
+    inked = without_blanks(padded, STRIDE)
+    if not inked.pixels.size:
+        return Found([], sideways=np.empty((0, 2)))
+    maps = cell_maps(network(network_input(inked.pixels)))
     rows, columns = np.nonzero(core_cells(maps))
     core, offset, log_height = (figure[rows, columns] for figure in (maps.core, maps.offset, maps.log_height))
-    return fit(Cells(rows, columns, core, offset, log_height, np.argwhere(sideways_cells(maps))), to_picture)
+    # From the cells of what the network saw to those of the whole picture.
+    row_of = inked.rows[::CELL_HEIGHT] // CELL_HEIGHT
+    column_of = inked.columns[::CELL_WIDTH] // CELL_WIDTH
+    sideways_rows, sideways_columns = np.nonzero(sideways_cells(maps))
+    sideways = np.column_stack([row_of[sideways_rows], column_of[sideways_columns]])
+    return fit(Cells(row_of[rows], column_of[columns], core, offset, log_height, sideways), to_picture)
 
 
 def fit(cells: Cells, to_picture: np.ndarray) -> Found:

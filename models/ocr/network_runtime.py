@@ -16,6 +16,8 @@ WEIGHTS = Path(__file__).with_name("weights")
 # The recogniser's scores for a frame: CTC's blank and the alphabet, and last "struck out".
 CLASS_SCORES = slice(-1)
 STRUCK_SCORE = -1
+STRUCK = 0.0  # a logit
+MAYBE_STRUCK = -3.0  # the small recogniser only has to raise the doubt
 
 Held = TypeVar("Held")  # a picture as a runtime holds it: it has a `shape`, and can be sliced
 
@@ -71,6 +73,9 @@ class NetworkRuntime(Protocol):
 
     def recognise(self, strip: Array) -> Frames:
         """One strip, as `strips.join` makes it, to its frames."""
+
+    def recognise_quickly(self, strip: Array) -> Frames:
+        """The same, by the small recogniser."""
 
     def recognise_closely(self, strip: Array) -> Frames:
         """The same, by the large recogniser."""

@@ -13,6 +13,8 @@ from pagemill.models.ocr.alphabet import ALPHABET
 
 Pair = tuple[int, int]
 
+SCORES = len(ALPHABET) + 2  # of each frame
+
 
 class _Patches(torch.autograd.Function):
     """Each window of a padded NHWC tensor as one row."""
@@ -117,23 +119,42 @@ def _conv_relu(*arguments: Any, **keywords: Any) -> nn.Module:
     return nn.Sequential(Conv(*arguments, **keywords), nn.ReLU(inplace=True))
 
 
+def _frame_blocks(width: int, hidden: int, reaches: tuple[int, ...]) -> list[nn.Module]:
+    blocks: list[nn.Module] = [
+        Residual(_conv_relu(width, hidden, (1, 3), dilation=(1, reach)), Conv(hidden, width)) for reach in reaches
+    ]
+    for block in blocks:
+        nn.init.constant_(block.get_parameter("1.norm.weight"), 0.3)
+    return blocks
+
+
 class Recogniser(nn.Sequential):
     """Strips (N, 1, 32, W) to scores (N, 1, W / 4, C): CTC's blank, the alphabet, and last "struck out"."""
 
     def __init__(self, width: int = 160, hidden: int = 224) -> None:
-        blocks = [
-            Residual(_conv_relu(width, hidden, (1, 3), dilation=(1, reach)), Conv(hidden, width))
-            for reach in (1, 2, 1, 3, 5, 1)
-        ]
-        for block in blocks:
-            nn.init.constant_(block.get_parameter("1.norm.weight"), 0.3)
         super().__init__(
             _conv_relu(1, 32, (8, 6), (4, 2)),
             _conv_relu(32, 64, (4, 2), (2, 2)),
             Conv(64, width, (4, 1), (4, 1)),
-            *blocks,
-            Head(width, len(ALPHABET) + 2),
+            *_frame_blocks(width, hidden, reaches=(1, 2, 1, 3, 5, 1)),
+            Head(width, SCORES),
         )
+
+
+class SmallRecogniser(nn.Sequential):
+    """The recogniser's scores at a quarter of its cost, for clean print. Each of its steps gives two frames."""
+
+    def __init__(self, width: int = 160) -> None:
+        super().__init__(
+            _conv_relu(1, 32, (8, 8), (4, 4)),
+            _conv_relu(32, 64, (4, 2), (2, 2)),
+            Conv(64, width, (4, 1), (4, 1)),
+            *_frame_blocks(width, width, reaches=(1, 2, 1)),
+            Head(width, 2 * SCORES),
+        )
+
+    def forward(self, strips: Tensor) -> Tensor:
+        return super().forward(strips).reshape(strips.shape[0], 1, -1, SCORES)
 
 
 class LargeRecogniser(nn.Sequential):

@@ -11,12 +11,13 @@ import numpy as np
 
 from pagemill.models.ocr import spelling
 from pagemill.models.ocr.beam_search import Reading, Readings, readings
-from pagemill.models.ocr.best_path import BestPath, probabilities_in
+from pagemill.models.ocr.best_path import BestPath, probabilities_in, stretches_with
+from pagemill.models.ocr.excerpts import excerpt_of
 from pagemill.models.ocr.network_runtime import Frames, NetworkRuntime
 from pagemill.models.ocr.strips import FRAME, HEIGHT
 from pagemill.models.ocr.views import Array
 
-CONTEXT = 10  # frames that are shown on each side of a word
+LONGEST_STRETCH = 120  # frames
 # Between these confidences, a word is worth another look.
 ILLEGIBLE = 0.08
 SETTLED = 0.95
@@ -32,7 +33,9 @@ NUDGES = (Nudge(widening=1.25, zoom=1.04), Nudge(widening=1.1, zoom=0.94))
 
 def reconsider(runtime: NetworkRuntime, strip: Array, frames: Frames, path: BestPath) -> None:
     """Rewrite, in place, the classes and the confidence of the path's doubted stretches."""
-    classes, confidence, _, doubted = path
+    classes, confidence, _, is_doubted, is_edge = path
+    stretches = stretches_with(is_doubted, is_edge)
+    doubted = [stretch for stretch in stretches if stretch.stop - stretch.start <= LONGEST_STRETCH]
     unsettled = []
     first_looks = []
     for stretch, probabilities in zip(doubted, probabilities_in(runtime, frames, doubted), strict=True):
@@ -49,15 +52,11 @@ def _look_again(runtime: NetworkRuntime, strip: Array, stretches: Sequence[slice
     """For each stretch of the strip's frames, the large recogniser's readings after each nudge."""
     if not stretches:
         return []
-    is_shown = np.zeros(strip.shape[1] // FRAME, bool)
-    for stretch in stretches:
-        is_shown[max(0, stretch.start - CONTEXT) : stretch.stop + CONTEXT] = True
-    excerpt = strip[:, runtime.placed(np.flatnonzero(is_shown.repeat(FRAME)))]
-    frame_in_excerpt = is_shown.cumsum() - 1
-    nudged = [_nudged(runtime, excerpt, nudge) for nudge in NUDGES]
+    excerpt = excerpt_of(runtime, strip, stretches)
+    nudged = [_nudged(runtime, excerpt.pixels, nudge) for nudge in NUDGES]
     looks = runtime.fetched([runtime.recognise_closely(view).probabilities for view in nudged])
     return [
-        [_narrowed(look, frame_in_excerpt[stretch], nudge) for look, nudge in zip(looks, NUDGES, strict=True)]
+        [_narrowed(look, excerpt.frame_of[stretch], nudge) for look, nudge in zip(looks, NUDGES, strict=True)]
         for stretch in stretches
     ]
 

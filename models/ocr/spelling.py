@@ -56,6 +56,12 @@ def is_common(word: str) -> bool:
     return odds > RAREST_WORD_ODDS or (odds > 1 and word.lower() in _word_odds())
 
 
+def is_listed(word: str) -> bool:
+    """One word of the list, in a usual case, with at most a comma or a full stop after it."""
+    letters = word[:-1] if word.endswith((",", ".")) else word
+    return letters.lower() in _word_odds() and _has_usual_case(letters)
+
+
 def with_umlaut(word: str) -> str:
     """On a coarse scan a ü is two dotted strokes, which only the whole word can tell from ii."""
     joined = word.replace("ii", "ü")
@@ -115,13 +121,16 @@ def _odds(word: str) -> float:
 def _part_odds(part: str) -> float:
     if part.isdigit():
         return HIGHEST_ODDS
-    has_usual_case = part.isupper() or part[1:].islower() or len(part) == 1
-    if not has_usual_case:
+    if not _has_usual_case(part):
         return MIXED_CASE_ODDS
     word = part.lower()
     if word in _word_odds():
         return _word_odds()[word]
     return RAREST_WORD_ODDS if len(word) >= SHORTEST_DICTIONARY_WORD and is_word(word) else 1
+
+
+def _has_usual_case(word: str) -> bool:
+    return word.isupper() or word[1:].islower() or len(word) == 1
 
 
 @cache

@@ -12,8 +12,8 @@ from pagemill.models.ocr.device.sheet import Window, laid_out
 from pagemill.models.ocr.device.transfers import Device
 from pagemill.models.ocr.jpeg import Image
 from pagemill.models.ocr.lines import Found
-from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE, WEIGHTS, Crop, Frames, Look
-from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, fold_norms
+from pagemill.models.ocr.network_runtime import CLASS_SCORES, MAYBE_STRUCK, STRUCK, STRUCK_SCORE, WEIGHTS, Crop, Frames, Look
+from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, SmallRecogniser, fold_norms
 from pagemill.models.ocr.strips import FRAME
 
 LEAST_WIDTH_STEP = 512
@@ -30,6 +30,7 @@ class TorchRuntime:
     def __init__(self, device: Device | None = None) -> None:
         self.device = device or Device.best()
         self._finder = self._loaded(LineFinder(), "line_finder")
+        self._small_recogniser = self._loaded(SmallRecogniser(), "small_recogniser")
         self._recogniser = self._loaded(Recogniser(), "recogniser")
         self._large_recogniser = self._loaded(LargeRecogniser(), "large_recogniser")
 
@@ -56,6 +57,9 @@ class TorchRuntime:
     def recognise(self, strip: Tensor) -> Frames:
         return self._frames_of(self._recogniser, strip)
 
+    def recognise_quickly(self, strip: Tensor) -> Frames:
+        return self._frames_of(self._small_recogniser, strip, MAYBE_STRUCK)
+
     def recognise_closely(self, strip: Tensor) -> Frames:
         return self._frames_of(self._large_recogniser, strip)
 
@@ -65,12 +69,12 @@ class TorchRuntime:
     def fetched(self, arrays: Sequence[Tensor]) -> list[np.ndarray]:
         return self.device.fetched(arrays)
 
-    def _frames_of(self, recogniser: nn.Module, strip: Tensor) -> Frames:
+    def _frames_of(self, recogniser: nn.Module, strip: Tensor, least_struck: float = STRUCK) -> Frames:
         _, width = strip.shape
         padded = nn.functional.pad(strip.to(self.device.precision), (0, _padding(width)))
         scores = recogniser(padded[None, None])[0, 0, : width // FRAME]
         probabilities = scores[:, CLASS_SCORES].softmax(dim=1, dtype=torch.float32)
-        return Frames(probabilities, probabilities.argmax(dim=1), struck=scores[:, STRUCK_SCORE] > 0)
+        return Frames(probabilities, probabilities.argmax(dim=1), struck=scores[:, STRUCK_SCORE] > least_struck)
 
     def _loaded(self, network: nn.Module, name: str) -> nn.Module:
         network.eval().load_state_dict(torch.load(WEIGHTS / f"{name}.pt", map_location="cpu"))

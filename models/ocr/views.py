@@ -1,4 +1,4 @@
-"""A picture at another scale or angle."""
+"""A picture at another scale or angle, or without its blank parts."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ import numpy as np
 
 LARGEST_ZOOM = 2.0
 PAPER_SAMPLING = 8  # pixels between those that tell the grey of the paper
+PAPER_GRAIN = 16  # grey levels by which blank paper varies, at half size
 
 Array = Any  # numpy's or torch's: code that takes one uses only what they have in common
 
@@ -15,6 +16,12 @@ Array = Any  # numpy's or torch's: code that takes one uses only what they have 
 class View(NamedTuple):
     pixels: np.ndarray
     to_picture: np.ndarray  # the affine map back
+
+
+class Inked(NamedTuple):
+    pixels: np.ndarray
+    rows: np.ndarray  # of the picture, that these are
+    columns: np.ndarray
 
 
 class Turn(NamedTuple):
@@ -61,6 +68,20 @@ def turning(shape: tuple[int, ...], angle: float) -> Turn:
     turn[:, 2] = -corners.min(axis=0)
     width, height = np.ptp(corners, axis=0).round().astype(int).tolist()
     return Turn(turn, rows=height, columns=width)
+
+
+def without_blanks(picture: np.ndarray, side: int) -> Inked:
+    """Leave out margins and other blank bands, but for a square's width beside the ink. Squares must tile the picture."""
+    rows, columns = picture.shape
+    smooth = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    bands = smooth.reshape(rows // side, side // 2, columns // side, side // 2)
+    spread = bands.max(axis=1).max(axis=2) - bands.min(axis=1).min(axis=2)
+    is_near_ink = cv2.dilate(spread, None) > PAPER_GRAIN
+    has_row = is_near_ink.any(axis=1).repeat(side)
+    has_column = is_near_ink.any(axis=0)
+    squares = picture[has_row].reshape(-1, columns // side, side).compress(has_column, axis=1)
+    pixels = squares.reshape(len(squares), has_column.sum() * side)
+    return Inked(pixels, np.flatnonzero(has_row), np.flatnonzero(has_column.repeat(side)))
 
 
 def between_pixel_centres(matrix: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from examples.make import scan_of
 from pagemill.models.ocr import spelling
 from pagemill.models.ocr.alphabet import BLANK, CHARACTER_OF, CLASS_OF
 from pagemill.models.ocr.beam_search import Reading, readings
-from pagemill.models.ocr.best_path import best_path
+from pagemill.models.ocr.best_path import best_path, stretches_with
 from pagemill.models.ocr.careful import CarefulOcr, weight_files
 from pagemill.models.ocr.ctc import Places
 from pagemill.models.ocr.fast import FastOcr
@@ -124,8 +124,9 @@ def reconsidered(frames):
             row[CLASS_OF[character]] = chance
         row[BLANK] = 1 - row.sum()
     recognised = Frames(probabilities, probabilities.argmax(axis=1), struck=np.zeros(len(frames), bool))
-    classes, confidence, _, doubted = best_path(Host(), recognised, Places.of([slice(0, len(frames))], len(frames)))
-    for stretch in doubted:
+    places = Places.of([slice(0, len(frames))], len(frames))
+    classes, confidence, _, is_doubted, is_edge = best_path(Host(), recognised, places)
+    for stretch in stretches_with(is_doubted, is_edge):
         spelling.settle([readings(probabilities[stretch])], classes[stretch], confidence[stretch])
     return "".join(CHARACTER_OF[index] for index in classes)
 

@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 import onnx
 import torch
+from onnx import numpy_helper
 from onnxruntime import quantization
 
 from pagemill.models.ocr.network_runtime import WEIGHTS
@@ -16,6 +17,9 @@ from pagemill.models.ocr.networks import fold_norms
 from pagemill.models.ocr.training.recipes import RECIPES
 
 CALIBRATION_BATCHES = 8
+# Among the inputs of a QLinearConv.
+WEIGHT = 3
+WEIGHT_ZERO_POINT = 5
 
 
 class Calibration(quantization.CalibrationDataReader):
@@ -51,7 +55,21 @@ def export(name: str, work: Path) -> None:
             weight_type=quantization.QuantType.QInt8,
             extra_options={"CalibMovingAverage": True},
         )
-    onnx.checker.check_model(WEIGHTS / f"{name}.onnx")
+    shift_zero_points(WEIGHTS / f"{name}.onnx")
+
+
+def shift_zero_points(path: Path) -> None:
+    """The same function, with every weight and its zero point one higher.
+
+    ONNX Runtime gives weights whose zero point is 0 to a kernel that does not use Arm's int8 matrix instructions.
+    """
+    model = onnx.load(path)
+    tensors = {tensor.name: tensor for tensor in model.graph.initializer}
+    convolutions = [node for node in model.graph.node if node.op_type == "QLinearConv"]
+    for name in {node.input[index] for node in convolutions for index in (WEIGHT, WEIGHT_ZERO_POINT)}:
+        tensors[name].CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensors[name]) + 1, name))
+    onnx.checker.check_model(model)
+    onnx.save(model, path)
 
 
 if __name__ == "__main__":

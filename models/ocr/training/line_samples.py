@@ -11,7 +11,7 @@ import numpy as np
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.alphabet import can_spell
 from pagemill.models.ocr.training.fonts import BASELINE, CAP, ROWS, Style, Typesetter
-from pagemill.models.ocr.training.machines import MACHINES, TILL, TYPEWRITER, Machine
+from pagemill.models.ocr.training.machines import MACHINES, OFFICE, TILL, TYPEWRITER, Machine
 from pagemill.models.ocr.training.phrases import Phrases, transcript
 from pagemill.models.ocr.training.wear import Wear, scaled
 
@@ -32,6 +32,7 @@ OF_OFFICE_PRINT = Scanning(plain=42, coarse=22, copied=8, copied_and_shrunk=28, 
 OF_TILL_PRINT = Scanning(plain=66, coarse=2, copied=14, copied_and_shrunk=18, smallest_cap=9)
 OF_TYPESCRIPTS = Scanning(plain=55, coarse=2, copied=8, copied_and_shrunk=35, smallest_cap=6.5)
 OF_NATIVE_LINES = Scanning(plain=38, coarse=38, copied=4, copied_and_shrunk=20, smallest_cap=5.8)
+OF_CLEAN_PRINT = Scanning(plain=84, coarse=0, copied=16, copied_and_shrunk=0, smallest_cap=10.5)
 OF_SCANNED_LINES = Scanning(plain=50, coarse=14, copied=12, copied_and_shrunk=24, smallest_cap=6.8)
 
 
@@ -41,12 +42,37 @@ class Harvest(NamedTuple):
     scanning: Scanning = OF_SCANNED_LINES
 
 
-HARVESTS = {
-    "receipts.lines": Harvest(share=0.23, worn_share=0.5),
-    "typescripts.lines": Harvest(share=0.05, worn_share=0.6),
-    "scanned.lines": Harvest(share=0.04, worn_share=0.65),
-    "native.lines": Harvest(share=0.16, worn_share=0.85, scanning=OF_NATIVE_LINES),
-}
+class Mix(NamedTuple):
+    """What a recogniser learns from. The samples that are not harvested are rendered."""
+
+    harvests: dict[str, Harvest]
+    machines: dict[Machine, int]
+    of_office_print: Scanning
+    widening: float = 1
+
+
+ALL_PRINT = Mix(
+    harvests={
+        "receipts.lines": Harvest(share=0.23, worn_share=0.5),
+        "typescripts.lines": Harvest(share=0.05, worn_share=0.6),
+        "scanned.lines": Harvest(share=0.04, worn_share=0.65),
+        "native.lines": Harvest(share=0.16, worn_share=0.85, scanning=OF_NATIVE_LINES),
+    },
+    machines=MACHINES,
+    of_office_print=OF_OFFICE_PRINT,
+)
+WIDENED_PRINT = ALL_PRINT._replace(widening=1.15)
+# With enough worn print to learn to doubt it.
+MOSTLY_CLEAN_PRINT = Mix(
+    harvests={
+        "receipts.lines": Harvest(share=0.04, worn_share=0.4),
+        "typescripts.lines": Harvest(share=0.01, worn_share=0.4),
+        "scanned.lines": Harvest(share=0.04, worn_share=0.4),
+        "native.lines": Harvest(share=0.36, worn_share=0.85, scanning=OF_CLEAN_PRINT),
+    },
+    machines={OFFICE: 90, TILL: 5, TYPEWRITER: 5},
+    of_office_print=OF_CLEAN_PRINT._replace(coarse=4, copied_and_shrunk=6),
+)
 
 
 class Sample(NamedTuple):
@@ -56,23 +82,24 @@ class Sample(NamedTuple):
 
 
 class LineSamples:
-    def __init__(self, work: Path, random: Random, widening: float = 1) -> None:
+    def __init__(self, work: Path, random: Random, mix: Mix = ALL_PRINT) -> None:
         self.random = random
-        self.widening = widening
+        self.mix = mix
         self.phrases = Phrases(work, random)
         self.typesetter = Typesetter(random)
         self.wear = Wear(random)
-        self.harvests = {name: pickle.loads((work / name).read_bytes()) for name in HARVESTS if (work / name).exists()}
+        harvested = [name for name in mix.harvests if (work / name).exists()]
+        self.harvests = {name: pickle.loads((work / name).read_bytes()) for name in harvested}
 
     def sample(self, longest: int) -> Sample:
         random = self.random
         draw = random.random()
         for name, lines in self.harvests.items():
-            draw -= HARVESTS[name].share
+            draw -= self.mix.harvests[name].share
             if draw < 0:
                 crop, text = random.choice(lines)
-                return self._harvested(crop, text, HARVESTS[name])
-        machine = random.choices(list(MACHINES), list(MACHINES.values()))[0]
+                return self._harvested(crop, text, self.mix.harvests[name])
+        machine = random.choices(list(self.mix.machines), list(self.mix.machines.values()))[0]
         phrase = self.phrases.form_line if random.random() < 0.25 else self.phrases.line
         if machine is TILL:
             phrase = self.phrases.till_line
@@ -87,7 +114,7 @@ class LineSamples:
         random = self.random
         enlargement = 2 * CAP / len(crop)
         picture = self._bent(scaled(crop, enlargement, enlargement))
-        width = picture.shape[1] * strips.HEIGHT / len(picture) * self.widening * random.lognormvariate(0, 0.1)
+        width = picture.shape[1] * strips.HEIGHT / len(picture) * self.mix.widening * random.lognormvariate(0, 0.1)
         if random.random() < harvest.worn_share:
             picture = self._worn(picture, harvest.scanning)
         size = max(2, round(width / strips.FRAME)) * strips.FRAME, strips.HEIGHT
@@ -133,7 +160,7 @@ class LineSamples:
         if random.random() < 0.07:
             self._cell_borders(canvas, text, starts)
         self._surround(canvas, ink, style)
-        page = self._printed_by(machine, canvas, style.stretch * self.widening)
+        page = self._printed_by(machine, canvas, style.stretch * self.mix.widening)
 
         y_scale, x_scale = np.divide(page.shape, canvas.shape).tolist()
         line = self._as_found(ink.shape[1], x_scale, y_scale)
@@ -226,7 +253,7 @@ class LineSamples:
             if self.random.random() < 0.3:
                 canvas = self.wear.dotted(canvas, CAP)
             return self._printed(self.wear.thermal(canvas, CAP), stretch, OF_TILL_PRINT)
-        return self._printed(canvas, stretch, OF_OFFICE_PRINT)
+        return self._printed(canvas, stretch, self.mix.of_office_print)
 
     def _printed(self, canvas: np.ndarray, stretch: float, scanning: Scanning) -> np.ndarray:
         """The canvas after one of the ways in which paper becomes pixels."""

@@ -1,5 +1,6 @@
 """For each network: its batches and its loss."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,8 +15,9 @@ from torch.nn import functional
 from pagemill.models.ocr import lines, strips
 from pagemill.models.ocr.alphabet import CLASS_OF
 from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE
-from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser
-from pagemill.models.ocr.training.line_samples import LineSamples, Sample
+from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, SmallRecogniser
+from pagemill.models.ocr.onnx_runtime import Network
+from pagemill.models.ocr.training.line_samples import ALL_PRINT, MOSTLY_CLEAN_PRINT, WIDENED_PRINT, LineSamples, Mix, Sample
 from pagemill.models.ocr.training.page_samples import PageSamples
 from pagemill.models.ocr.training.page_truth import CORE, EASILY_MISSED, KNOWN, OFFSET, SIDEWAYS, SIZE
 from pagemill.models.ocr.training.real_pages import RealPages
@@ -25,10 +27,12 @@ STRIP_WIDTH = 12288  # fixed, so that the matrix kernels are planned once
 LONGEST_LINE = 26  # characters
 PATCHES = 8
 REAL_PATCHES = 2
-LARGE_WIDENING = 1.15  # it is mostly shown widened words
+RECENT_STRIPS = 100
+USES_OF_A_STRIP = 3
 
 # Weights in the losses.
 STRUCK_WEIGHT = 0.3
+TEXT_WEIGHT = 0.15  # beside the agreement with a teacher
 MASK_WEIGHT = 2
 OFFSET_WEIGHT = 0.5
 SIZE_WEIGHT = 0.25
@@ -42,8 +46,8 @@ class Recipe(NamedTuple):
     loss: Callable[..., Tensor]
 
 
-def line_batches(work: Path, random: Random, widening: float = 1) -> Iterator[Batch]:
-    source = LineSamples(work, random, widening)
+def line_batches(work: Path, random: Random, mix: Mix = ALL_PRINT) -> Iterator[Batch]:
+    source = LineSamples(work, random, mix)
     while True:
         samples = _fill_strip(source)
         strip, spans = strips.join([sample.crop for sample in samples])
@@ -83,6 +87,23 @@ def line_loss(
     return text_loss / lengths.sum() + STRUCK_WEIGHT * struck_loss
 
 
+def taught_batches(work: Path, random: Random) -> Iterator[Batch]:
+    """Lines with the shipped recogniser's scores. Making a strip costs more than learning from it."""
+    teacher = Network("recogniser")
+    recent: deque[Batch] = deque(maxlen=RECENT_STRIPS)
+    for pixels, *truth in line_batches(work, random, MOSTLY_CLEAN_PRINT):
+        (scores,) = teacher(pixels[0, 0].numpy())
+        recent.append((pixels, torch.from_numpy(scores[:, CLASS_SCORES]).softmax(-1), *truth))
+        yield recent[-1]
+        yield from random.choices(recent, k=USES_OF_A_STRIP - 1)
+
+
+def taught_loss(scores: Tensor, taught: Tensor, *truth: Tensor) -> Tensor:
+    """Learning the teacher's every frame also puts each character in the same frame, so their readings can be mixed."""
+    disagreement = functional.cross_entropy(scores[0, 0, :, CLASS_SCORES], taught)
+    return disagreement + TEXT_WEIGHT * line_loss(scores, *truth)
+
+
 def page_batches(work: Path, random: Random) -> Iterator[Batch]:
     source = PageSamples(work, random)
     real_pages = RealPages(work, random)
@@ -113,7 +134,8 @@ def page_loss(scores: Tensor, truth: Tensor) -> Tensor:
 
 
 RECIPES = {
+    "small_recogniser": Recipe(SmallRecogniser, taught_batches, taught_loss),
     "recogniser": Recipe(Recogniser, line_batches, line_loss),
-    "large_recogniser": Recipe(LargeRecogniser, partial(line_batches, widening=LARGE_WIDENING), line_loss),
+    "large_recogniser": Recipe(LargeRecogniser, partial(line_batches, mix=WIDENED_PRINT), line_loss),
     "line_finder": Recipe(LineFinder, page_batches, page_loss),
 }

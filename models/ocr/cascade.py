@@ -1,0 +1,47 @@
+"""Read clean print with the small recogniser, and leave to the full one only the words that need it.
+
+The small one's reading stands only where it is sure of a common word. Figures, codes and names are always read again,
+since nothing else would show a mistake in them.
+"""
+
+import numpy as np
+
+from pagemill.models.ocr.alphabet import BLANK, CHARACTER_OF
+from pagemill.models.ocr.best_path import BestPath, best_path, frames_in, stretches_with
+from pagemill.models.ocr.ctc import Places
+from pagemill.models.ocr.excerpts import excerpt_of
+from pagemill.models.ocr.network_runtime import Frames, NetworkRuntime
+from pagemill.models.ocr.spelling import is_listed
+from pagemill.models.ocr.views import Array
+
+SURE = 0.85
+_CHARACTERS = np.array(CHARACTER_OF)
+_EDGE = "\n"
+
+
+def recognise(runtime: NetworkRuntime, strip: Array, places: Places) -> Frames:
+    """As `runtime.recognise`. The two networks put a character in the same frame, so their frames can be mixed."""
+    frames = runtime.recognise_quickly(strip)
+    path = best_path(runtime, frames, places, SURE)
+    stretches = stretches_with(path.is_doubted | path.struck | _opens_unlisted_word(path), path.is_edge)
+    if not stretches:
+        return frames
+    excerpt = excerpt_of(runtime, strip, stretches)
+    full = runtime.recognise(excerpt.pixels)
+    wanted = frames_in(stretches)
+    in_strip, in_excerpt = runtime.placed(np.stack([wanted, excerpt.frame_of[wanted]]))
+    for mixed, better in zip(frames, full, strict=True):
+        mixed[in_strip] = better[in_excerpt]
+    return frames
+
+
+def _opens_unlisted_word(path: BestPath) -> np.ndarray:
+    """For each frame. A strip begins and ends with an edge, so every word follows one."""
+    is_new_character = (np.diff(path.classes, prepend=BLANK) != 0) & (path.classes != BLANK)
+    shown = np.flatnonzero(is_new_character | path.is_edge)
+    characters = np.where(path.is_edge[shown], _EDGE, _CHARACTERS[path.classes[shown]])
+    _, *words = "".join(characters.tolist()).split(_EDGE)
+    is_unlisted = [bool(word) and not is_listed(word) for word in words]
+    opens = np.zeros(len(path.classes), bool)
+    opens[np.flatnonzero(path.is_edge)[is_unlisted] + 1] = True
+    return opens
