@@ -35,6 +35,7 @@ WORDS_BEFORE = 9
 WORDS_AFTER = 4
 ReadAgain = Callable[[Document, Page, slice], str]  # some words of a scanned line, by the other OCR tier
 T = TypeVar("T")
+AnySource = TypeVar("AnySource", bound="Source")
 
 
 class Source:
@@ -114,11 +115,11 @@ class Source:
         return Field(status="found", confidence=confidence, **dict(readings[0]))
 
 
-def cached_per_source(function: Callable[[Source], T]) -> Callable[[Source], T]:
+def cached_per_source(function: Callable[[AnySource], T]) -> Callable[[AnySource], T]:
     """Unlike `functools.cache`, it keeps no document alive. Callers share the result, and must not change it."""
 
     @wraps(function)
-    def cached(source: Source) -> T:
+    def cached(source: AnySource) -> T:
         if function not in source.results:
             source.results[function] = function(source)
         return source.results[function]
