@@ -38,13 +38,14 @@ def _readings(mention: Mention) -> str:
 
 def pooled(weighed: Iterable[Weighed], key: Callable[[Mention], Hashable] = _readings) -> list[Weighed]:
     """Each value once, by its likeliest mention, the likeliest value first."""
-    by_value = defaultdict(list)
+    sums: dict[Hashable, float] = defaultdict(float)
+    likeliest: dict[Hashable, Weighed] = {}
     for odds, mention in weighed:
-        by_value[key(mention)].append((odds, mention))
-    pools = []
-    for group in by_value.values():
-        _, likeliest = max(group, key=itemgetter(0))
-        pools.append((sum(odds for odds, _ in group), likeliest))
+        value = key(mention)
+        sums[value] += odds
+        if value not in likeliest or odds > likeliest[value][0]:
+            likeliest[value] = odds, mention
+    pools = [(sums[value], mention) for value, (_, mention) in likeliest.items()]
     return sorted(pools, key=itemgetter(0), reverse=True)
 
 
