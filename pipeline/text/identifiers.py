@@ -1,7 +1,7 @@
 """Bank accounts and VAT numbers, whose check digits prove them."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from stdnum import iban, numdb, vatin
 from stdnum.exceptions import InvalidChecksum, ValidationError
@@ -23,6 +23,7 @@ def iban_length(country: str) -> int | None:
     return _IBAN_PREFIX_LENGTH + sum(map(int, re.findall(r"\d+", layout)))
 
 
+@lru_cache(64)  # reading, checking and the gate each ask of an invoice's account
 def is_valid_iban(code: str) -> bool:
     return iban.is_valid(code, check_country=False)
 
