@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from babel import Locale
 from pydantic import JsonValue
@@ -53,6 +53,11 @@ def money(amount: Decimal, currency: str | None) -> JsonValue:
     rounded = round(amount, decimals_of(currency))
     exact = rounded if rounded == amount else amount.normalize()
     return {"amount": f"{exact:f}", "currency": currency}
+
+
+def as_negative(amount: Any) -> JsonValue:
+    """`amount` is what `money` gives."""
+    return money(-abs(Decimal(amount["amount"])), amount["currency"])
 
 
 def _find_amounts(prose: Prose) -> list[_Amount]:

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from pagemill.pipeline.extraction.field_spec import ValueSpec
-from pagemill.pipeline.text.amounts import amounts_in, money
+from pagemill.pipeline.text.amounts import amounts_in, as_negative, money
 from pagemill.pipeline.text.options import boxes_in
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.quantities import numbers_in
@@ -37,7 +37,8 @@ def column_readings(document: Prose, column: ValueSpec, heading: str, cells: Seq
     for start, text, cell in zip(starts, texts, cells, strict=False):
         words = range(prose.index_at(start), prose.index_at(start + len(text) - 1) + 1)
         found = _readings_in(prose, words, mentions) or _fallback(document, column, cell)
-        readings.append(tuple(map(_negated, found)) if column.type == "money" and _NEGATIVE.search(cell) else found)
+        is_negative = column.type == "money" and _NEGATIVE.search(cell)
+        readings.append(tuple(map(as_negative, found)) if is_negative else found)
     return readings
 
 
@@ -96,7 +97,3 @@ def _bare_amounts(prose: Prose) -> dict[int, Mention]:
 
 def _unsigned(cell: str) -> str:
     return _NEGATIVE.sub(lambda sign: sign["currency"] or "", cell).rstrip(")")
-
-
-def _negated(amount: Any) -> JsonValue:
-    return money(-Decimal(amount["amount"]), amount["currency"])

@@ -1,10 +1,8 @@
 """All that could be a field's value on a sheet."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.cues import covered_by
@@ -13,7 +11,7 @@ from pagemill.pipeline.doctypes.invoice.figures import Figure, figures_on
 from pagemill.pipeline.doctypes.invoice.origin import countries_in
 from pagemill.pipeline.doctypes.own.learnt.wrapping import MOST_LINES, WrappingSheet
 from pagemill.pipeline.extraction.field_spec import FieldSpec
-from pagemill.pipeline.text.amounts import amounts_in, money
+from pagemill.pipeline.text.amounts import amounts_in, as_negative, money
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.prose import Mention
 
@@ -86,6 +84,4 @@ class Proposals:
 
 
 def _negated(mention: Mention) -> Mention:
-    readings: tuple[Any, ...] = mention.readings
-    negated = [money(-abs(Decimal(reading["amount"])), reading["currency"]) for reading in readings]
-    return mention._replace(readings=tuple(negated))
+    return mention._replace(readings=tuple(map(as_negative, mention.readings)))
