@@ -107,7 +107,7 @@ class _Table:
             return ()
         if len(cell.words) <= LONGEST_SINGLE_HEADING:
             return cell.words
-        return [index for index in cell.words if overlap(range(index, index + 1)) > -cell.size] or cell.words
+        return sheet.words_near(cell, edges, cell.size) or cell.words
 
     def _entry(self, row: int) -> Entry | None:
         number = self._number(row)

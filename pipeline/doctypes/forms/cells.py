@@ -1,9 +1,10 @@
-"""From a page's words to rows of cells."""
+"""From a page's words to rows of cells, and which cells are neighbours."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import permutations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,11 @@ _DATE = r"(?:\d\d?[./-]\d\d?[./-](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d|\d\d?-[^\W\d]{3}
 _CODE_AND_DATE = re.compile(rf"(?P<code>\S*\d)[/|-](?P<date>{_DATE})")
 _DATE_AND_CODE = re.compile(rf"(?P<date>{_DATE})[/|-](?P<code>\S+)")
 _TWO_DATES = re.compile(rf"(?P<start>{_DATE})-(?P<end>{_DATE})")
+_JOINED_FIGURES = re.compile(r"\d[/|-]")  # as in each of those three
 _JOINT_LABEL = re.compile(r"([^/|\t\n]{1,16})[/|-] ?([^\W\d][^/|\t\n]{1,16})")
 LONGEST_DATE = 10  # characters
+FARTHEST_ABOVE = 4  # font sizes between a cell and the one that it stands under
+LEAST_OVERLAP = 0.3  # font sizes of height that cells of two rows share if they stand side by side
 
 
 @dataclass(slots=True, eq=False)
@@ -35,6 +39,7 @@ class Cell:
     bold: bool
     text: str
     words: range = range(0)
+    results: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)  # see `cached_per_cell`
 
     @property
     def is_in_upper_half(self) -> bool:
@@ -60,18 +65,45 @@ def cells_on(page: Page, first_row: int) -> PageCells:
         return PageCells([], [])
     tokens, boxes = _levelled(page, is_content)
     positions = np.flatnonzero(is_content).tolist()
+    lefts, _, rights, _ = boxes.T.tolist()
     no_rules = Rules(np.empty((0, 4)))
     rows, words = [], []
     for number, row in enumerate(rows_of(segments_of(tokens, boxes, no_rules)), first_row):
         cells = []
         for segment in row.segments:
-            texts = [_date_set_apart(text, page) for text in segment.text.split(" ")]
+            texts = segment.text.split(" ")
+            if _JOINED_FIGURES.search(segment.text):
+                texts = [_date_set_apart(text, page) for text in texts]
             box = segment.left, segment.top, segment.right, segment.bottom
-            cells.append(Cell(page, number, *box, size=segment.size, bold=segment.bold, text=" ".join(texts)))
+            cells.append(Cell(page, number, *box, segment.size, segment.bold, " ".join(texts)))
             for index, text in zip(segment.words, texts, strict=False):
-                words.append(PrintedWord(page, positions[index], boxes[index, 0], boxes[index, 2], text))
+                words.append(PrintedWord(page, positions[index], lefts[index], rights[index], text))
         rows.append(cells)
     return PageCells(rows, words)
+
+
+def next_in_column(rows: list[list[Cell]], step: int, cell: Cell) -> Cell | None:
+    """The one above it for a `step` of -1, and the one below for 1."""
+    left, right = cell.left - cell.size / 2, cell.right + cell.size / 2
+    for number in range(cell.row + step, len(rows) if step > 0 else -1, step):
+        leftmost = rows[number][0]
+        gap = max(cell.top - leftmost.bottom, leftmost.top - cell.bottom)
+        if leftmost.page is not cell.page or gap > FARTHEST_ABOVE * max(cell.size, leftmost.size):
+            return None
+        near = [other for other in rows[number] if other.right > left and other.left < right]
+        if len(near) == 1:
+            return near[0]
+        if near:
+            return max(near, key=lambda other: min(other.right, cell.right) - max(other.left, cell.left))
+    return None
+
+
+def is_left_of(other: Cell, cell: Cell) -> bool:
+    if other.page is not cell.page or other.right >= cell.left + 1:
+        return False
+    if other.row == cell.row:
+        return True
+    return min(other.bottom, cell.bottom) - max(other.top, cell.top) > LEAST_OVERLAP * cell.size
 
 
 def _content_mask(page: Page) -> np.ndarray:
@@ -96,7 +128,7 @@ def _levelled(page: Page, is_content: np.ndarray) -> tuple[Tokens, np.ndarray]:
     changes_height = np.abs(np.diff(level[:, 1] + level[:, 3])) > sizes[1:, 1]
     runs = np.concatenate([[0], np.cumsum(ends_line | changes_height)])
     corner = level[is_content, :2].min(axis=0)
-    return tokens._replace(runs=runs).where(is_content), level[is_content] - np.tile(corner, 2)
+    return tokens._replace(runs=runs).where(is_content), level[is_content] - np.concatenate([corner, corner])
 
 
 def _date_set_apart(word: str, page: Page) -> str:

@@ -1,7 +1,7 @@
 """The words that labels on invoices are made of, in all languages at once: invoices mix them freely."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -14,11 +14,13 @@ from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import Hit, Phrasebook, words_of
 
 SHORTEST_CORRECTED = 6  # letters
+END_LETTERS = SHORTEST_CORRECTED // 2  # a word with one wrong letter has as many right at one of its ends
 SHORTEST_COMPOUND = 10  # letters
 SHORTEST_VOTING_PHRASE = 4  # letters; languages share their abbreviations
 FEWEST_SPACED_LETTERS = 3
 LEAST_SPACED_SHARE = 0.6  # of a letter-spaced label's words are single letters: kerning joins some
 LETTER_SPACED = re.compile(r"(?:[^\W\d_]{1,3} ){2,}[^\W\d_]\b|(?:[^\W\d_] ){2,}[^\W\d_]{2}$")
+_LONE_LETTER = re.compile(r"(?<![^\W\d_])[^\W\d_](?![^\W\d_])")
 
 
 class _Entry(NamedTuple):
@@ -28,11 +30,13 @@ class _Entry(NamedTuple):
 
 
 def cues_in(words: Sequence[str]) -> list[Hit]:
-    return list(_cues().find([_corrected(word) for word in words]))
+    return list(_cues().find(list(map(_corrected, words))))
 
 
 def spaced_cues(text: str) -> set[str]:
     """Those of a label with its letters set apart, such as "B I L L T O", where word breaks are lost."""
+    if not _LONE_LETTER.search(text):
+        return set()
     words = words_of(text)
     if len(words) < FEWEST_SPACED_LETTERS:
         return set()
@@ -93,9 +97,14 @@ def _languages_by_phrase() -> Phrasebook:
 
 
 @cache
-def _spellings() -> list[str]:
-    words = {word for entry in _entries() for word in words_of(entry.phrase)}
-    return sorted(word for word in words if len(word) >= SHORTEST_CORRECTED)
+def _spellings_by_ends() -> dict[str, set[str]]:
+    """The long words of the cues, under their first few letters and under their last."""
+    by_ends = defaultdict(set)
+    for word in words_of(" ".join(entry.phrase for entry in _entries())):
+        if len(word) >= SHORTEST_CORRECTED:
+            by_ends[word[:END_LETTERS]].add(word)
+            by_ends[word[-END_LETTERS:]].add(word)
+    return dict(by_ends)
 
 
 @lru_cache(20_000)
@@ -103,8 +112,10 @@ def _corrected(word: str) -> str:
     """One wrong letter, by the writer or by OCR, does not hide a cue. Nor does a compound: Mietrechnung."""
     if len(word) < SHORTEST_CORRECTED or not word.isalpha() or any(_cues().find([word])):
         return word
-    if match := process.extractOne(word, _spellings(), scorer=Levenshtein.distance, score_cutoff=1):
+    by_ends = _spellings_by_ends()
+    similar = sorted({*by_ends.get(word[:END_LETTERS], ()), *by_ends.get(word[-END_LETTERS:], ())})
+    if match := process.extractOne(word, similar, scorer=Levenshtein.distance, score_cutoff=1):
         return match[0]
     if len(word) < SHORTEST_COMPOUND:
         return word
-    return max((known for known in _spellings() if word.endswith(known)), key=len, default=word)
+    return max(filter(word.endswith, similar), key=len, default=word)

@@ -29,24 +29,25 @@ class Labels:
         self._is_label_word = [word.isalpha() or word == "#" for word in sheet.prose.words]
         for index in ignored:
             self._is_label_word[index] = False
-        self._beside: dict[int, Label] = {}
+        self._beside: dict[int, Label] = {}  # by the value's first word
+        self._over: dict[Cell, Label] = {}
 
     def beside(self, mention: Mention) -> Label:
         """The label that ends before a value."""
-        if mention.first not in self._beside:
-            self._beside[mention.first] = self._ending_before(mention.first)
-        return self._beside[mention.first]
+        label = self._beside.get(mention.first)
+        if label is None:
+            label = self._beside[mention.first] = self._ending_before(mention.first)
+        return label
 
     def over(self, mention: Mention) -> Label:
+        """Narrow columns' headings may run together into one cell, of which only a part is over the value."""
         cell = self._sheet.cell_at(mention.first)
-        for values_between in range(HIGHEST_LABEL):
-            above = self._sheet.above(cell)
-            if above is None:
-                break
-            if self.has_text(above):
-                return Label(self._part_over(above, mention), values_between)
-            cell = above
-        return _NO_LABEL
+        label = self._over.get(cell)
+        if label is None:
+            label = self._over[cell] = self._text_over(cell)
+        if len(label.words) <= LONGEST_SINGLE_HEADING:
+            return label
+        return Label(self._part_over(self._sheet.cell_at(label.words.start), mention), label.values_between)
 
     def beside_or_over(self, mention: Mention) -> range:
         return self.beside(mention).words or self.over(mention).words
@@ -72,6 +73,16 @@ class Labels:
     def has_text(self, cell: Cell) -> bool:
         return any(self._is_label_word[cell.words.start : cell.words.stop])
 
+    def _text_over(self, cell: Cell) -> Label:
+        for values_between in range(HIGHEST_LABEL):
+            above = self._sheet.above(cell)
+            if above is None:
+                break
+            if self.has_text(above):
+                return Label(above.words, values_between)
+            cell = above
+        return _NO_LABEL
+
     def _ending_before(self, first: int) -> Label:
         cell = self._sheet.cell_at(first)
         values_between = 0
@@ -95,14 +106,6 @@ class Labels:
         return prose.words[index][0].isdigit() and prose.word(index + 1) != "%"
 
     def _part_over(self, cell: Cell, mention: Mention) -> range:
-        """Narrow columns' headings may run together into one cell."""
-        if len(cell.words) <= LONGEST_SINGLE_HEADING:
-            return cell.words
         value = self._sheet.edges(mention.first, mention.stop)
-        reach = HEADING_REACH * cell.size
-        near = []
-        for index in cell.words:
-            word = self._sheet.edges(index, index + 1)
-            if word.right > value.left - reach and word.left < value.right + reach:
-                near.append(index)
+        near = self._sheet.words_near(cell, value, HEADING_REACH * cell.size)
         return range(near[0], near[-1] + 1) if near else cell.words[:LONGEST_LABEL]

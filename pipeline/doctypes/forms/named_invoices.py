@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.forms.account import Entry, follows_invoice_word, has_running_balance
 from pagemill.pipeline.doctypes.forms.paper import Paper
-from pagemill.pipeline.doctypes.invoice.candidates import code_of
+from pagemill.pipeline.doctypes.invoice.codes import code_of
 from pagemill.pipeline.doctypes.invoice.figures import Figure
 from pagemill.pipeline.extraction.document_type import ItemList
 from pagemill.pipeline.extraction.source import listed

@@ -22,11 +22,11 @@ from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.cues import covered_by, wording_of
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.calibration_signs import currency_signs, party_signs
-from pagemill.pipeline.doctypes.invoice.candidates import OF_OTHER_PARTY, Candidates
+from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.codes import codes_on
 from pagemill.pipeline.doctypes.invoice.figures import Figure
 from pagemill.pipeline.doctypes.invoice.grid import looks_like_money
-from pagemill.pipeline.doctypes.invoice.head_fields import party_field
+from pagemill.pipeline.doctypes.invoice.head_fields import party_fields
 from pagemill.pipeline.doctypes.invoice.ibans import ibans_on
 from pagemill.pipeline.extraction.choosing import calibrated, true_signs
 from pagemill.pipeline.text.amounts import money
@@ -46,7 +46,6 @@ class Paper:
         self.sheet = sheet
         self.candidates = candidates or Candidates(sheet, INVOICES)
         self.labels = self.candidates.labels
-        self._is_scanned = any(page.route != "native" for page in sheet.pages)
 
     @cached_property
     def dates(self) -> list[Mention]:
@@ -110,13 +109,13 @@ class Paper:
 
     def party(self, name: str) -> Field:
         """`vendor_name` is who issued the paper."""
-        parties = {party: party_field(self.candidates, party) for party in OF_OTHER_PARTY}
-        signs = party_signs(self.sheet, parties).get(name, []) + true_signs({"scanned": self._is_scanned})
+        parties = party_fields(self.candidates)
+        signs = party_signs(self.sheet, parties).get(name, []) + true_signs({"scanned": self.sheet.is_scanned})
         return calibrated(INVOICES, name, parties[name], signs)
 
     @property
     def currency(self) -> Field:
-        signs = currency_signs(self.candidates, self._is_scanned) + true_signs({"scanned": self._is_scanned})
+        signs = currency_signs(self.candidates) + true_signs({"scanned": self.sheet.is_scanned})
         return calibrated(INVOICES, "currency", self.candidates.currency.field, signs)
 
     def money(self, amount: Decimal) -> JsonValue:

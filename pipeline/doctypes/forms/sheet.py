@@ -1,33 +1,34 @@
 """An invoice as cells on a grid. Reading order means little here: a label stands left of its value, or above it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cache, cached_property, partial, wraps
 from itertools import accumulate
 from operator import attrgetter
-from typing import NamedTuple
+from statistics import median
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from pagemill.pipeline.doctypes.forms.cells import Cell, PrintedWord, cells_on
+from pagemill.pipeline.doctypes.forms.cells import Cell, PrintedWord, cells_on, is_left_of, next_in_column
 from pagemill.pipeline.doctypes.forms.cues import LETTER_SPACED, cues_in, language_of_labels, spaced_cues, wording_of
-from pagemill.pipeline.extraction.flow import evidence_at
+from pagemill.pipeline.doctypes.forms.quoting import evidence_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.lexicon import OTHER, mixed_lexicon
+from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Mention, Prose
-from pagemill.pipeline.text.words import Hit, words_of
+from pagemill.pipeline.text.words import Hit, fold, words_of
 from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.page import Mark
 from pagemill.pipeline.types.record import Evidence
 
 _FIRST_WORD = attrgetter("first")
-FARTHEST_ABOVE = 4  # font sizes between a cell and the one that it stands under
 WIDEST_GAP_IN_BLOCK = 1.2  # font sizes
-LEAST_OVERLAP = 0.3  # font sizes of height that cells of two rows share if they stand side by side
 LONGEST_DATE_LABEL = 4  # words
 LONGEST_QUOTED_CELL = 14  # words
 SHORTEST_WRAPPED_LINE = 8  # words
 LANGUAGE_SAMPLE = 20_000  # characters
+T = TypeVar("T")
 
 
 class Edges(NamedTuple):
@@ -54,7 +55,7 @@ class Sheet(Source):
             self.rows += on_page.rows
             self._printed += on_page.words
         self.cells = [cell for row in self.rows for cell in row]
-        self._printed_starts = list(accumulate((len(word.text) + 1 for word in self._printed), initial=0))
+        self._printed_starts = list(accumulate([len(word.text) + 1 for word in self._printed], initial=0))
 
         text = "\n".join("\t".join(cell.text for cell in row) for row in self.rows)
         main_language = language_of_labels(words_of(text[:LANGUAGE_SAMPLE]))
@@ -62,12 +63,18 @@ class Sheet(Source):
         self.languages = (OTHER,) if is_foreign else (main_language,)
         self.prose = Prose(text, mixed_lexicon(main_language))
 
+        # A printed word may hold several of the prose: "No.12" is three there.
+        printed_indexes = np.searchsorted(self._printed_starts, self.prose.starts, side="right") - 1
+        self._printed_of_word = [self._printed[index] for index in printed_indexes.tolist()]
         self._cell_of_word = self._assign_words_to_cells()
+        self._row_words = [range(row[0].words.start, row[-1].words.stop) for row in self.rows]
         self._cues = self._find_cues()
         self._cue_starts = [hit.first for hit in self._cues]
-        self._cues_in: dict[range, set[str]] = {}
-        self._above: dict[Cell, Cell | None] = {}
-        self._below: dict[Cell, Cell | None] = {}
+        # These are asked a thousand times of a page, and `cache` answers without a call in Python. They do not hold
+        # the sheet itself, which would then wait for the garbage collector.
+        self.cues = cache(partial(_cues_among, self._cue_starts, [hit.meaning for hit in self._cues]))
+        self.above = cache(partial(next_in_column, self.rows, -1))
+        self.below = cache(partial(next_in_column, self.rows, 1))
 
     def _assign_words_to_cells(self) -> list[Cell]:
         cell_of_word: list[Cell] = []
@@ -89,6 +96,10 @@ class Sheet(Source):
     @property
     def all_words(self) -> range:
         return range(len(self.prose.words))
+
+    @property
+    def is_scanned(self) -> bool:
+        return any(page.route != "native" for page in self.pages)
 
     def words_in(self, words: range) -> Sequence[str]:
         return self.prose.words[words.start : words.stop]
@@ -118,16 +129,35 @@ class Sheet(Source):
         """The cues that start among some words, each with its place."""
         return self._cues[bisect_left(self._cue_starts, words.start) : bisect_left(self._cue_starts, words.stop)]
 
-    def cues(self, words: range) -> set[str]:
-        """Callers share the result, and must not change it."""
-        if words not in self._cues_in:
-            self._cues_in[words] = {hit.meaning for hit in self.hits(words)}
-        return self._cues_in[words]
+    def cells_opening_with(self, cues: Container[str], within: int) -> list[Cell]:
+        """Those that have one of the cues among their first few words."""
+        places = ((hit.first, self._cell_of_word[hit.first]) for hit in self._cues if hit.meaning in cues)
+        return list(dict.fromkeys(cell for index, cell in places if index < cell.words.start + within))
 
     def worded(self, meaning: str, words: range) -> list[Hit]:
         """Where phrases of the languages' `invoice_wording` start among some words."""
-        hits = self._wording.get(meaning, [])
+        hits = self._wording.get(meaning)
+        if not hits:
+            return []
         return hits[bisect_left(hits, words.start, key=_FIRST_WORD) : bisect_left(hits, words.stop, key=_FIRST_WORD)]
+
+    def has_legal_form(self, words: range) -> bool:
+        """Whether one, such as "GmbH", starts among some words."""
+        starts = self._legal_form_starts
+        return bisect_left(starts, words.start) < bisect_left(starts, words.stop)
+
+    @cached_property
+    def _legal_form_starts(self) -> list[int]:
+        return [hit.first for hit in self.prose.lexicon.legal_forms.find(self.prose.words)]
+
+    @cached_property
+    def folded_text(self) -> str:
+        return fold(self.prose.text)
+
+    @cached_property
+    def text_key(self) -> str:
+        """All its text as one `name_key`, in which a name's own can be counted."""
+        return name_key(self.folded_text)
 
     @cached_property
     def _wording(self) -> dict[str, list[Hit]]:
@@ -138,17 +168,23 @@ class Sheet(Source):
         return by_meaning
 
     def row_words(self, row: int) -> range:
-        return range(self.rows[row][0].words.start, self.rows[row][-1].words.stop)
+        return self._row_words[row]
 
     def row_cues(self, row: int) -> set[str]:
-        return self.cues(self.row_words(row))
+        return self.cues(self._row_words[row])
 
     def row_text(self, row: int) -> str:
         words = self.row_words(row)
         return self.prose.printed(words.start, words.stop)
 
     def edges(self, first: int, stop: int) -> Edges:
-        return Edges(self._printed_word(first).left, self._printed_word(stop - 1).right)
+        return Edges(self._printed_of_word[first].left, self._printed_of_word[stop - 1].right)
+
+    def words_near(self, cell: Cell, edges: Edges, reach: float) -> list[int]:
+        """Those of a cell that stand over or under something, or miss it by less than `reach`."""
+        left, right = edges.left - reach, edges.right + reach
+        printed = self._printed_of_word
+        return [index for index in cell.words if printed[index].right > left and printed[index].left < right]
 
     def right_of(self, cell: Cell) -> Cell | None:
         return next((other for other in self.rows[cell.row] if other.left > cell.left), None)
@@ -156,7 +192,7 @@ class Sheet(Source):
     def leftward(self, cell: Cell) -> list[Cell]:
         """The cells to its left, nearest first. On a photograph they may have slipped into the next row."""
         near_rows = self.rows[max(0, cell.row - 1) : cell.row + 2]
-        beside = [other for row in near_rows for other in row if _is_left_of(other, cell)]
+        beside = [other for row in near_rows for other in row if is_left_of(other, cell)]
         beside.sort(key=lambda other: (other.row != cell.row, -other.right))
         label = self._label_left_open(cell)
         if label and all(other.right < label.left for other in beside):
@@ -170,16 +206,6 @@ class Sheet(Source):
         if not is_near or len(label.words) > LONGEST_DATE_LABEL or any(map(str.isdigit, label.text)):
             return None
         return label if self.cues(label.words) & {"date", "due"} else None
-
-    def above(self, cell: Cell) -> Cell | None:
-        if cell not in self._above:
-            self._above[cell] = self._next_in_column(cell, reversed(range(cell.row)))
-        return self._above[cell]
-
-    def below(self, cell: Cell) -> Cell | None:
-        if cell not in self._below:
-            self._below[cell] = self._next_in_column(cell, range(cell.row + 1, len(self.rows)))
-        return self._below[cell]
 
     def block(self, cell: Cell, longest: int = 6) -> Iterator[Cell]:
         """The cell and the few that stand close under it."""
@@ -206,38 +232,19 @@ class Sheet(Source):
 
     def is_stamped(self, cell: Cell) -> bool:
         """Whether it was added to a scan, or set over a page."""
-        word = self._printed_word(cell.words.start)
+        word = self._printed_of_word[cell.words.start]
         marks = word.page.words.marks[word.position]
         is_typed_on_scan = word.page.route != "native" and not marks & Mark.SCANNED.value
         return is_typed_on_scan or bool(marks & Mark.STAMP.value)
 
-    def _next_in_column(self, cell: Cell, rows: Iterable[int]) -> Cell | None:
-        def overlap(other: Cell) -> float:
-            return min(other.right, cell.right) - max(other.left, cell.left)
-
-        for row in rows:
-            leftmost = self.rows[row][0]
-            gap = max(cell.top - leftmost.bottom, leftmost.top - cell.bottom)
-            if leftmost.page is not cell.page or gap > FARTHEST_ABOVE * max(cell.size, leftmost.size):
-                return None
-            nearest = max(self.rows[row], key=overlap)
-            if overlap(nearest) > -cell.size / 2:
-                return nearest
-        return None
-
     @cached_property
     def usual_size(self) -> float:
-        return float(np.median([cell.size for cell in self.cells]))
+        return median(cell.size for cell in self.cells)
 
     def evidence(self, words: range) -> list[Evidence]:
         start, end = self.prose.offsets(words.start, words.stop)
-        printed = self._printed[self._printed_index(start) : self._printed_index(end - 1) + 1]
-        pieces = []
-        for run in _consecutive_runs(printed):
-            page = run[0].page
-            spans = page.words.spans[run[0].position : run[-1].position + 1]
-            pieces.append(evidence_at(self.document, page, int(spans[0, 0]), int(spans[-1, 1])))
-        return pieces
+        printed = self._printed[bisect_right(self._printed_starts, start) - 1 : bisect_left(self._printed_starts, end)]
+        return evidence_of(self.document, printed)
 
     def quoted(self, mention: Mention) -> list[Evidence]:
         """A short cell is quoted whole, with the label that it may hold."""
@@ -245,30 +252,19 @@ class Sheet(Source):
         is_short = len(cell.words) <= LONGEST_QUOTED_CELL and mention.stop <= cell.words.stop
         return self.evidence(cell.words if is_short else range(mention.first, mention.stop))
 
-    def _printed_word(self, index: int) -> PrintedWord:
-        """The one that holds a word of the prose: "No.12" is printed as one, and is three there."""
-        return self._printed[self._printed_index(self.prose.starts[index])]
 
-    def _printed_index(self, offset: int) -> int:
-        return bisect_right(self._printed_starts, offset, hi=len(self._printed)) - 1
+def cached_per_cell(function: Callable[[Sheet, Cell], T]) -> Callable[[Sheet, Cell], T]:
+    """Many candidates stand in one cell, and each looks at the cells around it. Callers share the result."""
 
+    @wraps(function)
+    def cached(sheet: Sheet, cell: Cell) -> T:
+        if function not in cell.results:
+            cell.results[function] = function(sheet, cell)
+        return cell.results[function]
 
-def _is_left_of(other: Cell, cell: Cell) -> bool:
-    if other.page is not cell.page or other.right >= cell.left + 1:
-        return False
-    if other.row == cell.row:
-        return True
-    return min(other.bottom, cell.bottom) - max(other.top, cell.top) > LEAST_OVERLAP * cell.size
+    return cached
 
 
-def _consecutive_runs(words: Iterable[PrintedWord]) -> list[list[PrintedWord]]:
-    """Neighbours on the grid need not be neighbours in the page's text."""
-    runs: list[list[PrintedWord]] = []
-    previous = None
-    for word in words:
-        if previous and word.page is previous.page and word.position == previous.position + 1:
-            runs[-1].append(word)
-        else:
-            runs.append([word])
-        previous = word
-    return runs
+def _cues_among(starts: list[int], meanings: list[str], words: range) -> set[str]:
+    """Callers share the result, and must not change it."""
+    return set(meanings[bisect_left(starts, words.start) : bisect_left(starts, words.stop)])

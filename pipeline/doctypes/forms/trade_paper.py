@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from pagemill.pipeline.doctypes.forms import invoice_links
-from pagemill.pipeline.doctypes.forms.first_page import sheet_of_page
 from pagemill.pipeline.doctypes.forms.recognition import Verdict, shows_money, verdict_on
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
+from pagemill.pipeline.doctypes.forms.single_pages import sheet_of_page
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency
 from pagemill.pipeline.doctypes.invoice.derived_sums import with_sums
 from pagemill.pipeline.doctypes.invoice.kinds import first_pages

@@ -9,12 +9,13 @@ from pydantic import JsonValue
 from pagemill.pipeline.doctypes.invoice.adjustments import Adjustment, adjustments_by_sum, sum_of
 from pagemill.pipeline.doctypes.invoice.balances import Account
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
-from pagemill.pipeline.doctypes.invoice.figures import Figure
+from pagemill.pipeline.doctypes.invoice.figures import Figure, plain_number
 from pagemill.pipeline.doctypes.invoice.line_amounts import Targets, line_amounts
 from pagemill.pipeline.doctypes.invoice.line_items import Line, adjustment_of, lines_of
+from pagemill.pipeline.doctypes.invoice.options import Option, options_for
 from pagemill.pipeline.doctypes.invoice.remainders import is_called_balance, remainder_of
 from pagemill.pipeline.doctypes.invoice.taxes import rated_taxes
-from pagemill.pipeline.doctypes.invoice.totals import Option, options_for, totals_of
+from pagemill.pipeline.doctypes.invoice.totals import totals_of
 from pagemill.pipeline.extraction.source import listed, not_found
 from pagemill.pipeline.text.amounts import money
 from pagemill.pipeline.types.record import Evidence, Field, Fields
@@ -192,7 +193,7 @@ class Amounts:
     def _taxes(self) -> Field:
         items = []
         for tax in rated_taxes(self._candidates, self.totals):
-            item = {"rate": _plain_number(tax.rate), "amount": self.money(tax.amount.value)}
+            item = {"rate": plain_number(tax.rate.value), "amount": self.money(tax.amount.value)}
             items.append((item, self._evidence([tax.rate, tax.amount])))
         return listed(items)
 
@@ -200,7 +201,7 @@ class Amounts:
         amount = -line.amount.signed if is_reversed else line.amount.signed
         item: dict[str, JsonValue] = {
             "description": " ".join(cell.text for cell in line.description) or None,
-            "quantity": _plain_number(line.quantity) if line.quantity else None,
+            "quantity": plain_number(line.quantity.value) if line.quantity else None,
             "unit_price": self.money(line.price.value) if line.price else None,
             "line_total": self.money(amount + 0),  # which turns -0.00 into 0.00
         }
@@ -224,7 +225,3 @@ class Amounts:
 
 def _likeliest(options: Sequence[Option]) -> Option:
     return max(options, key=lambda option: option.odds)
-
-
-def _plain_number(figure: Figure) -> str:
-    return f"{figure.value.normalize():f}"

@@ -11,7 +11,7 @@ from pagemill.pipeline.doctypes.invoice.origin import home_currency
 from pagemill.pipeline.extraction.choosing import true_signs
 from pagemill.pipeline.text.identifiers import is_vat_number
 from pagemill.pipeline.text.names import name_key
-from pagemill.pipeline.text.words import fold, words_of
+from pagemill.pipeline.text.words import words_of
 from pagemill.pipeline.types.record import Field
 
 SURE = 0.95
@@ -26,17 +26,15 @@ _DOMAIN = re.compile(r"(?:@|www\.|://)([a-z0-9-]{4,})\.")
 def calibration_signs(candidates: Candidates, fields: Mapping[str, Field], lines: LineAmounts) -> dict[str, list[str]]:
     sheet = candidates.sheet
     failures = {issue.code for issue in invoice_issues(dict(fields))}
-    is_scanned = any(page.route != "native" for page in sheet.pages)
-    of_the_invoice = {
-        "scanned": is_scanned,
-        "lacks a required field": not all(fields[name].value for name in ("invoice_number", "invoice_date", "total")),
-    }
+    is_incomplete = not all(fields[name].value for name in ("invoice_number", "invoice_date", "total"))
+    of_the_invoice = true_signs({"scanned": sheet.is_scanned, "lacks a required field": is_incomplete})
     of_its_sums = true_signs({"sums fail": failures & _SUM_FAILURES, "lines fail": failures & _LINE_FAILURES})
-    signs = {name: true_signs(of_the_invoice) for name in fields}
+    signs = {name: list(of_the_invoice) for name in fields}
     for name in (*_AMOUNTS, *_ADJUSTMENTS, "line_items", "taxes"):
         signs[name] += of_its_sums
+    of_its_amounts = _of_amounts(fields, lines)
     for name in _AMOUNTS:
-        signs[name] += _of_amounts(fields) + true_signs({"lines add up": lines.adds_up})
+        signs[name] += of_its_amounts
     for name in _ADJUSTMENTS:
         signs[name] += true_signs({"several figures": len(fields[name].evidence) > 1})
     for name, own in [*party_signs(sheet, fields).items(), *_of_dates(candidates, fields).items()]:
@@ -44,7 +42,7 @@ def calibration_signs(candidates: Candidates, fields: Mapping[str, Field], lines
     for name in ("vendor_tax_id", "buyer_tax_id"):
         signs[name] += true_signs({"vat number": is_vat_number(str(fields[name].value))})
     signs["invoice_number"] += true_signs({"no digit": not any(map(str.isdigit, str(fields["invoice_number"].value)))})
-    signs["currency"] += currency_signs(candidates, is_scanned)
+    signs["currency"] += currency_signs(candidates)
     signs["line_items"] += _of_lines(candidates, fields, lines)
     return signs
 
@@ -65,15 +63,13 @@ def _of_dates(candidates: Candidates, fields: Mapping[str, Field]) -> dict[str, 
     return {"invoice_date": true_signs(of_both), "due_date": true_signs(of_both | of_due_date)}
 
 
-def _of_amounts(fields: Mapping[str, Field]) -> list[str]:
+def _of_amounts(fields: Mapping[str, Field], lines: LineAmounts) -> list[str]:
     is_printed = all(fields[name].value and not fields[name].derived_from for name in ("subtotal", "tax", "total"))
-    return true_signs({"all printed": is_printed, "rate fits": fields["taxes"].value})
+    return true_signs({"all printed": is_printed, "rate fits": fields["taxes"].value, "lines add up": lines.adds_up})
 
 
 def party_signs(sheet: Sheet, fields: Mapping[str, Field]) -> dict[str, list[str]]:
-    text = fold(sheet.prose.text)
-    text_key = name_key(text)
-    domain_starts = [domain.replace("-", "")[:DOMAIN_LETTERS] for domain in _DOMAIN.findall(text)]
+    domain_starts = [domain.replace("-", "")[:DOMAIN_LETTERS] for domain in _DOMAIN.findall(sheet.folded_text)]
     signs = {}
     for name in ("vendor_name", "buyer_name"):
         if fields[name].value is None:
@@ -84,7 +80,7 @@ def party_signs(sheet: Sheet, fields: Mapping[str, Field]) -> dict[str, list[str
         signs[name] = true_signs(
             {
                 "has a legal form": any(form.first > 0 for form in legal_forms),
-                "repeated": text_key.count(key) > 1,
+                "repeated": sheet.text_key.count(key) > 1,
                 "in a web address": any(start in key for start in domain_starts),
                 "the other party is sure": (fields[OF_OTHER_PARTY[name]].confidence or 0) > SURE,
             }
@@ -92,11 +88,11 @@ def party_signs(sheet: Sheet, fields: Mapping[str, Field]) -> dict[str, list[str
     return signs
 
 
-def currency_signs(candidates: Candidates, is_scanned: bool) -> list[str]:
+def currency_signs(candidates: Candidates) -> list[str]:
     """OCR may take one currency's sign for another's."""
     at_home = {home_currency(country) for country in candidates.countries}
     is_foreign = bool(at_home) and candidates.currency.code not in at_home
-    return true_signs({"foreign": is_foreign, "foreign on a scan": is_foreign and is_scanned})
+    return true_signs({"foreign": is_foreign, "foreign on a scan": is_foreign and candidates.sheet.is_scanned})
 
 
 def _of_lines(candidates: Candidates, fields: Mapping[str, Field], lines: LineAmounts) -> list[str]:

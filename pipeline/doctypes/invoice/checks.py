@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from pagemill.pipeline.doctypes.invoice.figures import Rounding
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 from pagemill.pipeline.doctypes.invoice.vat_rates import unknown_rates
 from pagemill.pipeline.text.identifiers import has_wrong_check_digits, is_valid_iban
 from pagemill.pipeline.text.typed import typed_value
@@ -23,13 +23,8 @@ def _rounding(values: Values) -> Rounding:
 
 def invoice_issues(fields: dict[str, Field], review_above: Sequence[str] = ()) -> Iterator[Issue]:
     values: Values = {name: field.value for name, field in fields.items()}
-    for name in (
-        "discount",
-        "shipping",
-        "charges",
-        "adjustment",
-    ):  # too unsure to be given, they may still explain a sum
-        if fields[name].candidates:
+    for name in ("discount", "shipping", "charges", "adjustment"):
+        if fields[name].candidates:  # too unsure to be given, it may still explain a sum
             values[name] = fields[name].candidates[0].value
     for check in (_products, _lines_to_subtotal, _subtotal_to_total, unknown_rates, _dates, _check_digits, _refund):
         yield from check(values)

@@ -3,8 +3,9 @@
 from typing import Any
 
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
-from pagemill.pipeline.doctypes.invoice.candidates import RANKER_OF, Candidates, likeliest_first
+from pagemill.pipeline.doctypes.invoice.candidates import RANKER_OF, Candidates
 from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
+from pagemill.pipeline.doctypes.invoice.weighing import likeliest_first
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Evidence, Fields

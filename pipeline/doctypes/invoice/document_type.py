@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from pagemill.models.fields.ranker import INVOICES
-from pagemill.pipeline.doctypes.forms.first_page import sheet_of_page
 from pagemill.pipeline.doctypes.forms.invoice_links import invoice_key
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
+from pagemill.pipeline.doctypes.forms.single_pages import sheet_of_page
 from pagemill.pipeline.doctypes.invoice import direction, schema
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.corrections import in_currency, placed_lessons

@@ -3,28 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import groupby, permutations
-from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.currency import Currency
+from pagemill.pipeline.doctypes.invoice.minus_signs import MINUS, MinusSigns
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of, home_decimal_mark
 from pagemill.pipeline.text.figures import ParsedFigure, figure_span, parse_figure
 from pagemill.pipeline.text.languages import languages
-from pagemill.pipeline.text.lexicon import words_in_any_language
 from pagemill.pipeline.text.prose import Mention, Prose
 
 MOST_IN_A_ROW = 12
 _CODE = re.compile(r"0(?!(?:[.,]\d+)?$)|\d{13}")  # no amount has leading zeros, or so many digits
-_MINUS = ("-", "−")
-_BRACKETS = (("(", ")"), ("<", ">"))
-_TOTAL_CUES = frozenset({"total", "sub", "due", "balance"})
-_LONGEST_LABEL = 4  # words
 
 
-class Figure(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Figure:
     """`value` has no sign. `decimals` is how many digits follow its decimal mark."""
 
     first: int
@@ -36,6 +35,10 @@ class Figure(NamedTuple):
     is_negative: bool
     is_percent: bool
     currency_word: int | None
+    mention: Mention = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.mention = Mention(self.first, self.stop, (str(self.value.normalize()),))
 
     @property
     def has_currency(self) -> bool:
@@ -45,33 +48,16 @@ class Figure(NamedTuple):
     def signed(self) -> Decimal:
         return -self.value if self.is_negative else self.value
 
-    @property
-    def mention(self) -> Mention:
-        return Mention(self.first, self.stop, (str(self.value.normalize()),))
-
-
-class Rounding(NamedTuple):
-    """How far amounts may be off. `unit` is the currency's smallest."""
-
-    unit: Decimal
-
-    @classmethod
-    def of(cls, currency: str | None) -> "Rounding":
-        return cls(Decimal(1).scaleb(-decimals_of(currency)))
-
-    def is_close(self, one: Decimal, other: Decimal, roundings: int = 1) -> bool:
-        return abs(one - other) <= roundings * self.unit
-
-    def is_product(self, quantity: Decimal, price: Decimal, amount: Decimal) -> bool:
-        """The printed price may itself be rounded."""
-        rounding_error = self.unit * (Decimal("1.1") + abs(quantity) / 2)
-        return abs(quantity * price - amount) <= min(rounding_error, abs(amount) / 50)
-
 
 def number_of(text: str, decimal_mark: str | None) -> Decimal | None:
     """With three digits after a lone mark, the invoice's other figures say whether that is its `decimal_mark`."""
     figure = _parsed(text)
     return figure.value(decimal_mark) if figure else None
+
+
+def plain_number(number: Decimal) -> str:
+    """As records give a quantity or a rate: "1.5" for 1.500, and "100" for 1E+2."""
+    return f"{number.normalize():f}"
 
 
 def figures_on(sheet: Sheet, dates: Sequence[Mention], currency: Currency) -> list[Figure]:
@@ -83,14 +69,15 @@ def figures_on(sheet: Sheet, dates: Sequence[Mention], currency: Currency) -> li
     return [figure for row in rows for figure in reader.split_tight_columns(row)]
 
 
+@lru_cache(256)  # each is parsed for the vote on the decimal mark, and then for its value
 def _parsed(text: str) -> ParsedFigure | None:
     return None if _CODE.match(text) else parse_figure(text, strict=False)
 
 
 def _spans(prose: Prose, decimals: int) -> Iterator[range]:
     reached = 0
-    for index in range(len(prose.words)):
-        if index >= reached and (words := figure_span(prose, index, 1, decimals)):
+    for index, word in enumerate(prose.words):
+        if word[0].isdecimal() and index >= reached and (words := figure_span(prose, index, 1, decimals)):
             reached = words.stop
             yield words
 
@@ -130,6 +117,7 @@ class _FigureReader:
         self._sheet = sheet
         self._prose = sheet.prose
         self._currency_words = currency.signs
+        self._signs = MinusSigns(sheet, currency.signs)
         self._decimal_mark = _decimal_mark(sheet, currency.code)
         self._rounding = Rounding.of(currency.code)
         self._cent_places = {USUAL_DECIMALS, decimals_of(currency.code)} - {0}
@@ -145,9 +133,6 @@ class _FigureReader:
         if follows_letter and currency_word is None and decimals != USUAL_DECIMALS:
             return None  # part of a code
         has_cents = decimals in self._cent_places
-        is_negative = self._has_minus_before(words) or self._has_minus_after(words, has_cents)
-        if has_cents or currency_word is not None:
-            is_negative = is_negative or self._is_in_parentheses(words) or self._is_marked_as_credit(words)
         return Figure(
             first=words.start,
             stop=words.stop,
@@ -155,7 +140,7 @@ class _FigureReader:
             value=value,
             decimals=decimals,
             has_cents=has_cents,
-            is_negative=is_negative,
+            is_negative=self._signs.is_negative(words, has_cents, has_currency=currency_word is not None),
             is_percent=prose.word(words.stop) == "%",
             currency_word=currency_word,
         )
@@ -169,7 +154,7 @@ class _FigureReader:
             is_glued = sign in self._currency_words and not (prose.gap_before(sign) or prose.gap_before(sign + 1))
             if is_glued and not figure.decimals and len(cents) == USUAL_DECIMALS and cents.isdecimal():
                 value = Decimal(f"{figure.value}.{cents}")
-                joined.append(figure._replace(stop=sign + 2, value=value, decimals=USUAL_DECIMALS, has_cents=True))
+                joined.append(replace(figure, stop=sign + 2, value=value, decimals=USUAL_DECIMALS, has_cents=True))
             elif not joined or figure.first >= joined[-1].stop:
                 joined.append(figure)
         return joined
@@ -199,89 +184,16 @@ class _FigureReader:
             for quantity, price in permutations(values[:position], 2)
         )
 
-    def _is_currency(self, index: int) -> bool:
-        """Or the full stop after one."""
-        return index in self._currency_words or (self._prose.word(index) == "." and index - 1 in self._currency_words)
-
-    def _before(self, index: int) -> int:
-        """The word before, past any currency."""
-        index -= 1
-        while self._is_currency(index):
-            index -= 1
-        return index
-
-    def _past_currency(self, index: int) -> int:
-        while self._is_currency(index):
-            index += 1
-        return index
-
     def _currency_word(self, words: range) -> int | None:
         """The one beside the figure, and rather in its own cell than in the next."""
         prose = self._prose
         cell = self._sheet.cell_at(words.start).words
         before = words.start - 1
         if before in cell:
-            before = prose.past(before, ("(", *_MINUS), step=-1)
+            before = prose.past(before, ("(", *MINUS), step=-1)
         before = prose.past(before, (".",), step=-1)
         after = words.stop
         if after in cell:
-            after = prose.past(after, (")", *_MINUS))
+            after = prose.past(after, (")", *MINUS))
         beside = [index for index in (before, after) if index in self._currency_words]
         return min(beside, key=lambda index: index not in cell, default=None)
-
-    def _has_minus_before(self, words: range) -> bool:
-        prose = self._prose
-        cell = self._sheet.cell_at(words.start).words
-        minus = self._before(words.start)
-        if prose.word(minus) not in _MINUS or minus not in cell:
-            return False
-        is_hyphen = not prose.gap_before(minus) and prose.word(minus - 1).isalnum()
-        if is_hyphen and minus - 1 not in self._currency_words:
-            return False
-        opens_cell = self._before(minus) < cell.start
-        return opens_cell or not prose.gap_before(minus + 1)
-
-    def _has_minus_after(self, words: range, has_cents: bool) -> bool:
-        prose = self._prose
-        cell = self._sheet.cell_at(words.start).words
-        minus = self._past_currency(words.stop)
-        if prose.word(minus) not in _MINUS or minus not in cell:
-            return False
-        if prose.gap_before(minus):
-            closes_cell = self._past_currency(minus + 1) >= cell.stop
-            return has_cents and closes_cell
-        return bool(prose.gap_before(minus + 1)) or minus + 1 in self._currency_words
-
-    def _is_in_parentheses(self, words: range) -> bool:
-        """Those that follow other words, as in "ten dollars ($10.00)", only explain them."""
-        prose = self._prose
-        opening = self._before(words.start)
-        closing = self._past_currency(words.stop)
-        if (prose.word(opening), prose.word(closing)) not in _BRACKETS:
-            return False
-        cell = self._sheet.cell_at(words.start).words
-        leading = range(cell.start, self._before(opening) + 1)
-        if not leading or prose.word(leading[-1]) == ":":
-            return True
-        return len(leading) <= _LONGEST_LABEL and bool(self._sheet.cues(leading) & _TOTAL_CUES)
-
-    def _is_marked_as_credit(self, words: range) -> bool:
-        """By "CR" or "Haben"."""
-        prose = self._prose
-        cell = self._sheet.cell_at(words.start)
-        row = self._sheet.row_words(cell.row)
-        mark = prose.past(self._past_currency(words.stop), ("(",))
-        if mark in row and self._sheet.worded("credit_mark", range(mark, mark + 1)):
-            following = self._past_currency(prose.past(mark + 1, (".", ")")))
-            closes_row = following >= row.stop
-            if prose.word(mark) in words_in_any_language("hour_signs"):
-                return closes_row and not self._means_hours(mark)
-            return closes_row or following == cell.words.stop
-        before = self._before(words.start)
-        return before == cell.words.start and prose.word(before) in words_in_any_language("leading_credit_marks")
-
-    def _means_hours(self, index: int) -> bool:
-        """A capital "H" is short for "Haben", unless the invoice's own language has it for hours."""
-        language = languages().get(self._sheet.languages[0])
-        is_own_sign = language is not None and self._prose.word(index) in language.hour_signs
-        return is_own_sign or not self._prose.is_capitalised(index)

@@ -2,14 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.forms.sheet import Edges, Sheet
-from pagemill.pipeline.doctypes.invoice.figures import MOST_IN_A_ROW, Figure, Rounding
+from pagemill.pipeline.doctypes.invoice.figures import MOST_IN_A_ROW, Figure
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 
 _COLUMN_CUES = frozenset("item quantity price amount total position net tax".split())
 _CLOSING_CUES = frozenset({"total", "sub"})
@@ -66,13 +67,19 @@ class Grid:
         self.figures = figures
         self.rounding = rounding
         self._rows: dict[int, list[Figure]] = defaultdict(list)
+        self._amounts: dict[int, list[Figure]] = defaultdict(list)
         for figure in figures:
             self._rows[figure.cell.row].append(figure)
+            if not figure.is_percent:
+                self._amounts[figure.cell.row].append(figure)
         self.has_cents = sum(figure.has_cents for figure in figures) > 1
         self.width = max((cell.right for cell in sheet.cells), default=1)
         self.headers = [row for row in range(len(sheet.rows)) if self._is_header(row)]
+        self._header_edges = {
+            row: [sheet.edges(cell.words.start, cell.words.stop) for cell in sheet.rows[row]] for row in self.headers
+        }
         self._closings = [row for row in self._rows if sheet.row_cues(row) & _CLOSING_CUES]
-        self._factors: dict[int, Factors | None] = {}
+        self._factors: dict[Figure, Factors | None] = {}
 
         self.sums: set[Figure] = set()
         self.summed: set[Figure] = set()
@@ -95,7 +102,7 @@ class Grid:
         return self._rows.get(row, [])
 
     def amounts_in(self, row: int) -> list[Figure]:
-        return [figure for figure in self.figures_in(row) if not figure.is_percent]
+        return self._amounts.get(row, [])
 
     def header_over(self, row: int) -> int | None:
         index = bisect_left(self.headers, row)
@@ -112,34 +119,32 @@ class Grid:
         if header is None:
             return range(0)
         edges = sheet.edges(figure.first, figure.stop)
-
-        def overlap(first: int, stop: int) -> float:
-            return edges.overlap(sheet.edges(first, stop))
-
-        cell = max(sheet.rows[header], key=lambda cell: overlap(cell.words.start, cell.words.stop))
-        if len(cell.words) > LONGEST_SINGLE_HEADING:
-            near = [index for index in cell.words if overlap(index, index + 1) > -WORD_REACH * cell.size]
-            if near:
-                return range(near[0], near[-1] + 1)
-        is_in_reach = overlap(cell.words.start, cell.words.stop) > -CELL_REACH * cell.size
-        return cell.words if is_in_reach else range(0)
+        overlaps = list(map(edges.overlap, self._header_edges[header]))
+        most = max(overlaps)
+        cell = sheet.rows[header][overlaps.index(most)]
+        if len(cell.words) > LONGEST_SINGLE_HEADING and (near := sheet.words_near(cell, edges, WORD_REACH * cell.size)):
+            return range(near[0], near[-1] + 1)
+        return cell.words if most > -CELL_REACH * cell.size else range(0)
 
     def heading_cues(self, figure: Figure) -> set[str]:
         return self._sheet.cues(self.heading(figure))
 
     def factors(self, amount: Figure) -> Factors | None:
         """A quantity and a price, earlier in the row, that give this amount."""
-        if amount.first not in self._factors:
-            self._factors[amount.first] = max(self._possible_factors(amount), key=self._plausibility, default=None)
-        return self._factors[amount.first]
+        if amount not in self._factors:
+            self._factors[amount] = self._likeliest_factors(amount)
+        return self._factors[amount]
 
-    def _possible_factors(self, amount: Figure) -> Iterator[Factors]:
-        if not amount.value:
-            return
+    def _likeliest_factors(self, amount: Figure) -> Factors | None:
         earlier = [other for other in self.amounts_in(amount.cell.row) if other.first < amount.first]
-        for quantity, price in permutations(earlier[-MOST_IN_A_ROW:], 2):
-            if self.rounding.is_product(quantity.value, price.value, amount.value):
-                yield Factors(quantity, price)
+        if len(earlier) < 2 or not amount.value:
+            return None
+        possible = [
+            Factors(quantity, price)
+            for quantity, price in permutations(earlier[-MOST_IN_A_ROW:], 2)
+            if self.rounding.is_product(quantity.value, price.value, amount.value)
+        ]
+        return max(possible, key=self._plausibility, default=None)
 
     def _plausibility(self, factors: Factors) -> tuple[int, int, int]:
         """By their headings, then by their looks, and last by how near the amount the quantity stands."""
@@ -150,12 +155,12 @@ class Grid:
 
     def _is_header(self, row: int) -> bool:
         cells = self._sheet.rows[row]
-        if len(cells) < 2 or any(figure.decimals for figure in self.amounts_in(row)):
+        cues = self._sheet.row_cues(row) & _COLUMN_CUES
+        if len(cells) < 2 or len(cues) < 2 or any(figure.decimals for figure in self.amounts_in(row)):
             return False
         is_wordy = len(self._sheet.row_words(row)) > 6 * len(cells) + 4
         has_labels = any(cell.text.endswith(":") for cell in cells[:-1])
-        cues = self._sheet.row_cues(row) & _COLUMN_CUES
-        if is_wordy or has_labels or len(cues) < 2:
+        if is_wordy or has_labels:
             return False
         return len(cells) > 2 or bool(cues & {"item", "quantity", "price"})
 

@@ -1,7 +1,10 @@
 """The fields at an invoice's head: its numbers, its dates and its parties."""
 
+from typing import NamedTuple
+
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
-from pagemill.pipeline.doctypes.invoice.candidates import OF_OTHER_PARTY, Candidates, reweighed
+from pagemill.pipeline.doctypes.invoice.candidates import OF_OTHER_PARTY, Candidates
+from pagemill.pipeline.doctypes.invoice.weighing import reweighed
 from pagemill.pipeline.extraction.choosing import Weighed, chosen, unconfirmed
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.prose import Mention
@@ -17,26 +20,44 @@ ONE_DATE_FOR_BOTH = 0.02
 DUE_BEFORE_ISSUE = 0.25
 
 
+class _Day(NamedTuple):
+    """A date may be read in several ways."""
+
+    mention: Mention
+    earliest: str
+    latest: str
+
+    @classmethod
+    def of(cls, mention: Mention) -> "_Day":
+        return cls(mention, min(map(str, mention.readings)), max(map(str, mention.readings)))
+
+
 def head_fields(candidates: Candidates) -> Fields:
     codes = ("invoice_number", "po_number", "payment_reference")
     fields = {name: _chosen_field(candidates, name, candidates.ranked(name)) for name in codes}
     fields.update(_date_fields(candidates))
-    for name in OF_OTHER_PARTY:
-        fields[name] = party_field(candidates, name)
+    return fields | party_fields(candidates)
+
+
+def party_fields(candidates: Candidates) -> Fields:
+    """What is given as the vendor's is never given as the buyer's too."""
+    fields = {name: party_field(candidates, name) for name in OF_OTHER_PARTY}
+    for name in ("buyer_name", "buyer_tax_id"):
+        if fields[name].value and fields[name].value == fields[OF_OTHER_PARTY[name]].value:
+            fields[name] = unconfirmed(fields[name])
     return fields
 
 
 def party_field(candidates: Candidates, name: str) -> Field:
-    """What is given as the vendor's is never given as the buyer's too."""
-    field = _chosen_field(candidates, name, candidates.ranked_party(name))
-    if name.startswith("buyer") and field.value and field.value == party_field(candidates, OF_OTHER_PARTY[name]).value:
-        return unconfirmed(field)
-    return field
+    return _chosen_field(candidates, name, candidates.ranked_party(name))
 
 
 def field_at(sheet: Sheet, mention: Mention, confidence: float | None) -> Field:
+    return _with_second_line(sheet, mention, sheet.field(mention, confidence))
+
+
+def _with_second_line(sheet: Sheet, mention: Mention, field: Field) -> Field:
     """A name or a code that is set on two lines cites both."""
-    field = sheet.field(mention, confidence)
     under = sheet.below(sheet.cell_at(mention.first))
     if under and field.value in (f"{field.text} {under.text}", f"{field.text}{under.text}"):
         evidence = field.evidence + sheet.evidence(under.words)
@@ -52,7 +73,7 @@ def _chosen_field(candidates: Candidates, name: str, ranked: list[Weighed]) -> F
     if mention in candidates.yearless:
         reason = f"“{sheet.prose.printed(mention.first, mention.stop)}” has no year."
         return ambiguous([], reason, sheet.quoted(mention))
-    return field_at(sheet, mention, field.confidence)
+    return _with_second_line(sheet, mention, field)
 
 
 def _date_fields(candidates: Candidates) -> Fields:
@@ -60,15 +81,13 @@ def _date_fields(candidates: Candidates) -> Fields:
     issue_dates = candidates.ranked("invoice_date")[:DATES_COMPARED]
     due_dates = candidates.ranked("due_date")[:DATES_COMPARED]
     ranked = {
-        "invoice_date": reweighed(issue_dates, due_dates, _fit),
-        "due_date": reweighed(due_dates, issue_dates, lambda due, issued: _fit(issued, due)),
+        "invoice_date": reweighed(issue_dates, due_dates, _Day.of, _fit),
+        "due_date": reweighed(due_dates, issue_dates, _Day.of, lambda due, issued: _fit(issued, due)),
     }
     return {name: _chosen_field(candidates, name, dates) for name, dates in ranked.items()}
 
 
-def _fit(issued: Mention, due: Mention) -> float:
-    if issued == due:
+def _fit(issued: _Day, due: _Day) -> float:
+    if issued.mention == due.mention:
         return ONE_DATE_FOR_BOTH
-    if max(map(str, due.readings)) < min(map(str, issued.readings)):
-        return DUE_BEFORE_ISSUE
-    return 1
+    return DUE_BEFORE_ISSUE if due.latest < issued.earliest else 1

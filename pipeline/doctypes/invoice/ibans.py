@@ -3,7 +3,7 @@
 import re
 
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
-from pagemill.pipeline.extraction.source import not_found
+from pagemill.pipeline.extraction.source import cached_per_source, not_found
 from pagemill.pipeline.text.identifiers import compact, iban_length, is_valid_iban
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.types.record import Field
@@ -18,7 +18,7 @@ SHORTEST_LABELLED = 14  # characters of an IBAN with wrong check digits, after t
 SHORTEST_UNLABELLED = 18  # and near a word such as "bank"
 SHORTEST_SENTENCE = 18  # words in a cell
 _IBAN_LIKE = re.compile(r"\b[A-Z]{2}\d\d(?: [A-Z0-9]{4}){3,}")
-_IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))([A-Z]{2}) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
+_IBAN_START = re.compile(r"([A-Z]{2})(?:(?<![A-Za-z0-9]..)|(?<=IBAN..)) ?[\dO]{2}(?=[ \t-]?[A-Z0-9]{3})")
 _GROUPS = re.compile(r"[A-Z0-9]+(?:[ \t-][A-Z0-9]+)*")
 _WORD_AFTER = re.compile(r"\t(?!\d{1,4}\b)|[ -](?=IBAN|BIC|SWIFT)")
 
@@ -40,6 +40,7 @@ def iban_of(sheet: Sheet) -> Field:
     return sheet.field(first, ONE_OF_SEVERAL if len(accounts) > 1 else SURE)
 
 
+@cached_per_source
 def ibans_on(sheet: Sheet) -> list[Mention]:
     """Those whose check digits are right, and those that are plainly meant as one."""
     starts = _IBAN_START.finditer(sheet.prose.text)

@@ -1,15 +1,16 @@
 """What kind of page this is: an invoice's first, a later one, a credit note's, or none of these."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from pagemill.models.fields.ranker import Rankers
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
+from pagemill.pipeline.doctypes.forms.single_pages import sheet_of_page
 from pagemill.pipeline.doctypes.invoice.features.pages import LONGEST_SHORT_CELL, TITLE_CUES, page_features
 from pagemill.pipeline.doctypes.invoice.titles import INVOICE_CUES, is_large
-from pagemill.pipeline.extraction.source import not_found
-from pagemill.pipeline.types.document import ReadDocument
+from pagemill.pipeline.extraction.source import cached_per_source, not_found
 from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Field
 
@@ -34,6 +35,19 @@ def first_pages(pages: Sequence[Page]) -> list[Page]:
 
 
 def kind_of(page: Sheet, rankers: Rankers) -> PageKind:
+    """It is asked to recognise an invoice, and again to read it."""
+    known = _kinds_by_weights(page)
+    if rankers.folder not in known:
+        known[rankers.folder] = _kind_of(page, rankers)
+    return known[rankers.folder]
+
+
+@cached_per_source
+def _kinds_by_weights(page: Sheet) -> dict[Path, PageKind]:
+    return {}
+
+
+def _kind_of(page: Sheet, rankers: Rankers) -> PageKind:
     """A plain heading overrules the ranker: a quotation or a pro forma looks like an invoice in all else."""
     if not page.cells:
         return PageKind(0, 0)
@@ -70,11 +84,8 @@ def _chance(odds: float) -> float:
 
 def _heading(page: Sheet) -> Cell | None:
     """The largest short line near the top that names a kind of document."""
-    named = [
-        cell
-        for cell in page.cells
-        if len(cell.words) <= LONGEST_HEADING and cell.is_in_upper_half and page.cues(cell.words[:3]) & TITLE_CUES
-    ]
+    titles = page.cells_opening_with(TITLE_CUES, within=3)
+    named = [cell for cell in titles if len(cell.words) <= LONGEST_HEADING and cell.is_in_upper_half]
     return max(named, key=lambda cell: (round(cell.size), -cell.row), default=None)
 
 
@@ -94,7 +105,7 @@ def _opening_page(sheet: Sheet, rankers: Rankers) -> tuple[Sheet, PageKind]:
         return sheet, kind_of(sheet, rankers)
     unlikely = []
     for page in first_pages(sheet.pages):
-        alone = Sheet(ReadDocument(sheet.document, [page]))
+        alone = sheet_of_page(sheet, page)
         kind = kind_of(alone, rankers)
         if kind.opening > 0.5:
             return alone, kind

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cache, partial
 from itertools import combinations
 from math import exp, log, prod
 from operator import itemgetter
@@ -87,9 +88,10 @@ def _readings_by_row(candidates: Candidates, total_rows: Collection[int]) -> dic
     """The likeliest first."""
     no_line = _Reading(0.0, None)
     readings: dict[int, list[_Reading]] = {}
-    for odds, figure in candidates.scored_amounts("line_total"):
+    is_adjustment = cache(partial(_is_an_adjustment_after_the_lines, candidates))
+    for odds, figure in zip(candidates.odds("line_total"), candidates.amounts, strict=True):
         row = figure.cell.row
-        if _is_an_adjustment_after_the_lines(candidates, row):
+        if is_adjustment(row):
             continue
         is_zero_among_totals = not figure.value and row > min(total_rows, default=row)
         log_odds = log(odds)

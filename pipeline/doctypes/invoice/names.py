@@ -24,29 +24,34 @@ MOST_ENDINGS = 4  # that are tried for each start
 _SEPARATORS = frozenset("•·|●∙*:;■▪◦»©›")
 _CUES_BEFORE_A_NAME = frozenset({"buyer", "seller", "payee", "to", "invoice", "closing", "made_with", "salutation"})
 _CUES_AFTER_A_NAME = frozenset({"invoice", "registry", "contact", "tax_id"})
+_CUES_AROUND_A_NAME = _CUES_BEFORE_A_NAME | _CUES_AFTER_A_NAME
 _CUES_OF_ANOTHER_LINE = frozenset({"address", "contact", "salutation", "number", "date", "tax_id"})
 _ONE_WORD_HEADINGS = frozenset({"buyer", "seller", "invoice", "item", "date"})
+_MARKS = _SEPARATORS | frozenset(",(-/")
+_TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
 _WEB_ADDRESS = re.compile(r"@|www\.|://")
 
 
 def names_on(sheet: Sheet) -> list[Mention]:
     names: list[Mention] = []
     for cell in sheet.cells:
-        in_cell = list(_names_in(sheet, cell))
-        names += in_cell
-        names += _names_on_two_lines(sheet, cell, in_cell)
+        if _TWO_LETTERS.search(cell.text) and (in_cell := list(_names_in(sheet, cell))):
+            names += in_cell
+            names += _names_on_two_lines(sheet, cell, in_cell)
     return names
 
 
 def _names_in(sheet: Sheet, cell: Cell) -> Iterator[Mention]:
-    trimmed = (sheet.trimmed(span, kept_at_end=".)") for span in _spans_in(sheet, cell))
-    for words in dict.fromkeys(trimmed):
-        if 0 < len(words) <= LONGEST_NAME and not (_is_heading(sheet, words) or _opens_with_a_lead_in(sheet, words)):
-            text = sheet.prose.printed(words.start, words.stop)
-            has_form = _has_legal_form(sheet, words[1:])
-            is_prose = _breaks_off(sheet, words) or (not has_form and _is_a_sentence(text))
-            if _may_be_name(text, has_form) and not is_prose:
-                yield Mention(words.start, words.stop, (text,))
+    for words in dict.fromkeys([sheet.trimmed(span, kept_at_end=".)") for span in _spans_in(sheet, cell)]):
+        if not 0 < len(words) <= LONGEST_NAME:
+            continue
+        text = sheet.prose.printed(words.start, words.stop)
+        has_form = sheet.has_legal_form(words[1:])
+        if not _may_be_name(text, has_form) or _is_heading(sheet, words) or _opens_with_a_lead_in(sheet, words):
+            continue
+        is_prose = _breaks_off(sheet, words) or (not has_form and _is_a_sentence(text))
+        if not is_prose:
+            yield Mention(words.start, words.stop, (text,))
 
 
 def _names_on_two_lines(sheet: Sheet, cell: Cell, in_cell: Sequence[Mention]) -> Iterator[Mention]:
@@ -65,7 +70,7 @@ def _names_on_two_lines(sheet: Sheet, cell: Cell, in_cell: Sequence[Mention]) ->
 
 
 def _may_end_a_name(sheet: Sheet, cell: Cell) -> bool:
-    if _has_legal_form(sheet, cell.words[:1]) and len(cell.words) <= LONGEST_SECOND_LINE:
+    if sheet.has_legal_form(cell.words[:1]) and len(cell.words) <= LONGEST_SECOND_LINE:
         return True
     label = label_left_of(sheet, cell)
     has_label = label is not None and label.text.endswith(":") and sheet.cues(label.words) & ROLE_CUES
@@ -82,23 +87,21 @@ def _is_continued(cell: Cell, under: Cell) -> bool:
 def _opens_with_a_lead_in(sheet: Sheet, words: range) -> bool:
     """Such as "Sold to" or "Mrs". One letter may be an initial, and one cue part of a name: "Customer Ltd"."""
     for hit in sheet.hits(words[:1]):
+        if hit.meaning not in ("salutation", "buyer", "seller", "payee"):
+            continue
         letters = [word for word in sheet.words_in(range(hit.first, hit.stop)) if word.isalpha()]
-        is_salutation = hit.meaning == "salutation" and len("".join(letters)) > 1
-        is_role = hit.meaning in ("buyer", "seller", "payee") and len(letters) > 1
-        if (is_salutation or is_role) and not _has_legal_form(sheet, range(hit.stop, hit.stop + 1)):
+        is_long_enough = len("".join(letters)) > 1 if hit.meaning == "salutation" else len(letters) > 1
+        if is_long_enough and not sheet.has_legal_form(range(hit.stop, hit.stop + 1)):
             return True
     return False
 
 
-def _has_legal_form(sheet: Sheet, words: range) -> bool:
-    return any(sheet.prose.lexicon.legal_forms.find(sheet.prose.words, words.start, words.stop))
-
-
 def _breaks_off(sheet: Sheet, words: range) -> bool:
     """It ends on a little word that is spelt as a legal form is: the French "ou" is no Estonian OÜ."""
+    if not sheet.has_legal_form(words[-1:]):
+        return False
     last = sheet.prose.printed(words.stop - 1, words.stop)
-    is_a_little_word = last in sheet.prose.lexicon.function_words and bool(sheet.prose.gap_before(words[-1]))
-    return is_a_little_word and _has_legal_form(sheet, words[-1:])
+    return last in sheet.prose.lexicon.function_words and bool(sheet.prose.gap_before(words[-1]))
 
 
 def _is_a_sentence(text: str) -> bool:
@@ -120,7 +123,7 @@ def _is_heading(sheet: Sheet, words: range) -> bool:
     headings = sheet.worded("heading", words)
     if not headings:
         return len(words) == 1 and bool(sheet.cues(words) & _ONE_WORD_HEADINGS)
-    if _has_legal_form(sheet, words[1:]):
+    if sheet.has_legal_form(words[1:]):
         return False
     lexicon = sheet.prose.lexicon
     known = covered_by([*headings, *sheet.hits(words)])
@@ -130,11 +133,18 @@ def _is_heading(sheet: Sheet, words: range) -> bool:
 
 def _spans_in(sheet: Sheet, cell: Cell) -> Iterator[range]:
     prose, words = sheet.prose, cell.words
-    legal_forms = list(prose.lexicon.legal_forms.longest(prose.words, words.start, words.stop))
+    has_form = sheet.has_legal_form(words)
+    has_cue = not sheet.cues(words).isdisjoint(_CUES_AROUND_A_NAME) or sheet.worded("name_end", words)
+    if not (has_form or has_cue) and _MARKS.isdisjoint(sheet.words_in(words)):
+        yield words  # as most cells, it has nowhere else to start or end
+        return
+    legal_forms = list(prose.lexicon.legal_forms.longest(prose.words, words.start, words.stop)) if has_form else []
     separators = [index for index in words if prose.words[index] in _SEPARATORS]
     lead_ins = [hit.stop for hit in sheet.hits(words) if hit.meaning in _CUES_BEFORE_A_NAME]
     for before, after in pairwise([words.start - 1, *separators, words.stop]):
         stretch = range(before + 1, after)
+        if not any(map(str.isalpha, sheet.words_in(stretch))):
+            continue
         own_forms = [form for form in legal_forms if form.first in stretch]
         own_lead_ins = [index for index in lead_ins if index in stretch]
         yield from _spans_between_separators(sheet, stretch, own_forms, own_lead_ins)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -37,9 +38,9 @@ def _country_signs() -> Phrasebook:
     return Phrasebook(signs)
 
 
-def countries_in(text: str) -> Counter[str]:
-    """How many signs of each country the text has."""
-    votes = Counter(hit.meaning for hit in _country_signs().longest(words_of(text)))
+def countries_in(text: str, words: Sequence[str] | None = None) -> Counter[str]:
+    """How many signs of each country the text has. `words` are its own, where the caller has them."""
+    votes = Counter(hit.meaning for hit in _country_signs().longest(words or words_of(text)))
     votes.update({code: len(postcode.findall(text)) for code, postcode in _POSTCODES.items()})
     votes.update(code for code in _COUNTRY_PREFIX.findall(text) if code in countries())
     return +votes  # without those that have none

@@ -26,11 +26,14 @@ class InvoiceReader:
     def __init__(self, sheet: Sheet, rankers: Rankers = INVOICES, lessons: Sequence[Lesson] = ()) -> None:
         self.sheet = sheet
         self.candidates = Candidates(sheet, rankers)
-        # Lessons go by the vendor as it is read without them, since the vendor's name may be what they correct.
-        self.vendor = name_key(str(party_field(self.candidates, "vendor_name").value or ""))
-        if self.vendor:
+        if lessons and self.vendor:
             self._learn_from(lessons)
         self.amounts = Amounts(self.candidates)
+
+    @cached_property
+    def vendor(self) -> str:
+        """Lessons go by the vendor as it is read without them, since the vendor's name may be what they correct."""
+        return name_key(str(party_field(self.candidates, "vendor_name").value or ""))
 
     @property
     def issues(self) -> list[Issue]:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.invoice.adjustments import LAST_AMOUNTS
 from pagemill.pipeline.doctypes.invoice.candidates import Candidates
-from pagemill.pipeline.doctypes.invoice.figures import Figure, Rounding
-from pagemill.pipeline.doctypes.invoice.totals import MOST_TAXES, Totals
+from pagemill.pipeline.doctypes.invoice.figures import Figure
+from pagemill.pipeline.doctypes.invoice.options import MOST_TAXES
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
+from pagemill.pipeline.doctypes.invoice.totals import Totals
 
 LIKELIEST_AMOUNTS = 12
 NEAREST_RATES = 6
@@ -51,7 +53,8 @@ def _rate_of(amount: Figure, rates: Sequence[Figure], bases: set[Decimal], round
     for rate in by_distance[:NEAREST_RATES]:
         if (rate.value == 0) != (amount.value == 0):
             continue
-        if any(rounding.is_close(amount.value, base * rate.value / 100, roundings=2) for base in bases):
+        share = rate.value / 100
+        if any(abs(amount.value - base * share) <= 2 * rounding.unit for base in bases):
             return rate
     return None
 

@@ -1,13 +1,14 @@
 """The cells on a first page that name a kind of document, and how each stands out."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, cast
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.cues import covered_by, wording_of
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.codes import LONGEST_PREFIX
+from pagemill.pipeline.extraction.source import cached_per_source
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import Hit, words_of
@@ -46,11 +47,11 @@ def in_words(kind: OtherKind) -> str:
     return "a document of another kind" if kind == "other" else f"a {kind.replace('_', ' ')}"
 
 
-def titles_on(sheet: Sheet) -> Iterator[Title]:
-    for cell in _cells_that_name_a_kind(sheet):
-        is_placed = len(cell.words) <= LONGEST_TITLE and (is_large(sheet, cell) or _is_in_head(sheet, cell))
-        if is_placed and (title := _as_title(sheet, cell)):
-            yield title
+@cached_per_source
+def titles_on(sheet: Sheet) -> list[Title]:
+    short = (cell for cell in _cells_that_name_a_kind(sheet) if len(cell.words) <= LONGEST_TITLE)
+    placed = (cell for cell in short if is_large(sheet, cell) or _is_in_head(sheet, cell))
+    return [title for cell in placed if (title := _as_title(sheet, cell))]
 
 
 def has_unknown_heading(sheet: Sheet, parties: Iterable[str]) -> bool:
@@ -120,10 +121,8 @@ def _as_title(sheet: Sheet, cell: Cell) -> Title | None:
     prose, words = sheet.prose, cell.words
     other_kinds = _other_kinds_named(prose, cell)
     invoices = [hit for hit in sheet.hits(words) if hit.meaning in INVOICE_CUES]
-    if not (other_kinds or invoices):
-        return None
-    is_a_firm = any(prose.lexicon.legal_forms.find(prose.words, words[-2:].start, words.stop))
-    if is_a_firm:
+    is_a_firm = sheet.has_legal_form(words[-2:])
+    if is_a_firm or not (other_kinds or invoices):
         return None
 
     first_named = min([*other_kinds, *invoices], key=lambda hit: hit.first)

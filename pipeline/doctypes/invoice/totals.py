@@ -1,24 +1,21 @@
 """Subtotal, tax and total, chosen together: the rankers weigh each, and a triple that adds up weighs far more."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache
-from itertools import chain, combinations, product
-from math import prod
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.invoice.adjustments import Adjustments
 from pagemill.pipeline.doctypes.invoice.balances import Account
-from pagemill.pipeline.doctypes.invoice.candidates import Candidates, ScoredFigure
+from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.figures import Figure
-from pagemill.pipeline.doctypes.invoice.grid import looks_like_money
+from pagemill.pipeline.doctypes.invoice.grid import Grid, looks_like_money
+from pagemill.pipeline.doctypes.invoice.options import NOT_PRINTED, Option, options_for, tax_options, total_options
 from pagemill.pipeline.doctypes.invoice.rate_rows import HIGHEST_RATE
 
-OPTIONS = 6  # values of each field that are tried together
-MOST_BASES = 3  # in one row
-MOST_TAXES = 4  # that are added up to one
-LIKELIEST_SUMS_OF_TAXES = 3
+NEGLIGIBLE = 1e-6  # of the best triple's odds
 
 # Factors on a triple's odds, beside one that says nothing.
 ADDS_UP = 40
@@ -29,24 +26,6 @@ UNTAXED = 3
 CONTRADICTS = 0.3
 TAX_EXCEEDS_NET = 0.05
 UNNAMED_TAX = 0.03
-ONLY_A_BALANCE = 0.01
-ONLY_ONE_RATE = 0.01
-
-
-class Option:
-    """What a field could be: one printed figure, several that are added up, or none."""
-
-    def __init__(self, odds: float, figures: tuple[Figure, ...] = ()) -> None:
-        self.odds = odds
-        self.figures = figures
-        self.value = sum((figure.value for figure in figures), Decimal(0))
-
-    @property
-    def printed_value(self) -> Decimal | None:
-        return self.value if self.figures else None
-
-
-NOT_PRINTED = Option(1)
 
 
 class Totals(NamedTuple):
@@ -92,51 +71,33 @@ class _Values(NamedTuple):
     total: Decimal | None
 
 
-def options_for(candidates: Candidates, name: str) -> list[Option]:
-    """The likeliest values, each by its likeliest figure, and last that there is none."""
-    by_value = defaultdict(list)
-    for scored in _with_rates_summed(candidates, name):
-        by_value[scored.figure.value].append(scored)
-    options = []
-    for same in by_value.values():
-        best = max(same, key=lambda scored: scored.odds)
-        options.append(Option(sum(scored.odds for scored in same), (best.figure,)))
-    options.sort(key=lambda option: -option.odds)
-    return [*options[:OPTIONS], NOT_PRINTED]
-
-
-def _with_rates_summed(candidates: Candidates, name: str) -> Iterator[ScoredFigure]:
-    """What holds for one rate alone is not the invoice's, but vouches for the sum over all rates."""
-    for odds, figure in candidates.scored_amounts(name):
-        if whole := candidates.sums_over_rates.get(figure):
-            yield ScoredFigure(odds, whole)
-            yield ScoredFigure(odds * ONLY_ONE_RATE, figure)
-        else:
-            yield ScoredFigure(odds, figure)
-
-
 def totals_of(
     candidates: Candidates, account: Account, adjustments: dict[Decimal, Adjustments]
 ) -> tuple[Totals, dict[str, float]]:
     """The likeliest triple, and the chance of each of its three values."""
     subtotals = options_for(candidates, "subtotal")
-    totals = _total_options(candidates, account)
-    taxes = _tax_options(candidates, totals)
+    printed_totals = total_options(candidates, account)
+    taxes = tax_options(candidates, printed_totals)
+    totals = [*printed_totals, NOT_PRINTED]
     scorer = _Scorer(candidates, taxes, adjustments)
-    triples = [scorer.score(Totals(*triple)) for triple in product(subtotals, taxes, [*totals, NOT_PRINTED])]
 
-    pools: dict[_Values, list[_Scored]] = defaultdict(list)
-    for scored in triples:
-        triple = scored.totals
-        pools[_Values(triple.net, triple.tax.printed_value, triple.total.printed_value)].append(scored)
-    best = max(pools, key=lambda values: _sum_of_odds(pools[values]))
-
-    all_odds = _sum_of_odds(triples)
+    pools: dict[_Values, float] = defaultdict(float)
+    for odds, triple in scorer.all_that_count(subtotals, taxes, totals):
+        pools[_values_of(triple)] += odds
+    best = max(pools, key=pools.__getitem__)
     chances = {}
     for name in _Values._fields:
-        agreeing = (pool for values, pool in pools.items() if getattr(values, name) == getattr(best, name))
-        chances[name] = _sum_of_odds(chain.from_iterable(agreeing)) / all_odds
-    return max(pools[best], key=_printed_first).totals, chances
+        agreeing = (odds for values, odds in pools.items() if getattr(values, name) == getattr(best, name))
+        chances[name] = sum(agreeing) / sum(pools.values())
+
+    best_taxes = [tax for tax in taxes if tax.printed_value == best.tax]
+    best_totals = [total for total in totals if total.printed_value == best.total]
+    ways = (scorer.score(Totals(*triple)) for triple in product(subtotals, best_taxes, best_totals))
+    return max((way for way in ways if _values_of(way.totals) == best), key=_printed_first).totals, chances
+
+
+def _values_of(triple: Totals) -> _Values:
+    return _Values(triple.net, triple.tax.printed_value, triple.total.printed_value)
 
 
 def _printed_first(scored: _Scored) -> tuple[bool, bool, float]:
@@ -144,68 +105,9 @@ def _printed_first(scored: _Scored) -> tuple[bool, bool, float]:
     return not scored.totals.is_net_implied, len(scored.totals.tax.figures) < 2, scored.odds
 
 
-def _sum_of_odds(triples: Iterable[_Scored]) -> float:
-    return sum(scored.odds for scored in triples)
-
-
-def _printed_options(candidates: Candidates, name: str) -> list[Option]:
-    return [option for option in options_for(candidates, name) if option.figures]
-
-
-def _total_options(candidates: Candidates, account: Account) -> list[Option]:
-    """What is left after payments or an earlier balance is not the total, but vouches for the one that it came from."""
-    options = {option.value: option for option in _printed_options(candidates, "total")}
-    distinct = {(balance.total.value, balance.due.value): balance for balance in account.balances}
-    for balance in distinct.values():
-        due = options.get(balance.due.value)
-        if due and balance.due.value != balance.total.value:
-            total = options.setdefault(balance.total.value, Option(0, (balance.total,)))
-            total.odds += due.odds
-            due.odds *= ONLY_A_BALANCE
-    return list(options.values())
-
-
-def _tax_options(candidates: Candidates, totals: Sequence[Option]) -> list[Option]:
-    """Several taxes are worth trying as one only where they are likely, or lead from a printed figure to a total."""
-    sums = sorted(_sums_of_taxes(candidates), key=lambda option: -option.odds)
-    likely, unlikely = sums[:LIKELIEST_SUMS_OF_TAXES], sums[LIKELIEST_SUMS_OF_TAXES:]
-    printed = {figure.value for figure in candidates.amounts}
-    leading_to_a_total = []
-    for tax in unlikely:
-        nets = printed | _sums_of_bases(candidates, tax)
-        if any(total.value - tax.value in nets for total in totals):
-            leading_to_a_total.append(tax)
-    return [*_printed_options(candidates, "tax"), *likely, *leading_to_a_total, NOT_PRINTED]
-
-
-def _sums_of_bases(candidates: Candidates, tax: Option) -> set[Decimal]:
-    """What larger figures, one from the row of each tax, can come to."""
-    rows = (candidates.grid.amounts_in(part.cell.row) for part in tax.figures)
-    bases = [{one.value for one in row if one.value > part.value} for row, part in zip(rows, tax.figures, strict=True)]
-    return {sum(chosen, Decimal(0)) for chosen in product(*(sorted(own)[:MOST_BASES] for own in bases))}
-
-
-def _sums_of_taxes(candidates: Candidates) -> Iterator[Option]:
-    parts = [scored for scored in candidates.likeliest_amounts("tax") if scored.figure.value][:OPTIONS]
-    named = {part.figure for part in parts if _is_one_of_the_taxes(candidates, part.figure)}
-    for count in range(2, MOST_TAXES + 1):
-        for together in combinations(parts, count):
-            figures = tuple(part.figure for part in together)
-            # The ranker need favour only one of several rows that are each labelled as a tax.
-            is_listed = named.issuperset(figures) and len({figure.cell.row for figure in figures}) == count
-            odds = together[0].odds if is_listed else prod(part.odds for part in together) ** (1 / count)
-            yield Option(odds / count**2, figures)
-
-
 def is_labelled_as_tax(candidates: Candidates, figure: Figure) -> bool:
     labels = candidates.labels.beside(figure.mention), candidates.labels.over(figure.mention)
     return any("tax" in candidates.sheet.cues(label.words) for label in labels)
-
-
-def _is_one_of_the_taxes(candidates: Candidates, figure: Figure) -> bool:
-    cues = candidates.sheet.cues(candidates.labels.nearest(figure.mention))
-    is_a_line = any(other.cell.row == figure.cell.row for other in candidates.grid.products)
-    return "tax" in cues and "net" not in cues and figure.has_cents and not is_a_line
 
 
 class _Scorer:
@@ -217,15 +119,28 @@ class _Scorer:
         self._adjustments = adjustments
         self._rounding = candidates.rounding
         self._rates = {figure.value / 100 for figure in candidates.grid.figures if figure.is_percent and figure.value}
-        self._grid = candidates.grid
-        self._fits_its_rates = cache(self._are_at_their_rates)  # each subtotal asks again
+        self._bases_of = cache(partial(_bases_of, candidates.grid))
         self._best_subtotal_odds = max([1, *candidates.odds("subtotal")])
-        self._called_subtotal = {one.value: one for one in candidates.amounts if _is_called_subtotal(candidates, one)}
+        self._called_subtotal = cache(partial(_called_subtotal, candidates))
         self._named_taxes = {
             figure
             for figure in {figure for option in taxes for figure in option.figures}
             if is_labelled_as_tax(candidates, figure) or "tax" in candidates.sheet.cues(figure.cell.words)
         }
+
+    def all_that_count(
+        self, subtotals: Sequence[Option], taxes: Sequence[Option], totals: Sequence[Option]
+    ) -> Iterator[_Scored]:
+        """Most of the hundreds of triples are so unlikely that no arithmetic could make them count."""
+        least = 0.0
+        for subtotal, tax in product(subtotals, taxes):
+            may_have_bases = not subtotal.figures and len(tax.figures) > 1
+            most_odds = ADDS_UP_AT_A_RATE * tax.odds * (self._best_subtotal_odds if may_have_bases else subtotal.odds)
+            for total in totals:
+                if most_odds * total.odds >= least:
+                    scored = self.score(Totals(subtotal, tax, total))
+                    least = max(least, NEGLIGIBLE * scored.odds)
+                    yield scored
 
     def score(self, totals: Totals) -> _Scored:
         scored = self._score(totals)
@@ -235,7 +150,7 @@ class _Scorer:
         """Where no tax is printed, the total is the subtotal too only if a label says so."""
         if totals.is_net_implied or totals.net not in (None, totals.total.value):
             return totals
-        subtotal = self._called_subtotal.get(totals.total.value)
+        subtotal = self._called_subtotal(totals.total.value)
         return totals._replace(subtotal=Option(1, (subtotal,)) if subtotal else NOT_PRINTED)
 
     def _score(self, totals: Totals) -> _Scored:
@@ -247,7 +162,7 @@ class _Scorer:
         if tax.value and tax.value >= net:
             return _unexplained(odds * CONTRADICTS * TAX_EXCEEDS_NET, totals)
 
-        fits_its_rates = self._fits_its_rates(tax, net)
+        fits_its_rates = self._are_at_their_rates(tax, net)
         if fits_its_rates and not totals.subtotal.figures:  # what the ranker takes for the subtotal is one of the bases
             return _Scored(odds * self._best_subtotal_odds * ADDS_UP, totals._replace(is_net_implied=True))
         fits_a_rate = fits_its_rates or (bool(tax.value) and self._fits_a_rate(tax.value, net))
@@ -286,21 +201,28 @@ class _Scorer:
                 return True
         return False
 
-    def _bases_of(self, tax: Figure) -> set[_Base]:
-        """A rate may lack its sign in a table of taxes, and then the row must show the base or the gross too."""
-        unit = self._rounding.unit
-        others = [figure for figure in self._grid.figures_in(tax.cell.row) if figure is not tax]
-        printed = {value for figure in others for value in (figure.value, figure.value - tax.value)}
-        bases = set()
-        for figure in others:
-            if not 1 < figure.value <= HIGHEST_RATE:
-                continue
-            rate = figure.value / 100
-            shown = {_Base(value, unit) for value in printed if self._rounding.is_close(value * rate, tax.value)}
-            if figure.is_percent and not shown:
-                shown = {_Base(tax.value / rate, unit / rate / 2)}
-            bases |= shown
-        return bases
+
+def _bases_of(grid: Grid, tax: Figure) -> set[_Base]:
+    """A rate may lack its sign in a table of taxes, and then the row must show the base or the gross too."""
+    unit = grid.rounding.unit
+    others = [figure for figure in grid.figures_in(tax.cell.row) if figure is not tax]
+    printed = {value for figure in others for value in (figure.value, figure.value - tax.value)}
+    bases = set()
+    for figure in others:
+        if not 1 < figure.value <= HIGHEST_RATE:
+            continue
+        rate = figure.value / 100
+        shown = {_Base(value, unit) for value in printed if grid.rounding.is_close(value * rate, tax.value)}
+        if figure.is_percent and not shown:
+            shown = {_Base(tax.value / rate, unit / rate / 2)}
+        bases |= shown
+    return bases
+
+
+def _called_subtotal(candidates: Candidates, value: Decimal) -> Figure | None:
+    """The last figure with this value that is."""
+    same = (figure for figure in reversed(candidates.amounts) if figure.value == value)
+    return next((figure for figure in same if _is_called_subtotal(candidates, figure)), None)
 
 
 def _is_called_subtotal(candidates: Candidates, figure: Figure) -> bool:

@@ -5,6 +5,7 @@ invoice's own, and a sentence by how little else says "invoice".
 """
 
 import re
+import weakref
 from collections import defaultdict
 from functools import cached_property
 from typing import Literal, NamedTuple, cast
@@ -27,7 +28,7 @@ from pagemill.pipeline.doctypes.invoice.titles import (
     row_has_money,
     titles_on,
 )
-from pagemill.pipeline.extraction.source import Source, cached_per_source
+from pagemill.pipeline.extraction.source import cached_per_source
 from pagemill.pipeline.text.words import Hit, words_of
 
 # "paid" is a stamp or a line that may as well stand on an invoice. A "tax_denial" is "This is not a VAT invoice".
@@ -170,9 +171,8 @@ class Signs:
 
 
 @cached_per_source
-def signs_on(sheet: Source) -> Signs:
-    assert isinstance(sheet, Sheet)
-    return Signs(sheet)
+def signs_on(sheet: Sheet) -> Signs:
+    return Signs(weakref.proxy(sheet))  # the sheet keeps them, and a cycle would leave it to the garbage collector
 
 
 def _most_prominent_first(title: Title) -> tuple[bool, int, bool]:

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from pagemill.models.fields.ranker import RECEIPTS, Rankers
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
-from pagemill.pipeline.doctypes.invoice.candidates import code_of
+from pagemill.pipeline.doctypes.invoice.codes import code_of
 from pagemill.pipeline.doctypes.invoice.head_fields import RIVAL, field_at
 from pagemill.pipeline.doctypes.receipt.amounts import Amounts
 from pagemill.pipeline.doctypes.receipt.dates import date_features, dates_on, days_in, is_month_first

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pagemill.models.fields.ranker import INVOICES, Rankers
-from pagemill.pipeline.doctypes.forms.first_page import sheet_of_page
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
+from pagemill.pipeline.doctypes.forms.single_pages import sheet_of_page
 from pagemill.pipeline.doctypes.stacks.boundaries import Piece, as_issues, boundary_issues
 from pagemill.pipeline.doctypes.stacks.completeness import missing_pages, open_sums
 from pagemill.pipeline.doctypes.stacks.recognition import Recognition, pages_of

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Sequence
+from datetime import date, timedelta
 
 from pagemill.pipeline.doctypes.forms.labels import Labels
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
@@ -13,14 +14,13 @@ from pagemill.pipeline.doctypes.invoice.features.common import (
 )
 from pagemill.pipeline.doctypes.invoice.terms import Terms
 from pagemill.pipeline.extraction.steps import step
-from pagemill.pipeline.text.durations import shifted
 from pagemill.pipeline.text.prose import Mention
 
 WORDS_BEFORE = 30
 WORDS_AFTER = 12
 MOST_COMPARED = 12
 LONGEST_DATELINE = 6  # words before the date
-USUAL_TERMS = ("P7D", "P10D", "P14D", "P15D", "P21D", "P30D", "P45D", "P60D", "P90D")
+USUAL_TERMS = [timedelta(days) for days in (7, 10, 14, 15, 21, 30, 45, 60, 90)]
 
 
 def date_features(sheet: Sheet, labels: Labels, dates: Sequence[Mention], periods: Sequence[Terms]) -> list[list[str]]:
@@ -28,8 +28,8 @@ def date_features(sheet: Sheet, labels: Labels, dates: Sequence[Mention], period
     ranks = {day: rank for rank, day in enumerate(sorted(counts))}
     counted = list(counts)[:MOST_COMPARED]
     by_terms = {(day, terms.due_after(day)) for day in counted for terms in periods[:MOST_COMPARED]}
-    by_custom = {(day, shifted(day, period)) for day in counted for period in USUAL_TERMS}
-    title_rows = [cell.row for cell in sheet.cells if sheet.cues(cell.words[:3]) & {"invoice", "credit"}]
+    by_custom = {(day, str(date.fromisoformat(day) + period)) for day in counted for period in USUAL_TERMS}
+    title_rows = [cell.row for cell in sheet.cells_opening_with({"invoice", "credit"}, within=3)]
     is_credit = has_credit_title(sheet)
     described = []
     for order, mention in enumerate(dates):

@@ -19,7 +19,8 @@ def line_features(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[Fi
     for row, in_row in groupby(amounts, lambda figure: figure.cell.row):
         summing_cues = sorted(sheet.row_cues(row) & SUMMING_CUES)
         of_row = _row_features(sheet, labels, grid, row, summing_cues)
-        described += [of_row + _figure_features(sheet, grid, figure, bool(summing_cues)) for figure in in_row]
+        prices = list(filter(looks_like_money, grid.amounts_in(row)))
+        described += [of_row + _figure_features(sheet, grid, figure, prices, bool(summing_cues)) for figure in in_row]
     return described
 
 
@@ -50,9 +51,9 @@ def _row_features(sheet: Sheet, labels: Labels, grid: Grid, row: int, summing_cu
     return features
 
 
-def _figure_features(sheet: Sheet, grid: Grid, figure: Figure, is_summing_row: bool) -> list[str]:
+def _figure_features(sheet: Sheet, grid: Grid, figure: Figure, prices: list[Figure], is_summing_row: bool) -> list[str]:
+    """`prices` are those of its row."""
     cell, row = figure.cell, figure.cell.row
-    prices = [other for other in grid.amounts_in(row) if looks_like_money(other)]
     prices_after = sum(other.first > figure.first for other in prices)
     heading = grid.heading(figure)
     closings = grid.closings_between(grid.header_over(row), row)
@@ -97,4 +98,4 @@ def _likeness_to_a_product(sheet: Sheet, grid: Grid, figure: Figure) -> str:
     overlap = sheet.edges(figure.first, figure.stop).overlap(sheet.edges(nearest.first, nearest.stop))
     has_as_many_cells = abs(len(sheet.rows[row]) - len(sheet.rows[nearest.cell.row])) <= 1
     has_product_below = near[-1].cell.row > row
-    return str((overlap > 0, has_as_many_cells, has_product_below))
+    return f"({overlap > 0}, {has_as_many_cells}, {has_product_below})"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import product
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
@@ -24,8 +23,8 @@ def page_features(sheet: Sheet) -> list[str]:
     """The sheet has one page."""
     text = sheet.prose.text
     short_cells = [cell for cell in sheet.cells if len(cell.words) <= LONGEST_SHORT_CELL]
-    titles = [cell for cell in short_cells if sheet.cues(cell.words[:4]) & TITLE_CUES]
-    cues = {cue for cell in short_cells for cue in sheet.cues(cell.words)}
+    titles = [cell for cell in sheet.cells_opening_with(TITLE_CUES, within=4) if len(cell.words) <= LONGEST_SHORT_CELL]
+    cues = set[str]().union(*(sheet.cues(cell.words) for cell in short_cells))
     amount_count = len(_AMOUNT.findall(text))
     head = sheet.cells[:HEAD_CELLS]
     is_dated = bool(_DATE.search(" ".join(cell.text for cell in head)))
@@ -55,8 +54,8 @@ def _labels_that_name_a_kind(sheet: Sheet, cells: Sequence[Cell]) -> set[str]:
     features = set()
     for cell in cells:
         cues = sheet.cues(cell.words)
-        for kind, labelled in product(cues & TITLE_CUES, cues & {"number", "date", "total", "former"}):
-            features.add(f"label {kind} {labelled}")
+        for kind in cues & TITLE_CUES:
+            features.update(f"label {kind} {labelled}" for labelled in cues & {"number", "date", "total", "former"})
     return features
 
 

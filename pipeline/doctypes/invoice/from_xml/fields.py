@@ -6,9 +6,10 @@ from decimal import Decimal
 from pydantic import JsonValue
 
 from pagemill.pipeline.doctypes.forms.cues import cues_in
-from pagemill.pipeline.doctypes.invoice.figures import Rounding
+from pagemill.pipeline.doctypes.invoice.figures import plain_number
 from pagemill.pipeline.doctypes.invoice.from_xml.due_date import due_date_in
 from pagemill.pipeline.doctypes.invoice.from_xml.source import UNSHOWN, XmlSource
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 from pagemill.pipeline.extraction.source import ambiguous, listed, not_found
 from pagemill.pipeline.intake.e_invoice.model import Adjustment, Line, Party
 from pagemill.pipeline.intake.e_invoice.type_codes import CREDIT_NOTES, INVOICES
@@ -45,13 +46,7 @@ class XmlFields:
             "po_number": self._reference(invoice.order_number, "po_number"),
             "iban": self._iban(),
             "payment_reference": self._reference(invoice.payment_reference, "payment_reference"),
-            "line_items": self._list(
-                {
-                    f"line {index}": self._item(line)
-                    for index, line in enumerate(invoice.lines)
-                    if line.total is not None
-                }
-            ),
+            "line_items": self._line_items(),
             **self._adjustments(),
             "subtotal": self._amount(totals.net, "subtotal"),
             "tax": self._amount(totals.tax, "tax"),
@@ -109,18 +104,23 @@ class XmlFields:
             return UNSHOWN
         return listed([(item, self._source.shown(key)) for key, item in items.items()], confidence=1.0)
 
+    def _line_items(self) -> Field:
+        lines = enumerate(self._invoice.lines)
+        return self._list({f"line {index}": self._item(line) for index, line in lines if line.total is not None})
+
     def _taxes(self) -> Field:
         items: dict[str, dict[str, JsonValue]] = {}
         for index, tax in enumerate(self._invoice.taxes):
             if tax.rate is not None and tax.amount is not None:
-                items[f"tax {index}"] = {"rate": _plain(tax.rate), "amount": self._money(self._sign * tax.amount)}
+                amount = self._money(self._sign * tax.amount)
+                items[f"tax {index}"] = {"rate": plain_number(tax.rate), "amount": amount}
         return self._list(items)
 
     def _item(self, line: Line) -> dict[str, JsonValue]:
         assert line.total is not None
         item: dict[str, JsonValue] = {
             "description": line.name or None,
-            "quantity": None if line.quantity is None else _plain(abs(line.quantity)),
+            "quantity": None if line.quantity is None else plain_number(abs(line.quantity)),
             "unit_price": None if line.price is None else self._money(abs(line.price)),
             "line_total": self._money(self._sign * line.total),
         }
@@ -146,7 +146,3 @@ def _field_of(adjustment: Adjustment) -> str:
         return "discount"
     is_called_shipping = any(hit.meaning == "shipping" for hit in cues_in(words_of(adjustment.reason)))
     return "shipping" if adjustment.is_shipping or is_called_shipping else "charges"
-
-
-def _plain(number: Decimal) -> str:
-    return f"{number.normalize():f}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pagemill.pipeline.doctypes.invoice.figures import Rounding
+from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 from pagemill.pipeline.intake.e_invoice.model import EInvoice
 from pagemill.pipeline.intake.e_invoice.type_codes import CORRECTIONS, CREDIT_NOTES, NOT_PAYABLE, SELF_BILLED
 from pagemill.pipeline.types.record import Issue, issues_for

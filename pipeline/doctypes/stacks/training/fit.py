@@ -189,7 +189,7 @@ def fit_cuts(examples: Sequence[Example], work: Path) -> None:
 
 
 def main(store: Path, work: Path, *sets: Path) -> None:
-    gc.disable()
+    gc.disable()  # it would walk every page's summary again and again
     random = Random(1)
     fit_cuts([example_of(document, work, random) for document in labelled_documents(sets, store)], work)
 

@@ -91,7 +91,8 @@ class References:
             rows.append([draft.word("buyer_tax_id_label"), buyer.tax_id])
         if draft.is_credit:
             rows.append([draft.word("original"), draft.word("invoice_number")])
-            rows += [[draft.word("original_date"), draft.printed_day(earlier - 5)]] if draft.chance(0.4) else []
+            if draft.chance(0.4):
+                rows.append([draft.word("original_date"), draft.printed_day(earlier - 5)])
         return rows
 
     def _payment(self) -> list[Row]:
