@@ -21,7 +21,7 @@ from pagemill.pipeline.text.words import words_of
 from pagemill.pipeline.types.record import Field, Fields
 
 SHORTLIST = 8  # cells in which a text may begin
-SURE = 0.9  # a confidence
+SURE = 0.9  # the confidence above which the earlier reader counts as sure
 NO_RIVAL = 1.01  # the likeliest value is given even in a tie, and the gate sees the doubt
 
 

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, pairwise
-from typing import Any
+from sys import intern
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.sheet import SHORTEST_WRAPPED_LINE
 from pagemill.pipeline.doctypes.own.learnt.proposals import FREE_TEXT
-from pagemill.pipeline.doctypes.own.learnt.surroundings import STEM, Surroundings, shape, step
+from pagemill.pipeline.doctypes.own.learnt.surroundings import STEM, Surroundings, is_spelt, shape, step
 from pagemill.pipeline.doctypes.own.learnt.wrapping import WrappingSheet
 from pagemill.pipeline.text.prose import Mention
 
@@ -19,6 +19,7 @@ SENTENCE_REACH = 24  # words
 LONG_STEM = 6  # letters
 CLOSE = 0.6  # font sizes
 ALIKE = 0.15  # of a font size
+MOST_HINTS = 2
 
 
 class Describer:
@@ -26,11 +27,16 @@ class Describer:
         self._sheet = sheet
         self._around = Surroundings(sheet)
         self._words = self._around.words
+        self._stems = [word[:STEM] for word in self._words]
         self._starts: dict[int, list[str]] = {}
         self._ends: dict[int, list[str]] = {}
 
     def cells(self, hints: frozenset[str]) -> list[list[str]]:
-        return [[*self._cell(cell), *self._hinted(cell.words.stop - 1, hints)] for cell in self._sheet.cells]
+        return [[*features, *self._hinted(cell.words.stop - 1, hints)] for cell, features in self._cells.items()]
+
+    @cached_property
+    def _cells(self) -> dict[Cell, list[str]]:
+        return {cell: list(map(intern, self._cell(cell))) for cell in self._sheet.cells}
 
     def _cell(self, cell: Cell) -> list[str]:
         return [
@@ -47,11 +53,12 @@ class Describer:
         """`keys` are equal for two mentions of one value."""
         counts = Counter(keys)
         ranks = _ranks(keys, kind)
+        hinted = {first: self._hinted(first, hints) for first in {mention.first for mention in mentions}}
         seen = set()
         described = []
         for mention, key in zip(mentions, keys, strict=True):
             features = [*self._start(mention.first), *self._end(mention.stop), *self._own(mention)]
-            features += self._hinted(mention.first, hints)
+            features += hinted[mention.first]
             features += ranks.get(key, ())
             if kind in FREE_TEXT:
                 features += self._text(mention)
@@ -66,26 +73,22 @@ class Describer:
         """The words that name a value, wherever they stand, so that what one layout teaches serves another."""
         cell = self._sheet.cell_at(first)
         inline = range(cell.words.start, first)
-        letters = [index for index in inline if len(self._words[index]) > 1 and self._words[index].isalpha()]
-        if letters:
-            return range(inline.start, first)
-        beside, cells_between = self._around.label_beside(cell)
-        over, rows_between = self._around.label_over(cell)
-        return beside if beside and (not over or cells_between <= rows_between) else over
+        if any(map(is_spelt, self._words[inline.start : first])):
+            return inline
+        beside, over = self._around.labels(cell)
+        is_beside_nearer = beside.words and (not over.words or beside.distance <= over.distance)
+        return beside.words if is_beside_nearer else over.words
 
-    def _hinted(self, first: int, hints: frozenset[str]) -> Iterator[str]:
+    def _hinted(self, first: int, hints: frozenset[str]) -> Sequence[str]:
+        """How many of the schema's words for the field stand before a word, beside its cell and over it."""
+
+        def count(words: range) -> int:
+            return min(MOST_HINTS, len(hints.intersection(self._stems[words.start : words.stop])))
+
         cell = self._sheet.cell_at(first)
-        sides = {
-            "inline": range(max(cell.words.start, first - WINDOW), first),
-            "beside": self._around.label_beside(cell)[0],
-            "over": self._around.label_over(cell)[0],
-        }
-        counts = {
-            side: len(hints.intersection(word[:STEM] for word in self._words[words.start : words.stop]))
-            for side, words in sides.items()
-        }
-        yield from (f"hints {side} {min(count, 2)}" for side, count in counts.items())
-        yield f"hints {min(max(counts.values()), 2)}"
+        inline = range(max(cell.words.start, first - WINDOW), first)
+        beside, over = self._around.labels(cell)
+        return _hint_features(count(inline), count(beside.words), count(over.words))
 
     def _start(self, first: int) -> list[str]:
         if first not in self._starts:
@@ -99,7 +102,7 @@ class Describer:
                 *(f"before {' '.join(before[-count:])}" for count in (2, 3)),
                 *(f"earlier {word}" for word in self._words[max(0, first - WINDOW) : first]),
                 f"words before {step(len(inline))}",
-                f"case before {self._case(first - 1) if inline else None} then {self._case(first)}",
+                f"case before {self._cases[first - 1] if inline else None} then {self._cases[first]}",
                 f"line above {self._likeness(cell, self._sheet.above(cell))} from start {not inline}",
                 f"starts name {first in self._name_starts}",
                 f"opens word {bool(self._sheet.prose.gap_before(first))}",
@@ -114,7 +117,7 @@ class Describer:
                 *(f"after {count} {' '.join(after[:count])}" for count in (1, 2)),
                 *(f"later {word}" for word in self._words[stop : stop + WINDOW // 2]),
                 f"words after {step(cell.words.stop - stop)}",
-                f"case {self._case(stop - 1)} then {self._case(stop) if after else None}",
+                f"case {self._cases[stop - 1]} then {self._cases[stop] if after else None}",
                 f"line below {self._likeness(cell, self._sheet.below(cell))} to end {not after}",
                 f"ends name {stop in self._name_stops}",
                 f"closes word {bool(self._sheet.prose.gap_before(stop))}",
@@ -136,7 +139,7 @@ class Describer:
         yield f"lines {len(lines)}"
         yield from (f"wraps {self._likeness(upper, lower)}" for upper, lower in pairwise(cells))
         yield from (f"wraps after {self._words[line.stop - 1]}" for line in lines[:-1])
-        yield f"cases {sorted({self._case(index) for line in lines for index in line})}"
+        yield f"cases {sorted({self._cases[index] for line in lines for index in line})}"
         yield f"words {step(len(words))}"
         yield f"text {' '.join(words)}"
         yield f"text first {words[0]}"
@@ -158,9 +161,6 @@ class Describer:
         yield from (f"concept before {concept}" for concept in prose.concepts(before.start, before.stop))
         yield from (f"concept after {concept}" for concept in prose.concepts(after.start, after.stop))
 
-    def _case(self, index: int) -> str:
-        return shape(self._sheet.prose.printed(index, index + 1))[:2]
-
     def _likeness(self, cell: Cell, other: Cell | None) -> str:
         """Whether two cells, one over the other, are set like two lines of one text."""
         if other is None:
@@ -169,6 +169,13 @@ class Describer:
         is_alike = abs(cell.size - other.size) < ALIKE * cell.size and cell.bold == other.bold
         has_same_case = cell.text.isupper() == other.text.isupper()
         return f"close {is_close} alike {is_alike and has_same_case} label {':' in other.text}"
+
+    @cached_property
+    def _cases(self) -> list[str]:
+        """How each word begins: "Aa", "A", "a" or "0", say."""
+        prose = self._sheet.prose
+        printed = (prose.text[start : start + len(word)] for start, word in zip(prose.starts, prose.words, strict=True))
+        return [shape(word)[:2] for word in printed]
 
     @cached_property
     def _name_starts(self) -> set[int]:
@@ -183,11 +190,20 @@ class Describer:
         return Counter(self._sheet.prose.words)
 
 
+@cache
+def _hint_features(inline: int, beside: int, over: int) -> Sequence[str]:
+    return (
+        f"hints inline {inline}",
+        f"hints beside {beside}",
+        f"hints over {over}",
+        f"hints {max(inline, beside, over)}",
+    )
+
+
 def _ranks(keys: Sequence[str], kind: str) -> dict[str, list[str]]:
     """Where each date or amount stands among the sheet's others."""
     if kind not in ("date", "money"):
         return {}
-    order: Any = str if kind == "date" else Decimal
-    ordered = sorted(set(keys), key=order)
+    ordered = sorted(set(keys)) if kind == "date" else sorted(set(keys), key=Decimal)
     last = len(ordered) - 1
     return {key: [f"from least {step(rank)}", f"from most {step(last - rank)}"] for rank, key in enumerate(ordered)}

@@ -26,9 +26,8 @@ def write_folder(folder: Path, reader: Reader, schema: Schema) -> None:
     for name, data in reader.weights.items():
         (folder / f"{name}.npz").write_bytes(data)
     if schema.is_users:
-        (folder / SCHEMA_FILE).write_bytes(
-            yaml.safe_dump(schema.definition, encoding="utf-8", allow_unicode=True, sort_keys=False)
-        )
+        definition = yaml.safe_dump(schema.definition, allow_unicode=True, sort_keys=False)
+        (folder / SCHEMA_FILE).write_text(definition, encoding="utf-8")
     else:
         (folder / SCHEMA_FILE).unlink(missing_ok=True)
     (folder / KNOWLEDGE_FILE).write_text(reader.knowledge.model_dump_json(indent=1), encoding="utf-8")
@@ -47,11 +46,9 @@ def read_folder(folder: Path) -> Reader:
 
 
 def with_reader(schema: Schema, reader: Reader, folder: Path) -> Schema:
-    """Users may edit the folder's schema, but not under the reader's feet."""
+    """Users may edit the folder's schema, so long as each learnt field keeps its name and its type."""
     for name, field in reader.knowledge.fields.items():
         if name not in schema.fields or schema.fields[name].type != field.type:
-            message = (
-                f"{folder}: the reader learnt {name} as {field.type}, and the schema has no such field. Learn again."
-            )
-            raise UsageError("bad_file", message)
+            problem = f"the reader learnt {name} as {field.type}, and the schema has no such field"
+            raise UsageError("bad_file", f"{folder}: {problem}. Learn again.")
     return schema._replace(learnt=reader)

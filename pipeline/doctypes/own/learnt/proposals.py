@@ -8,7 +8,7 @@ from typing import Any
 
 from pagemill.pipeline.doctypes.forms.cells import Cell
 from pagemill.pipeline.doctypes.forms.cues import covered_by
-from pagemill.pipeline.doctypes.invoice.currency import currency_of
+from pagemill.pipeline.doctypes.invoice.currency import Currency, currency_of
 from pagemill.pipeline.doctypes.invoice.figures import Figure, figures_on
 from pagemill.pipeline.doctypes.invoice.origin import countries_in
 from pagemill.pipeline.doctypes.own.learnt.wrapping import MOST_LINES, WrappingSheet
@@ -34,27 +34,37 @@ class Proposals:
         if spec.type == "date":
             return self.dates
         if spec.type == "money":
-            return self._amounts(is_signed)
+            return self._signed_amounts if is_signed else self._amounts
         return spec.mentions(self._prose)
 
     @cached_property
     def dates(self) -> list[Mention]:
         return dates_in(self._prose, self._month_first)
 
-    def _amounts(self, is_signed: bool) -> list[Mention]:
+    @cached_property
+    def _currency(self) -> Currency:
+        return currency_of(self._sheet, countries_in(self._prose.text))
+
+    @cached_property
+    def _figures(self) -> list[Figure]:
+        return [figure for figure in figures_on(self._sheet, self.dates, self._currency) if not figure.is_percent]
+
+    @cached_property
+    def _amounts(self) -> list[Mention]:
         """Forms print most amounts bare, and those are in the sheet's currency."""
         priced = [one for one in amounts_in(self._prose) if self._sheet.is_one_text(one.first, one.stop)]
         taken = covered_by(priced)
-        currency = currency_of(self._sheet, countries_in(self._prose.text))
-        figures = [figure for figure in figures_on(self._sheet, self.dates, currency) if not figure.is_percent]
         bare = [
-            Mention(figure.first, figure.stop, (money(figure.value, currency.code),))
-            for figure in figures
+            Mention(figure.first, figure.stop, (money(figure.value, self._currency.code),))
+            for figure in self._figures
             if figure.first not in taken
         ]
-        mentions = sorted([*priced, *bare], key=lambda mention: mention.first)
-        negative = {figure.first for figure in figures if is_signed and self._is_negative(figure)}
-        return [one if negative.isdisjoint(range(one.first, one.stop)) else _negated(one) for one in mentions]
+        return sorted([*priced, *bare], key=lambda mention: mention.first)
+
+    @cached_property
+    def _signed_amounts(self) -> list[Mention]:
+        negative = {figure.first for figure in self._figures if self._is_negative(figure)}
+        return [one if negative.isdisjoint(range(one.first, one.stop)) else _negated(one) for one in self._amounts]
 
     def _is_negative(self, figure: Figure) -> bool:
         """In a sentence, brackets only repeat an amount: "five dollars ($5.00)"."""

@@ -39,7 +39,7 @@ class LearntField(Frozen):
 
 
 class Knowledge(Frozen):
-    """All but the rankers' weights."""
+    """All that was learnt but the rankers' weights."""
 
     format: Literal[1]
     extends: str
@@ -67,7 +67,9 @@ class Reader:
         self._rankers = {name: ranker.decode(data) for name, data in weights.items()}
 
     def fields(self, read: ReadDocument, schema: Schema, earlier: Fields) -> Fields:
-        paper = Paper(WrappingSheet(read), earlier, self.knowledge.month_first)
+        return self.fields_on(Paper(WrappingSheet(read), earlier, self.knowledge.month_first), schema)
+
+    def fields_on(self, paper: Paper, schema: Schema) -> Fields:
         return {
             name: self._field(paper, Target.of(name, schema, field.longest))
             for name, field in self.knowledge.fields.items()
