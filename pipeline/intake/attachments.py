@@ -12,7 +12,7 @@ from pagemill.pipeline.types.outages import raise_if_outage
 
 LARGEST_XML = 20 * 1024**2
 MOST_COVER_WORDS = 100
-# PDF/A-3 says so of a file that is the same document in another form.
+# The values of PDF/A-3's AFRelationship for a file that is the same document in another form.
 _RENDITIONS = ("Source", "Alternative", "Schema", "FormData", "C2PA_Manifest")
 _MACHINE_DATA = (".xml", ".joboptions")
 _FIGURE = re.compile(r"\d{3}|\d[.,/]\d\d")
@@ -28,7 +28,7 @@ class Attachment(NamedTuple):
 
     @property
     def declared_size(self) -> int:
-        """0 if it declares none. Nothing holds it to its word."""
+        """0 if it declares none. The true size may be larger."""
         return max(0, mupdf.pdf_to_int64(mupdf.pdf_dict_getp(self.stream, "Params/Size")))
 
     def open(self) -> IO[bytes]:
@@ -89,7 +89,7 @@ def has_only_cover(document: pymupdf.Document) -> bool:
     return len(text.split()) <= MOST_COVER_WORDS and not _FIGURE.search(text)
 
 
-def without(document: pymupdf.Document, removed: list[Attachment]) -> bytes:
+def without_attachments(document: pymupdf.Document, removed: list[Attachment]) -> bytes:
     """The PDF's own pages with its e-invoice, as the same bytes each time. This changes `document`."""
     for attachment in removed:
         mupdf.pdf_dict_dels(attachment.specification, "EF")

@@ -40,7 +40,7 @@ class Member(NamedTuple):
 
 
 class _Container(NamedTuple):
-    """One that is yet to be unpacked."""
+    """A mail, an archive or a portfolio that is yet to be unpacked."""
 
     trail: tuple[str, ...]
     path: Path
@@ -65,6 +65,8 @@ def unpack(path: Path, name: str, folder: Path, allowance: Allowance, passwords:
 
 
 class _Tally:
+    """Counts bytes and files, and raises as soon as either is past the allowance."""
+
     def __init__(self, allowance: Allowance) -> None:
         self._allowance = allowance
         self.size = 0
@@ -105,7 +107,7 @@ class _Unpacker:
         return container
 
     def _members(self, entries: _Entries, kind: Format, trail: tuple[str, ...]) -> Iterator[_Found]:
-        """`entries` opens its file only when it is first asked."""
+        """`entries` is lazy, so a container that cannot be opened fails in here."""
         if len(trail) >= self._allowance.nesting:
             raise UnreadableError("too_deep", f"It nests mail and archives more than {self._allowance.nesting} deep.")
         times_seen = Counter[str]()
@@ -198,7 +200,7 @@ def _pdf_entries(path: Path, own_name: str, passwords: Sequence[str]) -> Iterato
         for attachment in attached:
             yield _Entry(attachment.name, _chunks_of_attachment(attachment), attachment.declared_size)
         if not attachments.has_only_cover(document):
-            yield _Entry(own_name, [attachments.without(document, attached)])
+            yield _Entry(own_name, [attachments.without_attachments(document, attached)])
 
 
 def _chunks_of_attachment(attachment: attachments.Attachment) -> Iterator[bytes]:

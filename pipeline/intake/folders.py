@@ -25,7 +25,7 @@ def _matches(path: Path, store: Path) -> list[Path]:
 
 
 def _expanded(folder: Path, parts: Sequence[str], store: Path) -> Iterator[Path]:
-    """Not `glob`, which goes round and round a loop of links, and passes over a folder that it cannot list."""
+    """Not `glob`, which never leaves a loop of links, and passes over a folder that it cannot list."""
     if not parts or parts == ("**",):
         if _may_exist(folder):
             yield folder

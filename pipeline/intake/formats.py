@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import pymupdf
 
 from pagemill.pipeline.intake.attachments import catalog_has
-from pagemill.pipeline.intake.mail.recognition import mail_format
+from pagemill.pipeline.intake.mail.recognition import COMPOUND_FILE, mail_format
 from pagemill.pipeline.intake.word.unread import unread_notes
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
@@ -27,7 +27,6 @@ _SIGNATURES: dict[bytes, Format] = {
     b"GIF8": "gif",
     b"\xff\xd8\xff": "jpeg",
 }
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(?!html|!doctype html)[?!a-z_]")
 _WORD_PART = re.compile(r"word/document\d*\.xml")
 TAIL_BYTES = 1024**2
@@ -48,7 +47,7 @@ class Allowance(NamedTuple):
 
 
 class OpenDocument(NamedTuple):
-    """MuPDF repairs a PDF that `is_cut_short`, and shows what is lost as blank paper."""
+    """`is_cut_short` matters because MuPDF repairs such a PDF, and shows what is lost as blank paper."""
 
     path: Path
     format: Format
@@ -65,25 +64,26 @@ def format_of(path: Path) -> Format:
         head = file.read(1024)
     if not head:
         raise UnreadableError("empty_file", "The file is empty.")
+    kind = _known_format(path, head)
+    if kind is None:
+        message = "The file is not a PDF, TIFF, PNG, JPEG, GIF, DOCX, XML, EML, MSG or ZIP file."
+        raise UnreadableError("unsupported_format", message)
+    return kind
+
+
+def _known_format(path: Path, head: bytes) -> Format | None:
     for signature, name in _SIGNATURES.items():
         if head.startswith(signature):
             return name
-    kind: Format | None = None
     if head.startswith(b"PK"):
-        kind = _zipped_format(path)
-    elif head.startswith(_COMPOUND_FILE):
-        kind = _compound_format(path)
-    elif mail := mail_format(path, head):
-        kind = mail
-    elif b"%PDF-" in head:
-        kind = "pdf"
-    elif _MARKUP.match(head.replace(b"\0", b"")):  # in UTF-16 and UTF-32 too
-        kind = "xml"
-    if kind is None:
-        raise UnreadableError(
-            "unsupported_format", "The file is not a PDF, TIFF, PNG, JPEG, GIF, DOCX, XML, EML, MSG or ZIP file."
-        )
-    return kind
+        return _zipped_format(path)
+    if mail := mail_format(path, head):
+        return mail
+    if b"%PDF-" in head and not head.startswith(COMPOUND_FILE):
+        return "pdf"
+    if _MARKUP.match(head.replace(b"\0", b"")):  # in UTF-16 and UTF-32 too
+        return "xml"
+    return None
 
 
 def _zipped_format(path: Path) -> Format | None:
@@ -103,16 +103,6 @@ def _zipped_format(path: Path) -> Format | None:
     return "docx"
 
 
-def _compound_format(path: Path) -> Format | None:
-    import olefile
-
-    try:
-        with olefile.OleFileIO(str(path)) as tree:
-            return "msg" if tree.exists("__properties_version1.0") else None
-    except OSError as error:
-        raise UnreadableError("damaged_file", f"The Outlook or Office file is damaged: {error}") from error
-
-
 def _is_cut_short(path: Path) -> bool:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - TAIL_BYTES))
@@ -127,7 +117,7 @@ def _word_document(path: Path) -> pymupdf.Document:
 
 
 def _e_invoice(path: Path) -> OpenDocument:
-    from pagemill.pipeline.intake.e_invoice.drawing import drawn  # as for Word files
+    from pagemill.pipeline.intake.e_invoice.drawing import drawn  # most jobs never need their libraries
     from pagemill.pipeline.intake.e_invoice.layout import lay_out
     from pagemill.pipeline.intake.e_invoice.parsing import parse
 

@@ -1,7 +1,7 @@
 """Which columns of a list of orders hold what, and the figures in them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import cache
 
@@ -16,30 +16,27 @@ _FIGURE = re.compile(r"(?P<before>[^\d#]*?)(?P<figure>\d(?:[\d.,' ]*\d)?)(?:[.,]
 _COMPUTED = re.compile(r"-?\d{1,15}\.\d{4,}|-?\d(\.\d+)?[eE](-\d\d?|\+?[01]?\d)")  # as programs write results
 
 
-def wording(meaning: str) -> list[str]:
-    return [phrase for language in languages().values() for phrase in language.order_columns.get(meaning, ())]
-
-
 @cache
-def _folded(meaning: str) -> frozenset[str]:
-    return frozenset(map(fold, wording(meaning)))
+def _wording(meaning: str) -> frozenset[str]:
+    phrases = (phrase for language in languages().values() for phrase in language.order_columns.get(meaning, ()))
+    return frozenset(map(fold, phrases))
 
 
 def is_worded(meaning: str, text: str) -> bool:
-    return fold(text).strip(" .:") in _folded(meaning)
+    return fold(text).strip(" .:") in _wording(meaning)
 
 
 def heading_key(heading: str) -> str:
     """Equal for "PO No.", "po_number" and "P.O. #", and for "N° de commande" and "Numéro commande"."""
     words = [fold(word) for word in _WORD.findall(re.sub("[º°]", " ", heading))]
-    own = [word for word in words if word not in _folded("numbering") | _folded("filler")]
-    is_numbering = any(word in _folded("numbering") for word in words)
+    own = [word for word in words if word not in _wording("numbering") | _wording("filler")]
+    is_numbering = any(word in _wording("numbering") for word in words)
     return "".join(own) + ("#" if is_numbering else "")
 
 
 @cache
 def heading_keys(meaning: str) -> tuple[str, ...]:
-    """Each language's plainest first."""
+    """Best first: the first phrase of each language, then the second of each, and so on."""
     ranked = [
         (rank, heading_key(phrase))
         for language in languages().values()
@@ -48,7 +45,7 @@ def heading_keys(meaning: str) -> tuple[str, ...]:
     return tuple(key for _, key in sorted(ranked))
 
 
-def columns_of(headings: Iterable[str], meanings: Iterable[str]) -> dict[str, str]:
+def columns_of(headings: Iterable[str], meanings: Sequence[str]) -> dict[str, str]:
     """The heading for each meaning that has one. A unit beside it, as in "Net (EUR)", is passed over."""
     by_key: dict[str, str] = {}
     for heading in headings:
@@ -60,8 +57,8 @@ def columns_of(headings: Iterable[str], meanings: Iterable[str]) -> dict[str, st
     return columns
 
 
-def _known_key(heading: str, meanings: Iterable[str]) -> str:
-    """What stands in brackets may belong to it: "Total (net)"."""
+def _known_key(heading: str, meanings: Sequence[str]) -> str:
+    """Brackets are kept if the whole heading is a known one, as "Total (net)" is."""
     whole = heading_key(heading)
     if any(whole in heading_keys(meaning) for meaning in meanings):
         return whole
@@ -75,7 +72,7 @@ def figure_in(cell: str) -> ParsedFigure | None:
 
 
 def decimal_mark_of(cells: Iterable[str], is_workbook: bool) -> str | None:
-    """The one that the clear figures show, if they agree. A workbook's own numbers have a point."""
+    """The mark that the unambiguous figures show, if they agree. A workbook's own numbers have a point."""
     figures = filter(None, map(figure_in, cells))
     shown = {figure.shown_thousands_mark for figure in figures} - {None}
     if len(shown) == 1:

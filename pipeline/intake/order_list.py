@@ -20,15 +20,15 @@ OrderList = Mapping[str, str]  # by key, the orders that have it, in JSON: ready
 NO_LIST = Path("none")
 _SUMS = ("net", "gross", "amount")  # each may be the order's, or the line's
 _FIGURES = ("quantity", "unit_price", "line_amount", *_SUMS)
-_OF_A_LINE = ("position", "article", "description", "quantity", "unit_price", "line_amount")
-_MEANINGS = ("number", "vendor", "currency", "status", *_OF_A_LINE, *_SUMS)
-_SHORTENED = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
+_ONLY_OF_A_LINE = ("position", "article", "description", "unit_price")  # a row of totals may have a quantity
+_MEANINGS = ("number", "vendor", "currency", "status", *_ONLY_OF_A_LINE, "quantity", "line_amount", *_SUMS)
+_SHORTENED = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)  # as a spreadsheet shows a long number: 4.50001E+09
 _CODE = re.compile(r"\D{0,4}\d+")  # a vendor's number, which no invoice has for a name
 _CENT = Decimal("0.01")
 
 
 class _Row(NamedTuple):
-    """Its filled cells, by meaning."""
+    """A row's filled cells, by what their columns mean. `where` names it in an error."""
 
     where: str
     cells: dict[str, str]
@@ -73,23 +73,25 @@ def _rows(path: Path) -> Iterator[_Row]:
     headings = dict.fromkeys(heading for row in table.values() for heading in row)
     columns = order_columns.columns_of(headings, _MEANINGS)
     _check_amounts_are_known(path, columns, list(table.values()))
-    of_figures = {meaning: columns[meaning] for meaning in _FIGURES if meaning in columns}
-    written = (row.get(heading, "") for row in table.values() for heading in of_figures.values())
+    written = [row.get(columns[meaning], "") for row in table.values() for meaning in _FIGURES if meaning in columns]
     decimal_mark = order_columns.decimal_mark_of(written, is_workbook(path))
     for number, row in table.items():
-        where = f"{path}, row {number}"
-        cells = {meaning: row[heading] for meaning, heading in columns.items() if _is_filled(row.get(heading, ""))}
-        figures = {}
-        currencies = set(currencies_in(cells.get("currency", "")))
-        for meaning in of_figures.keys() & cells.keys():
-            try:
-                figures[meaning] = order_columns.value_of(cells[meaning], decimal_mark)
-            except ValueError as error:
-                raise UsageError("bad_file", f"{where}, {columns[meaning]}: {error}.") from error
-        if not currencies:
-            beside = [f"{cells[meaning]} {columns[meaning]}" for meaning in figures if meaning != "quantity"]
-            currencies = set(currencies_in(" ".join(beside), only_known=True))
-        yield _Row(where, cells, figures, currencies)
+        yield _row(f"{path}, row {number}", row, columns, decimal_mark)
+
+
+def _row(where: str, written: Mapping[str, str], columns: Mapping[str, str], decimal_mark: str | None) -> _Row:
+    cells = {meaning: written[heading] for meaning, heading in columns.items() if _is_filled(written.get(heading, ""))}
+    figures = {}
+    for meaning in filter(cells.__contains__, _FIGURES):
+        try:
+            figures[meaning] = order_columns.value_of(cells[meaning], decimal_mark)
+        except ValueError as error:
+            raise UsageError("bad_file", f"{where}, {columns[meaning]}: {error}.") from error
+    currencies = currencies_in(cells.get("currency", ""))
+    if not currencies:  # it may stand beside an amount, or in the heading of one
+        beside = [f"{cells[meaning]} {columns[meaning]}" for meaning in figures if meaning != "quantity"]
+        currencies = currencies_in(" ".join(beside), only_known=True)
+    return _Row(where, cells, figures, set(currencies))
 
 
 def _is_filled(cell: str) -> bool:
@@ -114,7 +116,7 @@ def _by_order(rows: Iterator[_Row]) -> list[list[_Row]]:
     number = vendor = ""
     for row in rows:
         cells = row.cells
-        is_line = bool(cells.keys() & set(_OF_A_LINE) - {"quantity", "line_amount"})
+        is_line = not cells.keys().isdisjoint(_ONLY_OF_A_LINE)
         if _is_total(cells) or not (is_line or cells.keys() & {"number", "vendor"}):
             continue
         named_vendor = vendor_key(cells.get("vendor", ""))

@@ -8,7 +8,7 @@ from tenacity import RetryCallState, RetryError, Retrying, retry_if_exception, s
 from tenacity.wait import wait_chain, wait_exponential, wait_none
 
 from pagemill.pipeline.types.errors import OutageError
-from pagemill.pipeline.types.outages import first_line, outage_behind
+from pagemill.pipeline.types.outages import first_line, is_named, outage_behind
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -26,14 +26,10 @@ _REFUSALS = {"BotoCoreError", "PermissionError"}  # waiting does not bring crede
 _BACKOFF = wait_chain(wait_none(), wait_exponential(multiplier=0.125, max=5))
 
 
-def _is_one_of(error: BaseException, names: set[str]) -> bool:
-    return any(kind.__name__ in names for kind in type(error).__mro__)
-
-
 def _is_transient(error: BaseException) -> bool:
     if isinstance(error, FileNotFoundError):
         return outage_behind(error) is not None
-    return _is_one_of(error, _TRANSIENT_ERRORS) and not isinstance(error, PermissionError)
+    return is_named(error, _TRANSIENT_ERRORS) and not isinstance(error, PermissionError)
 
 
 def _log_outage(state: RetryCallState) -> None:
@@ -58,7 +54,7 @@ def with_retries(call: Callable[[], Result], seconds: float) -> Result:
         message = f"The store or the temp folder has failed{duration}: {first_line(error)}"
         raise OutageError("store_down", message) from error
     except Exception as error:
-        if _is_one_of(error, _REFUSALS):
+        if is_named(error, _REFUSALS):
             raise refusal(error) from error
         raise
 

@@ -21,11 +21,9 @@ def typeset(text: str, is_html: bool = False) -> bytes:
                 break
             width = right + MARGIN
             laid_out.layout(width=width, height=A4.height, fontsize=FONT_SIZE)
-        # MuPDF starts each nested table that is taller than a page on a new one.
-        first = next(
-            (index for index, sheet in enumerate(laid_out) if sheet.get_text().strip() or sheet.get_image_info()), 0
-        )
-        return laid_out.convert_to_pdf(from_page=first)
+        # The first pages may be empty, since MuPDF starts a nested table that is taller than a page on a new one.
+        filled = (sheet.number for sheet in laid_out if sheet.get_text().strip() or sheet.get_image_info())
+        return laid_out.convert_to_pdf(from_page=next(filled, 0))
 
 
 def _right_edge(document: pymupdf.Document) -> float:

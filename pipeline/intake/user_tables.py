@@ -62,7 +62,7 @@ def _find_header(grids: Iterable[Grid], keys: Collection[str], key_of: Callable[
 
 
 def _csv_readings(path: Path) -> Iterator[Grid]:
-    """One for each usual separator."""
+    """The file cut by each usual separator. The cut that gives the widest header is the right one."""
     text = text_of(path)
     for separator in ",;\t|":
         try:

@@ -38,7 +38,7 @@ _LOOK_ALIKE = str.maketrans("0i158", "ollsb")  # to OCR
 
 
 class Name(NamedTuple):
-    """As keys. `words` is empty for a placeholder, or for a legal form by itself."""
+    """A name in two parts, each as a `name_key`. `words` is empty for a placeholder, or for a legal form by itself."""
 
     words: str
     legal_form: str
@@ -103,7 +103,7 @@ def _is_identifier(code: str) -> bool:
 
 
 def _values_in(cells: dict[str, str], heading: re.Pattern[str]) -> set[str]:
-    """From each column with such a heading. A cell may list several."""
+    """The values in each column whose heading matches. A cell may list several."""
     values: set[str] = set()
     for column, cell in cells.items():
         if heading.search(fold(column)):
@@ -117,7 +117,7 @@ def _identifiers_in(cells: dict[str, str], heading: re.Pattern[str]) -> set[str]
 
 
 def currencies_in(text: str, only_known: bool = False) -> list[str]:
-    """Those that a cell may mean. Unless `only_known`, any other word is taken for a code."""
+    """The currencies that a cell may mean. Unless `only_known`, any other word is taken for a code."""
     if name_key(text) in _placeholders():
         return []  # the S of "s/d" is no currency's symbol
     currency = next(_lexicon().currencies.longest(words_of(text)), None)

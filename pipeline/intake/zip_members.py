@@ -22,11 +22,11 @@ def chunks_of(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> Iterator[bytes
 
 
 def _opened(archive: zipfile.ZipFile, item: zipfile.ZipInfo) -> IO[bytes] | io.BufferedIOBase:
-    """A few kilobytes of bzip2 can hold gigabytes, so zipfile is asked for them as they are. They have checksums."""
+    """zipfile unpacks bzip2 with no bound, and a few kilobytes can hold gigabytes. So `bz2` gets the packed bytes."""
     if item.compress_type != zipfile.ZIP_BZIP2:
         return archive.open(item)
     packed = copy.copy(item)
     packed.compress_type = zipfile.ZIP_STORED
     packed.file_size = item.compress_size
-    del packed.CRC  # it is that of the unpacked bytes
+    del packed.CRC  # it is that of the unpacked bytes, and bzip2 has checksums of its own
     return bz2.open(archive.open(packed))

@@ -33,7 +33,7 @@ class PastRecord(NamedTuple):
 
 
 class Duplicate(NamedTuple):
-    """`reason` completes "The document 1f3a…". A reviewer is shown the `field`."""
+    """`reason` follows "The document 1f3a…" in a message. A reviewer is shown the `field`."""
 
     document_id: str
     reason: str

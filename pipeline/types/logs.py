@@ -65,8 +65,8 @@ def _send_log_to(handler: logging.Handler, level: int) -> None:
 
 
 def traceback_of(error: BaseException) -> str:
-    """Through each exception that led to it, the first one first."""
-    earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    """With those of the exceptions that led to it, in order, and with no message."""
+    earlier = error.__cause__ if error.__suppress_context__ else error.__context__
     frames = "".join(traceback.format_tb(error.__traceback__))
     own = f"Traceback (most recent call last):\n{frames}{type(error).__qualname__}"
     return f"{traceback_of(earlier)}\n\nThat led to:\n\n{own}" if earlier else own

@@ -8,7 +8,7 @@ import mmap
 import os
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from pagemill.pipeline.types.errors import OutageError
 
@@ -18,7 +18,7 @@ SHORTAGES = (*_NO_ROOM, errno.EFBIG, errno.EMFILE, errno.ENFILE, errno.ENOMEM, e
 LOST_MOUNT = (errno.ESTALE, errno.ENOTCONN, errno.EHOSTDOWN)
 # Parsers open only pagemill's own copies, so not even these say anything about a document.
 _FAULTS = (*SHORTAGES, *LOST_MOUNT, errno.EIO, errno.EROFS, errno.EACCES, errno.EPERM)
-# MuPDF, OpenCV, ONNX Runtime and torch say these in words only.
+# MuPDF, OpenCV, ONNX Runtime and torch report these only in their messages.
 FAILED_ALLOCATION = re.compile(r"alloc \(.*\) failed|Failed to allocate|bad_alloc|allocate memory|out of memory")
 _GPU_FAULT = re.compile(r"(CUDA|HIP) (out of memory|error)|cuDNN error")  # a page asks a card for a bounded amount
 _SYSTEM_ERROR = re.compile(r"code=2: .*: (?P<words>[^:]+)$|\[ONNXRuntimeError\].*system error number (?P<number>\d+)")
@@ -58,6 +58,11 @@ def memory_shortage() -> OutageError | None:
     return None
 
 
+def is_named(error: BaseException, names: Container[str]) -> bool:
+    """Like `isinstance`, for classes of libraries that may not have been imported."""
+    return any(kind.__name__ in names for kind in type(error).__mro__)
+
+
 def first_line(error: BaseException) -> str:
     database_error = getattr(error, "orig", error)  # SQLAlchemy's own message quotes the statement
     return str(database_error).strip().partition("\n")[0] or type(error).__name__
@@ -70,8 +75,8 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _fault_in(error: BaseException) -> str | None:
-    is_databases = any(kind.__name__ == "OperationalError" for kind in type(error).__mro__)  # each driver has its own
-    if is_databases or isinstance(error, ImportError) or _GPU_FAULT.match(str(error)):
+    is_from_database = is_named(error, {"OperationalError"})  # each driver has its own
+    if is_from_database or isinstance(error, ImportError) or _GPU_FAULT.match(str(error)):
         return first_line(error)
     number = _error_number(error)
     if number in _NO_ROOM:

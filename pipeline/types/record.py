@@ -57,7 +57,8 @@ class Field(Frozen):
 
     @model_validator(mode="after")
     def _only_found_has_a_value(self) -> Self:
-        if (self.status == "found") != (self.value is not None) or (self.status == "found" and not self.evidence):
+        is_found = self.status == "found"
+        if is_found != (self.value is not None) or (is_found and not self.evidence):
             raise ValueError("a field has a value exactly when it is found, and then it has evidence")
         return self
 
@@ -160,7 +161,7 @@ class Record(Frozen):
     audit: bool = False
     review: Review | None = None
     coverage: Coverage = Coverage()
-    fields: dict[str, Field] = {}
+    fields: Fields = {}
     rules: dict[str, Verdict] = {}
     issues: list[Issue] = []
     sections: Sections = Sections()

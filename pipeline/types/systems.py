@@ -1,4 +1,4 @@
-"""The operating systems that pagemill runs on. This imports nothing that any other lacks."""
+"""The operating systems that pagemill runs on. This module must load on all others too, to say so."""
 
 import sys
 

@@ -34,7 +34,7 @@ def keyword(text: str) -> str:
 
 
 class _Keyed(dict[str, Any]):
-    """By keyword, and without nulls. Where keys are the user's own values, `as_written` has them unchanged."""
+    """A mapping by `keyword`, without nulls. `as_written` has the keys unchanged, for where they are data."""
 
     as_written: dict[str, Any]
 

@@ -3,7 +3,6 @@
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from pagemill.pipeline.intake.e_invoice.adjustments import as_totalled
 from pagemill.pipeline.intake.e_invoice.elements import Node, currency_code, distinct
 from pagemill.pipeline.intake.e_invoice.model import (
     Address,
@@ -15,6 +14,7 @@ from pagemill.pipeline.intake.e_invoice.model import (
     Party,
     Tax,
     Totals,
+    as_totalled,
 )
 from pagemill.pipeline.intake.e_invoice.type_codes import SHIPPING_CHARGES
 

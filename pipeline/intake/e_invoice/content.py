@@ -1,16 +1,45 @@
-"""What an e-invoice's pages show, in reading order. Nothing here is worked out: each figure is the XML's."""
+"""What an e-invoice's pages show, as tables in reading order. Nothing here is worked out: each figure is the XML's."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from typing import Literal, NamedTuple
 
 from pagemill.pipeline.intake.e_invoice.elements import distinct
 from pagemill.pipeline.intake.e_invoice.model import Adjustment, EInvoice, Facts, Line, Party
-from pagemill.pipeline.intake.e_invoice.tables import Column, Row, Style, Table
 from pagemill.pipeline.intake.e_invoice.type_codes import title_of
 from pagemill.pipeline.intake.e_invoice.wording import Wording
+from pagemill.pipeline.types.page import BlockKind
 
-SECOND_HALF = 0.52
+Style = Literal["title", "caption", "plain", "strong", "detail", "total"]
+
+
+class Column(NamedTuple):
+    width: float  # as a share of the page's printed width
+    is_right_aligned: bool = False
+    is_label: bool = False
+
+
+class Row(NamedTuple):
+    """`key` names the value that it shows, for evidence to point at."""
+
+    cells: Sequence[str]
+    style: Style = "plain"
+    key: str = ""
+
+
+class Table(NamedTuple):
+    """It stands under the one before it, unless it `is_beside` that. Its `header` is repeated on each page."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    header: Row | None = None
+    indent: float = 0
+    is_beside: bool = False
+    kind: BlockKind = "table"
+
+
+SECOND_HALF = 0.52  # where a table that stands beside another starts, as a share of the printed width
 _WHOLE = [Column(1)]
 _HALF = [Column(1 - SECOND_HALF)]
 _FACTS = [Column(0.26, is_label=True), Column(0.74)]

@@ -26,7 +26,7 @@ def drawn(sheets: Sequence[Sheet]) -> pymupdf.Document:
         _draw_text(page, [run for run in sheet.runs if not _NEEDS_SHAPING.search(run.text)])
         if shaped := [run for run in sheet.runs if _NEEDS_SHAPING.search(run.text)]:
             page.show_pdf_page(page.rect, _shaped_page(shaped))
-    document.subset_fonts()  # that for Chinese, Japanese and Korean has megabytes
+    document.subset_fonts()  # the whole font for Chinese, Japanese and Korean takes megabytes
     return pymupdf.open(stream=document.tobytes(garbage=1, deflate=True))
 
 

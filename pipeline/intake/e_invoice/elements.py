@@ -30,7 +30,7 @@ class Node:
         return _plain(self.element.get(name))
 
     def texts(self, *paths: str) -> list[str]:
-        """Each once, and on one line."""
+        """The distinct texts, each with its line breaks made spaces."""
         return distinct(_plain(node.element.text) for node in self.all(*paths))
 
     def text(self, *paths: str) -> str:
@@ -47,7 +47,7 @@ class Node:
         return _number(self.first(*paths).element)
 
     def amount_in(self, currency: str, path: str) -> Decimal | None:
-        """Of those that name this currency."""
+        """The first amount at the path that names this currency."""
         stated = [node for node in self.all(path) if node.attribute("currencyID").upper() == currency]
         return _number(stated[0].element) if stated and currency else None
 

@@ -12,9 +12,8 @@ from typing import NamedTuple
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.intake.e_invoice.content import Content
+from pagemill.pipeline.intake.e_invoice.content import Column, Content, Row, Style, Table
 from pagemill.pipeline.intake.e_invoice.model import EInvoice
-from pagemill.pipeline.intake.e_invoice.tables import Column, Row, Style, Table
 from pagemill.pipeline.intake.e_invoice.wrapping import Look, TextLine, wrapped
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Block, BlockKind, Box, Mark, Page, Words, enclosing
@@ -29,11 +28,8 @@ FOOTER_TOP = HEIGHT - 48
 TABLE_GAP = 16
 PADDING = 4  # at each side of a cell
 LEADING = 1.3  # font sizes
-
 MOST_LINES = 24  # of a row, so that any row fits a page
 _FOOTER = Table([Column(0.8), Column(0.2, is_right_aligned=True)], [], kind="footer")
-
-
 LOOKS: dict[Style, Look] = {
     "title": Look(20, 0, is_bold=True),
     "caption": Look(8, 4, is_bold=True, is_grey=True),
@@ -60,6 +56,20 @@ class Sheet(NamedTuple):
     rules: Sequence[Box]
 
 
+class _WrappedRow(NamedTuple):
+    row: Row
+    cells: list[list[TextLine]]
+
+    @property
+    def line_count(self) -> int:
+        return max(map(len, self.cells))
+
+    @property
+    def height(self) -> float:
+        look = LOOKS[self.row.style]
+        return look.space + LEADING * look.size * self.line_count
+
+
 def lay_out(invoice: EInvoice) -> list[Sheet]:
     content = Content(invoice)
     flow = _Flow()
@@ -67,11 +77,13 @@ def lay_out(invoice: EInvoice) -> list[Sheet]:
         flow.add(table)
     for number, draft in enumerate(flow.drafts, 1):
         footer = Row(content.footer(number, len(flow.drafts)), "detail")
-        draft.add(_FOOTER, footer, _wrapped_cells(_FOOTER, footer), FOOTER_TOP)
+        draft.add(_FOOTER, _wrapped_row(_FOOTER, footer), FOOTER_TOP)
     return [draft.sheet(number) for number, draft in enumerate(flow.drafts, 1)]
 
 
 class _Flow:
+    """Sets tables one under another, and turns the page when a row does not fit."""
+
     def __init__(self) -> None:
         self.drafts = [_Draft()]
         self._top: float = MARGIN  # of the last table, on this page
@@ -81,15 +93,15 @@ class _Flow:
         if not table.is_beside:
             self._top = self._bottom + TABLE_GAP
         top = self._top
-        header = [(table.header, _wrapped_cells(table, table.header))] if table.header else []
-        pending = header
-        for row, cells in _fitting_rows(table):
-            if top + sum(_height(*placed) for placed in [*pending, (row, cells)]) > BOTTOM:
+        header = [_wrapped_row(table, table.header)] if table.header else []
+        unplaced_header = header  # it waits for a row, so that it never ends a page
+        for row in _fitting_rows(table):
+            if top + sum(one.height for one in [*unplaced_header, row]) > BOTTOM:
                 self._turn_page()
-                top, pending = MARGIN, header
-            for placed in [*pending, (row, cells)]:
-                top = self.drafts[-1].add(table, *placed, top)
-            pending = []
+                top, unplaced_header = MARGIN, header
+            for one in [*unplaced_header, row]:
+                top = self.drafts[-1].add(table, one, top)
+            unplaced_header = []
         self._bottom = max(self._bottom, top)
 
     def _turn_page(self) -> None:
@@ -112,8 +124,9 @@ class _Draft:
     tables: list[Table] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # of the tables, in the text
 
-    def add(self, table: Table, row: Row, cells: Sequence[Sequence[TextLine]], top: float) -> float:
+    def add(self, table: Table, wrapped_row: _WrappedRow, top: float) -> float:
         """Returns the row's bottom."""
+        row, cells = wrapped_row
         self._start_row(table)
         shares = accumulate((column.width for column in table.columns), initial=table.indent)
         edges = [MARGIN + PRINTED_WIDTH * share for share in shares]
@@ -126,7 +139,7 @@ class _Draft:
                 left = flush_right if column.is_right_aligned else edges[index] + PADDING
                 self._add_line(text, line, left, top + look.space + number * LEADING * look.size, own_look)
             self.text += text
-        bottom = top + _height(row, cells)
+        bottom = top + wrapped_row.height
         if row is table.header or row.style == "title":
             self.rules.append((edges[0], bottom, edges[-1], bottom))
             return bottom + PADDING
@@ -164,9 +177,9 @@ class _Draft:
         ]
         page = Page(
             number,
-            "read",
-            "native",
-            "xml",
+            status="read",
+            route="native",
+            reason="xml",
             quality="good",
             label=str(number),
             width=WIDTH,
@@ -187,29 +200,24 @@ def _look(row: Row, column: Column) -> Look:
     return look._replace(is_bold=False, is_grey=True) if column.is_label else look
 
 
-def _height(row: Row, cells: Sequence[Sequence[TextLine]]) -> float:
-    look = LOOKS[row.style]
-    return look.space + LEADING * look.size * max(map(len, cells))
-
-
-def _fitting_rows(table: Table) -> Iterator[tuple[Row, list[list[TextLine]]]]:
+def _fitting_rows(table: Table) -> Iterator[_WrappedRow]:
     """A row that is too high becomes several, one cell after another, so that its text stays in order."""
     for row in table.rows:
-        cells = _wrapped_cells(table, row)
-        if max(map(len, cells)) <= MOST_LINES:
-            yield row, cells
+        whole = _wrapped_row(table, row)
+        if whole.line_count <= MOST_LINES:
+            yield whole
             continue
-        for index, lines in enumerate(cells):
+        for index, lines in enumerate(whole.cells):
             for first in range(0, len(lines), MOST_LINES):
-                some = lines[first : first + MOST_LINES]
-                texts = [""] * len(cells)
-                texts[index] = row.cells[index][some[0][0].start : some[-1][-1].end]
-                part = row._replace(cells=texts)
-                yield part, _wrapped_cells(table, part)
+                pieces = [piece for line in lines[first : first + MOST_LINES] for piece in line]
+                texts = [""] * len(row.cells)
+                texts[index] = row.cells[index][pieces[0].start : pieces[-1].end]
+                yield _wrapped_row(table, row._replace(cells=texts))
 
 
-def _wrapped_cells(table: Table, row: Row) -> list[list[TextLine]]:
-    return [
+def _wrapped_row(table: Table, row: Row) -> _WrappedRow:
+    cells = [
         wrapped(text, PRINTED_WIDTH * column.width - 2 * PADDING, _look(row, column))
         for text, column in zip(row.cells, table.columns, strict=True)
     ]
+    return _WrappedRow(row, cells)

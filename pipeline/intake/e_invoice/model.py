@@ -136,3 +136,19 @@ class EInvoice(NamedTuple):
         """The accounts that look like one, whatever their check digits, each with its index."""
         codes = [re.sub(r"^IBAN|[\W_]", "", account.upper()) for account in self.accounts]
         return {code: index for index, code in enumerate(codes) if _IBAN.fullmatch(code)}
+
+
+def as_totalled(listed: Sequence[Adjustment], allowed: Decimal | None, charged: Decimal | None) -> list[Adjustment]:
+    """The XML gives allowances and charges twice: one by one, and as two totals.
+
+    Older senders give only a total, or give its parts the other sign. Any other difference is left to the checks.
+    """
+    adjustments = []
+    for is_charge, total in ((False, allowed), (True, charged)):
+        parts = [part for part in listed if part.is_charge == is_charge]
+        if total and not parts:
+            parts = [Adjustment(is_charge, total)]
+        elif total and sum(part.amount for part in parts) == -total:
+            parts = [part._replace(amount=-part.amount) for part in parts]
+        adjustments += parts
+    return adjustments

@@ -20,7 +20,7 @@ _ENVELOPE_HEADER = "StandardBusinessDocumentHeader"
 _CII_ROOTS = ("CrossIndustryInvoice", "CrossIndustryDocument")  # the second is ZUGFeRD 1's
 # Many other formats call their root "Invoice" too.
 _UBL_ROOT = re.compile(r"\{urn:oasis:names:specification:ubl:schema:xsd:(Invoice|CreditNote)-2\}\1")
-# A declaration that reads as ASCII is not in UTF-16. .NET programs write it so.
+# .NET programs declare UTF-16 and write UTF-8. A declaration that can be read as ASCII is not in UTF-16.
 _CALLED_UTF_16 = re.compile(rb"(?i)(?:\xef\xbb\xbf)?<\?xml[^>]{,80}utf-16")
 
 

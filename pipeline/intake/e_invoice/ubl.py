@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from xml.etree.ElementTree import Element
 
-from pagemill.pipeline.intake.e_invoice.adjustments import as_totalled
 from pagemill.pipeline.intake.e_invoice.elements import Node, currency_code
 from pagemill.pipeline.intake.e_invoice.model import (
     Address,
@@ -17,6 +16,7 @@ from pagemill.pipeline.intake.e_invoice.model import (
     Party,
     Tax,
     Totals,
+    as_totalled,
 )
 from pagemill.pipeline.intake.e_invoice.type_codes import CREDIT_NOTES, SHIPPING_CHARGES
 

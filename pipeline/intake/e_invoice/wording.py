@@ -36,8 +36,8 @@ def language_of(invoice: EInvoice) -> str:
     if (named := invoice.language[:2].lower()) in languages():
         return named
     by_sentences = languages_of([" ".join([*invoice.notes, *invoice.terms])])
-    likeliest, *_ = by_sentences or get_official_languages(invoice.seller.address.country, de_facto=True) or [""]
-    return likeliest if likeliest in languages() else DEFAULT_LANGUAGE
+    likely = by_sentences or get_official_languages(invoice.seller.address.country, de_facto=True)
+    return likely[0] if likely and likely[0] in languages() else DEFAULT_LANGUAGE
 
 
 class Wording:
@@ -71,7 +71,9 @@ class Wording:
         return "" if rate is None else f"{self.number(rate)} %"
 
     def day(self, day: date | str | None) -> str:
-        return format_date(day, "medium", self._locale) if isinstance(day, date) else day or ""
+        if isinstance(day, date):
+            return format_date(day, "medium", self._locale)
+        return day or ""
 
     def country(self, code: str) -> str:
         return self._locale.territories.get(code, code)

@@ -11,7 +11,7 @@ _WORD = re.compile(r"\S+")
 
 
 class Look(NamedTuple):
-    """`space` is that over a row."""
+    """How a row is set. `size` is its font's, and `space` is the gap above it, both in points."""
 
     size: float
     space: float

@@ -7,16 +7,19 @@ from pathlib import Path
 
 from pagemill.pipeline.intake.formats import Format
 from pagemill.pipeline.intake.mail import mime, outlook, smime, tnef
-from pagemill.pipeline.intake.mail.body import as_pdf, has_amount
 from pagemill.pipeline.intake.mail.message import Attachment, Body, File, Message, Unreadable, damaged, encrypted
 from pagemill.pipeline.intake.mail.recognition import is_cms, is_tnef
+from pagemill.pipeline.intake.typesetting import typeset
 from pagemill.pipeline.types.errors import UnreadableError
 
-LARGEST_LOGO = 40_000  # bytes of a picture that a mail's text shows, below which it is decoration
+LARGEST_LOGO = 40_000  # bytes; a smaller picture within a mail's text is decoration
 MOST_ENVELOPES = 8
 _PICTURE_NAME = re.compile(r"(?i)\.(?:bmp|[ew]m[fz]|gif|jpe?g|png|svg|webp)$")
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 _MAC_METADATA = "application/applefile"
+_MARKUP = re.compile(r"(?is)<style.*?</style>|<[^<>]*>")
+_AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)")
+_CHARSET_DECLARATION = re.compile(r"(?i)<meta[^<>]*charset[^<>]*>|<\?xml[^<>]*>")
 
 
 def read_message(path: Path, kind: Format, name: str) -> Message:
@@ -28,33 +31,37 @@ def read_message(path: Path, kind: Format, name: str) -> Message:
 
 
 def documents_in(message: Message) -> list[Attachment]:
-    message = _without_envelopes(message, MOST_ENVELOPES)
+    message = _without_envelopes(message)
     body = cache(message.body)
     documents = [attachment for attachment in message.attachments if not _is_logo(attachment, body)]
     if not documents:
-        return [as_pdf(body())]
+        return [_as_pdf(body())]
     # A large banner must not hide a bill in the text, and a pasted photograph needs no record for its greeting.
     readable = [document for document in documents if not isinstance(document, Unreadable)]
-    if all(_is_shown_picture(document, body) for document in readable) and has_amount(body()):
-        return [*documents, as_pdf(body())]
+    if all(_is_shown_picture(document, body) for document in readable) and _has_amount(body()):
+        return [*documents, _as_pdf(body())]
     return documents
 
 
-def _without_envelopes(message: Message, most: int) -> Message:
+def _without_envelopes(message: Message, depth: int = 0) -> Message:
     """What a signed envelope or a winmail.dat holds belongs to the mail itself."""
-    if most < 0:
+    if depth > MOST_ENVELOPES:
         raise UnreadableError("too_deep", f"It is signed or wrapped more than {MOST_ENVELOPES} times over.")
     given = [attachment for attachment in message.attachments if not _is_metadata(attachment)]
     attachments: list[Attachment] = []
     bodies = [message.body]
     for attachment in given:
         if inner := _opened(attachment, is_alone=len(given) == 1):
-            inner = _without_envelopes(inner, most - 1)
+            inner = _without_envelopes(inner, depth + 1)
             attachments += inner.attachments
             bodies.insert(0, inner.body)
         else:
             attachments.append(attachment)
-    return Message(attachments, lambda: next(filter(None, (body() for body in bodies)), None))
+
+    def innermost_body() -> Body | None:
+        return next(filter(None, (body() for body in bodies)), None)
+
+    return Message(attachments, innermost_body)
 
 
 def _opened(attachment: Attachment, is_alone: bool) -> Message | None:
@@ -101,3 +108,17 @@ def _is_shown_picture(attachment: Attachment, body: Callable[[], Body | None]) -
         return attachment.is_inline
     shown = body()
     return shown is not None and f"cid:{attachment.content_id}" in shown.text
+
+
+def _has_amount(body: Body | None) -> bool:
+    return body is not None and bool(_AMOUNT.search(_MARKUP.sub(" ", body.text)))
+
+
+def _as_pdf(body: Body | None) -> File:
+    if body is None or not body.text.strip():
+        raise UnreadableError("empty_file", "The mail has neither attachments nor text.")
+    if "-----BEGIN PGP MESSAGE-----" in body.text:
+        raise encrypted("OpenPGP")
+    # The text is already decoded, and would be decoded again by the charset that it names.
+    text = _CHARSET_DECLARATION.sub("", body.text) if body.is_html else body.text
+    return File("message.pdf", typeset(text, body.is_html))

@@ -58,7 +58,9 @@ def read(content: bytes) -> Message:
 def _with_stray_lines_folded(content: bytes) -> bytes:
     """Some servers break a long field without indenting the rest. The parser would take all that follows for text."""
     fields = _UP_TO_CONTENT_TYPE.match(header_of(content))
-    return _BEFORE_STRAY_LINE.sub(b"\n ", fields[0]) + content[fields.end() :] if fields else content
+    if not fields:
+        return content
+    return _BEFORE_STRAY_LINE.sub(b"\n ", fields[0]) + content[fields.end() :]
 
 
 def _attachments(part: EmailMessage) -> Iterator[Attachment]:

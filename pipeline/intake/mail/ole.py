@@ -9,9 +9,9 @@ from PIL import Image
 
 from pagemill.pipeline.intake.mail.charsets import decoded
 from pagemill.pipeline.intake.mail.message import Attachment, File, Unreadable, file_name
+from pagemill.pipeline.intake.mail.recognition import COMPOUND_FILE
 from pagemill.pipeline.types.errors import UnreadableError
 
-_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # Size and version, the name, the source's path, kind and length, a temporary path, and the size of what follows.
 _PACKAGED_FILE = re.compile(rb"(?s).{4}\x02\0(?P<name>[^\0]*)\0[^\0]*\0\0\0\x03\0.{4}[^\0]*\0(?P<size>.{4})")
 _SIZE_BYTES = 4
@@ -28,7 +28,7 @@ class Storage:
 
     @classmethod
     def root(cls, content: bytes) -> Self:
-        if not content.startswith(_SIGNATURE):
+        if not content.startswith(COMPOUND_FILE):
             raise ValueError("it is no compound file")
         tree: Any = OleFileIO(io.BytesIO(content))  # its stubs lack `direntries`
         streams = [entry for entry in tree.direntries if entry and entry.entry_type == STGTY_STREAM]

@@ -4,7 +4,11 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from pagemill.pipeline.types.errors import UnreadableError
+
 MOST_HEADER_BYTES = 1024**2
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how a .msg file starts, and an old Office file too
+MSG_PROPERTIES = "__properties_version1.0"  # a stream that only the former has
 FIELD_NAME = rb"[A-Za-z0-9][!-9;-~]*:"
 MBOX_LINE = rb">?From [^\n]*\n"
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=%b|%b)" % (MBOX_LINE, FIELD_NAME))
@@ -20,7 +24,9 @@ _CMS = re.compile(
 )
 
 
-def mail_format(path: Path, head: bytes) -> Literal["eml", "tnef", "p7m"] | None:
+def mail_format(path: Path, head: bytes) -> Literal["eml", "msg", "tnef", "p7m"] | None:
+    if head.startswith(COMPOUND_FILE):
+        return "msg" if _is_msg(path) else None
     if is_tnef(head):
         return "tnef"
     if is_cms(head):
@@ -30,6 +36,16 @@ def mail_format(path: Path, head: bytes) -> Literal["eml", "tnef", "p7m"] | None
     with path.open("rb") as file:
         header = header_of(from_first_line(file.read(MOST_HEADER_BYTES)))
     return "eml" if _MAIL_FIELD.search(header) else None
+
+
+def _is_msg(path: Path) -> bool:
+    import olefile
+
+    try:
+        with olefile.OleFileIO(str(path)) as tree:
+            return tree.exists(MSG_PROPERTIES)
+    except OSError as error:
+        raise UnreadableError("damaged_file", f"The Outlook or Office file is damaged: {error}") from error
 
 
 def is_tnef(content: bytes) -> bool:

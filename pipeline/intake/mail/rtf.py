@@ -1,6 +1,6 @@
 """A mail's rich text as HTML. Outlook keeps even an HTML mail as RTF, with the tags hidden inside ([MS-OXRTFEX]).
 
-RTFDE 0.1 was tried. It reads only such hidden HTML, took 0.3 s for 30 kB, and adds 10 packages.
+Not RTFDE 0.1, which reads only such hidden HTML, takes 0.3 s for 30 kB, and brings 10 packages.
 """
 
 import html
@@ -53,7 +53,7 @@ def as_html(compressed: bytes) -> str:
 
 @dataclass
 class _Group:
-    """What holds until the closing brace."""
+    """The formatting that is in force until the closing brace."""
 
     font: int = 0
     fallback_length: int = 1  # of what follows a Unicode character, for readers that know none
@@ -100,9 +100,9 @@ class _Reader:
             self._write_bytes(bytes.fromhex(token["hex"].replace(b"\\'", b"").decode()))
         else:
             word = (token["word"] or token["symbol"]).decode("latin-1")
-            self._obey("par" if word in "\r\n" else word, int(token["number"] or 1))
+            self._control_word("par" if word in "\r\n" else word, int(token["number"] or 1))
 
-    def _obey(self, word: str, number: int) -> None:
+    def _control_word(self, word: str, number: int) -> None:
         group = self._groups[-1]
         match word:
             case "ansicpg":
@@ -126,13 +126,14 @@ class _Reader:
                 group.hidden_by = group.hidden_by | {word} if number else group.hidden_by - {word}
             case _ if word in _NO_TEXT:
                 group.has_text = False
+            case _ if self._holds_html:
+                self._write(_CHARACTERS.get(word, ""))
             case _ if group.has_text:
                 self._lay_out(word)
 
     def _lay_out(self, word: str) -> None:
+        """Plain rich text has its own paragraphs and tables."""
         match word:
-            case _ if self._holds_html:
-                self._write(_CHARACTERS.get(word, ""))
             case "intbl" | "pard":
                 self._is_in_table = word == "intbl"
             case "cell":

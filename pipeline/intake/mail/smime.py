@@ -59,6 +59,6 @@ def _encapsulated(content: bytes) -> bytes:
 
 
 def _octets(encoded: bytes) -> bytes:
-    """BER may cut them into chunks. asn1crypto joins only some forms of that, in time that grows with the square."""
+    """BER may cut them into chunks. asn1crypto joins only some forms of that, and takes quadratic time."""
     element = _Element(*parser.parse(encoded))
     return b"".join(map(bytes, _Chunks(contents=element.contents))) if element.is_constructed else element.contents

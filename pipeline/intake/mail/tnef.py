@@ -1,7 +1,7 @@
 """Read winmail.dat, in which Outlook sends a mail's rich text and attachments ([MS-OXTNEF]).
 
-tnefparse 1.4 was tried. It strips the zero bytes that end a binary property, which breaks each ZIP and DOCX file that
-is sent as one, and it takes a stream that is cut short for a whole one.
+Not tnefparse 1.4, which takes a stream that is cut short for a whole one, and breaks ZIP and DOCX files by stripping
+the zero bytes that end a binary property.
 """
 
 from collections.abc import Iterator
