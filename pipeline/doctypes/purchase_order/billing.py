@@ -41,13 +41,14 @@ class Billed(NamedTuple):
         return Billed(self.net + sign * other.net, self.gross + sign * other.gross, quantities)
 
 
-class _Turn(NamedTuple):
-    """What was booked counts first, and then what came first. Within one job, where that is luck, the date decides."""
+class _Precedence(NamedTuple):
+    """Invoices use up an order in this sequence. Those of one job arrive together, so there the date decides."""
 
     is_unposted: bool
     arrived_at: datetime
     invoice_date: str
-    number: tuple[int, str]
+    number_length: int  # so that 9 comes before 10
+    number: str
     document_id: str
 
 
@@ -60,11 +61,11 @@ class Ledger:
         credited = Billed(ZERO, ZERO, {})
         for credit in filter(is_credit, others):
             credited = credited.plus(self.billed_by(credit.record), sign=-1)
-        invoices = sorted((other for other in others if not is_credit(other)), key=_turn)
-        self._turns = list(map(_turn, invoices))
-        self._running = [credited]
+        invoices = sorted((other for other in others if not is_credit(other)), key=_precedence)
+        self._precedences = list(map(_precedence, invoices))
+        self._running_totals = [credited]
         for invoice in invoices:
-            self._running.append(self._running[-1].plus(self.billed_by(invoice.record)))
+            self._running_totals.append(self._running_totals[-1].plus(self.billed_by(invoice.record)))
 
     @classmethod
     def of(cls, order: Order, history: History) -> "Ledger":
@@ -74,8 +75,8 @@ class Ledger:
         return ledger
 
     def before(self, invoice: Related) -> Billed:
-        """Less every credit note, whenever it came."""
-        return self._running[bisect_left(self._turns, _turn(invoice))]
+        """What the earlier invoices billed, less every credit note, whenever that came."""
+        return self._running_totals[bisect_left(self._precedences, _precedence(invoice))]
 
     def billed_by(self, record: Record) -> Billed:
         billed = Billed(*_net_and_gross(record), {})
@@ -101,7 +102,7 @@ class Ledger:
 
 
 def billed_key(number: str) -> str:
-    """That of all the invoices which name one order."""
+    """The key that all the invoices on one order share."""
     return number_key("billed", number)
 
 
@@ -115,7 +116,7 @@ def is_in_currency(invoice: Record, order: Order) -> bool:
 
 
 def _counts(invoice: Related, order: Order, history: History) -> bool:
-    """Another vendor's does only once it is accepted, say as a factor's."""
+    """Whether it uses up the order. One from another vendor, such as a factor, does so only once it is accepted."""
     record = invoice.record
     if is_held_as_duplicate(record) or not is_in_currency(record, order):
         return False
@@ -123,11 +124,11 @@ def _counts(invoice: Related, order: Order, history: History) -> bool:
     return is_vendors and order_named_by(record, history).order == order
 
 
-def _turn(invoice: Related) -> _Turn:
+def _precedence(invoice: Related) -> _Precedence:
     record = invoice.record
     number = text_of(record, "invoice_number") or ""
     day = text_of(record, "invoice_date") or ""
-    return _Turn(not invoice.is_posted, invoice.arrived_at, day, (len(number), number), record.document_id)
+    return _Precedence(not invoice.is_posted, invoice.arrived_at, day, len(number), number, record.document_id)
 
 
 def _net_and_gross(record: Record) -> tuple[Decimal, Decimal]:
@@ -136,7 +137,7 @@ def _net_and_gross(record: Record) -> tuple[Decimal, Decimal]:
 
 
 def _net_share(record: Record, items: Sequence[dict[str, Any]]) -> Decimal:
-    """Of each line's amount: less than all where the lines add up to the total, and so include the tax."""
+    """The share of a line's amount that is net. Lines that add up to the gross total include the tax."""
     net, gross = _net_and_gross(record)
     lines = abs(sum((amount_of(item.get("line_total")) or ZERO for item in items), ZERO))
     return net / gross if lines == gross > net else Decimal(1)

@@ -32,7 +32,7 @@ class _Stored(NamedTuple):
 
 
 def order_numbers(record: Record) -> list[str]:
-    """One, or each that an unsure `po_number` could be."""
+    """The invoice's `po_number`, or each of its candidates if it is ambiguous."""
     return [number for number in texts_of(record, "po_number") if not is_placeholder(number)]
 
 
@@ -41,7 +41,7 @@ def amount_of(money: Any) -> Decimal | None:
 
 
 def is_from(vendor: str | None, order: Order) -> bool:
-    """Unless both name their vendor, nothing says otherwise."""
+    """True also where the invoice or the order names no vendor."""
     return not (vendor and order.vendor) or is_same_vendor(vendor, order.vendor)
 
 
@@ -56,7 +56,7 @@ def order_named_by(invoice: Record, history: History) -> Found:
     if len(with_vendor) == 1:
         return with_vendor.popitem()[1]
     if any(found.order or found.issue for found in results):
-        return _doubt(ORDER_UNCLEAR, f"po_number may be {' or '.join(numbers)}, which settles no order of this vendor.")
+        return Found(issue=_unclear(f"po_number may be {' or '.join(numbers)}, which settles no order of this vendor."))
     return Found()
 
 
@@ -72,7 +72,8 @@ def _order_numbered(number: str, vendor: str | None, history: History) -> Found:
         return _any_of(number, listed)
     if not listed:
         is_vouched_for = stored.document and stored.document.review and stored.document.status == "accepted"
-        issue = _doubt(UNKNOWN_ORDER, f"The order {number} is not in the list of orders.").issue
+        message = f"The order {number} is not in the list of orders."
+        issue = Issue(code=UNKNOWN_ORDER, field="po_number", message=message)
         return stored if is_vouched_for else stored._replace(issue=issue)
     order = listed[0]
     if not (stored.order and likeness(order.number, stored.order.number) and is_from(order.vendor, stored.order)):
@@ -84,18 +85,18 @@ def _order_numbered(number: str, vendor: str | None, history: History) -> Found:
 
 def _stored_order(number: str, vendor: str | None, history: History) -> Found:
     alike = [stored for stored in _stored_orders(order_key(number), history) if likeness(number, stored.order.number)]
-    forms = [stored for stored in alike if is_from(vendor, stored.order)] or alike
-    if not _are_one_order(forms):
-        forms = likest(number, forms, lambda stored: stored.order.number)
-    if not _are_one_order(forms):
-        return _any_of(number, [stored.order for stored in forms])
-    if not forms:
+    versions = [stored for stored in alike if is_from(vendor, stored.order)] or alike
+    if not _are_one_order(versions):
+        versions = likest(number, versions, lambda stored: stored.order.number)
+    if not _are_one_order(versions):
+        return _any_of(number, [stored.order for stored in versions])
+    if not versions:
         return Found()
-    newest, *rivals = _newest(forms)
+    newest, *rivals = _newest(versions)
     if any(rival.order != newest.order for rival in rivals):
         names = ", ".join(sorted(stored.related.record.name for stored in (newest, *rivals)))
         message = f"The order {number} came in several forms at once: {names}. Reject those that no longer hold."
-        return _doubt(ORDER_UNCLEAR, message)
+        return Found(issue=_unclear(message))
     return Found(newest.order, newest.related.record, _unread(newest))
 
 
@@ -105,36 +106,35 @@ def _stored_orders(key: str, history: History) -> list[_Stored]:
     return list(history.memo[key])
 
 
-def _are_one_order(forms: Sequence[_Stored]) -> bool:
-    return all(likeness(one.order.number, other.order.number) for one, other in combinations(forms, 2))
+def _are_one_order(versions: Sequence[_Stored]) -> bool:
+    return all(likeness(one.order.number, other.order.number) for one, other in combinations(versions, 2))
 
 
-def _newest(forms: Sequence[_Stored]) -> list[_Stored]:
+def _newest(versions: Sequence[_Stored]) -> list[_Stored]:
     """An amended order takes the place of the earlier one: by its date, and then by its arrival."""
-    dates = [stored.related.record.value("order_date") for stored in forms]
+    dates = [stored.related.record.value("order_date") for stored in versions]
     if all(dates):
-        forms = [stored for stored, day in zip(forms, dates, strict=True) if day == max(dates)]
-    last = max(stored.related.arrived_at for stored in forms)
-    return [stored for stored in forms if stored.related.arrived_at == last]
+        versions = [stored for stored, day in zip(versions, dates, strict=True) if day == max(dates)]
+    last = max(stored.related.arrived_at for stored in versions)
+    return [stored for stored in versions if stored.related.arrived_at == last]
 
 
 def _unread(stored: _Stored) -> Issue | None:
-    """A check that cannot be made has not been passed."""
+    """An order whose vendor or amount was not read cannot be checked against, so it holds the invoice."""
     order, record = stored.order, stored.related.record
     if record.status == "accepted" or (order.vendor and order.has_figures):
         return None
     missing = "amount" if order.vendor else "vendor"
-    message = f"No {missing} was read on the order {order.number}. Review {record.name} first."
-    return _doubt(ORDER_UNCLEAR, message).issue
+    return _unclear(f"No {missing} was read on the order {order.number}. Review {record.name} first.")
 
 
 def _any_of(number: str, orders: Sequence[Order]) -> Found:
     numbers = ", ".join(sorted({order.number for order in orders}))
-    return _doubt(ORDER_UNCLEAR, f"{number} could be any of {len(orders)} orders: {numbers}.")
+    return Found(issue=_unclear(f"{number} could be any of {len(orders)} orders: {numbers}."))
 
 
-def _doubt(code: str, message: str) -> Found:
-    return Found(issue=Issue(code=code, field="po_number", message=message))
+def _unclear(message: str) -> Issue:
+    return Issue(code=ORDER_UNCLEAR, field="po_number", message=message)
 
 
 def _as_order(record: Record) -> Order:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from pagemill.pipeline.doctypes.purchase_order import finding
 from pagemill.pipeline.doctypes.purchase_order.billing import (
     Billed,
     BilledLine,
@@ -12,7 +11,14 @@ from pagemill.pipeline.doctypes.purchase_order.billing import (
     is_credit,
     is_in_currency,
 )
-from pagemill.pipeline.doctypes.purchase_order.finding import amount_of, is_from, order_named_by, order_numbers
+from pagemill.pipeline.doctypes.purchase_order.finding import (
+    ORDER_UNCLEAR,
+    UNKNOWN_ORDER,
+    amount_of,
+    is_from,
+    order_named_by,
+    order_numbers,
+)
 from pagemill.pipeline.extraction.facets import text_of
 from pagemill.pipeline.intake.order_list import order_key
 from pagemill.pipeline.types.history import CrossCheck, History, Keys, Related, is_held_as_duplicate
@@ -26,7 +32,7 @@ AMOUNT = "order_amount_exceeded"
 LINE = "order_line_unknown"
 PRICE = "order_price_exceeded"
 QUANTITY = "order_quantity_exceeded"
-CODES = (finding.UNKNOWN_ORDER, finding.ORDER_UNCLEAR, VENDOR, CURRENCY, AMOUNT, LINE, PRICE, QUANTITY)
+CODES = (UNKNOWN_ORDER, ORDER_UNCLEAR, VENDOR, CURRENCY, AMOUNT, LINE, PRICE, QUANTITY)
 ROUNDING = Decimal("0.01")  # of a line, or of an invoice
 
 
@@ -76,8 +82,7 @@ def _excess(own: Billed, before: Billed, order: Order, tolerance: OrderTolerance
         return max(min(ordered * tolerance.amount_percent / 100, tolerance.amount_limit), ROUNDING)
 
     def issue(field: str, amount: Decimal, earlier: Decimal, ordered: str) -> Issue:
-        so_far = f", which with {earlier} billed so far makes {amount + earlier}" if earlier else ""
-        message = f"{field} is {amount}{so_far}, but the order {order.number} is for {ordered}."
+        message = f"{field} is {_with_earlier(amount, earlier)}, but the order {order.number} is for {ordered}."
         return Issue(code=AMOUNT, field=field, message=message)
 
     net, unspecified = order.net, order.amount
@@ -119,14 +124,17 @@ def _line_issues(line: BilledLine, record: Record, order: Order, tolerance: Orde
 
 def _quantity_issues(own: Billed, before: Billed, order: Order, tolerance: OrderTolerance) -> Iterator[Issue]:
     for goods, quantity in own.quantities.items():
-        earlier = before.quantities.get(goods, 0)
+        earlier = before.quantities.get(goods, Decimal(0))
         if goods.quantity is None or quantity <= 0:
             continue
         if quantity + earlier > goods.quantity * (1 + tolerance.quantity_percent / 100):
-            so_far = f", which with {earlier} billed so far makes {quantity + earlier}" if earlier else ""
             ordered = f"the order {order.number} is for {goods.quantity}"
-            message = f"The quantity of “{goods.name}” is {quantity}{so_far}, but {ordered}."
+            message = f"The quantity of “{goods.name}” is {_with_earlier(quantity, earlier)}, but {ordered}."
             yield Issue(code=QUANTITY, field="line_items", message=message)
+
+
+def _with_earlier(billed: Decimal, earlier: Decimal) -> str:
+    return f"{billed}, which with {earlier} billed so far makes {billed + earlier}" if earlier else str(billed)
 
 
 def _figure(worked_out: Decimal) -> str:

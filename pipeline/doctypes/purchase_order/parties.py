@@ -21,7 +21,7 @@ LONGEST_HEADING = 5  # words
 
 
 class _Party(NamedTuple):
-    """`odds` are those that an invoice would have it as either party."""
+    """`odds` are the invoice ranker's, that it is the vendor or the buyer."""
 
     name: Mention
     role: Role | None
@@ -56,7 +56,8 @@ def _parties(paper: Paper) -> Iterator[_Party]:
         is_title = any(wording_of("other_titles").find(sheet.prose.words, name.first, name.stop))
         role = _role_of(paper, name)
         has_own_label = role is not None and name.first > cell.words.start
-        is_plain_line = kind_of_line(sheet, cell) in (("text", "heading") if has_own_label else ("text",))
+        line_kind = kind_of_line(sheet, cell)
+        is_plain_line = line_kind == "text" or (line_kind == "heading" and has_own_label)
         if not words or not (legal_form or (is_plain_line and not is_title)):
             continue
         if role or odds >= LEAST_ODDS or (legal_form and cell.is_in_upper_half):

@@ -25,6 +25,7 @@ class Amounts:
     def __init__(self, slip: Slip, dates: Sequence[Mention]) -> None:
         self._slip = slip
         self._entries = entries = entries_on(slip, dates)
+        self._roles = [entry.role for entry in entries]
         self._printed = [(place, figure) for place, entry in enumerate(self._entries) for figure in entry.figures]
         self._entries_with: dict[Decimal, list[Entry]] = defaultdict(list)
         for place, figure in self._printed:
@@ -61,7 +62,7 @@ class Amounts:
         return len({entry.row for entry in self._entries_with.get(value, ())}) > 1
 
     def is_a_tax(self, value: Decimal) -> bool:
-        """At a printed rate, on a printed amount."""
+        """Whether it is the tax on a printed amount, at a printed rate."""
         return any(sums.is_tax_on(value, amount, rate) for rate in self._rates for amount in self._entries_with)
 
     def _unprinted_sums(self) -> list[Sum]:
@@ -74,7 +75,7 @@ class Amounts:
 
     def _of_figure(self, place: int, figure: Figure) -> list[str]:
         entry = self._entries[place]
-        roles = [other.role for other in self._entries]
+        roles = self._roles
         role = entry.role if figure is entry.amount else f"inside {entry.role}"
         later = roles[place + 1 :]
         others = [other for other in self._entries_with[figure.value] if other is not entry]

@@ -60,7 +60,7 @@ def is_month_first(slip: Slip) -> bool | None:
 
 
 def days_in(text: str, lexicon: Lexicon, month_first: bool | None) -> list[JsonValue]:
-    """In a few words that were read again."""
+    """The dates in a few words that OCR has read again."""
     prose = Prose(text, lexicon)
     mentions = dates_in(prose, month_first) or _loose_dates(prose, month_first)
     return [day for mention in mentions for day in mention.readings]

@@ -49,9 +49,8 @@ class Receipt(TradePaper):
 
     def facets(self, record: Record) -> Facets:
         vendor = text_of(record, "vendor_name")
-        return (
-            super().facets(record)._replace(vendor=vendor and vendor_key(vendor), duplicate_key=duplicate_key(record))
-        )
+        facets = super().facets(record)
+        return facets._replace(vendor=vendor and vendor_key(vendor), duplicate_key=duplicate_key(record))
 
     def duplicates(self, record: NewRecord, history: History) -> Iterator[Duplicate]:
         return duplicates_of(self.name, record, history)

@@ -66,7 +66,7 @@ def entries_on(slip: Slip, dates: Sequence[Mention]) -> list[Entry]:
 
 
 def prices_in(text: str) -> list[Decimal]:
-    """In a few words that were read again."""
+    """The prices in a few words that OCR has read again."""
     ungrouped = re.sub(r"(?<=\d)[.,'](?=\d{3}[.,])", "", text)
     return [_value_of(match) for match in _BROKEN.finditer(ungrouped)]
 
@@ -116,7 +116,10 @@ def _value_of(match: re.Match[str]) -> Decimal:
 
 
 def _label_meanings(slip: Slip, figure: Figure) -> frozenset[str]:
-    """Those of its row, less a count that shares it: "Qty 4   Total 52.80". A lone label serves the next row."""
+    """What its row's words mean, less a count that shares it: "Qty 4   Total 52.80".
+
+    A label that stands alone in its row serves the next.
+    """
     row = figure.cell.row
     cells = [cell for cell in slip.sheet.rows[row] if cell.words.start < figure.first]
     for before, cell in reversed(list(pairwise(cells))):

@@ -30,14 +30,14 @@ class Head:
         self.kinds = [self._kind_of(row) for row in range(len(slip.rows))]
 
     def has_name_above(self, name: Mention) -> bool:
-        """It may be a brand, or the first part of the name."""
+        """The row above may hold a brand, or the first part of the name."""
         return self.kind_at(self._slip.row_of(name.first) - 1) in NAME_ROWS
 
     def is_firm(self, text: str) -> bool:
         return words_after_form(text, self._sheet.prose.lexicon) is not None
 
     def is_whole(self, name: Mention) -> bool:
-        """It is more than a legal form, and neither stops short of its own nor takes in the "Co." of "Co. No."."""
+        """False for a bare legal form, a name cut off before its legal form, and one with the "Co." of "Co. No."."""
         prose = self._sheet.prose
         words = words_of(mended(str(name.value)))
         in_forms = covered_by(prose.lexicon.legal_forms.find(words))
@@ -51,7 +51,7 @@ class Head:
         return not (ends_in_a_label or any(prose.lexicon.legal_forms.find(prose.words, following[0], following[0] + 1)))
 
     def names(self) -> Iterator[Mention]:
-        """Wide type parts a name into cells, so these go by rows."""
+        """The candidates for the name. They may span cells, since wide type sets each word in a cell of its own."""
         rows = range(min(HEAD_ROWS, len(self.kinds)))
         for row in rows:
             stops = self._stops(row)
@@ -68,7 +68,7 @@ class Head:
                         yield Mention(words.start, words.stop, (text,))
 
     def _starts(self, row: int) -> set[int]:
-        """A row's cells, and what follows a colon or a phrase such as "Welcome to"."""
+        """Where a name may start: at a cell, or after a colon or a phrase such as "Welcome to"."""
         words = self._sheet.row_words(row)
         starts = {cell.words.start for cell in self._sheet.rows[row]}
         for index in words[1:LONGEST_LEAD]:
@@ -82,7 +82,7 @@ class Head:
         return self._slip.meanings(self._sheet.trimmed(words)[-2:])
 
     def _stops(self, row: int) -> set[int]:
-        """A row's cells, its legal form, and what comes before a bracket or a registration number."""
+        """Where a name may end: with a cell or a legal form, or before a bracket or a registration number."""
         prose = self._sheet.prose
         words = self._sheet.row_words(row)
         stops = {cell.words.stop for cell in self._sheet.rows[row]}
@@ -125,7 +125,7 @@ class Head:
 
 @lru_cache(4096)
 def words_after_form(text: str, lexicon: Lexicon) -> int | None:
-    """How many follow its last legal form. None if it has none."""
+    """How many words follow its last legal form. None if it has none."""
     words = words_of(mended(text))
     forms = list(lexicon.legal_forms.longest(words))
     forms += [hit for hit in wording_of("receipt_wording").find(words) if hit.meaning == "firm"]

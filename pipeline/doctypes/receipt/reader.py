@@ -42,7 +42,7 @@ RANKER_OF = {
     "total": "amounts",
 }
 REQUIRED = ("vendor_name", "invoice_date", "total")
-LEAST_ODDS = 0.05  # Every receipt has those, so a doubtful value is given, with its doubt, sooner than none.
+LEAST_ODDS = 0.05  # every receipt has these, so even a doubtful value is given, with its low confidence
 SCANNED = "scanned"
 # Both OCR tiers miss the same faded letter, so even the surest names on real scans were right only this often.
 SUREST_SCANNED_NAME = 0.93
@@ -70,7 +70,7 @@ class ReceiptReader:
 
     @cached_property
     def features(self) -> dict[str, list[list[str]]]:
-        """For each ranker, those of each of its mentions."""
+        """For each ranker, the features of each of its mentions."""
         return {
             "names": self._names.features(),
             "numbers": number_features(self.slip, self.mentions["numbers"]),
@@ -94,9 +94,8 @@ class ReceiptReader:
 
     def _ranked(self, name: str) -> list[Weighed]:
         ranker = RANKER_OF[name]
-        weighed = zip(
-            self.rankers[ranker].odds(self.features[ranker])[name].tolist(), self.mentions[ranker], strict=True
-        )
+        odds = self.rankers[ranker].odds(self.features[ranker])[name]
+        weighed = zip(odds.tolist(), self.mentions[ranker], strict=True)
         match ranker:
             case "names":
                 return pooled(weighed, key_of)
@@ -113,9 +112,8 @@ class ReceiptReader:
             return Decision(field, [])
         field, signs = self._rereader.name(field_at(self.sheet, mention, field.confidence))
         is_under_a_name = self.slip.is_scanned and self._head.has_name_above(mention)
-        return Decision(
-            field, signs + true_signs({SCANNED: self.slip.is_scanned, "under a name on a scan": is_under_a_name})
-        )
+        of_the_scan = {SCANNED: self.slip.is_scanned, "under a name on a scan": is_under_a_name}
+        return Decision(field, signs + true_signs(of_the_scan))
 
     def _number(self) -> Decision:
         field, mention = self._chosen("invoice_number", self._ranked("invoice_number"))

@@ -1,4 +1,4 @@
-"""What all of a receipt's fields are read from."""
+"""A receipt's sheet, with what all its fields need: its rows' texts, its country, its currency and its labels."""
 
 import re
 from functools import cached_property
@@ -51,9 +51,7 @@ class Slip:
 
     def _currency(self) -> Currency:
         currency = currency_of(self.sheet, self.countries)
-        if currency.code and self._is_borne_out(currency):
-            return currency
-        if currency.field.status == "ambiguous":
+        if currency.field.status == "ambiguous" or (currency.code and self._is_borne_out(currency)):
             return currency
         return currency._replace(field=self._local_abbreviation() or not_found(NONE_SHOWN))
 

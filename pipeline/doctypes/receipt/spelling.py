@@ -18,7 +18,7 @@ _WORD = re.compile(r"[^\W_]+|&")
 
 @lru_cache(4096)
 def mended(name: str) -> str:
-    """By what a name can be: it has no zero among its letters, and its legal form is one of a few."""
+    """A name has no zero among its letters, and its legal form is one of a few."""
     name = _ZERO_AMONG_CAPITALS.sub("O", name)
     words = list(_WORD.finditer(name))
     for first in range(1, len(words)):
@@ -48,24 +48,22 @@ def _is_better(other: str, word: str) -> bool:
 
 
 def _with_legal_form(name: str, places: list[int]) -> str:
-    """If the characters at these places are one but for a single letter."""
+    """Mends the characters at these places, if they are a legal form but for a single letter."""
     letters = fold("".join(name[place] for place in places))
-    printed = name[places[0] : places[-1] + 1]
     forms = _long_forms().get(len(letters), [])
-    if letters in forms or is_known(printed):
+    form = next((form for form in forms if Hamming.distance(letters, form) == 1), None)
+    printed = name[places[0] : places[-1] + 1]
+    if form is None or letters in forms or is_known(printed):
         return name
-    for form in forms:
-        if Hamming.distance(letters, form) == 1:
-            (edit,) = Hamming.editops(letters, form)
-            place, letter = places[edit.src_pos], form[edit.dest_pos]
-            is_capital = printed.isupper() or name[place].isupper()
-            return name[:place] + (letter.upper() if is_capital else letter) + name[place + 1 :]
-    return name
+    (edit,) = Hamming.editops(letters, form)
+    place, letter = places[edit.src_pos], form[edit.dest_pos]
+    is_capital = printed.isupper() or name[place].isupper()
+    return name[:place] + (letter.upper() if is_capital else letter) + name[place + 1 :]
 
 
 @cache
 def _long_forms() -> dict[int, list[str]]:
-    """Their letters, by how many they are."""
+    """The letters of each long legal form, by their count."""
     by_length: dict[int, list[str]] = {}
     for form in in_any_language("legal_forms"):
         letters = "".join(filter(str.isalpha, fold(form)))

@@ -29,7 +29,7 @@ class Sum(NamedTuple):
 
     @property
     def is_a_copy(self) -> bool:
-        """All but one of its terms are zero."""
+        """All but one of its terms are zero, so it proves nothing."""
         return sum(figure.value != 0 for figure in self.figures) < 2
 
 
@@ -47,11 +47,15 @@ def taxes_of(entries: Sequence[Entry]) -> list[Figure]:
     """The tax at each rate: from the table, or else from the rows that add it."""
     tabled = [row.tax for row in _tax_table(entries)]
     named = [entry.amount for entry in entries if entry.role is Role.TAX and "total" not in entry.meanings]
-    return list({figure.value: figure for figure in reversed(tabled or named) if figure.value}.values())[::-1]
+    by_value: dict[Decimal, Figure] = {}  # a tax that is printed twice counts once
+    for figure in tabled or named:
+        if figure.value:
+            by_value.setdefault(figure.value, figure)
+    return list(by_value.values())
 
 
 def is_tax_on(tax: Decimal, amount: Decimal, rate: Decimal) -> bool:
-    """Whether the amount is net or gross."""
+    """The amount may be net or gross."""
     return _is_tax_on_net(tax, amount, rate) or _is_tax_on_net(tax, amount - tax, rate)
 
 

@@ -16,9 +16,13 @@ LEAD_WORDS = 5
 
 def level_of(paper: Paper) -> Field:
     """Only where it is counted, as in "2. Mahnung" and "Dunning level: 2". Firms name their steps differently."""
-    sheet = paper.sheet
-    prose = sheet.prose
-    other = signs_on(sheet).other_kind
+    level = _level_in_title(paper) or _labelled_level(paper)
+    return paper.sheet.field(level, STATED) if level else not_found()
+
+
+def _level_in_title(paper: Paper) -> Mention | None:
+    prose = paper.sheet.prose
+    other = signs_on(paper.sheet).other_kind
     title = other.title.cell.words if other and other.title else range(0)
     for index in title:
         level = prose.lexicon.ordinals.get(prose.words[index])
@@ -28,15 +32,19 @@ def level_of(paper: Paper) -> Field:
             level = int(prose.words[index])
         is_a_day = any(day.first <= index < day.stop for day in paper.dates)
         if level and level <= len(LEVELS) and not is_a_day:
-            return sheet.field(Mention(index, index + 1, (level,)), STATED)
+            return Mention(index, index + 1, (level,))
+    return None
+
+
+def _labelled_level(paper: Paper) -> Mention | None:
     for code in paper.codes:
         if code.value in LEVELS and "level" in paper.meanings(paper.lead(code)[-LEAD_WORDS:]):
-            return sheet.field(code._replace(readings=(int(str(code.value)),)), STATED)
-    return not_found()
+            return code._replace(readings=(int(str(code.value)),))
+    return None
 
 
 def deadline_of(paper: Paper, issued: Field, listed_rows: Container[int]) -> Field:
-    """The new one. The invoices' own due dates have passed."""
+    """The new deadline. The invoices' own due dates have passed."""
     if issued.status != "found":
         return not_found()
     year = int(str(issued.value)[:4])

@@ -30,11 +30,11 @@ def closing_balance(paper: Paper, entries: Sequence[Entry]) -> Balance:
     figures = [one.figure for one in sorted(sums, key=lambda one: not one.is_called_owed)]
     if last and not any(one.is_called_owed for one in sums):
         figures.append(last)
-    results = _results(paper, entries)
-    for figure in figures:
-        for result in results:
+    if entries:
+        result = _sum_of_rows(paper, entries)
+        for figure in figures:
             if figure.value == abs(result):
-                return Balance(paper.money_field(figure, result + 0, ADDS_UP), adds_up=True)
+                return Balance(paper.money_field(figure, result, ADDS_UP), adds_up=True)
 
     if last and (same := next((figure for figure in figures if figure.value == last.value), None)):
         return Balance(paper.money_field(same, last.signed, GUESSED if same is last else ADDS_UP), adds_up=False)
@@ -44,17 +44,15 @@ def closing_balance(paper: Paper, entries: Sequence[Entry]) -> Balance:
     return Balance(paper.money_field(figure, figure.signed, confidence), adds_up=False)
 
 
-def _results(paper: Paper, entries: Sequence[Entry]) -> list[Decimal]:
+def _sum_of_rows(paper: Paper, entries: Sequence[Entry]) -> Decimal:
     """What the rows come to: those of a ledger by their amounts, and open items by what is left of each."""
-    if not entries:
-        return []
     if not has_running_balance(entries) and any(entry.balance for entry in entries if entry.kind != "opening"):
-        return [sum((entry.signed(entry.balance) for entry in entries), Decimal(0))]
+        return sum((entry.signed(entry.balance) for entry in entries), Decimal(0))
     first, *rest = entries
     # A later page may bring the balance forward again.
     moves = sum((entry.signed(entry.amount) for entry in rest if entry.kind != "opening"), Decimal(0))
     moves += first.signed(first.amount or first.balance)
     if first.kind == "opening":
-        return [moves]
+        return moves
     openings = [figure for figure in outside_rows(paper, entries) if "opening" in said_of(paper, figure)]
-    return [moves + figure.signed for figure in openings[:1]] or [moves]
+    return moves + openings[0].signed if openings else moves
