@@ -1,6 +1,5 @@
 """Italian, added by one data file. A process loads its languages once, so each reading runs in a new one."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -13,7 +12,8 @@ from pagemill import UsageError
 from pagemill.pipeline.text import languages as language_files
 from pagemill.pipeline.text.languages import FOLDER_VARIABLE, languages
 from pagemill.pipeline.text.languages.validation import read_checked
-from tests.documents import EXAMPLES, from_text, saved, write
+from pagemill.pipeline.types.record import Record
+from tests.documents import EXAMPLES, codes, from_text, saved, values, write
 
 ITALIAN = EXAMPLES / "languages" / "it.toml"
 CONTRACT = """CONTRATTO DI FORNITURA DI SERVIZI
@@ -43,15 +43,13 @@ PORTUGUESE = (
     "O presente contrato é celebrado entre as partes e não pode ser cedido sem o consentimento do cliente da loja."
 )
 READ = """
-import json, pathlib, sys
+import pathlib, sys
 from tests.documents import Document, ReadDocument, read_file, record_of
 
-records = []
 for path in map(pathlib.Path, sys.argv[1:]):
     pages = read_file(path)
     document = ReadDocument(Document(path.name, path.name, "", "pdf", len(pages)), pages)
-    records.append(record_of(document, "auto").model_dump(mode="json"))
-print(json.dumps(records))
+    print(record_of(document, "auto").model_dump_json())
 """
 
 
@@ -81,13 +79,28 @@ def invoice():
     return page.parent
 
 
+def receipt():
+    page = pymupdf.open().new_page(width=250, height=320)
+    head = ["Trattoria Bellavista S.r.l.", "Via Roma 3", "24121 Bergamo", "SCONTRINO N. 0412", "19/06/2026 13:05"]
+    rows = {"Risotto": "14,00", "Acqua": "2,50", "TOTALE": "16,50", "Contanti": "20,00", "Resto": "3,50"}
+    write(page, head, left=20, top=30, size=9, pitch=13, fontname="cour")
+    write(page, rows.keys(), left=20, top=110, size=9, pitch=13, fontname="cour")
+    write(page, rows.values(), left=190, top=110, size=9, pitch=13, fontname="cour")
+    return page.parent
+
+
 def read_all(folder, language_folder=""):
-    documents = {"contract": from_text(CONTRACT), "invoice": invoice(), "portuguese": from_text(PORTUGUESE)}
+    documents = {
+        "contract": from_text(CONTRACT),
+        "invoice": invoice(),
+        "receipt": receipt(),
+        "portuguese": from_text(PORTUGUESE),
+    }
     paths = [saved(document, folder / f"{name}.pdf") for name, document in documents.items()]
     environment = {**os.environ, FOLDER_VARIABLE: str(language_folder)}
     command = [sys.executable, "-c", READ, *paths]
     done = subprocess.run(command, cwd=EXAMPLES.parent, env=environment, stdout=subprocess.PIPE, check=True)
-    return dict(zip(documents, json.loads(done.stdout), strict=True))
+    return dict(zip(documents, map(Record.model_validate_json, done.stdout.splitlines()), strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -100,14 +113,6 @@ def with_italian(tmp_path_factory):
 @pytest.fixture(scope="module")
 def without_italian(tmp_path_factory):
     return read_all(tmp_path_factory.mktemp("documents"))
-
-
-def values(record):
-    return {name: field["value"] for name, field in record["fields"].items() if field["status"] == "found"}
-
-
-def codes(record):
-    return [issue["code"] for issue in record["issues"]]
 
 
 def test_one_file_makes_an_italian_contract_readable(with_italian):
@@ -133,9 +138,24 @@ def test_one_file_makes_an_italian_invoice_readable(with_italian):
     assert "unsupported_language" not in codes(with_italian["invoice"])
 
 
+def test_one_file_makes_an_italian_receipt_readable(with_italian):
+    found = values(with_italian["receipt"])
+
+    assert with_italian["receipt"].schema_name == "receipt"
+    assert (found["vendor_name"], found["invoice_date"]) == ("Trattoria Bellavista S.r.l.", "2026-06-19")
+    assert (found["invoice_number"], found["total"]["amount"]) == ("0412", "16.50")
+
+
+def test_the_sample_has_all_that_every_built_in_language_has():
+    italian = read_checked(ITALIAN, languages().values())
+    usual = [key for key in vars(italian) if all(getattr(language, key) for language in languages().values())]
+
+    assert [key for key in usual if not getattr(italian, key)] == []
+
+
 @pytest.mark.parametrize("name", ["contract", "invoice"])
 def test_without_the_file_italian_goes_to_review(without_italian, name):
-    assert without_italian[name]["status"] == "needs_review"
+    assert without_italian[name].status == "needs_review"
     assert "unsupported_language" in codes(without_italian[name])
 
 
@@ -144,8 +164,8 @@ def test_a_neighbouring_language_is_still_unsupported(with_italian):
 
 
 def test_provenance_shows_the_added_file(with_italian, without_italian):
-    before = without_italian["contract"]["provenance"]
-    after = with_italian["contract"]["provenance"]
+    before = without_italian["contract"].provenance
+    after = with_italian["contract"].provenance
 
     assert before["language_files"] != after["language_files"]
 
