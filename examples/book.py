@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import uvicorn
 from fastapi import FastAPI, Header, HTTPException
 
-app, booked = FastAPI(), dict[str, Any]()
+app = FastAPI()
+booked: dict[str, Any] = {}
 
 
 @app.post("/invoices", status_code=201)

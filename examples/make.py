@@ -76,7 +76,8 @@ pour une durée de dix-huit (18) mois.</p>
 
 def typeset(html: str) -> pymupdf.Document:
     """An <hr> starts a new page."""
-    document, sheet = pymupdf.open(), pymupdf.paper_rect("a4")
+    document = pymupdf.open()
+    sheet = pymupdf.paper_rect("a4")
     for part in html.split("<hr>"):
         with pymupdf.open(stream=(STYLE + part).encode(), filetype="html", rect=sheet, fontsize=10.5) as laid_out:
             document.insert_pdf(pymupdf.open(stream=laid_out.convert_to_pdf()))
@@ -87,15 +88,19 @@ def scan_of(page: pymupdf.Page, dpi: int = 200, skew: float = 0.8, noise: float 
     pixmap = page.get_pixmap(dpi=dpi, colorspace=pymupdf.csGRAY)
     pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
     turn = cv2.getRotationMatrix2D((pixmap.width / 2, pixmap.height / 2), skew, 1)
-    blurred = cv2.GaussianBlur(cv2.warpAffine(pixels, turn, pixels.shape[::-1], borderValue=255), (0, 0), 0.6)
-    return (blurred * 0.9 + 18 + np.random.default_rng(1).normal(0, noise, pixels.shape)).clip(0, 255).astype(np.uint8)
+    skewed = cv2.warpAffine(pixels, turn, (pixmap.width, pixmap.height), borderValue=255)
+    faded = cv2.GaussianBlur(skewed, (0, 0), 0.6) * 0.9 + 18
+    noisy = faded + np.random.default_rng(1).normal(0, noise, pixels.shape)
+    return noisy.clip(0, 255).astype(np.uint8)
 
 
 def pdf_of(scans: list[np.ndarray], dpi: int = 200) -> pymupdf.Document:
     document = pymupdf.open()
     for pixels in scans:
-        page = document.new_page(width=pixels.shape[1] * 72 / dpi, height=pixels.shape[0] * 72 / dpi)
-        page.insert_image(page.rect, stream=cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 45])[1].tobytes())
+        height, width = pixels.shape[:2]
+        page = document.new_page(width=width * 72 / dpi, height=height * 72 / dpi)
+        _, jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 45])
+        page.insert_image(page.rect, stream=jpeg.tobytes())
     return document
 
 

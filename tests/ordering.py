@@ -5,13 +5,13 @@ from decimal import Decimal
 
 import pymupdf
 from babel.dates import format_date
-from babel.numbers import format_currency
 
-from examples.billing import BUYER, LABELS, LOCALES, VENDORS
+from examples.billing import BUYER, COUNTRIES, LABELS, ROW_HEIGHT, TABLE_TOP, VENDORS, Pen, money
 
 PAPER = ("Copier paper", 10, "20.00")
 TONER = ("Toner cartridge black", 4, "200.00")
-VENDOR = VENDORS["en"][0]
+VENDOR = VENDORS["en"].name
+VENDOR_ADDRESS = VENDORS["en"].street, VENDORS["en"].town
 ORDER_WORDS = {
     "en": ("Purchase Order", "PO number", "Order date", "Vendor:", "Ship to:"),
     "de": ("Bestellung", "Bestellnummer", "Bestelldatum", "Lieferant:", "Lieferanschrift:"),
@@ -20,50 +20,37 @@ ORDER_WORDS = {
 }
 
 
-class Form:
+class Form(Pen):
     def __init__(self, language, currency=None):
-        self.language = language
-        self.locale, usual_currency, self.rate = LOCALES[language]
-        self.currency = currency or usual_currency
-        self.page = pymupdf.open().new_page()
+        super().__init__(pymupdf.open().new_page())
+        self.labels = LABELS[language]
+        self.country = COUNTRIES[language]
+        self.currency = currency or self.country.currency
 
-    def put(self, x, y, text, size=10, bold=False, right=False):
-        font = pymupdf.Font("hebo" if bold else "helv")
-        writer = pymupdf.TextWriter(self.page.rect)
-        writer.append((x - font.text_length(text, size) if right else x, y), text, font, size)
-        writer.write_text(self.page)
-
-    def block(self, x, y, lines, size=10):
-        for row, text in enumerate(lines):
-            self.put(x, y + 15 * row, text, 10 if row else size, bold=not row)
-
-    def head(self, title, facts):
+    def head(self, title, references):
         self.put(350, 70, title, 18, bold=True)
-        for row, (label, value) in enumerate(facts):
-            self.put(350, 90 + 14 * row, f"{label}: {value}")
+        self.pairs(350, 90, references)
 
     def day(self, day):
-        return format_date(date(2026, 3, day), "long", self.locale)
+        return format_date(date(2026, 3, day), "long", self.country.locale)
 
     def money(self, amount):
-        return " ".join(format_currency(amount, self.currency, locale=self.locale).split())
-
-    def table(self, rows):
-        for row, cells in enumerate(rows):
-            for x, cell in zip((60, 340, 440, 535), cells, strict=True):
-                self.put(x, 310 + 17 * row, cell, bold=not row, right=x > 60)
+        return money(amount, self.currency, self.country.locale)
 
     def prices(self, lines, has_tax=True):
-        *columns, net_label, tax_label, total_label, _ = LABELS[self.language].split("|")[6:]
+        """Finishes the page, and returns its document."""
+        labels, rate = self.labels, self.country.tax_rate
         priced = [(what, count, Decimal(price)) for what, count, price in lines]
         rows = [(what, str(count), self.money(price), self.money(count * price)) for what, count, price in priced]
-        self.table([columns, *rows])
+        self.table([labels.columns, *rows])
         net = sum(count * price for _, count, price in priced)
-        tax = (net * self.rate / 100).quantize(Decimal("0.01"))
-        sums = [(net_label, net), (f"{tax_label} {self.rate}%", tax), (total_label, net + tax)]
-        for row, (label, amount) in enumerate(sums if has_tax else [("Total", net)], len(lines) + 2):
-            self.put(350, 310 + 17 * row, label)
-            self.put(535, 310 + 17 * row, self.money(amount), right=True)
+        tax = round(net * rate / 100, 2)
+        sums = {labels.subtotal: net, f"{labels.tax} {rate}%": tax, labels.total: net + tax}
+        if not has_tax:
+            sums = {"Total": net}
+        for row, (label, amount) in enumerate(sums.items(), len(lines) + 2):
+            self.sum(TABLE_TOP + ROW_HEIGHT * row, label, self.money(amount))
+        self.finish()
         return self.page.parent
 
 
@@ -72,8 +59,8 @@ def order(number="PO-004711", lines=(PAPER, TONER), language="en", layout="label
     title, number_label, date_label, vendor_label, delivery_label = ORDER_WORDS[language]
     form = Form(language)
     form.block(60, 70, BUYER, size=13)
-    form.head(title, [(number_label, number), (date_label, form.day(day))])
-    address = VENDORS[language][:3]
+    form.head(title, {number_label: number, date_label: form.day(day)})
+    address = VENDORS[language][:3]  # without its IBAN
     form.block(60, 170, (vendor_label, *address) if layout == "labelled" else address)
     if layout != "letter":
         form.block(350, 170, (delivery_label, "Quayside Cold Store Ltd", "7 Dock Lane", "Cork T12 AB34"))
@@ -83,23 +70,25 @@ def order(number="PO-004711", lines=(PAPER, TONER), language="en", layout="label
 def invoice(number, lines=(PAPER, TONER), po="PO-004711", vendor=VENDOR, day=10, is_credit=False, currency=None):
     form = Form("en", currency)
     title = "Credit Note" if is_credit else "Invoice"
-    form.block(60, 70, (vendor, *VENDORS["en"][1:3]), size=13)
-    facts = [(f"{title} No.", number), ("Date", form.day(day)), ("PO number", po)]
-    form.head(title, facts if po else facts[:2])
+    form.block(60, 70, (vendor, *VENDOR_ADDRESS), size=13)
+    references = {f"{title} No.": number, "Date": form.day(day)}
+    if po:
+        references["PO number"] = po
+    form.head(title, references)
     form.block(60, 170, ("Bill to:", *BUYER))
     return form.prices(lines)
 
 
 def reminder(*numbers, vendor=VENDOR):
     form = Form("en")
-    form.block(60, 70, (vendor, *VENDORS["en"][1:3]), size=13)
-    form.head("Payment Reminder", [("Date", form.day(30))])
+    form.block(60, 70, (vendor, *VENDOR_ADDRESS), size=13)
+    form.head("Payment Reminder", {"Date": form.day(30)})
     form.block(60, 170, BUYER)
     form.put(60, 270, "Our records show that the following invoices are overdue.")
     rows = [(number, form.day(10), form.day(20), form.money(1200)) for number in numbers]
     form.table([("Invoice No.", "Invoice date", "Due date", "Amount"), *rows])
-    form.put(350, 340 + 17 * len(rows), "Total due")
-    form.put(535, 340 + 17 * len(rows), form.money(1200 * len(rows)), right=True)
+    form.sum(340 + ROW_HEIGHT * len(rows), "Total due", form.money(1200 * len(rows)))
+    form.finish()
     return form.page.parent
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from examples.billing import BUYER, LOCALES, VENDORS
+from examples.billing import BUYER, COUNTRIES, VENDORS
 from tests.documents import record_of, values
 from tests.ordering import PAPER, TONER, Form, order
 
@@ -15,9 +15,9 @@ def test_an_orders_letterhead_is_the_buyers_and_its_addressee_the_vendor(languag
     read = values(record)
 
     assert record.schema_name == "purchase_order"
-    assert (read["vendor_name"], read["buyer_name"]) == (VENDORS[language][0], BUYER[0])
+    assert (read["vendor_name"], read["buyer_name"]) == (VENDORS[language].name, BUYER[0])
     assert (read["po_number"], read["order_date"]) == ("PO-004711", "2026-03-02")
-    assert read["subtotal"] == {"amount": "1000.00", "currency": LOCALES[language][1]}
+    assert read["subtotal"] == {"amount": "1000.00", "currency": COUNTRIES[language].currency}
     assert [item["quantity"] for item in read["line_items"]] == ["10", "4"]
 
 
@@ -35,7 +35,7 @@ def test_an_orders_letterhead_is_the_buyers_and_its_addressee_the_vendor(languag
 def test_headings_say_which_party_is_which(top, below, buyer):
     form = Form("en")
     form.block(60, 70, [*top, *BUYER[1:]], size=13)
-    form.head("Purchase Order", [("P.O. #", "77120"), ("Quote No.", "Q-551")])
+    form.head("Purchase Order", {"P.O. #": "77120", "Quote No.": "Q-551"})
     form.block(60, 170, [*below, *STREET])
     read = values(record_of(form.prices([PAPER, TONER]), "auto"))
 
