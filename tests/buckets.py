@@ -1,11 +1,12 @@
-"""A stand-in for S3 that can deny single keys and let the credentials expire, as Amazon's answers it."""
+"""A stand-in for S3 that can deny single keys and let the credentials expire, with the answers that Amazon's gives."""
 
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 from urllib.parse import parse_qs, unquote, urlsplit
 
-from tests.servers import stand_in
+from tests.servers import Handler, stand_in
+
+ETAG = {"ETag": "1"}
 
 
 @contextmanager
@@ -13,24 +14,24 @@ def refusing_bucket():
     """`failure` is the status and the code with which it answers everything."""
     state = SimpleNamespace(objects={}, denied=set(), failure=None)
 
-    class Handler(BaseHTTPRequestHandler):
+    class Bucket(Handler):
         protocol_version = "HTTP/1.1"
 
         def answer(self):
             url = urlsplit(self.path)
             key = unquote(url.path).removeprefix("/deals").lstrip("/")
-            sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            sent = self.body()
             if state.failure:
                 self.refuse(*state.failure)
             elif key in state.denied:
                 self.refuse(403, "AccessDenied")
             elif self.command == "PUT":
                 state.objects[key] = sent
-                self.reply(200, b"")
+                self.reply(200, b"", ETAG)
             elif not key:
                 self.list(parse_qs(url.query).get("prefix", [""])[0])
             elif key in state.objects:
-                self.reply(200, state.objects[key])
+                self.reply(200, state.objects[key], ETAG)
             else:
                 self.refuse(404, "NoSuchKey")
 
@@ -44,13 +45,5 @@ def refusing_bucket():
         def refuse(self, status, code):
             self.reply(status, f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode())
 
-        def reply(self, status, body):
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("ETag", "1")
-            self.end_headers()
-            if self.command != "HEAD":
-                self.wfile.write(body)
-
-    with stand_in(Handler) as state.url:
+    with stand_in(Bucket) as state.url:
         yield state

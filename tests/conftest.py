@@ -3,12 +3,12 @@ import math
 import os
 import subprocess
 import sys
-from http.server import BaseHTTPRequestHandler
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from tests.servers import postgres_server, stand_in
+from tests.servers import Handler, postgres_server, stand_in
 
 # Ray reads these on import. They keep the tests' own clusters on the loopback interface, and silent.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
@@ -18,7 +18,7 @@ os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED
 def lenient_gate(request):
     """Tests of jobs, stores and the service need accepted records, so there the gate holds nothing for doubt alone."""
     with pytest.MonkeyPatch.context() as patch:
-        if request.path.parent.name != "pipeline":
+        if not request.path.is_relative_to(Path(__file__).with_name("pipeline")):
             patch.setenv("PAGEMILL_POLICY__MAX_ERROR", "1")
         yield
 
@@ -50,31 +50,23 @@ def chat_server():
     """A stand-in for an OpenAI-compatible server. Set `answer` to a function from a request to text or a status."""
     state = SimpleNamespace(requests=[], answer=None, model="stand-in", confidence=0.98)
 
-    class Handler(BaseHTTPRequestHandler):
+    class Endpoint(Handler):
         def do_GET(self):
-            self.reply(200, {"data": [{"id": state.model}]})
+            self.reply_json(200, {"data": [{"id": state.model}]})
 
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            request = json.loads(self.body())
             state.requests.append(request)
             answer = state.answer(request)
             if isinstance(answer, int):
-                self.reply(answer, {})
+                self.reply_json(answer, {})
             else:
                 choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": answer}}
                 if request.get("logprobs"):
                     token = {"token": answer, "logprob": math.log(state.confidence), "top_logprobs": []}
                     choice["logprobs"] = {"content": [token]}
-                self.reply(200, {"choices": [choice]})
+                self.reply_json(200, {"choices": [choice]})
 
-        def reply(self, status, body):
-            content = json.dumps(body).encode()
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content)
-
-    with stand_in(Handler) as url:
+    with stand_in(Endpoint) as url:
         state.url = f"{url}/v1"
         yield state

@@ -1,6 +1,8 @@
 """Documents for tests, all made here, and short ways to read them without a job."""
 
 import html
+import io
+import zipfile
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,7 +30,6 @@ PREAMBLE = (
     ' corporation (the "Client"), and Alder Packaging LLC, an Ohio limited liability company (the "Supplier").\n\n'
 )
 LAW = "\n\nThis Agreement is governed by the laws of the State of New York."
-
 
 # For tests of what follows from acceptance: the default gate holds nearly every contract.
 LENIENT = Settings(policy={"max_error": 1})
@@ -61,6 +62,14 @@ def saved(document, path):
     path.parent.mkdir(parents=True, exist_ok=True)
     document.save(path)
     return path
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    """`members` has each file's bytes, by its name."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return file.getvalue()
 
 
 @cache

@@ -3,13 +3,12 @@
 import json
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
 from openai.types.chat.completion_create_params import CompletionCreateParamsNonStreaming
 
-from tests.servers import stand_in
+from tests.servers import Handler, stand_in
 
 KEY = "the-key"
 API_VERSION = "2025-04-01-preview"
@@ -87,19 +86,11 @@ def _answer(request):
 def hosted_model():
     model = HostedModel()
 
-    class Handler(BaseHTTPRequestHandler):
+    class Endpoint(Handler):
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            reply = model.reply(self.path, self.headers, request)
+            reply = model.reply(self.path, self.headers, json.loads(self.body()))
             model.statuses.append(reply.status)
-            content = json.dumps(reply.body).encode()
-            self.send_response(reply.status)
-            headers = {"Content-Type": "application/json", "Content-Length": str(len(content)), **reply.headers}
-            for name, value in headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(content)
+            self.reply_json(*reply)
 
-    with stand_in(Handler) as url:
-        model.url = url
+    with stand_in(Endpoint) as model.url:
         yield model

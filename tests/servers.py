@@ -1,5 +1,6 @@
 """Real servers for the tests, each on the loopback interface."""
 
+import json
 import os
 import shutil
 import signal
@@ -9,12 +10,28 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 import requests
+
+
+class Handler(BaseHTTPRequestHandler):
+    def body(self):
+        return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+
+    def reply(self, status, content=b"", headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Length": str(len(content)), **(headers or {})}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content)
+
+    def reply_json(self, status, body, headers=None):
+        self.reply(status, json.dumps(body).encode(), {"Content-Type": "application/json", **(headers or {})})
 
 
 @contextmanager
@@ -69,12 +86,14 @@ def kill_tree(process):
 
 
 class Postgres:
-    """It refuses to run as root."""
+    """PostgreSQL refuses to run as root, so there it runs as `nobody`."""
 
     def __init__(self, folder):
         found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
         assert found, "These tests need PostgreSQL's server programs."
-        self._programs, self._folder, self.port = Path(found).resolve().parent, folder, free_port()
+        self._programs = Path(found).resolve().parent
+        self._folder = folder
+        self.port = free_port()
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(folder, self._user)
@@ -100,7 +119,8 @@ class Postgres:
     def new_database(self):
         import psycopg
 
-        name, url = f"test_{time.monotonic_ns()}", f"postgresql://test:hunter2@127.0.0.1:{self.port}"
+        name = f"test_{time.monotonic_ns()}"
+        url = f"postgresql://test:hunter2@127.0.0.1:{self.port}"
         with psycopg.connect(f"{url}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return f"{url}/{name}"
@@ -113,7 +133,8 @@ class Postgres:
 @contextmanager
 def postgres_server():
     with TemporaryDirectory() as folder:
-        (server := Postgres(folder)).start()
+        server = Postgres(folder)
+        server.start()
         try:
             yield server
         finally:
@@ -186,7 +207,9 @@ class RunningService:
     """`pagemill serve`, as a user starts it."""
 
     def __init__(self, store, log, *options):
-        self._arguments, self.log, self.port = ["--store", store, *options], log, free_port()
+        self._arguments = ["--store", store, *options]
+        self.log = log
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):

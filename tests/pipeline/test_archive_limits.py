@@ -1,41 +1,37 @@
 """An archive past the limits is refused before it is unpacked, whatever it declares."""
 
-import io
 import struct
 import tracemalloc
 import zipfile
-from email.message import EmailMessage
 
 import pytest
 
 from pagemill.pipeline.intake.containers import unpack
 from pagemill.pipeline.intake.formats import Allowance
 from pagemill.pipeline.types.errors import UnreadableError
-from tests.documents import page_with
+from tests import documents
+from tests.pipeline.mail.messages import mail
 
 MB = 1024**2
 ALLOWANCE = Allowance(size=3 * MB, files=20, nesting=4, file_size=2 * MB)
 
 
+def numbered(contents, suffix):
+    return {f"{number}.{suffix}": content for number, content in enumerate(contents)}
+
+
 def zipped(*contents, method=zipfile.ZIP_DEFLATED):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
-        for number, content in enumerate(contents):
-            archive.writestr(f"{number}.pdf", content)
-    return file.getvalue()
+    return documents.zipped(numbered(contents, "pdf"), method)
 
 
 def mailed(*contents):
-    message = EmailMessage()
-    message["From"] = "a@example.com"
-    for number, content in enumerate(contents):
-        message.add_attachment(content, "application", "zip", filename=f"{number}.zip")
-    return message.as_bytes()
+    return mail(files=numbered(contents, "zip"))
 
 
 def attached(*contents):
-    document = page_with().parent
-    for number, content in enumerate(contents):
-        document.embfile_add(f"{number}.pdf", content)
+    document = documents.page_with().parent
+    for name, content in numbered(contents, "pdf").items():
+        document.embfile_add(name, content)
     return document.tobytes(deflate=True)
 
 

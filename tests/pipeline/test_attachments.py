@@ -1,15 +1,12 @@
 """PDFs that hold other documents are unpacked like archives."""
 
-import io
-import zipfile
-
 import pymupdf
 import pytest
 
 from pagemill.pipeline.intake.formats import Allowance
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
 from pagemill.pipeline.types.errors import UnreadableError
-from tests.documents import page_with
+from tests.documents import page_with, zipped
 
 ALLOWANCE = Allowance(size=1_000_000, files=20, nesting=3)
 XML = b"<CrossIndustryInvoice/>"
@@ -71,14 +68,10 @@ def test_pages_of_its_own_are_a_document_beside_the_attached_ones(unpacked, is_p
 def test_a_file_pinned_to_a_page_is_found(unpacked):
     document = pdf("Agreement")
     document[0].add_file_annot((500, 700), pdf("Annex").tobytes(), "annex.pdf")
+    members = unpacked(document.tobytes())
 
-    assert {
-        name: pymupdf.open(path, filetype="pdf")[0].get_text().strip()
-        for name, path in unpacked(document.tobytes()).items()
-    } == {
-        "annex.pdf": "Annex",
-        "outer.pdf": "Agreement",
-    }
+    found = {name: pymupdf.open(path, filetype="pdf")[0].get_text().strip() for name, path in members.items()}
+    assert found == {"annex.pdf": "Annex", "outer.pdf": "Agreement"}
 
 
 def test_the_pages_of_an_encrypted_pdf_are_the_same_bytes_each_time(unpacked):
@@ -98,10 +91,9 @@ def test_an_e_invoice_is_no_archive(tmp_path):
 
 
 def test_a_portfolio_in_an_archive_is_unpacked_with_it(unpacked):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("set.pdf", portfolio({"a.pdf": pdf("First").tobytes()}).tobytes())
+    archive = zipped({"set.pdf": portfolio({"a.pdf": pdf("First").tobytes()}).tobytes()})
 
-    assert texts(unpacked(content.getvalue())) == {"set.pdf!a.pdf": "First"}
+    assert texts(unpacked(archive)) == {"set.pdf!a.pdf": "First"}
 
 
 def nested(depth):

@@ -12,15 +12,6 @@ def supply():
     return read_document(make.typeset(make.SUPPLY))
 
 
-@pytest.fixture
-def yaml(tmp_path):
-    def write(text):
-        (tmp_path / "own.yaml").write_text(text)
-        return tmp_path / "own.yaml"
-
-    return write
-
-
 def test_the_example_schema_adds_a_field_and_answers_its_rules(supply):
     record = record_of(supply, EXAMPLES / "vendor-review.yaml")
 

@@ -26,15 +26,6 @@ fields:
 HEADER = ["Item", "Qty", "Price (EUR)"]
 
 
-@pytest.fixture
-def yaml(tmp_path):
-    def written(text):
-        (tmp_path / "own.yaml").write_text(text)
-        return tmp_path / "own.yaml"
-
-    return written
-
-
 def form(text):
     return typeset("".join(f"<p>{line}</p>" for line in text.split("\n")))
 

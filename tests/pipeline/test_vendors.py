@@ -61,14 +61,9 @@ def test_a_listed_name_with_another_tax_number_is_another_vendor(issues, name):
     ],
 )
 def test_a_listed_vendor_is_known_however_it_is_printed(issues, values):
-    assert (
-        issues(
-            [f"Lindner Werkzeuge GmbH,DE136695976,{IBAN},€", "Lindner Werkzeuge GmbH,,,ＥＵＲ"],
-            currency="EUR",
-            **values,
-        )
-        == []
-    )
+    rows = [f"Lindner Werkzeuge GmbH,DE136695976,{IBAN},€", "Lindner Werkzeuge GmbH,,,ＥＵＲ"]
+
+    assert issues(rows, currency="EUR", **values) == []
 
 
 def test_two_companies_of_one_name_do_not_share_their_accounts(issues):
