@@ -17,6 +17,10 @@ def catalog_of(store, tenant="default"):
     return Catalog(open_storage(store, pagemill.Settings(), create=False, pooled=False), tenant)
 
 
+def records(store, **options):
+    return list(pagemill.Store(store, **options).records(everything=True))
+
+
 def review(store, name, **request):
     return pagemill.Store(store, reviewer="ada").review(name, **request)
 

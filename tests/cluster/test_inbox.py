@@ -2,7 +2,6 @@
 
 import csv
 import io
-import zipfile
 from email.message import EmailMessage
 
 import cv2
@@ -14,7 +13,7 @@ from examples import make
 from examples.billing import Invoice
 from pagemill import Settings, Store, ingest
 from pagemill.pipeline.types.settings import Limits
-from tests.documents import EXAMPLES, codes, saved
+from tests.documents import EXAMPLES, codes, saved, zipped
 from tests.e_invoices import cii
 from tests.outlook import outlook_message
 
@@ -23,13 +22,6 @@ def content(seed, **options):
     document = Invoice(seed, **options).pdf()
     document.subset_fonts()
     return document.tobytes(garbage=3, deflate=True)
-
-
-def zipped(**members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, member in members.items():
-            archive.writestr(name, member)
-    return file.getvalue()
 
 
 def mailed(text="See attached.", **attachments):
@@ -47,9 +39,9 @@ def ingested(tmp_path, store, name, data, **options):
 
 
 def test_mail_and_archives_are_unpacked_and_each_attachment_names_what_it_came_in(tmp_path, store):
-    mail = mailed(**{"März.pdf": content(1), "more.zip": zipped(**{"../b.pdf": content(2), "__MACOSX/._b.pdf": b"x"})})
+    mail = mailed(**{"März.pdf": content(1), "more.zip": zipped({"../b.pdf": content(2), "__MACOSX/._b.pdf": b"x"})})
     mail.add_attachment(b"logo", "image", "png", cid="<logo>", disposition="inline", filename="logo.png")
-    data = zipped(**{"in.eml": mail.as_bytes(), "out.msg": outlook_message("c.pdf", content(3)), "notes.txt": b"hello"})
+    data = zipped({"in.eml": mail.as_bytes(), "out.msg": outlook_message("c.pdf", content(3)), "notes.txt": b"hello"})
     summary, records = ingested(tmp_path, store, "inbox.zip", data)
 
     assert {record.name: record.sources[0].uri.partition("inbox.zip!/")[2] for record in records} == {
@@ -72,11 +64,11 @@ def test_a_mail_with_no_attachment_is_itself_the_document(tmp_path, store):
 @pytest.mark.parametrize(
     ("code", "data"),
     [
-        ("too_large", zipped(**{"a.pdf": bytes(2_000_000)})),
-        ("too_many_files", zipped(**{f"{n}.pdf": b"x" for n in range(6)})),
-        ("too_deep", zipped(a=zipped(b=zipped(c=b"x")))),
-        ("damaged_file", zipped(a=b"x")[:-10]),
-        ("unsupported_format", zipped(**{"[Content_Types].xml": b"", "xl/workbook.xml": b""})),
+        ("too_large", zipped({"a.pdf": bytes(2_000_000)})),
+        ("too_many_files", zipped({f"{n}.pdf": b"x" for n in range(6)})),
+        ("too_deep", zipped({"a": zipped({"b": zipped({"c": b"x"})})})),
+        ("damaged_file", zipped({"a": b"x"})[:-10]),
+        ("unsupported_format", zipped({"[Content_Types].xml": b"", "xl/workbook.xml": b""})),
     ],
     ids=lambda one: one if isinstance(one, str) else "",
 )

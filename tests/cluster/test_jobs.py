@@ -17,6 +17,7 @@ from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.types.settings import Limits
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
 from tests.faults import use_faulty_reader
+from tests.stores import records
 from tests.word_files import paragraph, word_file
 
 SUPPLY = EXAMPLES / "contracts" / "supply-agreement.pdf"
@@ -27,10 +28,6 @@ def with_pages(*texts):
     for text in texts:
         write(document.new_page(), [text])
     return document
-
-
-def records(store, **options):
-    return list(Store(store, **options).records(everything=True))
 
 
 def test_the_same_bytes_twice_are_one_document_with_two_sources(tmp_path, store):

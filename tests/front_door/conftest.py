@@ -1,11 +1,12 @@
 import json
 import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+
+from tests.servers import Handler, stand_in
 
 
 @pytest.fixture
@@ -20,30 +21,27 @@ def receiver():
     """`trouble` is called with `book` for each post, and returns the status."""
     state = SimpleNamespace(booked=[], bodies=[], keys=[], trouble=None, can_look_up=True)
 
-    class Handler(BaseHTTPRequestHandler):
+    class Receiver(Handler):
         def do_POST(self):
-            record = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            record = json.loads(self.body())
+            key = self.headers["Idempotency-Key"]
             state.bodies.append(record)
-            state.keys.append(self.headers["Idempotency-Key"])
-            entry = state.keys[-1].strip('"'), record["fields"]["invoice_number"]["value"]
+            state.keys.append(key)
+
+            def book():
+                state.booked.append((key.strip('"'), record["fields"]["invoice_number"]["value"]))
+
             trouble, state.trouble = state.trouble, None
-            self.reply(trouble(lambda: state.booked.append(entry)) if trouble else state.booked.append(entry) or 201)
+            status = trouble(book) if trouble else book()
+            with suppress(ConnectionError):  # the sender may be gone, as the trouble intended
+                self.reply(status or 201)
 
         def do_GET(self):
-            self.reply(405 if not state.can_look_up else 200 if self.path.split("/")[-1] in dict(state.booked) else 404)
+            is_booked = self.path.rpartition("/")[2] in dict(state.booked)
+            status = 200 if is_booked else 404
+            self.reply(status if state.can_look_up else 405)
 
-        def reply(self, status):
-            self.send_response(status or 200)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *_: None  # the sender is gone, as intended
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        state.url = f"http://127.0.0.1:{server.server_port}/invoices"
+    with stand_in(Receiver) as url:
+        state.url = f"{url}/invoices"
         state.numbers = lambda: sorted(number for _, number in state.booked)
         yield state
-        server.shutdown()

@@ -24,16 +24,12 @@ from pagemill.pipeline.store.blobs import Folder
 from tests import short_readers
 from tests.buckets import refusing_bucket
 from tests.documents import EXAMPLES, codes, page_with, saved
-from tests.stores import ingest, lenient
+from tests.stores import ingest, lenient, records
 from tests.word_files import paragraph, word_file
 
 SUPPLY = EXAMPLES / "contracts" / "supply-agreement.pdf"
 INVOICE = EXAMPLES / "invoices" / "thornbury.pdf"
 IMPATIENT = {"outage_seconds": 0.2}
-
-
-def records(store):
-    return list(Store(store).records(everything=True))
 
 
 def outcomes(store):

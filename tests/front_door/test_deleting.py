@@ -1,6 +1,5 @@
 """What becomes of the documents that depended on a deleted one."""
 
-import io
 import os
 import zipfile
 from datetime import date
@@ -13,7 +12,7 @@ from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 from tests.agreements import RENEWING, agreement, publish
-from tests.documents import LAW, PREAMBLE, codes, from_text, saved
+from tests.documents import LAW, PREAMBLE, codes, from_text, saved, zipped
 from tests.ordering import PAPER, invoice, order
 from tests.stores import catalog_of, ingest, review
 
@@ -146,16 +145,10 @@ def test_the_copies_of_a_posted_invoice_stay_held_after_its_deletion(copies, sto
     assert list(Store(store).records()) == []
 
 
-def zipped(**members):
-    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name.replace("_", "."), data)
-    return content.getvalue()
-
-
 def test_archives_within_archives_keep_no_copy_and_no_part_of_what_is_deleted(tmp_path, store):
     secret, other = (from_text(PREAMBLE + text).tobytes() for text in ("Zyzzyva", "Other"))
-    (tmp_path / "outer.zip").write_bytes(zipped(inner_zip=zipped(secret_pdf=secret, other_pdf=other)))
+    inner = zipped({"secret.pdf": secret, "other.pdf": other}, zipfile.ZIP_STORED)
+    (tmp_path / "outer.zip").write_bytes(zipped({"inner.zip": inner}, zipfile.ZIP_STORED))
     ingest(tmp_path / "outer.zip", store, schema="none")
     opened = Store(store)
     secret_id = opened.record("secret.pdf").document_id

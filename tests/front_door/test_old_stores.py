@@ -10,7 +10,7 @@ import pytest
 from examples.billing import Invoice
 from pagemill import Settings, Store, reextract
 from tests.documents import EXAMPLES, codes, saved
-from tests.stores import catalog_of, ingest, lenient, misquoted, review
+from tests.stores import catalog_of, ingest, lenient, misquoted, records, review
 
 NAMES = ["credit.pdf", "services.docx", "stack.pdf", "stack.pdf", "supply-agreement.pdf", "thornbury.pdf"]
 NAMES += ["unnumbered.pdf", "valmont-misprinted.pdf"]
@@ -19,10 +19,6 @@ NAMES += ["unnumbered.pdf", "valmont-misprinted.pdf"]
 @pytest.fixture
 def store(old_store):
     return old_store
-
-
-def records(store):
-    return list(Store(store).records(everything=True))
 
 
 def test_it_opens_whole(store):

@@ -1,21 +1,13 @@
 """What the one who uploads is told: of a repeat, of a broken new version, and of a file that will never be read."""
 
 import io
-import zipfile
 
 import pytest
 
 from examples.billing import Invoice
 from pagemill.pipeline.doctypes.contract.document_type import Contract
-from tests.documents import LAW, PREAMBLE, from_text, joined
+from tests.documents import LAW, PREAMBLE, from_text, joined, zipped
 from tests.servers import until
-
-
-def zipped(**members):
-    with zipfile.ZipFile(archive := io.BytesIO(), "w") as writer:
-        for name, content in members.items():
-            writer.writestr(f"{name}.pdf", content)
-    return archive.getvalue()
 
 
 def settled(user):
@@ -30,10 +22,10 @@ def test_every_kind_of_upload_comes_to_an_end_and_so_does_its_repeat(user):
     bill = Invoice(1).pdf().tobytes()
     uploads = {
         "stack.pdf": (joined(Invoice(2).pdf(), Invoice(3, "de").pdf()).tobytes(), "split"),
-        "some.zip": (zipped(bill=bill, broken=b"%PDF-1.7 no", empty=b""), "split"),
-        "same.zip": (zipped(again=bill, nested=zipped(bill=bill)), "split"),
-        "empty.zip": (zipped(), "rejected"),
-        "cut.zip": (zipped(bill=bill)[:-30], "rejected"),
+        "some.zip": (zipped({"bill.pdf": bill, "broken.pdf": b"%PDF-1.7 no", "empty.pdf": b""}), "split"),
+        "same.zip": (zipped({"again.pdf": bill, "nested.pdf": zipped({"bill.pdf": bill})}), "split"),
+        "empty.zip": (zipped({}), "rejected"),
+        "cut.zip": (zipped({"bill.pdf": bill})[:-30], "rejected"),
         "empty.pdf": (b"", "rejected"),
     }
     for name, (content, status) in uploads.items():
