@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from pagemill.models.fields import ranker
@@ -15,7 +16,9 @@ from pagemill.pipeline.learning.forecast import Forecast, forecast_of, record_of
 from pagemill.pipeline.learning.training import FEWEST_LOCATED, FOLDS, TrainedField, is_right, train_field
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.text.words import words_of
+from pagemill.pipeline.types.document import ReadDocument
 from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.record import Fields
 from pagemill.pipeline.types.settings import Policy
 
 SPARE_WORDS = 3  # that a text may have beyond the longest labelled one
@@ -37,6 +40,19 @@ class _Training(NamedTuple):
     not_located: dict[str, list[str]]
 
 
+class _TrialReader(Reader):
+    """It reads the examples from what training has worked out about them, and does not describe them again."""
+
+    def __init__(self, reader: Reader, examples: Sequence[Example]) -> None:
+        super().__init__(reader.knowledge, reader.weights)
+        self._papers = {example.paper.sheet.document: example.paper for example in examples}
+
+    def fields(self, read: ReadDocument, schema: Schema, earlier: Fields) -> Fields:
+        paper = copy(self._papers[read.document])
+        paper.earlier = earlier
+        return self.fields_on(paper, schema)
+
+
 def learn(labels: Sequence[Label], catalog: Catalog, schema: Schema, policy: Policy, on_step: OnStep) -> Learnt:
     on_step(f"Reading {len(labels):,} labelled documents")
     examples = examples_of(labels, catalog, schema)
@@ -48,7 +64,8 @@ def learn(labels: Sequence[Label], catalog: Catalog, schema: Schema, policy: Pol
     knowledge = _knowledge(kept, schema, examples.month_first)
 
     on_step("Trying the reader on documents that it has not seen")
-    fold_schemas = [schema._replace(learnt=_reader(knowledge, kept, fold)) for fold in range(FOLDS)]
+    fold_readers = [_TrialReader(_reader(knowledge, kept, fold), examples.found) for fold in range(FOLDS)]
+    fold_schemas = [schema._replace(learnt=reader) for reader in fold_readers]
     tried = [
         (label, record_of(paper.sheet.read, fold_schemas[folds[label.document]], policy))
         for label, paper in examples.found

@@ -18,6 +18,7 @@ from pagemill.models.fields.training.training_set import Question, TrainingSet
 
 FOLDS = 4
 BATCHES = 24
+ROWS_IN_CACHE = 2048  # a step passes over its arrays a dozen times, which is quicker a few rows at a time
 MIN_WEIGHT = 0.03  # a feature with no larger weight is not shipped
 WORD_FEATURE = "w"  # the names of features that quote a word begin with this
 
@@ -46,6 +47,8 @@ def _initial_layers(outputs: int, hidden: int, is_word: np.ndarray, random: np.r
 
 
 def _with_dropout(batch: TrainingSet, is_word: np.ndarray, recipe: Recipe, random: np.random.Generator) -> TrainingSet:
+    if not (recipe.dropout or recipe.wordless):
+        return batch
     rows = batch.rows.copy()
     is_kept = random.random(rows.nnz, np.float32) >= recipe.dropout
     rows.data *= is_kept / np.float32(1 - recipe.dropout)
@@ -67,6 +70,14 @@ def _gradients(layers: ranker.Layers, batch: TrainingSet) -> ranker.Layers:
     )
 
 
+def _adam_step(
+    weights: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: float, recipe: Recipe
+) -> None:
+    mean += 0.1 * (gradient - mean)
+    square += 0.01 * (gradient**2 - square)
+    weights -= rate * (recipe.decay * weights + mean / (np.sqrt(square) + recipe.damping))
+
+
 def _train(examples: TrainingSet, is_word: np.ndarray, recipe: Recipe) -> ranker.Layers:
     """By AdamW, with a random share of the features dropped from each candidate."""
     random = np.random.default_rng(1)
@@ -80,9 +91,9 @@ def _train(examples: TrainingSet, is_word: np.ndarray, recipe: Recipe) -> ranker
         warm_up = min(1, step / 20)
         rate = recipe.rate * warm_up * (1.02 - step / len(order))
         for layer, gradient, (mean, square) in zip(layers, gradients, moments, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer -= rate * (recipe.decay * layer + mean / (np.sqrt(square) + recipe.damping))
+            for start in range(0, len(layer), ROWS_IN_CACHE):
+                rows = slice(start, start + ROWS_IN_CACHE)
+                _adam_step(layer[rows], gradient[rows], mean[rows], square[rows], rate, recipe)
     return layers
 
 
