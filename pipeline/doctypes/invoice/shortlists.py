@@ -21,7 +21,7 @@ from pagemill.pipeline.doctypes.invoice.titles import is_large
 from pagemill.pipeline.text.identifiers import is_valid_iban
 from pagemill.pipeline.text.prose import Mention
 
-PASSED_OVER = 0.0003  # odds: about what the rankers give such a candidate, on average
+PASSED_OVER = 0.0001  # odds: about what the rankers give such a candidate, on average
 LONGEST_COUNT = 3  # digits
 _CODE_CUES = frozenset("number reference invoice order credit document tax_id tax registry".split())
 _AMOUNT_CUES = SUMMING_CUES | {"amount", "charge"}
@@ -77,7 +77,8 @@ def _is_a_count_or_a_part(sheet: Sheet, code: Mention) -> bool:
 def _has_label_of_a_code(sheet: Sheet, labels: Labels, code: Mention) -> bool:
     if sheet.cues(labels.beside(code).words) & _CODE_CUES:
         return True
-    return not labels.is_inline(code) and bool(sheet.cues(labels.over(code).words) & _CODE_CUES)
+    over = range(0) if labels.is_inline(code) else labels.over(code).words
+    return bool(over and sheet.cues(sheet.cell_at(over.start).words) & _CODE_CUES)
 
 
 def shortlisted_amounts(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[Figure]) -> list[int]:
