@@ -51,7 +51,7 @@ def page_features(sheet: Sheet) -> list[str]:
 
 def _labels_that_name_a_kind(sheet: Sheet, cells: Sequence[Cell]) -> set[str]:
     """Such as "Invoice date" or "Credit note number"."""
-    features = set()
+    features: set[str] = set()
     for cell in cells:
         cues = sheet.cues(cell.words)
         for kind in cues & TITLE_CUES:
