@@ -49,8 +49,8 @@ class Words(NamedTuple):
     def touching(self, start: int, end: int) -> slice:
         """The words that have a character between two offsets."""
         starts, ends = self.spans.T
-        first = np.searchsorted(ends, start, side="right")
-        stop = np.searchsorted(starts, end)
+        first = ends.searchsorted(start, side="right")
+        stop = starts.searchsorted(end)
         return slice(int(first), int(stop))
 
 
@@ -118,6 +118,5 @@ class Page:
 
 
 def enclosing(boxes: np.ndarray) -> Box:
-    left, top, _, _ = boxes.min(axis=0).tolist()
-    _, _, right, bottom = boxes.max(axis=0).tolist()
-    return round(left, 1), round(top, 1), round(right, 1), round(bottom, 1)
+    lefts, tops, rights, bottoms = boxes.T.tolist()  # for a few words, quicker than numpy's own `min`
+    return round(min(lefts), 1), round(min(tops), 1), round(max(rights), 1), round(max(bottoms), 1)
