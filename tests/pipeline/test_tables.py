@@ -210,6 +210,17 @@ def test_a_chart_is_no_table(as_picture):
     assert tables_on(page) == []
 
 
+def test_a_chart_whose_legend_and_curves_run_into_its_axis_is_no_table():
+    page = new_page()
+    write(page, ["60", "50 Exports", "40 Imports", "30", "20 x", "10 o", "0"], left=60, top=200, size=8, pitch=16)
+    write(page, ["90", "80", "70 x", "60 o", "50 x", "40 o", "30"], left=300, top=200, size=8, pitch=16)
+    write(page, ["Wages", "Prices", "Rents"], left=420, top=200, size=8, pitch=16)
+    for left in (120, 170, 220):
+        page.draw_circle((left, 270), 5, color=None, fill=0.5)
+
+    assert tables_on(page) == []
+
+
 @pytest.mark.parametrize("font", ["helv", "cour"])
 def test_justified_prose_is_no_table(font):
     lines = [

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pagemill.pipeline.layout.boxes import as_boxes, covered_shares
+from pagemill.pipeline.layout.boxes import BOTTOM_RIGHT, TOP_LEFT, as_boxes, covered_shares
 from pagemill.pipeline.layout.patterns import LIST_SIGN, TICK, is_figure
 from pagemill.pipeline.layout.rows import Row
 from pagemill.pipeline.layout.tables.cells import Cell, space_between
@@ -40,7 +40,7 @@ def is_chart(grid: Grid, is_in_picture: bool, is_framed: bool) -> bool:
         columns[cell.first].append(cell)
     if filled < SCATTERED and max(map(len, columns)) < FULL * grid.row_count:
         return True
-    if filled < 1 and _has_bare_axis(columns):
+    if filled < 1 and _has_bare_axis(columns, is_in_picture):
         return True
     if not is_in_picture:
         return False
@@ -69,7 +69,7 @@ def is_among_shapes(rows: list[Row], shapes: np.ndarray) -> bool:
         return False
     boxes = as_boxes([(each.left, each.top, each.right, each.bottom) for row in rows for each in row.segments])
     reach = CHART_REACH * rows[0].size
-    surroundings = np.concatenate([boxes[:, :2].min(axis=0) - reach, boxes[:, 2:].max(axis=0) + reach])
+    surroundings = np.concatenate([boxes[:, TOP_LEFT].min(axis=0) - reach, boxes[:, BOTTOM_RIGHT].max(axis=0) + reach])
     near = shapes[covered_shares(shapes, surroundings[None])[:, 0] > 0][:MOST_SHAPES]
     holds_text = (covered_shares(boxes, near) > HALF).any(axis=0)
     return int(np.count_nonzero(~holds_text)) >= FEWEST_CHART_SHAPES
@@ -115,17 +115,21 @@ def _count_aligned_values(column: list[Cell]) -> int:
     return int((np.abs(places - np.median(places, axis=0)) < ALIGNED_WITHIN * values[0].size).sum(axis=0).max())
 
 
-def _has_bare_axis(columns: list[list[Cell]]) -> bool:
+def _has_bare_axis(columns: list[list[Cell]], is_in_picture: bool) -> bool:
     """Numbers that fall by equal steps, with little else beside them."""
-    tick_rows = [_tick_rows(column) for column in columns]
+    tick_rows = [_tick_rows(column, is_in_picture) for column in columns]
     rows = set().union(*tick_rows)
     others = [column for column, ticks in zip(columns, tick_rows, strict=True) if not ticks]
     return bool(rows) and all(sum(cell.top in rows for cell in column) < FULL * len(rows) for column in others)
 
 
-def _tick_rows(column: list[Cell]) -> set[int]:
-    """The rows of the column's numbers, if most of them fall by one and the same step."""
-    ticks = {cell.top: tick["number"] for cell in column if (tick := TICK.fullmatch(cell.text))}
+def _tick_rows(column: list[Cell], is_in_picture: bool) -> set[int]:
+    """The rows of the column's numbers, if most of them fall by one and the same step.
+
+    In a picture, what follows a number may be the axis, a curve or the legend, read as text.
+    """
+    texts = {cell.top: cell.text.partition(" ")[0] if is_in_picture else cell.text for cell in column}
+    ticks = {row: tick["number"] for row, text in texts.items() if (tick := TICK.fullmatch(text))}
     if len(ticks) < FEWEST_TICKS:
         return set()
     numbers = [float(tick.translate(_PLAIN_NUMBER)) for tick in ticks.values()]
