@@ -4,7 +4,6 @@ A subset font seldom says what its glyphs are, and all figures are equally wide.
 classifier says how likely each is to be the character that the map takes it for.
 """
 
-import hashlib
 import string
 from collections import deque
 from collections.abc import Iterator
@@ -16,10 +15,10 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from pagemill.models.glyphs.classifier import FIGURES, LETTERING, LIGATURES, OTHER, SPELLING, chances, class_of
+from pagemill.models.glyphs.classifier import FIGURES, LETTERING, LIGATURES, OTHER, SPELLING, class_of
 from pagemill.pipeline.layout.boxes import as_boxes
-from pagemill.pipeline.reading.font_claims import Claim, ListedFont, listed_fonts, loaded_font
-from pagemill.pipeline.reading.glyphs import drawn
+from pagemill.pipeline.reading.font_claims import Claim, ListedFont, LoadedFont, listed_fonts, loaded_font
+from pagemill.pipeline.reading.glyphs import looks_of
 from pagemill.pipeline.types.page import Box
 
 # The classifier's chances.
@@ -116,34 +115,30 @@ def _judge_font(document: pymupdf.Document, listed: ListedFont) -> Verdict:
     loaded = loaded_font(document, listed)
     if loaded is None:
         return Verdict()
-    handle = loaded.font.m_internal
-    if handle.t3procs and not all(mupdf.ll_fz_glyph_cacheable(handle, claim.glyph) for claim in loaded.claims):
-        return Verdict(mupdf.fz_font_name(loaded.font), is_drawn_as_shapes=True)
-    claims = [claim for claim in loaded.claims if not _is_foreign(claim.text)]
-    unproven = _unproven(loaded.font, claims)
-    # Some subsets number their glyphs in order of use, and then the font's own table agrees only by chance.
-    asks_own_table = 0 < len(unproven) < len(claims) / 2
-    if not unproven and not loaded.is_embedded:
+    digest = loaded.digest()
+    if digest in _SOUND_FONTS:
         return Verdict()
-    first_look = sorted(unproven.union(_sample_of(claims)))
-    if not first_look:
-        return Verdict()
-    can_be_known = loaded.is_embedded and handle.buffer and not asks_own_table
-    identity = _identity(loaded.font, first_look) if can_be_known else None
-    if identity in _SOUND_FONTS:
-        return Verdict()
-    verdict = _judge_claims(loaded.font, first_look, asks_own_table)
-    if verdict.wrong:
-        return _judge_claims(loaded.font, claims, asks_own_table)
-    if identity:
-        _SOUND_FONTS.append(identity)
+    verdict = _verdict_on(loaded)
+    if digest and verdict == Verdict():
+        _SOUND_FONTS.append(digest)
     return verdict
 
 
-def _identity(font: mupdf.FzFont, claims: list[Claim]) -> bytes:
-    digest = hashlib.sha256(mupdf.ll_fz_buffer_storage_memoryview(font.m_internal.buffer, 0))
-    digest.update(repr(claims).encode())
-    return digest.digest()
+def _verdict_on(loaded: LoadedFont) -> Verdict:
+    claims = loaded.claims()
+    handle = loaded.font.m_internal
+    if loaded.is_type_3 and not all(mupdf.ll_fz_glyph_cacheable(handle, claim.glyph) for claim in claims):
+        return Verdict(mupdf.fz_font_name(loaded.font), is_drawn_as_shapes=True)
+    claims = [claim for claim in claims if claim.text < FIRST_OTHER_SCRIPT or not _is_unknown_letter(claim.text)]
+    unproven = _unproven(loaded, claims)
+    if not unproven and not loaded.is_embedded:
+        return Verdict()
+    # Some subsets number their glyphs in order of use, and then the font's own table agrees only by chance.
+    asks_own_table = 0 < len(unproven) < len(claims) / 2
+    first_look = sorted({*unproven, *_sample_of(claims)})
+    if first_look and _judge_claims(loaded, first_look, asks_own_table).wrong:
+        return _judge_claims(loaded, claims, asks_own_table)
+    return Verdict()
 
 
 def _sample_of(claims: list[Claim]) -> list[Claim]:
@@ -151,26 +146,28 @@ def _sample_of(claims: list[Claim]) -> list[Claim]:
     return [claim for claim in claims if claim.text in SAMPLE and claim.glyph != ord(claim.text) - STANDARD_ORDER]
 
 
-def _is_foreign(text: str) -> bool:
-    return text >= FIRST_OTHER_SCRIPT and text.isalpha() and class_of(text) == OTHER
+def _is_unknown_letter(text: str) -> bool:
+    return text.isalpha() and class_of(text) == OTHER
 
 
-def _unproven(font: mupdf.FzFont, claims: list[Claim]) -> set[Claim]:
+def _unproven(loaded: LoadedFont, claims: list[Claim]) -> list[Claim]:
     """Those that the font's own table does not bear out. Type 3 has none."""
-    handle = font.m_internal
-    if handle.t3procs:
-        return set(claims)
-    return {
+    if loaded.is_type_3:
+        return claims
+    handle = loaded.font.m_internal
+    return [
         claim
         for claim in claims
         if len(claim.text) > 1 or mupdf.ll_fz_encode_character(handle, ord(claim.text)) != claim.glyph
-    }
+    ]
 
 
-def _judge_claims(font: mupdf.FzFont, claims: list[Claim], asks_own_table: bool) -> Verdict:
-    drawings = drawn(font, [claim.glyph for claim in claims])
-    claims = list(compress(claims, drawings.inked))
-    looks = chances(*drawings)[drawings.inked]
+def _judge_claims(loaded: LoadedFont, claims: list[Claim], asks_own_table: bool) -> Verdict:
+    font = loaded.font
+    looks = looks_of(loaded, [claim.glyph for claim in claims])
+    is_inked = looks.any(axis=1)
+    claims = list(compress(claims, is_inked.tolist()))
+    looks = looks[is_inked]
     if not _is_familiar_lettering(looks):
         return Verdict()
     # Each array has an element for each claim.

@@ -1,4 +1,4 @@
-"""Draw a font's glyphs as the glyph classifier takes them."""
+"""Draw a font's glyphs, and ask the glyph classifier what they look like."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,13 +7,20 @@ import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from pagemill.models.glyphs.classifier import SIDE
+from pagemill.models.glyphs.classifier import CLASSES, SIDE, chances
+from pagemill.pipeline.reading.font_claims import LoadedFont
+from pagemill.pipeline.reading.truetype import NO_OUTLINE, outline_digests
 from pagemill.pipeline.types.colours import WHITE
 
 MARGIN = 1  # pixels
 MOST_STRETCH = 2  # or else a thin stroke would become a block
 THINNEST_GLYPH = 0.001  # of the font size
 FARTHEST_BASELINE = 3  # glyph heights
+MOST_KNOWN_OUTLINES = 10_000
+
+_BLANK = np.zeros(len(CLASSES), np.float32)
+# Most documents are set in a few typefaces, though each embeds a subset of its own.
+_LOOKS_BY_OUTLINE: dict[bytes | None, np.ndarray] = {}
 
 
 class Drawings(NamedTuple):
@@ -25,6 +32,22 @@ class Drawings(NamedTuple):
     @property
     def inked(self) -> np.ndarray:
         return self.squares.max(axis=(1, 2)) > 0
+
+
+def looks_of(font: LoadedFont, glyphs: Sequence[int]) -> np.ndarray:
+    """A row for each glyph, with the chance of each of the classifier's classes. One without ink has zeros."""
+    if len(_LOOKS_BY_OUTLINE) > MOST_KNOWN_OUTLINES:
+        _LOOKS_BY_OUTLINE.clear()
+    outlines = outline_digests(font.program, glyphs)
+    looks = [_BLANK if outline == NO_OUTLINE else _LOOKS_BY_OUTLINE.get(outline) for outline in outlines]
+    new = [index for index, look in enumerate(looks) if look is None]
+    if new:
+        drawings = drawn(font.font, [glyphs[index] for index in new])
+        for index, look, is_inked in zip(new, chances(*drawings), drawings.inked.tolist(), strict=True):
+            looks[index] = look if is_inked else _BLANK
+            if is_inked and outlines[index]:
+                _LOOKS_BY_OUTLINE[outlines[index]] = look
+    return np.array(looks)
 
 
 def drawn(font: mupdf.FzFont, glyphs: Sequence[int]) -> Drawings:
@@ -58,7 +81,7 @@ def _placed(font: mupdf.FzFont, glyphs: list[int], placings: list[list[float]]) 
     matrix = mupdf.fz_matrix()
     for glyph, placing in zip(glyphs, placings, strict=True):
         matrix.a, matrix.d, matrix.e, matrix.f = placing
-        mupdf.ll_fz_show_glyph(text_handle, font_handle, matrix, glyph, 0, 0, 0, 0, 0)
+        mupdf.ll_fz_show_glyph(text_handle, font_handle, matrix, glyph, 0, 0, 0, 0, 0)  # no character, and no language
     return text
 
 

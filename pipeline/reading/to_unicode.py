@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterator
-from functools import lru_cache
 
 _LARGEST_CODE = 2**32 - 1
 _LONGEST_RANGE = 256  # codes. One that is longer, as the standard forbids, may span billions.
@@ -14,7 +13,6 @@ _PAIR = re.compile(_HEX * 2)
 _RANGE = re.compile(rb"%b%b(?:%b|\[([^][]*)\])" % (_HEX, _HEX, _HEX))
 
 
-@lru_cache(16)  # one sender's files tend to have the same maps
 def mapped_codes(to_unicode: bytes) -> dict[int, str]:
     """The text that the map takes each code for."""
     texts: dict[int, str] = {}

@@ -111,6 +111,14 @@ def test_a_mistake_in_any_kind_of_font_sends_the_page_to_ocr(tmp_path, kind, mis
     assert reader().needs_ocr(path, 1)
 
 
+@pytest.mark.parametrize("kind", ["TrueType with no cmap", "CFF with no names"])
+def test_a_wrong_map_is_caught_after_the_same_font_was_found_sound(tmp_path, kind):
+    sound = saved(document_in(kind, ORDER, {}), tmp_path / "sound.pdf")
+    wrong = saved(document_in(kind, ORDER, SLIPS["one figure"]), tmp_path / "wrong.pdf")
+
+    assert [reader().needs_ocr(path, 1) for path in (sound, wrong, sound)] == [False, True, False]
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_kind_of_font_with_a_sound_map_is_read_from_its_text(kind):
     (page,) = read(document_in(kind, ORDER, {}))
