@@ -38,13 +38,15 @@ MOST_SIGNATURE_ROW_WORDS = 8
 
 
 class Draft(NamedTuple):
-    """A block before its text is written: lines of cells of word indexes. Only a table has several cells a line."""
+    """A block before it has its place in the page's text. `words` are indexes, in the order of its text."""
 
     kind: BlockKind
-    lines: list[list[list[int]]]
+    text: str
+    words: list[int]
     number: str | None = None
     header_rows: int = 0
     spans: tuple[Span, ...] = ()
+    empty_cells: tuple[int, ...] = ()  # for each, how many of the words come before it
 
 
 class Body(NamedTuple):
@@ -59,7 +61,24 @@ class Body(NamedTuple):
 
 
 def draft(kind: BlockKind, rows: list[Row], number: str | None = None) -> Draft:
-    return Draft(kind, [[row.words] for row in rows], number)
+    words: list[int] = []
+    for row in rows:
+        words += row.words
+    return Draft(kind, "\n".join([row.text for row in rows]), words, number)
+
+
+def draft_of_cells(kind: BlockKind, lines: list[list[list[int]]], texts: list[str]) -> Draft:
+    """Each line is a list of cells, and each cell a list of indexes into `texts`."""
+    words: list[int] = []
+    empty_cells = []
+    line_texts = []
+    for line in lines:
+        for cell in line:
+            words += cell
+            if not cell:
+                empty_cells.append(len(words))
+        line_texts.append("\t".join([" ".join([texts[word] for word in cell]) for cell in line]))
+    return Draft(kind, "\n".join(line_texts), words, empty_cells=tuple(empty_cells))
 
 
 def paragraphs(rows: list[Row], body: Body) -> list[Draft]:
@@ -130,9 +149,11 @@ def _page_number_kind(depth: float) -> BlockKind:
 
 
 def _is_signature(rows: list[Row]) -> bool:
-    if len(rows) > MOST_SIGNATURE_ROWS:
-        return False
-    return any(SIGNATURE_CUE.match(row.segments[0].text) for row in rows if len(row.words) <= MOST_SIGNATURE_ROW_WORDS)
+    if len(rows) <= MOST_SIGNATURE_ROWS:
+        for row in rows:
+            if len(row.words) <= MOST_SIGNATURE_ROW_WORDS and SIGNATURE_CUE.match(row.segments[0].text):
+                return True
+    return False
 
 
 def _is_footnote(first: Row, body: Body) -> bool:

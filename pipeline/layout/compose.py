@@ -1,17 +1,19 @@
 """Lay out one page: its running text, and the margin notes, stamps and watermarks that are no part of it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from pagemill.pipeline.layout.blocks import Body, Draft, draft, paragraphs
+from pagemill.pipeline.layout.blocks import Body, Draft, draft, draft_of_cells, paragraphs
 from pagemill.pipeline.layout.boxes import NO_BOXES, level_boxes
 from pagemill.pipeline.layout.placing import with_tables
 from pagemill.pipeline.layout.regions import regions_of
 from pagemill.pipeline.layout.rows import Row, Rules, rows_of, segments_of
 from pagemill.pipeline.layout.ruling import ruling_of
 from pagemill.pipeline.layout.tables.reader import TableReader
-from pagemill.pipeline.layout.tokens import Tokens
+from pagemill.pipeline.layout.tokens import OVERLAY, Tokens
 from pagemill.pipeline.layout.writing import Layout, page_label_in, write_layout
 from pagemill.pipeline.types.page import BlockKind, Mark
 
@@ -27,45 +29,74 @@ SMALL_PRINT = 0.92
 SMALL_PRINT_IN_LONG_ROW = 0.8
 
 
-def lay_out(
-    tokens: Tokens, rules: np.ndarray, width: float, height: float, angle: float, shapes: np.ndarray = NO_BOXES
-) -> Layout:
-    """`rules` and `shapes` are boxes of drawn lines and other artwork, in the frame where text at `angle` is level."""
-    quarter_turns, slanted = _directions(tokens, angle)
-    watermark = slanted | tokens.marked(Mark.WATERMARK)
-    stamp = ~watermark & tokens.marked(Mark.STAMP)
-    printed = ~(watermark | stamp)
-    running = printed & (quarter_turns == 0)
+class Sheet(NamedTuple):
+    """`rules` and `artwork` are boxes of drawn lines and other shapes, in the frame where text at `angle` is level."""
 
-    drafts: list[Draft] = []
-    table_misfit = 0.0
-    if running.any():
-        _, top, _, bottom = level_boxes(np.array([[0, 0, width, height]]), angle)[0].tolist()
-        sizes = np.sort(tokens.font_sizes[running])
-        body = Body(size=float(sizes[len(sizes) // 2]), top=top, bottom=bottom)
-        page_rules = Rules(rules)
-        tables = TableReader(ruling_of(page_rules), shapes, tokens)
-        drafts = _running_text(_rows(tokens, running, page_rules, angle), body, tables)
-        table_misfit = tables.worst_misfit
-    if not running.all():
+    tokens: Tokens
+    rules: np.ndarray
+    width: float
+    height: float
+    angle: float
+    artwork: np.ndarray = NO_BOXES
+
+
+class _Composition:
+    """A sheet on its way to a layout. It begins with the rows of the running text."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        tokens = sheet.tokens
+        self._tilts = (tokens.angles - sheet.angle + 45) % 360 - 45
+        self._is_running = (np.abs(self._tilts) <= LARGEST_TILT) & ~tokens.marked(OVERLAY)
+        running_sizes = np.sort(tokens.font_sizes[self._is_running])
+        self._has_other_text = len(running_sizes) < len(tokens.texts)
+        rules = Rules(sheet.rules)
+        self._tables = TableReader(ruling_of(rules), sheet.artwork, tokens)
+        self._body_size = float(running_sizes[len(running_sizes) // 2]) if len(running_sizes) else 0
+        self._rows = _rows(tokens, self._is_running, rules, sheet.angle) if len(running_sizes) else []
+
+    def drafts(self) -> list[Draft]:
+        drafts = _running_text(self._rows, self._body(), self._tables) if self._rows else []
+        if self._has_other_text:
+            drafts += self._other_text()
+        return drafts
+
+    def written(self, drafts: list[Draft]) -> Layout:
+        return write_layout(drafts, self._sheet.tokens)._replace(table_misfit=self._tables.worst_misfit)
+
+    def _body(self) -> Body:
+        paper = np.array([[0, 0, self._sheet.width, self._sheet.height]])
+        ((_, top, _, bottom),) = level_boxes(paper, self._sheet.angle).tolist()
+        return Body(self._body_size, top, bottom)
+
+    def _other_text(self) -> list[Draft]:
+        """Text that is turned sideways or upside down, then stamps, and then watermarks."""
+        tokens = self._sheet.tokens
+        quarter_turns = np.round(self._tilts / 90)
+        is_slanted = np.abs(self._tilts - 90 * quarter_turns) > LARGEST_TILT
+        watermark = is_slanted | tokens.marked(Mark.WATERMARK)
+        stamp = ~watermark & tokens.marked(Mark.STAMP)
+        drafts = []
         for turns in (1, 2, 3):
-            turned = printed & (quarter_turns == turns)
+            turned = ~(watermark | stamp) & (quarter_turns == turns)
             if turned.any():
-                rows = _rows(tokens, turned, Rules(NO_BOXES), angle + 90 * turns)
+                rows = _rows(tokens, turned, Rules(NO_BOXES), self._sheet.angle + 90 * turns)
                 drafts.append(draft("margin" if len(rows) <= MOST_MARGIN_ROWS else "paragraph", rows))
-        drafts += _overlay("stamp", tokens, stamp)
-        drafts += _overlay("watermark", tokens, watermark)
-    return write_layout(drafts, tokens)._replace(table_misfit=table_misfit)
+        return drafts + _overlay("stamp", tokens, stamp) + _overlay("watermark", tokens, watermark)
 
 
-def _directions(tokens: Tokens, angle: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each word, its nearest number of quarter turns from `angle`, and whether it slants away from that."""
-    tilt = tokens.angles - angle
-    if not tilt.any():
-        return np.zeros(len(tilt), int), np.zeros(len(tilt), bool)
-    tilt = (tilt + 45) % 360 - 45
-    quarter_turns = np.round(tilt / 90).astype(int)
-    return quarter_turns, np.abs(tilt - 90 * quarter_turns) > LARGEST_TILT
+def lay_out(
+    tokens: Tokens, rules: np.ndarray, width: float, height: float, angle: float, artwork: np.ndarray = NO_BOXES
+) -> Layout:
+    (layout,) = lay_out_all([Sheet(tokens, rules, width, height, angle, artwork)])
+    return layout
+
+
+def lay_out_all(sheets: Sequence[Sheet]) -> list[Layout]:
+    """Each step is taken for all of them before the next, which keeps its code in the processor's caches."""
+    compositions = [_Composition(sheet) for sheet in sheets]
+    drafts = [composition.drafts() for composition in compositions]
+    return [composition.written(own) for composition, own in zip(compositions, drafts, strict=True)]
 
 
 def _rows(tokens: Tokens, chosen: np.ndarray, rules: Rules, angle: float) -> list[Row]:
@@ -136,4 +167,4 @@ def _overlay(kind: BlockKind, tokens: Tokens, chosen: np.ndarray) -> list[Draft]
         words_by_run[int(tokens.runs[index])].append(index)
     if not words_by_run:
         return []
-    return [Draft(kind, [[words] for words in words_by_run.values()])]
+    return [draft_of_cells(kind, [[words] for words in words_by_run.values()], tokens.texts)]

@@ -45,7 +45,7 @@ class Gutter(NamedTuple):
 
 def rows_beside_others(rows: list[Row]) -> list[int]:
     """The indexes of those where a gutter may begin: they have several segments, or the next is to one side."""
-    pairs = enumerate(zip(rows, [*rows[1:], *rows[-1:]], strict=True))
+    pairs = enumerate(pairwise(rows + rows[-1:]))
     return [
         index
         for index, (row, following) in pairs
@@ -173,12 +173,14 @@ def _is_inset(rows: list[Row], index: int, x: float) -> bool:
 
 def widest_opening(row: Row, gap: Gap) -> Gap:
     """The widest part of `gap` that the row leaves white."""
-    left = gap.left
-    widest = Gap(left, left)
+    left, right = gap
+    widest_left = widest_right = left
     for segment in row.segments:
-        if segment.left >= gap.right:
+        if segment.left >= right:
             break
-        if segment.left - left > widest.width:
-            widest = Gap(left, segment.left)
-        left = max(left, segment.right)
-    return Gap(left, gap.right) if gap.right - left > widest.width else widest
+        if segment.right <= left:
+            continue
+        if segment.left - left > widest_right - widest_left:
+            widest_left, widest_right = left, segment.left
+        left = segment.right
+    return Gap(left, right) if right - left > widest_right - widest_left else Gap(widest_left, widest_right)

@@ -1,11 +1,13 @@
 """The shapes of clause numbers, page numbers, figures, and what stands in and around tables."""
 
 import re
+from functools import lru_cache
 
 from pagemill.pipeline.text.languages import any_of
 
 _LONGEST_MARKER = 15
 _LONGEST_FIGURE = 29
+_DIGITS_TO_A_LETTER = 0.6  # in a figure
 _BULLET_LETTERS = ("o", "l")  # as bullets come out of symbol fonts
 _DASHES = ("-", "\u2013", "—")
 _ROMAN = r"(?=[IVXL])L?X{0,3}(?:IX|IV|V?I{0,3})"
@@ -29,13 +31,20 @@ PAGE_NUMBER = re.compile(
 )
 PAGE_NUMBER_IN_TEXT = re.compile(rf"\b(?:{any_of('page_words')})\.? ?(?P<label>\d{{1,4}})\b", re.IGNORECASE)
 SIGNATURE_CUE = re.compile(rf"/s/|_{{8}}|(?:{any_of('signature_cues')})(?: ?:|$)", re.IGNORECASE)
-POSTAL_CODE = re.compile(r"\b\d{4,5} [A-ZÄÖÜÉ][A-Za-zäöüé]|[A-Z]{2},? \d{5}\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b")
 CAPTION = re.compile(rf"(?=[A-Z])(?i:{any_of('caption_words')})\.? (?:[A-Z]{{1,3}}[-.\u2013]?)?\d")
 TABLE_NOTE = re.compile(rf"(?i:{any_of('table_note_words')}) ?[:.]")
 LEADER = re.compile(r"[.…·](?: ?[.…·]){3,}")
 LEADING_SIGN = re.compile(r"(?P<currency>[$£])|[•·▪■●○◦\uf000-\uf0ff]")
 LIST_SIGN = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]|[ivxl]+)[.)]?|\W{1,3}")
 TICK = re.compile(r"[$€£]?(?P<number>[-\u2212]?\d[\d,]*(?:\.\d+)?) ?[%-]?")
+_POSTAL_CODE = re.compile(
+    r"""\b\d{4,5}\ [A-ZÄÖÜÉ][A-Za-zäöüé]            # 10115 Berlin
+      | [A-Z]{2},?\ \d{5}\b                         # NY 10001
+      | \b[A-Z]{1,2}\d[A-Z\d]?\ \d[A-Z][A-Z\d]\b  # SW1A 1AA
+    """,
+    re.VERBOSE,
+)
+_DIGIT = re.compile(r"\d")
 _TYPED_RULE = re.compile(r"[-=_ ]*[-=_]{4}[-=_ ]*")
 _NUMBER = re.compile(r"[^\w\s]*\d(?:[\d,.]|[^\w\s])*")
 _YEAR = re.compile(r"(?<![\d,.$€£])(?:19|20)\d\d(?![\d%]|[,.]\d)")
@@ -48,9 +57,17 @@ def clause_number(text: str) -> str | None:
 
 def is_marker(text: str) -> bool:
     """A clause number or bullet that hangs beside its text."""
-    if len(text) > _LONGEST_MARKER:
-        return False
+    return len(text) <= _LONGEST_MARKER and _is_short_marker(text)
+
+
+@lru_cache(256)  # a row is asked about once for each gutter through it
+def _is_short_marker(text: str) -> bool:
     return bool(CLAUSE_NUMBER.fullmatch(text) or BULLET.fullmatch(text)) or text in _BULLET_LETTERS
+
+
+@lru_cache(256)  # as for markers
+def has_postal_code(text: str) -> bool:
+    return bool(_DIGIT.search(text) and _POSTAL_CODE.search(text))
 
 
 def is_figure(text: str) -> bool:
@@ -59,7 +76,7 @@ def is_figure(text: str) -> bool:
         return False
     digits = sum(map(str.isdigit, text))
     letters = sum(map(str.isalpha, text))
-    return digits > 0.6 * letters
+    return digits > _DIGITS_TO_A_LETTER * letters
 
 
 def is_number(word: str) -> bool:

@@ -25,7 +25,7 @@ def with_tables(drafts: list[Draft], tables: list[Draft], word_boxes: np.ndarray
     """`word_boxes` are in the level frame."""
 
     def outline_of(draft: Draft) -> _Outline:
-        return _Outline(*enclosing(word_boxes[[word for line in draft.lines for cell in line for word in cell]]))
+        return _Outline(*enclosing(word_boxes[draft.words]))
 
     result = list(drafts)
     outlines = [outline_of(draft) for draft in drafts]

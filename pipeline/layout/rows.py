@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise, repeat
 from operator import attrgetter
 
 import numpy as np
@@ -79,7 +80,9 @@ class Row:
         else:
             longest = max(segments, key=lambda segment: len(segment.text))
             self.text = " ".join([segment.text for segment in segments])
-            self.words = [word for segment in segments for word in segment.words]
+            self.words = []
+            for segment in segments:
+                self.words += segment.words
         self.segments = segments
         self.left = segments[0].left
         self.right = segments[-1].right
@@ -106,28 +109,18 @@ class Rules:
 def segments_of(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> list[Segment]:
     """`boxes` are those of `tokens`, in the level frame."""
     left, top, right, bottom = boxes.T
-    bounds = np.concatenate([[0], np.flatnonzero(_breaks(tokens, boxes, rules)) + 1, [len(boxes)]])
+    opens_segment = np.concatenate([[True], _breaks(tokens, boxes, rules), [True]])
+    (bounds,) = opens_segment.nonzero()
     starts = bounds[:-1]
-    stops = bounds[1:]
-    totals = np.add.reduceat(np.column_stack([top, bottom, tokens.font_sizes, tokens.marked(Mark.BOLD)]), starts)
-    tops, bottoms, sizes, bold_shares = (totals.T / (stops - starts)).tolist()
+    totals = np.add.reduceat(np.array([top, bottom, tokens.font_sizes, tokens.marked(Mark.BOLD)]), starts, axis=1)
+    tops, bottoms, sizes, bold_shares = (totals / (bounds[1:] - starts)).tolist()
     lefts = np.minimum.reduceat(left, starts).tolist()
     rights = np.maximum.reduceat(right, starts).tolist()
-    indexes = list(range(len(boxes)))
-    return [
-        Segment(
-            lefts[number],
-            tops[number],
-            rights[number],
-            bottoms[number],
-            sizes[number],
-            bold_shares[number] > BOLD_SHARE,
-            indexes[words],
-            boxes,
-            " ".join(tokens.texts[words]),
-        )
-        for number, words in enumerate(map(slice, starts.tolist(), stops.tolist()))
-    ]
+    are_bold = [share > BOLD_SHARE for share in bold_shares]
+    stretches = list(pairwise(bounds.tolist()))
+    words = [list(range(start, stop)) for start, stop in stretches]
+    texts = [" ".join(tokens.texts[start:stop]) for start, stop in stretches]
+    return list(map(Segment, lefts, tops, rights, bottoms, sizes, are_bold, words, repeat(boxes), texts))
 
 
 def _breaks(tokens: Tokens, boxes: np.ndarray, rules: Rules) -> np.ndarray:
@@ -177,8 +170,9 @@ def _shares_row(segment: Segment, row: list[Segment]) -> bool:
     size = min(segment.size, first.size)
     if min(segment.bottom, first.bottom) - max(segment.top, first.top) < LEAST_ROW_OVERLAP * size:
         return False
+    middle = segment.middle
     for other in row:
-        is_lower = segment.middle - other.middle > STACKED_OFFSET * size
+        is_lower = middle - other.middle > STACKED_OFFSET * size
         if is_lower and min(segment.right, other.right) - max(segment.left, other.left) > size:
             return False
     return True

@@ -54,8 +54,8 @@ class Parallels:
     def around(self, level: float, position: float) -> tuple[float, float] | None:
         """The levels of the nearest rules that pass `position` before and after `level`, if there are both."""
         index = bisect_left(self.levels, level)
-        before = next((rule for rule in reversed(self.rules[:index]) if rule.passes(position)), None)
-        after = next((rule for rule in self.rules[index:] if rule.passes(position)), None)
+        before = _first_to_pass(reversed(self.rules[:index]), position)
+        after = _first_to_pass(self.rules[index:], position)
         return (before.level, after.level) if before and after else None
 
 
@@ -67,6 +67,13 @@ class Ruling(NamedTuple):
 def ruling_of(rules: Rules) -> Ruling:
     horizontal = Parallels(_joined(rules.horizontal))
     return Ruling(horizontal, Parallels(_verticals(rules.vertical, horizontal)))
+
+
+def _first_to_pass(rules: Iterable[Rule], position: float) -> Rule | None:
+    for rule in rules:
+        if rule.passes(position):
+            return rule
+    return None
 
 
 def _verticals(boxes: np.ndarray, horizontals: Parallels) -> Iterator[Rule]:

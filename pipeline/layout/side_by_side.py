@@ -9,7 +9,7 @@ from pagemill.pipeline.layout.gutters import (
     trace,
     widest_opening,
 )
-from pagemill.pipeline.layout.patterns import POSTAL_CODE, is_figure, is_marker
+from pagemill.pipeline.layout.patterns import has_postal_code, is_figure, is_marker
 from pagemill.pipeline.layout.rows import Row, Segment
 from pagemill.pipeline.layout.ruling import Parallels
 
@@ -63,10 +63,12 @@ def _past_breaks(rows: list[Row], gutter: Gutter, horizontals: Parallels) -> Gut
     """Columns of prose go on below a space that both happen to leave, as they may between their sections."""
     middle = gutter.gap.middle
     upper = gutter
-    while upper.stop < len(rows) and _parts_prose(rows[upper.start : upper.stop], middle, fewest_lines=1):
+    while upper.stop < len(rows):
         last, following = rows[upper.stop - 1 : upper.stop + 1]
         opening = widest_opening(following, gutter.gap)
         if opening.width < gutter.gap.width / 2 or horizontals.crossing(middle, last.middle, following.middle):
+            break
+        if not _parts_prose(rows[upper.start : upper.stop], middle, fewest_lines=1):
             break
         upper = trace(rows, upper.stop, opening, first=upper.stop)
         if _parts_prose(rows[upper.start : upper.stop], middle, fewest_lines=1):
@@ -75,7 +77,7 @@ def _past_breaks(rows: list[Row], gutter: Gutter, horizontals: Parallels) -> Gut
 
 
 def _parts_prose(rows: list[Row], x: float, fewest_lines: int) -> bool:
-    return all(is_prose(side, fewest_lines) for side in _neighbours(rows, x))
+    return len(rows) >= fewest_lines and all(is_prose(side, fewest_lines) for side in _neighbours(rows, x))
 
 
 def _parts_prose_from_table(rows: list[Row], x: float) -> bool:
@@ -102,7 +104,7 @@ def _beside_address(rows: list[Row], gutter: Gutter, horizontals: Parallels) -> 
     """The part of the gutter that has an address on one side and labelled references on the other."""
     middle = gutter.gap.middle
     candidates = range(gutter.parted[0], min(gutter.stop, gutter.parted[0] + MOST_ADDRESS_LINES))
-    town = next((index for index in candidates if POSTAL_CODE.search(rows[index].text)), None)
+    town = next((index for index in candidates if has_postal_code(rows[index].text)), None)
     if town is None:
         return None
     stop = town + 1
@@ -125,7 +127,7 @@ def _is_same_block(upper: Row, lower: Row, x: float, horizontals: Parallels) -> 
 def _is_address(lines: list[list[Segment]]) -> bool:
     if any(len(line) > 1 for line in lines):
         return False
-    towns = [index for index, (line,) in enumerate(lines) if POSTAL_CODE.search(line.text)]
+    towns = [index for index, (line,) in enumerate(lines) if has_postal_code(line.text)]
     # The sender's own address may stand in one line above it.
     return bool(towns) and len(towns) <= 2 and 0 < towns[-1] < MOST_ADDRESS_LINES
 
@@ -172,7 +174,7 @@ def _are_twin_blocks(rows: list[Row], x: float) -> bool:
         return True
     if left[0].endswith(":") and right[0].endswith(":"):
         return True
-    are_addresses = any(map(POSTAL_CODE.search, left)) and any(map(POSTAL_CODE.search, right))
+    are_addresses = any(map(has_postal_code, left)) and any(map(has_postal_code, right))
     return are_addresses and all(len(row.segments) == 2 for row in rows)
 
 

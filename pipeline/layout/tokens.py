@@ -9,6 +9,7 @@ from pagemill.pipeline.layout.boxes import BOTTOM_RIGHT, NO_BOXES, TOP_LEFT, cen
 from pagemill.pipeline.types.page import Mark
 
 LENGTH, HEIGHT = range(2)  # the columns of `Tokens.sizes`
+OVERLAY = Mark.WATERMARK | Mark.STAMP  # words that lie over the page's own text
 
 
 class Tokens(NamedTuple):

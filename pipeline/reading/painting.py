@@ -6,22 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.boxes import NO_BOXES, as_boxes, covered_shares
+from pagemill.pipeline.layout.boxes import NO_BOXES, heights, widths
+from pagemill.pipeline.reading.listing import Listing
 from pagemill.pipeline.types.colours import BLACK, OPAQUE, shade_of
 from pagemill.pipeline.types.page import Box
 
 UNPAINTED = -1  # the shade of text that leaves no mark
 TOO_SMALL_TO_SEE = 1.5  # points
-FEW_WORDS = 30
 INSIDE_RUN = 0.9  # the share of a word's box
-_FLAGS = pymupdf.TEXT_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+_BOLD = pymupdf.TEXT_FONT_BOLD
 _TEXT_BLOCK = pymupdf.mupdf.FZ_STEXT_BLOCK_TEXT
-_PICTURE_BLOCK = pymupdf.mupdf.FZ_STEXT_BLOCK_IMAGE
 _SHAPE_BLOCK = pymupdf.mupdf.FZ_STEXT_BLOCK_VECTOR
-
-# This is more than half of the time to list words, and our boxes get their height from the font size anyway.
-pymupdf.TOOLS.unset_quad_corrections(True)
 
 
 class Runs(NamedTuple):
@@ -48,6 +44,8 @@ class Shapes(NamedTuple):
     """Columns, one row for each rectangle or path."""
 
     boxes: np.ndarray
+    thickness: np.ndarray  # the shorter side
+    length: np.ndarray
     order: np.ndarray
     shades: np.ndarray
     filled: np.ndarray
@@ -67,76 +65,49 @@ class Painting(NamedTuple):
     pictures: list[dict[str, Any]]
 
 
-def painting_of(page: pymupdf.Page) -> Painting:
-    text_page = page.get_textpage(flags=_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
-    pictures = _pictures(text_page)
-    if pictures:
-        text_page = page.get_textpage(flags=_FLAGS)  # or else listing its blocks would encode each picture
-    blocks = text_page.extractDICT()["blocks"]
-    runs, odd_spans = _runs([block for block in blocks if block["type"] == _TEXT_BLOCK])
-    texts, boxes, run_of_word = _words(text_page, runs)
+def painting_from(listing: Listing) -> Painting:
+    runs, odd_spans = _runs([block for block in listing.blocks if block["type"] == _TEXT_BLOCK])
+    texts, boxes, run_of_word = _words(listing.words, runs)
     return Painting(
         texts=texts,
         boxes=boxes,
         run_of_word=run_of_word,
         runs=runs,
         odd_spans=odd_spans,
-        shapes=_shapes([block for block in blocks if block["type"] == _SHAPE_BLOCK]),
-        pictures=pictures if pictures and _may_have_pictures(page, len(texts)) else [],
+        shapes=_shapes([block for block in listing.blocks if block["type"] == _SHAPE_BLOCK]),
+        pictures=listing.pictures,
     )
-
-
-def _pictures(text_page: pymupdf.TextPage) -> list[dict[str, Any]]:
-    """PyMuPDF's own list fails on a text page that holds shapes."""
-    pictures = []
-    block = text_page.this.m_internal.first_block
-    while block:
-        if block.type == _PICTURE_BLOCK:
-            pictures.append(_picture(pymupdf.mupdf.FzStextBlock(block)))
-        block = block.next
-    return pictures
-
-
-def _picture(block: pymupdf.mupdf.FzStextBlock) -> dict[str, Any]:
-    image = block.i_image()
-    return {
-        "bbox": pymupdf.JM_py_from_rect(block.m_internal.bbox),
-        "transform": pymupdf.JM_py_from_matrix(block.i_transform()),
-        "width": image.w(),
-        "height": image.h(),
-        "colorspace": pymupdf.mupdf.ll_fz_colorspace_n(image.m_internal.colorspace),
-        "has-mask": bool(image.m_internal.mask),
-    }
-
-
-def _may_have_pictures(page: pymupdf.Page, word_count: int) -> bool:
-    """MuPDF takes a colour gradient for a picture too, which on a page of text it is not."""
-    return bool(word_count < FEW_WORDS or not page.parent.is_pdf or page.first_annot or page.get_images())
 
 
 def _runs(blocks: list[dict[str, Any]]) -> tuple[Runs, list[OddSpan]]:
     """Each line is taken to be in the type of its longest span."""
-    boxes: list[Box] = []
-    rows = []
+    edges: list[float] = []
+    values: list[float] = []
     odd_spans = []
+    count = 0
     for block in blocks:
         for line in block["lines"]:
-            spans = [span for span in line["spans"] if span["text"].strip()]
-            if not spans:
+            spans = line["spans"]
+            longest = spans[0] if len(spans) == 1 else max(spans, key=_printed_length, default=None)
+            if not longest or not longest["text"].strip():
                 continue
-            longest = spans[0] if len(spans) == 1 else max(spans, key=_printed_length)
             shade = _span_shade(longest)
             for span in spans:
-                if span is not longest and _span_shade(span) != shade:
-                    odd_spans.append(OddSpan(len(boxes), span["bbox"], _span_shade(span)))
+                if span is not longest and _span_shade(span) != shade and _printed_length(span):
+                    odd_spans.append(OddSpan(count, span["bbox"], _span_shade(span)))
             across, down = line["dir"]
-            angle = math.degrees(math.atan2(down, across)) if down or across < 0 else 0
+            angle = math.degrees(math.atan2(down, across)) if down or across < 0 else 0.0
             _, baseline = longest["origin"]
-            bold = longest["flags"] & pymupdf.TEXT_FONT_BOLD
-            boxes.append(line["bbox"])
-            rows.append((block["number"], baseline, longest["size"], angle, bold, shade))
-    order, baselines, sizes, angles, bolds, shades = np.array(rows, float).reshape(-1, 6).T
-    return Runs(as_boxes(boxes), order, baselines, sizes, angles, bolds != 0, shades), odd_spans
+            edges += line["bbox"]
+            values += (block["number"], baseline, longest["size"], angle, longest["flags"] & _BOLD, shade)
+            count += 1
+    order, baselines, sizes, angles, bolds, shades = _table(values, columns=6).T
+    return Runs(_table(edges, columns=4), order, baselines, sizes, angles, bolds != 0, shades), odd_spans
+
+
+def _table(values: list[float], columns: int) -> np.ndarray:
+    """From the values of row after row. numpy is slower with a list of rows."""
+    return np.fromiter(values, float, len(values)).reshape(-1, columns)
 
 
 def _printed_length(span: dict[str, Any]) -> int:
@@ -153,18 +124,25 @@ def _span_shade(span: dict[str, Any]) -> float:
 
 
 def _shapes(blocks: list[dict[str, Any]]) -> Shapes:
-    rows = []
+    edges: list[float] = []
+    values: list[float] = []
     continues_path = False
     for block in blocks:
         is_filled = not block["stroked"]
         is_whole_path = not (continues_path or block["continues"])
         is_solid = is_filled and is_whole_path and block["isrect"] and block["alpha"] == OPAQUE
         shade = shade_of(block["color"], block["alpha"])
-        rows.append((block["number"], shade, is_filled, is_solid, block["isrect"]))
+        edges += block["bbox"]
+        values += (block["number"], shade, is_filled, is_solid, block["isrect"])
         continues_path = block["continues"]
-    order, shades, filled, solid, rectangular = np.array(rows, float).reshape(-1, 5).T
+    order, shades, filled, solid, rectangular = _table(values, columns=5).T
+    boxes = _table(edges, columns=4)
+    width = widths(boxes)
+    height = heights(boxes)
     return Shapes(
-        boxes=as_boxes([block["bbox"] for block in blocks]),
+        boxes=boxes,
+        thickness=np.minimum(width, height),
+        length=np.maximum(width, height),
         order=order,
         shades=shades,
         filled=filled != 0,
@@ -173,10 +151,9 @@ def _shapes(blocks: list[dict[str, Any]]) -> Shapes:
     )
 
 
-def _words(text_page: pymupdf.TextPage, runs: Runs) -> tuple[list[str], np.ndarray, np.ndarray]:
+def _words(words: list[tuple[Any, ...]], runs: Runs) -> tuple[list[str], np.ndarray, np.ndarray]:
     """Each word's text, box and run."""
-    words = text_page.extractWORDS() if len(runs.boxes) else []
-    if not words:
+    if not words or not len(runs.boxes):
         return [], NO_BOXES, np.empty(0, int)
     *edges, texts, _, _, positions_in_line = zip(*words, strict=True)
     boxes = np.array([np.fromiter(edge, float, len(words)) for edge in edges]).T
@@ -186,15 +163,22 @@ def _words(text_page: pymupdf.TextPage, runs: Runs) -> tuple[list[str], np.ndarr
 
 def _runs_of_words(boxes: np.ndarray, opens_line: np.ndarray, run_boxes: np.ndarray) -> np.ndarray:
     """MuPDF numbers lines differently for words than for spans, and each list leaves out some that the other has."""
-    line_of_word = np.cumsum(opens_line) - 1
+    line_of_word = opens_line.cumsum() - 1
     if line_of_word[-1] + 1 == len(run_boxes):
         return line_of_word
+    runs = run_boxes.tolist()
     run = -1
     run_of_line = []
-    for first_word in boxes[opens_line]:
-        shares = covered_shares(first_word[None], run_boxes[run + 1 :])[0]
-        holders = np.flatnonzero(shares > INSIDE_RUN)
-        if len(holders):
-            run += 1 + int(holders[0])
+    for first_word in boxes[opens_line].tolist():
+        later_runs = range(run + 1, len(runs))
+        run = next((later for later in later_runs if _holds(runs[later], first_word)), run)
         run_of_line.append(max(run, 0))
     return np.array(run_of_line, int)[line_of_word]
+
+
+def _holds(run: list[float], word: list[float]) -> bool:
+    run_left, run_top, run_right, run_bottom = run
+    left, top, right, bottom = word
+    shared_width = min(right, run_right) - max(left, run_left)
+    shared_height = min(bottom, run_bottom) - max(top, run_top)
+    return shared_width > 0 and shared_width * shared_height > INSIDE_RUN * (right - left) * (bottom - top)

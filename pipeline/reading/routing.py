@@ -35,6 +35,11 @@ class Signals(NamedTuple):
         return self.picture_cover >= SCAN_COVER
 
     @property
+    def may_have_text_in_pictures(self) -> bool:
+        """Such a page needs OCR, whatever its text layer holds."""
+        return self.picture_cover >= PICTURE_COVER or bool(self.picture_strips)
+
+    @property
     def has_unread_drawn_text(self) -> bool:
         """Not for a scan with its old OCR layer beneath it, which has no visible words."""
         return bool(self.garbled_words or (self.covered_words and self.words > STAMP_WORDS))
@@ -69,7 +74,7 @@ def reason_for_ocr(signals: Signals) -> str | None:
         if signals.picture_cover or signals.picture_strips:
             return "scan"
         return "text_as_outlines" if signals.shapes or signals.outlines else None
-    if signals.picture_cover >= PICTURE_COVER or signals.picture_strips:
+    if signals.may_have_text_in_pictures:
         return "scanned_part"
     if signals.outlines >= OUTLINES:
         return "text_as_outlines"

@@ -5,19 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.boxes import (
-    NO_BOXES,
-    as_boxes,
-    covered_shares,
-    heights,
-    level_boxes,
-    transformed,
-    widths,
-)
-from pagemill.pipeline.layout.tokens import NO_TOKENS, Tokens
-from pagemill.pipeline.reading.drawn_rules import PALEST_INK, THICKEST_RULE, drawn_on
-from pagemill.pipeline.reading.font_maps import FontMaps
-from pagemill.pipeline.reading.painting import Painting, Shapes, painting_of
+from pagemill.pipeline.layout.boxes import NO_BOXES, as_boxes, covered_shares, level_boxes, transformed
+from pagemill.pipeline.layout.tokens import NO_TOKENS, OVERLAY, Tokens
+from pagemill.pipeline.reading.font_maps import FontMaps, Mismapped
+from pagemill.pipeline.reading.graphics import ShapeSummary, graphics_of, summary_of
+from pagemill.pipeline.reading.listing import listing_of
+from pagemill.pipeline.reading.painting import Painting, painting_from
 from pagemill.pipeline.reading.routing import Signals
 from pagemill.pipeline.reading.strikes import struck_by_pen, struck_by_rules
 from pagemill.pipeline.reading.tidying import doubles, in_same_runs, rejoined, tidied
@@ -25,9 +18,6 @@ from pagemill.pipeline.reading.visibility import visibility_of
 from pagemill.pipeline.types.page import Mark
 
 # In points.
-SHORTEST_RULE = 4
-THINNEST_OUTLINE = 1
-TALLEST_OUTLINE = 150
 LOWEST_STRIP = 7
 SHORTEST_STRIP = 100
 WATERMARK_SIZE = 30
@@ -42,7 +32,6 @@ INSIDE_STAMP = 0.5
 
 ASCENT = 0.78  # of the font size
 DESCENT = 0.22
-MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
 STRIP_ASPECT = 5
 FEWEST_STRIP_ROWS = 10  # of pixels
 OVERLAY_VOTE = 0.01  # what a stamp's or a watermark's word counts for in the page's direction
@@ -59,25 +48,14 @@ class TextLayer(NamedTuple):
     artwork: np.ndarray = NO_BOXES
 
 
-class _Drawing(NamedTuple):
-    """What a page's shapes amount to. The arrays are boxes."""
-
-    rules: np.ndarray = NO_BOXES
-    pen_strokes: np.ndarray = NO_BOXES
-    outlines: int = 0  # shapes that may be letters
-    shapes: int = 0  # none, if there are only a few rules
-
-
 def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
-    painting = painting_of(page)
-    drawing = _drawing(painting.shapes)
-    mismapped = font_maps.mismapped(page)
-    signals = Signals(
-        garbled_words=mismapped.lost_glyphs,
-        picture_cover=_picture_cover(page, painting.pictures),
-        picture_strips=sum(map(_is_strip, painting.pictures)),
-        outlines=drawing.outlines,
-        shapes=drawing.shapes,
+    return text_layer_from(page, painting_from(listing_of(page)), font_maps.mismapped(page))
+
+
+def text_layer_from(page: pymupdf.Page, painting: Painting, mismapped: Mismapped) -> TextLayer:
+    summary = summary_of(painting.shapes)
+    signals = picture_signals(page, painting.pictures)._replace(
+        garbled_words=mismapped.lost_glyphs, outlines=summary.outlines, shapes=summary.shapes
     )
     if not painting.texts:
         return TextLayer(NO_TOKENS, 0, NO_BOXES, signals, painting)
@@ -86,7 +64,7 @@ def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
     visibility = visibility_of(page, painting, tokens.boxes)
     texts, garbled = tidied(tokens)
     garbled = (garbled | _mismapped(tokens, mismapped.boxes)) & ~visibility.hidden
-    tokens = tokens._replace(texts=texts, marks=_marks(page, tokens, visibility.shades, drawing))
+    tokens = tokens._replace(texts=texts, marks=_marks(page, tokens, visibility.shades, summary))
 
     visible = ~(visibility.hidden | visibility.covered)
     usable = visible & ~garbled & ~doubles(tokens, visible)
@@ -94,10 +72,10 @@ def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
         usable &= np.fromiter(map(bool, texts), bool, len(texts))
     tokens = rejoined(tokens.where(usable))
 
-    rules, shapes = drawn_on(page, painting.shapes)
+    rules, artwork = graphics_of(page, painting.shapes)
     if page.rotation:
         rules = transformed(rules, page.rotation_matrix)
-        shapes = transformed(shapes, page.rotation_matrix)
+        artwork = transformed(artwork, page.rotation_matrix)
         boxes = transformed(tokens.boxes, page.rotation_matrix)
         tokens = tokens._replace(boxes=boxes, angles=tokens.angles + page.rotation)
     angle = _main_angle(tokens)
@@ -107,35 +85,15 @@ def text_layer_of(page: pymupdf.Page, font_maps: FontMaps) -> TextLayer:
         covered_words=int(np.count_nonzero(visibility.covered)),
         garbled_words=signals.garbled_words + int(np.count_nonzero(garbled)),
     )
-    return TextLayer(tokens, angle, level_boxes(rules, angle), signals, painting, level_boxes(shapes, angle))
+    return TextLayer(tokens, angle, level_boxes(rules, angle), signals, painting, level_boxes(artwork, angle))
 
 
-def _drawing(shapes: Shapes) -> _Drawing:
-    if not len(shapes.boxes):
-        return _Drawing()
-    width = widths(shapes.boxes)
-    height = heights(shapes.boxes)
-    thickness = np.minimum(width, height)
-    inked = shapes.shades < PALEST_INK
-    thin = (thickness <= THICKEST_RULE) & (np.maximum(width, height) > SHORTEST_RULE)
-    broad = inked & ~thin
-    outlines = shapes.filled & shapes.curved & (thickness > THINNEST_OUTLINE) & (height < TALLEST_OUTLINE)
-    inked_count = int(np.count_nonzero(inked))
-    is_only_ruled = inked_count <= MOST_BARE_RULES and (height[inked] <= THICKEST_RULE).all()
-    return _Drawing(
-        rules=shapes.boxes[inked & thin],
-        pen_strokes=shapes.boxes[broad & ~shapes.filled],
-        outlines=int(np.count_nonzero(outlines)),
-        shapes=0 if is_only_ruled else inked_count,
-    )
-
-
-def _picture_cover(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> float:
+def picture_signals(page: pymupdf.Page, pictures: list[dict[str, Any]]) -> Signals:
     if not pictures:
-        return 0
-    sheet = as_boxes([tuple(page.rect * page.derotation_matrix)])
-    shares = covered_shares(sheet, as_boxes([picture["bbox"] for picture in pictures]))
-    return min(1.0, float(shares.sum()))
+        return Signals()
+    paper = as_boxes([tuple(page.rect * page.derotation_matrix)])
+    shares = covered_shares(paper, as_boxes([picture["bbox"] for picture in pictures]))
+    return Signals(picture_cover=min(1.0, float(shares.sum())), picture_strips=sum(map(_is_strip, pictures)))
 
 
 def _is_strip(picture: dict[str, Any]) -> bool:
@@ -157,8 +115,7 @@ def _tokens(painting: Painting) -> Tokens:
     bottom = np.where(level, baselines + DESCENT * font_sizes, bottom)
     vertical = np.abs(np.abs(angles) - 90) < 45
     lengths = np.where(vertical, bottom - top, right - left)
-    marks = np.zeros(len(run_of_word), np.uint8)
-    marks[painting.runs.bold[run_of_word]] = Mark.BOLD.value
+    marks = np.where(painting.runs.bold, Mark.BOLD.value, 0).astype(np.uint8)
     return Tokens(
         texts=painting.texts,
         # Stored column by column, which is how they are read.
@@ -167,7 +124,7 @@ def _tokens(painting: Painting) -> Tokens:
         angles=angles,
         runs=run_of_word,
         confidence=np.ones(len(run_of_word)),
-        marks=marks,
+        marks=marks[run_of_word],
     )
 
 
@@ -175,7 +132,7 @@ def _main_angle(tokens: Tokens) -> float:
     if not tokens.angles.any():
         return 0
     degrees = tokens.angles.round().astype(int) % 360
-    in_body = ~tokens.marked(Mark.WATERMARK | Mark.STAMP)
+    in_body = ~tokens.marked(OVERLAY)
     return float(np.bincount(degrees, weights=in_body + OVERLAY_VOTE).argmax())
 
 
@@ -186,27 +143,25 @@ def _mismapped(tokens: Tokens, characters: np.ndarray) -> np.ndarray:
     return in_same_runs(tokens, holds_one)
 
 
-def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, drawing: _Drawing) -> np.ndarray:
+def _marks(page: pymupdf.Page, tokens: Tokens, shades: np.ndarray, summary: ShapeSummary) -> np.ndarray:
     marks = tokens.marks.copy()
-    marks[_watermark_words(tokens, shades)] |= Mark.WATERMARK.value
+    large = tokens.font_sizes > WATERMARK_SIZE
+    if large.any():
+        marks[_watermark_words(tokens, shades, large)] |= Mark.WATERMARK.value
     if page.parent.is_pdf and page.first_annot:
         marks[_stamp_words(page, tokens)] |= Mark.STAMP.value
-    if len(drawing.rules):
+    if len(summary.rules):
         angle = _main_angle(tokens)
-        marks[struck_by_rules(tokens, angle, level_boxes(drawing.rules, angle))] |= Mark.STRUCK.value
-    if len(drawing.pen_strokes):
-        marks[struck_by_pen(page, tokens, drawing.pen_strokes)] |= Mark.STRUCK.value
+        marks[struck_by_rules(tokens, angle, level_boxes(summary.rules, angle))] |= Mark.STRUCK.value
+    if len(summary.pen_strokes):
+        marks[struck_by_pen(page, tokens, summary.pen_strokes)] |= Mark.STRUCK.value
     return marks
 
 
-def _watermark_words(tokens: Tokens, shades: np.ndarray) -> np.ndarray:
-    """Large, pale words that lie over other text."""
-    large = tokens.font_sizes > WATERMARK_SIZE
-    found = np.zeros(len(large), bool)
-    if large.any():
-        over_text = (covered_shares(tokens.boxes[~large], tokens.boxes[large]) > UNDER_WATERMARK).any(axis=0)
-        found[large] = over_text & (shades[large] > DARKEST_WATERMARK)
-    return found
+def _watermark_words(tokens: Tokens, shades: np.ndarray, large: np.ndarray) -> np.ndarray:
+    """The indexes of the large, pale words that lie over other text."""
+    over_text = (covered_shares(tokens.boxes[~large], tokens.boxes[large]) > UNDER_WATERMARK).any(axis=0)
+    return np.flatnonzero(large)[over_text & (shades[large] > DARKEST_WATERMARK)]
 
 
 def _stamp_words(page: pymupdf.Page, tokens: Tokens) -> list[int]:

@@ -1,14 +1,13 @@
 """Which words of a text layer a person can see."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pymupdf
 
-from pagemill.pipeline.layout.boxes import BOTTOM, TOP, as_boxes, centres, covered_shares, heights, transformed, widths
+from pagemill.pipeline.layout.boxes import BOTTOM, TOP, as_boxes, centres, covered_shares
+from pagemill.pipeline.reading.close_look import Characters, CloseLook
 from pagemill.pipeline.reading.painting import UNPAINTED, Painting
-from pagemill.pipeline.reading.pictures import Picture, rendered
 
 # Shades, from 0 (black) to 255 (white).
 NEARLY_BLACK = 30
@@ -16,7 +15,6 @@ DARK_TEXT = 110
 DARK_GROUND = 170
 PALE_TEXT = 215
 NEARLY_WHITE = 250
-LEAST_CONTRAST = 22
 
 # In points, each way.
 SMALLEST_FILL = 4
@@ -29,8 +27,7 @@ HALF = 0.5
 MOSTLY = 0.6
 WHOLLY = 0.9
 
-CHECK_DPI = 110
-CHECK_PIXELS = 6_000_000
+_FEW_BOXES = 8
 _BAND = 256  # shapes compared with every word at once
 
 
@@ -42,57 +39,24 @@ class Visibility(NamedTuple):
     covered: np.ndarray
 
 
-class _Characters(NamedTuple):
-    order: np.ndarray
-    codes: np.ndarray
-    origins: np.ndarray
-    boxes: np.ndarray
-
-
-class _CloseLook:
-    """The costly views of a page, each made only if some word is in doubt."""
-
-    def __init__(self, page: pymupdf.Page) -> None:
-        self.page = page
-
-    @cached_property
-    def picture(self) -> Picture:
-        return rendered(self.page, CHECK_DPI, CHECK_PIXELS)
-
-    @cached_property
-    def characters(self) -> _Characters:
-        rows = [
-            (span["seqno"], code, origin, box)
-            for span in self.page.get_texttrace()
-            for code, _, origin, box in span["chars"]
-            if code > ord(" ")
-        ]
-        order, codes, origins, boxes = zip(*rows, strict=True) if rows else ((), (), (), ())
-        return _Characters(np.array(order), np.array(codes, int), np.array(origins).reshape(-1, 2), as_boxes(boxes))
-
-    def in_pixels(self, boxes: np.ndarray) -> np.ndarray:
-        return transformed(boxes, self.page.rotation_matrix) * self.picture.scale
-
-
 def visibility_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> Visibility:
     shades = _word_shades(painting, boxes)
     hidden = shades == UNPAINTED
     pale = shades > PALE_TEXT
     painted_over = np.zeros(len(boxes), bool)
     shapes = painting.shapes
-    breadths = np.minimum(widths(shapes.boxes), heights(shapes.boxes))
-    fills = shapes.filled & (breadths > SMALLEST_FILL)
+    fills = shapes.filled & (shapes.thickness > SMALLEST_FILL)
     if fills.any():
         paper = (shapes.shades > NEARLY_WHITE) & (shapes.order < painting.runs.order.min())
         fills &= ~paper
     if not (painting.pictures or fills.any() or pale.any()):
         return Visibility(shades, hidden, covered=painted_over)
 
-    look = _CloseLook(page)
+    look = CloseLook(page)
     pictures = as_boxes([picture["bbox"] for picture in painting.pictures])
     on_something = ~hidden & _overlaps(boxes, np.vstack([shapes.boxes[fills], pictures]))
     if on_something.any():
-        sheets = shapes.boxes[fills & (breadths > SMALLEST_SHEET)]
+        sheets = shapes.boxes[fills & (shapes.thickness > SMALLEST_SHEET)]
         painted_over = on_something & _painted_over(look, painting, boxes, _opaque_boxes(painting, fills), sheets)
         dark_grounds = np.vstack([shapes.boxes[fills & (shapes.shades < DARK_GROUND)], pictures])
         stands_out = (shades < DARK_TEXT) & ~_overlaps(boxes, dark_grounds)
@@ -100,10 +64,9 @@ def visibility_of(page: pymupdf.Page, painting: Painting, boxes: np.ndarray) -> 
 
     doubtful = np.flatnonzero(~hidden & (painted_over | on_something | pale))
     if len(doubtful):
-        for index, box in zip(doubtful.tolist(), look.in_pixels(boxes[doubtful]), strict=True):
-            # What is painted over has some other colour than the text layer says.
-            shade = None if painted_over[index] else shades[index]
-            hidden[index] = not _shows_ink(look.picture.pixels, box, shade)
+        # What is painted over has some other colour than the text layer says.
+        known_shades = [None if painted_over[word] else shades[word] for word in doubtful.tolist()]
+        hidden[doubtful] = ~look.show_ink(boxes[doubtful], known_shades)
     return Visibility(shades, hidden, covered=painted_over & ~hidden)
 
 
@@ -128,6 +91,8 @@ def _opaque_boxes(painting: Painting, fills: np.ndarray) -> np.ndarray:
 
 def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = MOSTLY) -> np.ndarray:
     """For each box, whether any one cover overlaps more than this share of it."""
+    if min(len(boxes), len(covers)) <= _FEW_BOXES:
+        return (covered_shares(boxes, covers) > share).any(axis=1)
     overlapped = np.zeros(len(boxes), bool)
     covers = covers[np.argsort(covers[:, TOP])]
     for start in range(0, len(covers), _BAND):  # band by band, so a page of many cells costs no more than its size
@@ -138,7 +103,7 @@ def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = MOSTLY) -> n
 
 
 def _painted_over(
-    look: _CloseLook, painting: Painting, boxes: np.ndarray, opaque: np.ndarray, sheets: np.ndarray
+    look: CloseLook, painting: Painting, boxes: np.ndarray, opaque: np.ndarray, sheets: np.ndarray
 ) -> np.ndarray:
     """The words that a box or picture is painted over, as a scan is over some programs' OCR layer.
 
@@ -157,12 +122,14 @@ def _painted_over(
         inside = np.flatnonzero(covered_shares(boxes, cover) > MOSTLY)
         if not len(inside):
             continue
+        earlier_text = painted[:order][is_text[:order]]
+        beneath = inside[_overlaps(boxes[inside], earlier_text, PARTLY)]
+        if not len(beneath):  # as under a table's shading
+            continue
         is_opaque = _is_among(cover, opaque)
         if not is_opaque and not _is_among(cover, sheets):
             continue
-        earlier_text = painted[:order][is_text[:order]]
         later_text = painted[order:][is_text[order:]]
-        beneath = inside[_overlaps(boxes[inside], earlier_text, PARTLY)]
         # One painted run may enclose a whole page, so where there is later text too, each character is looked up.
         if _overlaps(boxes[beneath], later_text, PARTLY).any():
             beneath = _written_before(order, beneath, painting, look.characters)
@@ -175,7 +142,7 @@ def _is_among(cover: np.ndarray, others: np.ndarray) -> bool:
     return bool(_overlaps(cover, others, HALF).any() and _overlaps(others, cover, WHOLLY).any())
 
 
-def _written_before(order: int, words: np.ndarray, painting: Painting, characters: _Characters) -> np.ndarray:
+def _written_before(order: int, words: np.ndarray, painting: Painting, characters: Characters) -> np.ndarray:
     """Those of `words` that lie on characters painted before `order`, and that later ones do not spell."""
     is_later = characters.order > order
     later_codes = characters.codes[is_later]
@@ -194,23 +161,10 @@ def _written_before(order: int, words: np.ndarray, painting: Painting, character
     return np.array(found, int)
 
 
-def _are_gone(look: _CloseLook, boxes: np.ndarray, words: np.ndarray) -> bool:
+def _are_gone(look: CloseLook, boxes: np.ndarray, words: np.ndarray) -> bool:
     """True if most of these words show no ink, or have another word in their place."""
     if not len(words):
         return False
     replaced = _overlaps(boxes[words], np.delete(boxes, words, axis=0), PARTLY)
-    inked = np.array([_shows_ink(look.picture.pixels, box) for box in look.in_pixels(boxes[words])])
+    inked = look.show_ink(boxes[words], [None] * len(words))
     return bool((replaced | ~inked).mean() > HALF)
-
-
-def _shows_ink(pixels: np.ndarray, box: np.ndarray, shade: float | None = None) -> bool:
-    """Whether there is contrast in the box and, given the text's `shade`, between that and the ground."""
-    left, top, right, bottom = box.clip(0).round().astype(int).tolist()
-    inset = (bottom - top) // 10
-    inner = pixels[top + inset : bottom - inset + 1, left : right + 1]
-    if not inner.size or int(inner.max()) - int(inner.min()) < LEAST_CONTRAST:
-        return False
-    if shade is None:
-        return True
-    surroundings = pixels[max(0, top - 2) : bottom + 3, max(0, left - 2) : right + 3]
-    return bool(abs(np.median(surroundings) - shade) >= LEAST_CONTRAST)

@@ -8,7 +8,7 @@ import numpy as np
 from pagemill.models.ocr.views import turned
 from pagemill.models.ocr.vision import Region, VisionOcr
 from pagemill.models.ocr.vision_html import Passage, Word
-from pagemill.pipeline.layout.blocks import Draft
+from pagemill.pipeline.layout.blocks import Draft, draft_of_cells
 from pagemill.pipeline.layout.boxes import as_boxes, covered_shares, transformed
 from pagemill.pipeline.layout.patterns import clause_number
 from pagemill.pipeline.layout.tokens import NO_TOKENS
@@ -36,8 +36,6 @@ def vision_layout(model: VisionOcr, picture: Picture, before: Page) -> Layout:
         region._replace(box=enclosing(transformed(as_boxes([region.box]), to_page))) for region in model.read(upright)
     ]
     regions += _left_out(before, regions)
-    numbers = count()
-    drafts = [_draft(region.label, passage, numbers) for region in regions for passage in region.passages]
     placed = [(word, region) for region in regions for passage in region.passages for word in passage.words]
     tokens = NO_TOKENS._replace(
         texts=[word.text for word, _ in placed],
@@ -45,6 +43,8 @@ def vision_layout(model: VisionOcr, picture: Picture, before: Page) -> Layout:
         confidence=np.array([region.confidence for _, region in placed]),
         marks=np.array([_marks(word) for word, _ in placed], np.uint8),
     )
+    numbers = count()
+    drafts = [_draft(one.label, passage, numbers, tokens.texts) for one in regions for passage in one.passages]
     return write_layout(drafts, tokens)
 
 
@@ -64,17 +64,17 @@ def _left_out(before: Page, regions: list[Region]) -> list[Region]:
     return [Region("Picture", enclosing(words.boxes[left_out]), [Passage([[line]])], confidence)]
 
 
-def _draft(label: str, passage: Passage, numbers: Iterator[int]) -> Draft:
-    """The passage's words take the next of `numbers`."""
+def _draft(label: str, passage: Passage, numbers: Iterator[int], texts: list[str]) -> Draft:
+    """The passage's words take the next of `numbers`, which index `texts`."""
     lines = [[[next(numbers) for _ in cell] for cell in line] for line in passage.lines]
     if len(lines[0]) > 1:
         spans = tuple(Span(*span) for span in passage.spans)
-        return Draft("table", lines, header_rows=passage.header_rows, spans=spans)
+        return draft_of_cells("table", lines, texts)._replace(header_rows=passage.header_rows, spans=spans)
     number = clause_number(" ".join(word.text for word in passage.words))
     kind: BlockKind = "clause" if number else "paragraph"
     if passage.is_heading:
         kind = "heading"
-    return Draft(_KINDS.get(label, kind), [line for line in lines if any(line)], number)
+    return draft_of_cells(_KINDS.get(label, kind), list(filter(any, lines)), texts)._replace(number=number)
 
 
 def _marks(word: Word) -> int:

@@ -11,7 +11,7 @@ from examples.make import pdf_of, scan_of
 from pagemill.pipeline.reading.reader import Reader, ReaderOptions
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Mark
-from tests.documents import SENTENCES, page_with, read, read_file, saved, words, write
+from tests.documents import SENTENCES, page_with, read, read_file, reader, saved, words, write
 
 TEXT = " ".join(SENTENCES)
 
@@ -107,6 +107,22 @@ def test_a_picture_without_text_leaves_a_page_native():
     assert (result.route, result.quality, words(result.text)) == ("native", "good", TEXT)
 
 
+@pytest.mark.parametrize(
+    ("paints", "needs_ocr"), [(b"BI /W 2 /H 2 /BPC 8 /CS /G ID azza EI", True), (b"0 0 1 1 re W n /tint sh", False)]
+)
+def test_an_inline_picture_on_a_page_of_text_needs_ocr_and_a_gradient_does_not(tmp_path, paints, needs_ocr):
+    page = page_with()
+    document = page.parent
+    fade = "<</FunctionType 2/Domain[0 1]/C0[0.2]/C1[0.9]/N 1>>"
+    gradient = f"<</ShadingType 2/ColorSpace/DeviceGray/Coords[0 0 1 0]/Function {fade}>>"
+    _, resources = document.xref_get_key(page.xref, "Resources")
+    document.xref_set_key(int(resources.split()[0]), "Shading/tint", gradient)
+    document.update_stream(page.get_contents()[0], b"q 300 0 0 200 72 100 cm " + paints + b" Q " + page.read_contents())
+    page.set_contents(page.get_contents()[0])
+
+    assert reader().needs_ocr(saved(document, tmp_path / "page.pdf"), 1) == needs_ocr
+
+
 def test_an_illegible_scan_is_poor_and_never_blank():
     (page,) = read(pdf_of([scan_of(page_with(SENTENCES * 6, size=7), dpi=42, noise=12)], dpi=42))
 
@@ -135,10 +151,13 @@ def test_drawn_lines_between_words_neither_split_them_nor_mix_up_their_colours()
     assert words(read(page)[0].text) == "$10,000 shown"
 
 
-def test_white_text_on_a_dark_band_is_kept():
+@pytest.mark.parametrize("rotation", [0, 90, 180])
+def test_white_text_is_kept_on_a_dark_band_and_left_out_beside_it(rotation):
     page = page_with([])
     page.draw_rect((60, 85, 500, 108), fill=(0.1, 0.1, 0.4))
-    write(page, ["TOTAL DUE"], color=(1, 1, 1))
+    write(page, ["TOTAL DUE", "unseen"], color=(1, 1, 1))
+    page.set_cropbox(page.rect + (20, 30, -10, -15))
+    page.set_rotation(rotation)
 
     assert read(page)[0].text == "TOTAL DUE"
 

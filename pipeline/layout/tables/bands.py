@@ -70,7 +70,9 @@ def _is_bulleted(row: Row) -> bool:
 
 def _is_running_text(rows: list[Row], most_lines: int) -> bool:
     parted = [row.segments for row in rows if len(row.segments) > 1]
-    return all(is_prose([segments[side] for segments in parted], most_lines) for side in (0, -1))
+    leftmost = [segments[0] for segments in parted]
+    rightmost = [segments[-1] for segments in parted]
+    return is_prose(leftmost, most_lines) and is_prose(rightmost, most_lines)
 
 
 def tables_among(bands: list[Band]) -> Iterator[list[Band]]:

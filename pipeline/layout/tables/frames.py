@@ -52,11 +52,11 @@ class Frames:
         self._taken: set[int] = set()
 
     def __iter__(self) -> Iterator[list[Row]]:
-        parted = [row.middle for row in self.rows if len(row.segments) > 1 and gaps_in(row)]
-        if not parted:
+        parted = [row for row in self.rows if len(row.segments) > 1]
+        if not any(map(gaps_in, parted)):
             return
         for stack in _stacks(self._ruling.horizontal):
-            if any(stack.levels[0] < y < stack.levels[-1] for y in parted):
+            if any(stack.levels[0] < row.middle < stack.levels[-1] and gaps_in(row) for row in parted):
                 yield from self._tables_in(stack)
 
     def take(self, table: list[Row]) -> None:
@@ -105,7 +105,10 @@ class Frames:
     def _is_framed(self, segment: Segment, beside: _Stack) -> bool:
         """Whether it stands in a boxed table of its own."""
         sides = self._ruling.vertical.around(segment.centre, segment.middle)
-        return sides is not None and (sides[0] > beside.right + CORNER or sides[1] < beside.left - CORNER)
+        if sides is None:
+            return False
+        left, right = sides
+        return left > beside.right + CORNER or right < beside.left - CORNER
 
     def _with_open_ends(self, bands: list[Band], rows: list[Row], stack: _Stack) -> list[Row]:
         """With the headings above the first rule and the rows below the last, where the table has no border."""

@@ -107,7 +107,9 @@ def _enclose(lines: list[Line], columns: list[Column], ruling: Ruling) -> None:
         sides = ruling.vertical.around(segment.centre, segment.middle)
         ends = ruling.horizontal.around(segment.middle, segment.centre)
         if sides and ends:
-            boxed[Enclosure(sides[0], ends[0], sides[1], ends[1])].append(piece)
+            left, right = sides
+            top, bottom = ends
+            boxed[Enclosure(left, top, right, bottom)].append(piece)
     for enclosure, inside in boxed.items():
         spanned = [index for index, column in enumerate(columns) if enclosure.left < column.middle < enclosure.right]
         if len(spanned) == 1 or (spanned and all(_is_alone(piece, lines[piece.line], enclosure) for piece in inside)):

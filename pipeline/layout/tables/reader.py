@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pagemill.pipeline.layout.blocks import Draft, draft
+from pagemill.pipeline.layout.blocks import Draft, draft, draft_of_cells
 from pagemill.pipeline.layout.patterns import SIGNATURE_CUE
 from pagemill.pipeline.layout.rows import Row
 from pagemill.pipeline.layout.ruling import Ruling
@@ -21,10 +21,10 @@ MOST_STAMPED_WORDS = 12  # a page with more words of its own is no scan, though 
 class TableReader:
     """Reads the tables of one page."""
 
-    def __init__(self, ruling: Ruling, shapes: np.ndarray, tokens: Tokens) -> None:
+    def __init__(self, ruling: Ruling, artwork: np.ndarray, tokens: Tokens) -> None:
         self.ruling = ruling
         self.worst_misfit = 0.0
-        self._shapes = shapes
+        self._artwork = artwork
         self._tokens = tokens
 
     def lift_framed(self, rows: list[Row]) -> tuple[list[Draft], list[Row]]:
@@ -36,7 +36,7 @@ class TableReader:
                 continue
             grid = grid_of(framed, self.ruling)
             if grid.misfit <= MOST_FRAMED_MISFIT and self._is_table(grid, framed, is_framed=True):
-                tables.append(_draft(grid))
+                tables.append(self._draft(grid))
                 frames.take(framed)
         return tables, frames.rows
 
@@ -49,7 +49,7 @@ class TableReader:
             return None
         if grid.row_count >= FEWEST_ROWS_TO_MISFIT:
             self.worst_misfit = max(self.worst_misfit, grid.misfit)
-        return _draft(grid)
+        return self._draft(grid)
 
     def _is_table(self, grid: Grid, rows: list[Row], is_framed: bool) -> bool:
         if grid.column_count < 2 or grid.row_count < 2:
@@ -57,11 +57,11 @@ class TableReader:
         is_scanned = self._tokens.marked(Mark.SCANNED)
         is_in_picture = bool(is_scanned[rows[0].words[0]] and np.count_nonzero(~is_scanned) > MOST_STAMPED_WORDS)
         is_boxed = all(cell.pieces[0].enclosure for cell in grid.cells)
-        return not is_chart(grid, is_in_picture or is_among_shapes(rows, self._shapes), is_framed or is_boxed)
+        return not is_chart(grid, is_in_picture or is_among_shapes(rows, self._artwork), is_framed or is_boxed)
 
-
-def _draft(grid: Grid) -> Draft:
-    return Draft("table", grid.word_indexes(), header_rows=grid.header_rows, spans=grid.spans())
+    def _draft(self, grid: Grid) -> Draft:
+        table = draft_of_cells("table", grid.word_indexes(), self._tokens.texts)
+        return table._replace(header_rows=grid.header_rows, spans=grid.spans())
 
 
 def _is_signature(rows: list[Row]) -> bool:

@@ -1,4 +1,4 @@
-"""The lines that a native page's shapes show: its rules, and the edges of its boxes and shaded cells."""
+"""What a native page's shapes amount to: rules, the edges of boxes and shaded cells, pen strokes and letters."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ import pymupdf
 
 from pagemill.pipeline.layout.boxes import NO_BOXES, as_boxes, centres, edges, heights, widths
 from pagemill.pipeline.reading.painting import Shapes
+from pagemill.pipeline.types.colours import WHITE
 from pagemill.pipeline.types.page import Box
 
 # Shades, from 0 (black) to 255 (white).
@@ -17,36 +18,64 @@ SAME_SHADE = 2
 
 # In points.
 THICKEST_RULE = 3.0
+SHORTEST_RULE = 4
+THINNEST_OUTLINE = 1
+TALLEST_OUTLINE = 150
 SHORTEST_MARK = 2.5
 LONGEST_TICK = 8
 WIDTH_STEP = 20  # strokes of one length are padded by different amounts
 BESIDE_EDGE = 0.3
 GREATEST_SLOPE = 0.5  # from one end of a rule to the other
 
+MOST_BARE_RULES = 8  # on a page that has nothing else, and is blank
 MOST_FILLS = 1000  # bounds the work on a page that is one large drawing
 
 _OUTWARDS = np.array([(0, -1), (0, 1), (-1, 0), (1, 0)])  # in the order of `edges`
 
 
-class Drawn(NamedTuple):
+class ShapeSummary(NamedTuple):
+    """What may strike words out, as boxes, and what may be text that only OCR can read."""
+
+    rules: np.ndarray = NO_BOXES
+    pen_strokes: np.ndarray = NO_BOXES
+    outlines: int = 0  # shapes that may be letters
+    shapes: int = 0  # none, if there are only a few rules
+
+
+class Graphics(NamedTuple):
     """Boxes of the lines that may part a table's cells, and of the shapes that a chart may be made of."""
 
     lines: np.ndarray = NO_BOXES
     artwork: np.ndarray = NO_BOXES
 
 
-def drawn_on(page: pymupdf.Page, shapes: Shapes) -> Drawn:
+def summary_of(shapes: Shapes) -> ShapeSummary:
     if not len(shapes.boxes):
-        return Drawn()
-    width = widths(shapes.boxes)
+        return ShapeSummary()
     height = heights(shapes.boxes)
-    length = np.maximum(width, height)
-    is_thin = np.minimum(width, height) <= THICKEST_RULE
+    is_inked = shapes.shades < PALEST_INK
+    is_rule = (shapes.thickness <= THICKEST_RULE) & (shapes.length > SHORTEST_RULE)
+    is_outline = shapes.filled & shapes.curved & (shapes.thickness > THINNEST_OUTLINE) & (height < TALLEST_OUTLINE)
+    inked_count = int(np.count_nonzero(is_inked))
+    is_only_ruled = inked_count <= MOST_BARE_RULES and (height[is_inked] <= THICKEST_RULE).all()
+    return ShapeSummary(
+        rules=shapes.boxes[is_inked & is_rule],
+        pen_strokes=shapes.boxes[is_inked & ~is_rule & ~shapes.filled],
+        outlines=int(np.count_nonzero(is_outline)),
+        shapes=0 if is_only_ruled else inked_count,
+    )
+
+
+def graphics_of(page: pymupdf.Page, shapes: Shapes) -> Graphics:
+    if not len(shapes.boxes):
+        return Graphics()
+    length = shapes.length
+    is_thin = shapes.thickness <= THICKEST_RULE
     is_inked = shapes.shades < PALEST_INK
     is_rule = is_thin & (length > SHORTEST_MARK)
     is_tinted = shapes.shades < PALEST_FILL
     if not (is_tinted & ~is_thin).any():
-        return Drawn(shapes.boxes[is_rule & is_inked])
+        return Graphics(shapes.boxes[is_rule & is_inked])
 
     is_rectangle = ~is_thin & ~shapes.curved
     is_padded = is_rectangle & ~shapes.filled
@@ -61,7 +90,7 @@ def drawn_on(page: pymupdf.Page, shapes: Shapes) -> Drawn:
         shows = _are_inside(centres(white_lines), shapes.boxes[fills]).any(axis=1)
         lines = np.concatenate([lines, white_lines[shows], _visible_edges(shapes.boxes[fills], shapes.shades[fills])])
     is_line = is_padded | (is_thin & (length > LONGEST_TICK))
-    return Drawn(lines, artwork=shapes.boxes[is_inked & (length > SHORTEST_MARK) & ~is_line])
+    return Graphics(lines, artwork=shapes.boxes[is_inked & (length > SHORTEST_MARK) & ~is_line])
 
 
 def _repeats_a_width(boxes: np.ndarray) -> bool:
@@ -76,7 +105,7 @@ def _straight_strokes(page: pymupdf.Page) -> tuple[np.ndarray, np.ndarray]:
     white: list[Box] = []
     for path in page.get_cdrawings():
         if colour := path.get("color"):
-            strokes = inked if min(colour) * 255 < PALEST_INK else white
+            strokes = inked if min(colour) * WHITE < PALEST_INK else white
             strokes += _sides(path["items"])
     return as_boxes(inked), as_boxes(white)
 
