@@ -165,7 +165,7 @@ def _unproven(loaded: LoadedFont, claims: list[Claim]) -> list[Claim]:
 def _judge_claims(loaded: LoadedFont, claims: list[Claim], asks_own_table: bool) -> Verdict:
     font = loaded.font
     looks = looks_of(loaded, [claim.glyph for claim in claims])
-    is_inked = looks.any(axis=1)
+    is_inked = looks.sum(axis=1) > 0
     claims = list(compress(claims, is_inked.tolist()))
     looks = looks[is_inked]
     if not _is_familiar_lettering(looks):

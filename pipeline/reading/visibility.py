@@ -92,7 +92,7 @@ def _opaque_boxes(painting: Painting, fills: np.ndarray) -> np.ndarray:
 def _overlaps(boxes: np.ndarray, covers: np.ndarray, share: float = MOSTLY) -> np.ndarray:
     """For each box, whether any one cover overlaps more than this share of it."""
     if min(len(boxes), len(covers)) <= _FEW_BOXES:
-        return (covered_shares(boxes, covers) > share).any(axis=1)
+        return covered_shares(boxes, covers).max(axis=1, initial=0) > share
     overlapped = np.zeros(len(boxes), bool)
     covers = covers[np.argsort(covers[:, TOP])]
     for start in range(0, len(covers), _BAND):  # band by band, so a page of many cells costs no more than its size
