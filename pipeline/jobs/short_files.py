@@ -54,7 +54,8 @@ def read_together(
         new = {index: (task.kept, task.brief) for index, task in enumerate(tasks) if task.kept and task.brief}
         paths = [files.original(document) for document, _ in new.values()]
         read = reader.call(Reader.read_short_pdfs, paths, min(MOST_PAGES, limits.pages))
-        for (index, (document, brief)), pages in zip(new.items(), read, strict=True):
-            if pages:
+        for (index, (document, brief)), pdf in zip(new.items(), read, strict=True):
+            if pdf:
+                pages = pdf.pages
                 outcomes[index] = ShortFile(document._replace(format="pdf", page_count=len(pages)), pages, brief)
     return outcomes

@@ -35,7 +35,7 @@ _NOT_LETTERS = bytes(set(range(256)) - set(b"abcdefghijklmnopqrstuvwxyz"))
 
 def tidied(tokens: Tokens) -> tuple[list[str], np.ndarray]:
     """Texts as they are printed, and the words whose font does not say which letters it shows."""
-    whole = "".join(tokens.texts)
+    whole = "".join(tokens.texts).encode(errors="surrogatepass")
     garbled = np.full(len(tokens.texts), _is_shuffled(whole))
     if not _UNTIDY.search(_without_plain_ascii(whole)):
         return tokens.texts, garbled
@@ -54,13 +54,13 @@ def in_same_runs(tokens: Tokens, chosen: np.ndarray) -> np.ndarray:
     return np.isin(tokens.runs, tokens.runs[chosen]) if chosen.any() else chosen
 
 
-def _without_plain_ascii(text: str) -> str:
+def _without_plain_ascii(text: bytes) -> str:
     """Dropping these as bytes is many times faster than searching through them."""
-    return text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII).decode(errors="surrogatepass")
+    return text.translate(None, _PLAIN_ASCII).decode(errors="surrogatepass")
 
 
-def _is_shuffled(text: str) -> bool:
-    letters = text.lower().encode("ascii", "ignore").translate(None, _NOT_LETTERS)
+def _is_shuffled(text: bytes) -> bool:
+    letters = text.lower().translate(None, _NOT_LETTERS)
     rarer_letters = letters.translate(None, COMMONEST_LETTERS)
     return len(letters) >= FEWEST_LETTERS_TO_JUDGE and len(rarer_letters) > SHUFFLED_SHARE * len(letters)
 
@@ -96,10 +96,11 @@ def doubles(tokens: Tokens, visible: np.ndarray) -> np.ndarray:
 def _are_all_apart(tokens: Tokens) -> bool:
     """True if, from the top, each word is well below the last or well to its right. Most pages are like that."""
     near = DOUBLE_OFFSET * tokens.font_sizes.max()
-    order = np.argsort(tokens.boxes[:, TOP], kind="stable")
-    across = np.diff(tokens.boxes[order, LEFT])
-    down = np.diff(tokens.boxes[order, TOP])
-    return bool(((down >= near) | (across >= near)).all())
+    order = tokens.boxes[:, TOP].argsort(kind="stable")
+    lefts = tokens.boxes[:, LEFT][order]
+    tops = tokens.boxes[:, TOP][order]
+    steps = np.maximum(lefts[1:] - lefts[:-1], tops[1:] - tops[:-1])
+    return bool((steps >= near).all())
 
 
 def rejoined(tokens: Tokens) -> Tokens:
