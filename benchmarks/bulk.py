@@ -57,16 +57,17 @@ def shapes(corpus: Corpus) -> Iterator[Figure]:
 
 
 def many_files(corpus: Corpus) -> Iterator[Figure]:
-    """4,000 files of one page, beside the first release."""
+    """Files of one page, beside the first release. The real invoices are fewer, since logos need OCR."""
     jobs = (
         ("pages of contracts", corpus.one_page_files(4000), "none"),
         ("made invoices", corpus.varied_invoices(4000), "auto"),
-        ("real invoices", corpus.one_page_invoices(4000), "auto"),
+        ("real invoices", corpus.one_page_invoices(1000), "auto"),
     )
     for name, folder, schema in jobs:
         peer = f"{name} at {FIRST_RELEASE}"
-        yield Figure(peer, 4000, _ingested_by_first_release(corpus, folder, schema))
-        yield Figure(name, 4000, ingested([folder], corpus.new_store(), schema), peer)
+        files = page_count(folder)
+        yield Figure(peer, files, _ingested_by_first_release(corpus, folder, schema))
+        yield Figure(name, files, ingested([folder], corpus.new_store(), schema), peer)
 
 
 def small(corpus: Corpus) -> Iterator[Figure]:

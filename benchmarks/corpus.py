@@ -99,7 +99,9 @@ class Corpus:
             options = [f"--profile={profile}", f"--documents={documents}", f"--max-pages={pages}"]
             tool = sys.executable, self.scorer.with_name("make_scans.py")
             source = self.held_out(name)
-            return self._made(f"{name}-{profile}", lambda out: subprocess.run([*tool, source, out, *options], check=True))
+            return self._made(
+                f"{name}-{profile}", lambda out: subprocess.run([*tool, source, out, *options], check=True)
+            )
 
         return [make(name, *size) for name, size in zip(("nda", "cuad"), SCANS[profile], strict=True)]
 
@@ -146,7 +148,8 @@ class Corpus:
     def one_page_invoices(self, files: int) -> Path:
         """The real ones that are native."""
         paths = sorted((self.data / "invoices" / "files").glob("*.pdf"))
-        native = [_File(path, 1) for path in paths if page_count(path) == 1 and pymupdf.open(path)[0].get_text()]
+        one_page = [path for path in paths if page_count(path) == 1 and "scan" not in path.name]
+        native = [_File(path, 1) for path in one_page if pymupdf.open(path)[0].get_text()]
         return self._repeated(f"bills-{files}", native, files)
 
     def varied_invoices(self, files: int) -> Path:

@@ -12,7 +12,16 @@ from pagemill.models.ocr.device.sheet import Window, laid_out
 from pagemill.models.ocr.device.transfers import Device
 from pagemill.models.ocr.jpeg import Image
 from pagemill.models.ocr.lines import Found
-from pagemill.models.ocr.network_runtime import CLASS_SCORES, MAYBE_STRUCK, STRUCK, STRUCK_SCORE, WEIGHTS, Crop, Frames, Look
+from pagemill.models.ocr.network_runtime import (
+    CLASS_SCORES,
+    MAYBE_STRUCK,
+    STRUCK,
+    STRUCK_SCORE,
+    WEIGHTS,
+    Crop,
+    Frames,
+    Look,
+)
 from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, SmallRecogniser, fold_norms
 from pagemill.models.ocr.strips import FRAME
 

@@ -71,7 +71,7 @@ def turning(shape: tuple[int, ...], angle: float) -> Turn:
 
 
 def without_blanks(picture: np.ndarray, side: int) -> Inked:
-    """Leave out margins and other blank bands, but for a square's width beside the ink. Squares must tile the picture."""
+    """Leave out margins and other blank bands, but for one square beside the ink. Squares of `side` must tile it."""
     rows, columns = picture.shape
     smooth = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     bands = smooth.reshape(rows // side, side // 2, columns // side, side // 2)

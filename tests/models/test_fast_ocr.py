@@ -15,8 +15,10 @@ from pagemill.models.ocr.careful import CarefulOcr, weight_files
 from pagemill.models.ocr.ctc import Places
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.host import Host
-from pagemill.models.ocr.lines import main_angle
+from pagemill.models.ocr.lines import STRIDE, main_angle
 from pagemill.models.ocr.network_runtime import Frames
+from pagemill.models.ocr.onnx_runtime import OnnxRuntime
+from pagemill.models.ocr.views import without_blanks
 from tests.documents import SENTENCES, from_text, page_with, write
 
 
@@ -115,6 +117,58 @@ def test_confidence_falls_with_legibility(ocr):
     (smudged,) = ocr.read_lines(cv2.blur(sharp, (11, 11)), [line])
 
     assert smudged.confidence < 0.7 < 0.95 < clear.confidence
+
+
+class WatchedRuntime(OnnxRuntime):
+    """It notes how many pixels of line each recogniser is given. Its small one is sure that each 7 is a 1."""
+
+    small_width = full_width = 0
+
+    def recognise_quickly(self, strip):
+        self.small_width += strip.shape[1]
+        probabilities, _, struck = super().recognise_quickly(strip)
+        probabilities[:, CLASS_OF["1"]] += probabilities[:, CLASS_OF["7"]]
+        probabilities[:, CLASS_OF["7"]] = 0
+        return Frames(probabilities, probabilities.argmax(axis=1), struck)
+
+    def recognise(self, strip):
+        self.full_width += strip.shape[1]
+        return super().recognise(strip)
+
+
+PROSE = ["The parties shall keep the information secret for the term of this agreement."] * 12
+
+
+def test_clean_prose_is_left_to_the_small_recogniser():
+    runtime = WatchedRuntime()
+
+    assert texts(FastOcr(runtime).read(scan_of(page_with(PROSE)))) == PROSE
+    assert runtime.full_width < 0.2 * runtime.small_width
+
+
+def test_a_figure_is_read_again_however_sure_the_small_recogniser_is():
+    lines = [*PROSE, "The fee is 7,750.00 under order PO-771."]
+    runtime = WatchedRuntime()
+
+    assert texts(FastOcr(runtime).read(scan_of(page_with(lines)))) == sorted(lines)
+    assert runtime.full_width < 0.3 * runtime.small_width
+
+
+def test_worn_print_goes_straight_to_the_full_recogniser():
+    runtime = WatchedRuntime()
+    FastOcr(runtime).read(cv2.blur(scan_of(page_with(PROSE)), (8, 8)))
+
+    assert runtime.small_width < 0.3 * runtime.full_width
+
+
+def test_blank_bands_are_left_out_but_for_a_border_around_even_faint_ink():
+    paper = np.random.default_rng(1).normal(235, 2, (20 * STRIDE, 10 * STRIDE)).astype(np.uint8)
+    paper[100:104, 70:74] = 205
+    inked = without_blanks(paper, STRIDE)
+
+    assert inked.rows.tolist() == list(range(80, 128))
+    assert inked.columns.tolist() == list(range(48, 96))
+    assert np.array_equal(inked.pixels, paper[80:128, 48:96])
 
 
 def reconsidered(frames):

@@ -9,7 +9,7 @@ from pagemill.models.fields.training.training_set import Question
 from pagemill.models.ocr import strips
 from pagemill.models.ocr.fast import FastOcr
 from pagemill.models.ocr.network_runtime import WEIGHTS
-from pagemill.models.ocr.networks import Conv, LargeRecogniser, Recogniser
+from pagemill.models.ocr.networks import Conv, LargeRecogniser, Recogniser, SmallRecogniser
 from pagemill.models.ocr.onnx_runtime import Network
 from pagemill.models.ocr.training.muon import Muon
 from tests.documents import page_with
@@ -29,10 +29,14 @@ def test_a_convolution_trained_as_a_matrix_product_has_the_true_gradient(kernel,
     )
 
 
-@pytest.mark.parametrize(("name", "network"), [("recogniser", Recogniser), ("large_recogniser", LargeRecogniser)])
+@pytest.mark.parametrize(
+    ("name", "network"),
+    [("small_recogniser", SmallRecogniser), ("recogniser", Recogniser), ("large_recogniser", LargeRecogniser)],
+)
 def test_a_shipped_int8_recogniser_agrees_with_its_torch_weights(name, network):
     pixels = scan_of(page_with())
     strip, _ = strips.join([strips.cut(pixels, read.line) for read in FastOcr().read(pixels)])
+    strip = strip[:, : strip.shape[1] // 8 * 8]
     exact = network().eval()
     exact.load_state_dict(torch.load(WEIGHTS / f"{name}.pt"))
 

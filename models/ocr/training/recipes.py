@@ -17,7 +17,14 @@ from pagemill.models.ocr.alphabet import CLASS_OF
 from pagemill.models.ocr.network_runtime import CLASS_SCORES, STRUCK_SCORE
 from pagemill.models.ocr.networks import LargeRecogniser, LineFinder, Recogniser, SmallRecogniser
 from pagemill.models.ocr.onnx_runtime import Network
-from pagemill.models.ocr.training.line_samples import ALL_PRINT, MOSTLY_CLEAN_PRINT, WIDENED_PRINT, LineSamples, Mix, Sample
+from pagemill.models.ocr.training.line_samples import (
+    ALL_PRINT,
+    MOSTLY_CLEAN_PRINT,
+    WIDENED_PRINT,
+    LineSamples,
+    Mix,
+    Sample,
+)
 from pagemill.models.ocr.training.page_samples import PageSamples
 from pagemill.models.ocr.training.page_truth import CORE, EASILY_MISSED, KNOWN, OFFSET, SIDEWAYS, SIZE
 from pagemill.models.ocr.training.real_pages import RealPages
