@@ -5,8 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Literal, NamedTuple
 
 from pagemill.pipeline.review.desk import Desk
+from pagemill.pipeline.review.drafts import KeptDraft
 from pagemill.pipeline.store.deadlines import roll_forward
-from pagemill.pipeline.store.review_queue import ClaimEntry, Urgent, Viewpoint
+from pagemill.pipeline.store.review_queue import ClaimEntry, ReviewRow, Urgent, Viewpoint
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.direction import Direction, signed_amount
 from pagemill.pipeline.types.document import Document, DocumentKey
@@ -63,15 +64,8 @@ def review_queue(desk: Desk, limit: int, offset: int = 0) -> ReviewQueue:
     roll_forward(desk.catalog)
     view = _viewpoint(desk)
     with desk.catalog.reading() as tx:
-        backlog = _backlog(tx, view)
-        rows = tx.reviews.queue.rows(view, limit, offset)
-    items = []
-    for row in rows:
-        review_by = row.published_at + timedelta(hours=desk.settings.urgency.hours) if row.band == "urgent" else None
-        is_late = bool(review_by and review_by < datetime.now(UTC))
-        signed = row._replace(amount=signed_amount(row.amount, row.direction))
-        items.append(Waiting(**signed._asdict(), review_by=review_by, is_late=is_late))
-    return ReviewQueue(**dict(backlog), items=items)
+        items = [_waiting(tx, desk, row) for row in tx.reviews.queue.rows(view, limit, offset)]
+        return ReviewQueue(**dict(_backlog(tx, view)), items=items)
 
 
 def claim_next(desk: Desk, skipped: Collection[str] = (), loaded: Collection[str] = ()) -> Handed:
@@ -110,6 +104,15 @@ def take_claim(tx: Transaction, desk: Desk, document: DocumentKey, take_over: bo
     entry = ClaimEntry(desk.by, datetime.now(UTC) + timedelta(minutes=desk.settings.claim_minutes))
     tx.reviews.claims.put(document, entry)
     return Claim(**entry._asdict(), is_yours=True)
+
+
+def _waiting(tx: Transaction, desk: Desk, row: ReviewRow) -> Waiting:
+    review_by = row.published_at + timedelta(hours=desk.settings.urgency.hours) if row.band == "urgent" else None
+    is_late = bool(review_by and review_by < datetime.now(UTC))
+    # A draft whose edits were all taken back is still kept, so that another tab's older edits cannot return.
+    draft = KeptDraft(tx, DocumentKey(row.document_id, row.version), desk.by).find() if row.has_draft else None
+    shown = row._replace(amount=signed_amount(row.amount, row.direction), has_draft=bool(draft and not draft.is_empty))
+    return Waiting(**shown._asdict(), review_by=review_by, is_late=is_late)
 
 
 def _viewpoint(desk: Desk, skipped: Collection[str] = ()) -> Viewpoint:

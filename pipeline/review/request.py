@@ -84,6 +84,10 @@ class Edits(BaseModel):
         """Of the fields that they deal with."""
         return list(dict.fromkeys([*self.confirmed, *self.corrections, *self.waived]))
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.names or self.note)
+
     def pointers(self, name: str) -> list[Pointer]:
         if self.corrections[name].evidence:
             return self.corrections[name].evidence

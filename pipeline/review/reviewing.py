@@ -140,7 +140,7 @@ def _publish(tx: Transaction, desk: Desk, proposal: Proposal, lessons: Sequence[
 
 def _draft_of(request: ReviewRequest) -> dict[str, Any] | None:
     """None if nothing was typed."""
-    return request.as_draft().model_dump(mode="json") if request.names or request.note else None
+    return None if request.is_empty else request.as_draft().model_dump(mode="json")
 
 
 def _changes(before: Record, after: Record, names: Sequence[str]) -> dict[str, Any]:

@@ -152,6 +152,15 @@ def test_drafts_from_two_tabs_merge_by_field_in_whatever_order_they_arrive(user)
     assert drafted(patched(user, record, at=4, total="1")) == {"po_number": "newer"}
 
 
+def test_the_queue_shows_a_draft_only_until_its_last_edit_is_taken_back(user):
+    record = user.upload(misprinted())
+    patched(user, record, at=1, total="1")
+    assert [item["has_draft"] for item in user.get("/review/queue")["items"]] == [True]
+
+    user.call("PATCH", on(record, "draft"), json={"expected_revision": 1, "changed_at": {"total": 2}})
+    assert [item["has_draft"] for item in user.get("/review/queue")["items"]] == [False]
+
+
 def test_a_draft_follows_the_record_unless_even_a_half_typed_value_is_in_conflict(user, other):
     record = user.upload(misprinted())
     other.review(record, corrections={"total": "5"}, decision="keep_in_review")
