@@ -5,6 +5,7 @@ from math import sqrt
 from statistics import median
 
 from pagemill.pipeline.store.catalog import Catalog
+from pagemill.pipeline.store.listings import count_by_route
 from pagemill.pipeline.store.statistics import VendorCounts, count_by_kind, count_by_vendor, decision_rows
 from pagemill.pipeline.types.record import Frozen
 from pagemill.pipeline.types.settings import Prices, Rates
@@ -46,12 +47,9 @@ def dashboard(catalog: Catalog, prices: Prices, rates: Rates) -> Dashboard:
     standing = decision_rows(catalog)
     decisions = [decision for decision in standing if decision.decision in REVIEWS]
     vendors = count_by_vendor(catalog, recent_since=datetime.now(UTC) - timedelta(RECENT_DAYS))
-    routes = catalog.status().routes
-    core_seconds = sum(routes.values()) * (rates.native + rates.extraction)
-    core_seconds += routes.get("ocr", 0) * (rates.ocr + rates.careful)
     timed = [decision.seconds for decision in decisions if decision.seconds is not None]
     review_seconds = sum(timed) + (len(decisions) - len(timed)) * 60 * prices.review_minutes
-    cost = (core_seconds * prices.core_hour + review_seconds * prices.reviewer_hour) / 3600
+    cost = (_core_seconds(catalog, rates) * prices.core_hour + review_seconds * prices.reviewer_hour) / 3600
     accepted = sum(kind.accepted for kind in kinds)
     audited = {decision.document_id for decision in standing if decision.was_audit}
     last_decisions = {decision.document_id: decision.decision for decision in decisions}
@@ -76,6 +74,13 @@ def has_jumped(counts: VendorCounts) -> bool:
     standard_error = sqrt(pooled * (1 - pooled) * (1 / counts.recent + 1 / counts.earlier))
     shares = _warning(counts)
     return shares.recent - shares.before > 2 * standard_error
+
+
+def _core_seconds(catalog: Catalog, rates: Rates) -> float:
+    """That the tenant's pages took, by the capacity model."""
+    routes = count_by_route(catalog)
+    every_page = sum(routes.values()) * (rates.native + rates.extraction)
+    return every_page + routes.get("ocr", 0) * (rates.ocr + rates.careful)
 
 
 def _warning(counts: VendorCounts) -> VendorWarning:

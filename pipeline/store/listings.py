@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import func, select
 
 from pagemill.pipeline.store.catalog import Catalog
-from pagemill.pipeline.store.tables import arrivals, documents
+from pagemill.pipeline.store.tables import arrivals, documents, pages
 from pagemill.pipeline.types.direction import Direction
 from pagemill.pipeline.types.document import Document, DocumentKey
 from pagemill.pipeline.types.record import RecordStatus
@@ -31,20 +31,20 @@ class DocumentRow(NamedTuple):
 
 
 def latest_documents(catalog: Catalog, status: RecordStatus | None, limit: int, offset: int) -> list[DocumentRow]:
-    conditions: list[Any] = [documents.c.latest]
+    conditions: list[Any] = [catalog.of_tenant, documents.c.latest]
     if status:
         conditions.append(status == _STATUS)
     return _newest_first(catalog, *conditions, limit=limit, offset=offset)
 
 
 def versions_of(catalog: Catalog, document_id: str) -> list[DocumentRow]:
-    return _newest_first(catalog, documents.c.document_id == document_id)
+    return _newest_first(catalog, catalog.of_tenant_by_id, documents.c.document_id == document_id)
 
 
 def newest_versions(catalog: Catalog, rows: list[DocumentRow]) -> dict[str, DocumentRow]:
     """Of each of these documents, by its id."""
     is_later = documents.c.document_id.in_([row.document_id for row in rows]) & (documents.c.version > 1)
-    versions = sorted([*rows, *_newest_first(catalog, is_later)], key=lambda row: row.version)
+    versions = sorted([*rows, *_newest_first(catalog, catalog.of_tenant_by_id, is_later)], key=lambda row: row.version)
     return {row.document_id: row for row in versions}
 
 
@@ -60,6 +60,13 @@ def count_arrivals(catalog: Catalog, document: Document) -> int:
         return connection.execute(query).scalar_one()
 
 
+def count_by_route(catalog: Catalog) -> dict[str, int]:
+    """The tenant's pages."""
+    is_own = pages.c.file_key.in_(select(documents.c.file_key).where(catalog.of_tenant))
+    with catalog.storage.engine.connect() as connection:
+        return dict(connection.execute(select(pages.c.route, func.count()).where(is_own).group_by(pages.c.route)).all())
+
+
 def is_abandoned(catalog: Catalog, key: DocumentKey) -> bool:
     """It has no record, and no job will give it one. The job is asked first, since it may finish in between."""
     with catalog.reading() as tx:
@@ -70,7 +77,7 @@ def is_abandoned(catalog: Catalog, key: DocumentKey) -> bool:
 
 
 def _newest_first(catalog: Catalog, *conditions: Any, limit: int | None = None, offset: int = 0) -> list[DocumentRow]:
-    query = select(*map(_column, DocumentRow._fields)).where(catalog.of_tenant, *conditions)
+    query = select(*map(_column, DocumentRow._fields)).where(*conditions)
     query = query.order_by(documents.c.received_at.desc(), documents.c.document_id)
     with catalog.storage.engine.connect() as connection:
         rows = list(map(DocumentRow._make, connection.execute(query.limit(limit).offset(offset))))
