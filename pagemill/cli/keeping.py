@@ -3,10 +3,10 @@
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 import pagemill
-from pagemill.cli.options import AsJson, StorePath, Tenant, Verbose
+from pagemill.cli.options import AsJson, Document, StorePath, Tenant, Verbose
 
 app = typer.Typer()
 
@@ -29,9 +29,9 @@ def post(
     from pagemill.pipeline.export.posting import UNFINISHED
 
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    states = pagemill.Store(store, tenant).post(
-        webhook, seconds=timeout, settle=2 * timeout if settle is None else settle, headers=headers
-    )
+    if settle is None:
+        settle = 2 * timeout
+    states = pagemill.Store(store, tenant).post(webhook, seconds=timeout, settle=settle, headers=headers)
     if as_json:
         console.print_json(states)
     else:
@@ -41,7 +41,7 @@ def post(
 
 @app.command()
 def delete(
-    document: Annotated[str, Argument(help="An id, the start of one, or a file name.")],
+    document: Document,
     store: StorePath,
     tenant: Tenant = "default",
     verbose: Verbose = 0,

@@ -24,7 +24,7 @@ def learn(
     verbose: Verbose = 0,
 ) -> None:
     """Train a reader on your labelled documents, and say what to expect of it."""
-    from pagemill.cli import console
+    from pagemill.cli import console, scores
 
     def show_step(step: str) -> None:
         typer.echo(step, err=True)
@@ -33,5 +33,5 @@ def learn(
     if as_json:
         console.print_json(forecast)
     else:
-        console.print_forecast(forecast)
+        scores.print_forecast(forecast)
     show_step(f"Wrote {output}. Use it with --schema {output}")

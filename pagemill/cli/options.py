@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import pagemill
 from pagemill.pipeline.types.logs import level_for, log_to_stderr
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 StorePath = Annotated[
     str, Option("--store", envvar="PAGEMILL_STORE", help="The store: a folder, or s3://bucket/prefix.")
 ]
+Document = Annotated[str, Argument(help="An id, the start of one, or a file name.")]
 Tenant = Annotated[str, Option(help="Whose documents. Tenants share a store and see nothing of each other.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Passwords = Annotated[list[str] | None, Option("--password", help="For encrypted PDFs. May be given several times.")]

@@ -1,120 +1,21 @@
 """Commands that read a store."""
 
-import sys
-from contextlib import AbstractContextManager, nullcontext
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO, Literal
+from typing import Annotated
 
 import typer
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
 import pagemill
-from pagemill.cli import deadlines, filters
-from pagemill.cli.options import AsJson, Output, Passwords, StorePath, Tenant, Verbose, settings_from
+from pagemill.cli.exporting import export, output_file
+from pagemill.cli.filters import FilterOptions
+from pagemill.cli.option_groups import with_groups
+from pagemill.cli.options import AsJson, Document, Output, Passwords, StorePath, Tenant, Verbose, settings_from
 from pagemill.pipeline.types.errors import UsageError
 
 app = typer.Typer()
-
-
-def _opened_for_export(path: Path | None) -> AbstractContextManager[BinaryIO]:
-    from pagemill.pipeline.export.whole_files import whole_or_absent
-
-    if path is None:
-        return nullcontext(sys.stdout.buffer)
-    if path.is_dir():
-        raise UsageError("bad_output", f"{path} is a folder. Give a file with -o.")
-    is_pipe_or_device = path.exists() and not path.is_file()
-    return path.open("wb") if is_pipe_or_device else whole_or_absent(path.resolve())
-
-
-@app.command()
-def export(
-    context: Context,
-    what: Literal["records", "pages", "chunks", "line-items", "labels", "decisions", "deadlines", "pdf"],
-    store: StorePath,
-    document: Annotated[
-        str | None, Argument(help="For pdf: an id, the start of one, or a file name. Without it, every document.")
-    ] = None,
-    everything: Annotated[bool, Option("--all", help="Every record, not only the accepted ones.")] = False,
-    format: Annotated[Literal["jsonl", "parquet", "csv", "xlsx", "ics"], Option(case_sensitive=False)] = "jsonl",
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="Instead of standard output. For every document's pdf, a folder.")
-    ] = None,
-    columns: Annotated[list[str] | None, Option(help="Only these columns, with commas between them.")] = None,
-    sort: Annotated[str | None, Option(help="A column, with a minus before it for the largest first.")] = None,
-    kind: filters.Kind = None,
-    status: filters.Status = None,
-    party: filters.Party = None,
-    date_from: filters.DateFrom = None,
-    date_to: filters.DateTo = None,
-    date_field: filters.DateField = None,
-    min_amount: filters.MinAmount = None,
-    max_amount: filters.MaxAmount = None,
-    currency: filters.Currency = None,
-    rule: filters.Rule = None,
-    governing_law: filters.GoverningLaw = None,
-    notice_within: filters.NoticeWithin = None,
-    expires_within: filters.ExpiresWithin = None,
-    as_of: deadlines.AsOf = None,
-    within: deadlines.Within = None,
-    password: Passwords = None,
-    tenant: Tenant = "default",
-    verbose: Verbose = 0,
-) -> None:
-    """Write records, pages, chunks or line items, reviewers' labels and decisions, deadlines, or searchable PDFs."""
-    opened = pagemill.Store(store, tenant, settings_from(None, password))
-    given = filters.given(context)
-    if (what == "pdf" and given) or (what in ("pdf", "deadlines") and (columns or sort)):
-        raise UsageError("bad_export", "pdf takes no filters, and neither it nor deadlines takes columns or an order.")
-    if what == "pdf":
-        _export_pdfs(opened, document, output)
-        return
-    if document:
-        raise UsageError("bad_export", f"Only pdf is exported for one document, not {what}.")
-    if format in ("parquet", "xlsx") and output is None and sys.stdout.isatty():
-        raise UsageError("bad_export", f"{format} is not text. Give a file with -o.")
-    if what == "deadlines":
-        deadlines.export(opened, _opened_for_export(output), format, as_of, within, everything, given)
-        return
-    if format == "ics" or as_of or within is not None:
-        raise UsageError("bad_export", f"ics, --as-of and --within are for deadlines, not {what}.")
-    with _opened_for_export(output) as file:
-        count = opened.export(
-            what, file, format=format, everything=everything, columns=columns or (), sort=sort, **given
-        )
-    message = f"Exported {count:,} {what}."
-    if what in ("records", "line-items") and not (everything or status) and (held := _not_accepted(opened, given)):
-        message += f" {held:,} not accepted: --all adds them."
-    typer.echo(message, err=True)
-
-
-def _not_accepted(opened: "pagemill.Store", given: dict[str, Any]) -> int:
-    return opened.table(limit=1, **given).count - opened.table(limit=1, status="accepted", **given).count
-
-
-def _export_pdfs(opened: "pagemill.Store", document: str | None, output: Path | None) -> None:
-    if document:
-        if output is None and sys.stdout.isatty():
-            raise UsageError("bad_export", "pdf is not text. Give a file with -o.")
-        with _opened_for_export(output) as file:
-            notes = opened.export_pdf(document, file)
-        for note in notes:
-            typer.echo(note, err=True)
-        return
-    if output is None or output.is_file() or output.suffix.lower() == ".pdf":
-        raise UsageError("bad_export", "Name a document, or give a folder with -o to export them all.")
-    written = refused = 0
-    for exported in opened.export_pdfs(output):
-        if exported.path:
-            written += 1
-        else:
-            refused += 1
-        for note in exported.notes:
-            typer.echo(f"{exported.name}: {note}", err=True)
-    typer.echo(f"Exported {written:,} of {written + refused:,} documents to {output}.", err=True)
-    if refused:
-        raise typer.Exit(1)
+app.command()(export)
 
 
 @app.command()
@@ -131,7 +32,7 @@ def status(store: StorePath, as_json: AsJson = False, tenant: Tenant = "default"
 
 @app.command()
 def show(
-    document: Annotated[str, Argument(help="An id, the start of one, or a file name.")],
+    document: Document,
     store: StorePath,
     as_json: AsJson = False,
     markdown: Annotated[bool, Option("--markdown", help="Print the document's text as Markdown.")] = False,
@@ -143,54 +44,53 @@ def show(
     verbose: Verbose = 0,
 ) -> None:
     """Show one document: its record, its text, a page of it, or its terms on a day."""
-    from pagemill.cli import console
-    from pagemill.cli.terms import print_family, print_terms
-
     opened = pagemill.Store(store, tenant, settings_from(None, password))
     if picture:
         opened.picture(document, page).save(picture, "PNG")
     elif markdown or page:
         typer.echo(opened.markdown(document, page), nl=False)
     elif as_of:
-        terms = opened.terms(document, as_of.date())
-        if as_json:
-            console.print_json(terms)
-        else:
-            print_terms(terms)
+        _show_terms(opened, document, as_of.date(), as_json)
     else:
-        record = opened.record(document)
-        if as_json:
-            console.print_json(record)
-        else:
-            console.print_record(record, opened.record)
-            print_family(opened, record)
-        if not (as_json or record.fields or record.parts):
+        _show_record(opened, document, as_json)
+
+
+def _show_terms(opened: "pagemill.Store", document: str, day: date, as_json: bool) -> None:
+    from pagemill.cli import console, records
+
+    terms = opened.terms(document, day)
+    if as_json:
+        console.print_json(terms)
+    else:
+        records.print_terms(terms)
+
+
+def _show_record(opened: "pagemill.Store", document: str, as_json: bool) -> None:
+    from pagemill.cli import console
+
+    record = opened.record(document)
+    if as_json:
+        console.print_json(record)
+    else:
+        from pagemill.cli import records  # which loads every document type
+
+        records.print_record(opened, record)
+        records.print_family(opened, record)
+        if not (record.fields or record.parts):
             typer.echo(opened.markdown(document), nl=False)
-        newest = opened.versions(record.document_id)[0]
-        if newest.version > record.version:
-            typer.echo(f"This is version {record.version}. Version {newest.version}: {newest.status}.", err=True)
+    newest = opened.versions(record.document_id)[0]
+    if newest.version > record.version:
+        typer.echo(f"This is version {record.version}. Version {newest.version}: {newest.status}.", err=True)
 
 
 @app.command()
+@with_groups
 def search(
-    context: Context,
     store: StorePath,
+    filters: FilterOptions,
     query: Annotated[
         list[str] | None, Argument(help='Words that are all on one page; "in quotes" for a phrase.')
     ] = None,
-    kind: filters.Kind = None,
-    status: filters.Status = None,
-    party: filters.Party = None,
-    date_from: filters.DateFrom = None,
-    date_to: filters.DateTo = None,
-    date_field: filters.DateField = None,
-    min_amount: filters.MinAmount = None,
-    max_amount: filters.MaxAmount = None,
-    currency: filters.Currency = None,
-    rule: filters.Rule = None,
-    governing_law: filters.GoverningLaw = None,
-    notice_within: filters.NoticeWithin = None,
-    expires_within: filters.ExpiresWithin = None,
     limit: Annotated[int, Option(min=1)] = 20,
     offset: Annotated[int, Option(min=0, help="Pass over so many hits.")] = 0,
     as_json: AsJson = False,
@@ -201,7 +101,7 @@ def search(
     from pagemill.cli import console
 
     words = " ".join(query or ())
-    hits = pagemill.Store(store, tenant).search(words, limit=limit, offset=offset, **filters.given(context))
+    hits = pagemill.Store(store, tenant).search(words, limit=limit, offset=offset, **filters.given())
     if as_json:
         console.print_json(hits)
     else:
@@ -222,8 +122,8 @@ def evaluate(
     verbose: Verbose = 0,
 ) -> None:
     """Score the store's records against your own labels."""
-    from pagemill.cli import console
-    from pagemill.pipeline.evaluation import scoring as evaluation
+    from pagemill.cli import console, scores
+    from pagemill.pipeline.evaluation import scoring
 
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise UsageError("bad_plot", f"{plot} must end in .png, .svg or .pdf.")
@@ -231,9 +131,9 @@ def evaluate(
     if as_json:
         console.print_json(result)
     else:
-        console.print_evaluation(result)
+        scores.print_evaluation(result)
     if plot:
-        evaluation.plot(result, plot)
+        scoring.plot(result, plot)
 
 
 @app.command()
@@ -246,5 +146,5 @@ def report(
 ) -> None:
     """Write a job's report, as one HTML file."""
     html = pagemill.Store(store, tenant).report(job)
-    with _opened_for_export(output) as file:
+    with output_file(output) as file:
         file.write(html.encode())

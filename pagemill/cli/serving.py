@@ -1,5 +1,6 @@
 """Commands for the service and its tokens."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -32,14 +33,8 @@ def serve(
     """Start the HTTP API, the review page and the models behind them."""
     from pagemill.serve.running import run
 
-    run(
-        store,
-        settings_from(settings, password, catalog, vendors, orders),
-        host,
-        port,
-        address,
-        lambda line: typer.echo(line, err=True),
-    )
+    chosen = settings_from(settings, password, catalog, vendors, orders)
+    run(store, chosen, host, port, address, say=partial(typer.echo, err=True))
 
 
 def _storage(store: str, catalog: str | None = None, create: bool = False) -> "Storage":
@@ -70,12 +65,10 @@ def list_all(store: StorePath, as_json: AsJson = False, verbose: Verbose = 0) ->
     from pagemill.pipeline.store.tokens import list_tokens
 
     tokens = list_tokens(_storage(store))
-    rows: list[list[object]] = [
-        [one.token_id, one.tenant, one.role, one.name, "revoked" if one.revoked_at else ""] for one in tokens
-    ]
     if as_json:
         console.print_json(tokens)
     else:
+        rows = [[one.token_id, one.tenant, one.role, one.name, "revoked" if one.revoked_at else ""] for one in tokens]
         console.print_table(["Id", "Tenant", "Role", "Name", ""], rows)
 
 

@@ -102,6 +102,9 @@ def _line(cells: Iterable[str]) -> str:
 
 
 def _marked(page: Page, block: Block) -> str:
+    """Its text, with any words that are struck out between tildes."""
+    if not (page.words.marks & Mark.STRUCK.value).any():
+        return escaped(page.text[block.start : block.end])
     words = page.words.touching(block.start, block.end)
     struck = (page.words.marks[words] & Mark.STRUCK.value).tolist()
     word_spans = page.words.spans[words].clip(block.start, block.end).tolist()

@@ -1,20 +1,24 @@
 """Records and pages as Parquet."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, starmap
+from typing import Any, BinaryIO, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic_core import to_json
 
 from pagemill.pipeline.export.cells import flat_cell
 from pagemill.pipeline.export.columns import Column
-from pagemill.pipeline.export.rows import Row
+from pagemill.pipeline.export.rows import Row, row_without_words, word_columns
 from pagemill.pipeline.export.shown import Shown
-from pagemill.pipeline.types.page import Span
+from pagemill.pipeline.types.document import Document
+from pagemill.pipeline.types.page import Page, Span
 from pagemill.pipeline.types.record import Record
 
+Item = TypeVar("Item")
 ROW_GROUP = 500
 SIGNED_AMOUNTS = ("subtotal", "tax", "total", "amount_due")
 DECIMALS = 6
@@ -103,11 +107,10 @@ PAGE_COLUMNS = pa.schema(
         height=_NUMBER,
         blocks=pa.list_(_struct(kind=_TEXT, number=_TEXT, start=_COUNT, end=_COUNT, bbox=_BOX)),
         tables=pa.list_(_TABLE),
-        words=pa.list_(
-            _struct(text=_TEXT, start=_COUNT, bbox=_BOX, confidence=_NUMBER, struck=pa.bool_(), handwritten=pa.bool_())
-        ),
     )
 )
+_WORD = _struct(text=_TEXT, start=_COUNT, bbox=_BOX, confidence=_NUMBER, struck=pa.bool_(), handwritten=pa.bool_())
+_WORDS = pa.field("words", pa.list_(_WORD))
 
 
 def _nested_row(record: Record) -> Row:
@@ -133,7 +136,8 @@ def write_records_parquet(records: Iterator[Shown], columns: Sequence[Column], i
         }
         return _nested_row(shown.as_stated) | cells if is_whole else cells
 
-    return write_parquet(map(row, records), pa.schema(types | nested | types), file)
+    schema = pa.schema(types | nested | types)  # the flat columns come first, and keep their own types
+    return _write(map(row, records), partial(pa.Table.from_pylist, schema=schema), schema, file)
 
 
 def _beside_nested(columns: Sequence[Column]) -> dict[str, Column]:
@@ -160,10 +164,26 @@ def _of_type(cell: Any, wanted: pa.DataType) -> Any:
     return float(cell) if wanted == _NUMBER else cell
 
 
-def write_parquet(rows: Iterator[Row], columns: pa.Schema, file: BinaryIO) -> int:
+def write_pages_parquet(pages: Iterator[tuple[Document, Page]], file: BinaryIO) -> int:
+    return _write(pages, _pages_table, PAGE_COLUMNS.append(_WORDS), file)
+
+
+def _pages_table(pages: list[tuple[Document, Page]]) -> pa.Table:
+    """The words go from their arrays to Arrow's. As a dictionary each, they would take most of the time."""
+    words = [word_columns(page) for _, page in pages]
+    texts, *arrays = zip(*words, strict=True)
+    start, bbox, confidence, struck, handwritten = map(np.concatenate, arrays)
+    boxes = pa.FixedSizeListArray.from_arrays(bbox.ravel(), 4).cast(_BOX)
+    columns = list(chain.from_iterable(texts)), start, boxes, confidence, struck, handwritten
+    offsets = np.cumsum([0, *map(len, texts)], dtype=np.int32)
+    lists = pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, type=_WORD))
+    return pa.Table.from_pylist(list(starmap(row_without_words, pages)), PAGE_COLUMNS).append_column(_WORDS, lists)
+
+
+def _write(items: Iterator[Item], as_table: Callable[[list[Item]], pa.Table], schema: pa.Schema, file: BinaryIO) -> int:
     count = 0
-    with pq.ParquetWriter(file, columns, compression="zstd") as writer:
-        while group := list(islice(rows, ROW_GROUP)):
-            writer.write_table(pa.Table.from_pylist(group, columns))
+    with pq.ParquetWriter(file, schema, compression="zstd") as writer:
+        while group := list(islice(items, ROW_GROUP)):
+            writer.write_table(as_table(group))
             count += len(group)
     return count

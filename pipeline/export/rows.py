@@ -1,8 +1,9 @@
 """A page as a row, and rows as JSON lines."""
 
 from collections.abc import Iterable
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
 from pydantic_core import to_json
 
 from pagemill.pipeline.types.document import Document
@@ -12,11 +13,40 @@ from pagemill.pipeline.types.record import Record
 Row = dict[str, Any]
 
 
+class WordColumns(NamedTuple):
+    """A page's words as they are exported, with an element for each word in every column."""
+
+    text: list[str]
+    start: np.ndarray
+    bbox: np.ndarray
+    confidence: np.ndarray
+    struck: np.ndarray
+    handwritten: np.ndarray
+
+
+def word_columns(page: Page) -> WordColumns:
+    words = page.words
+    return WordColumns(
+        text=[page.text[start:end] for start, end in words.spans.tolist()],
+        start=words.spans[:, 0],
+        bbox=words.boxes.astype(float).round(1),
+        confidence=words.confidence.astype(float).round(3),
+        struck=words.marks & Mark.STRUCK.value != 0,
+        handwritten=words.marks & Mark.HANDWRITTEN.value != 0,
+    )
+
+
 def page_row(document: Document, page: Page) -> Row:
-    boxes = page.words.boxes.astype(float).round(1).tolist()
-    confidences = page.words.confidence.astype(float).round(3).tolist()
-    words = zip(page.words.spans.tolist(), boxes, confidences, page.words.marks.tolist(), strict=True)
-    struck, handwritten = Mark.STRUCK.value, Mark.HANDWRITTEN.value
+    texts, *arrays = word_columns(page)
+    columns = zip(texts, *(array.tolist() for array in arrays), strict=True)
+    words = [
+        {"text": text, "start": start, "bbox": bbox, "confidence": sure, "struck": struck, "handwritten": handwritten}
+        for text, start, bbox, sure, struck, handwritten in columns
+    ]
+    return row_without_words(document, page) | {"words": words}
+
+
+def row_without_words(document: Document, page: Page) -> Row:
     return {
         "name": document.name,
         "document_id": document.document_id,
@@ -39,17 +69,6 @@ def page_row(document: Document, page: Page) -> Row:
             }
             for block in page.blocks
             if block.kind == "table"
-        ],
-        "words": [
-            {
-                "text": page.text[start:end],
-                "start": start,
-                "bbox": box,
-                "confidence": sure,
-                "struck": bool(marks & struck),
-                "handwritten": bool(marks & handwritten),
-            }
-            for (start, end), box, sure, marks in words
         ],
     }
 

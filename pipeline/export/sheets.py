@@ -7,8 +7,9 @@ from typing import Any, BinaryIO, NamedTuple
 from pagemill.pipeline.doctypes.registry import schema_of, type_of
 from pagemill.pipeline.export.cells import Money, Unclear, readable_cell
 from pagemill.pipeline.export.columns import Column, Columns, first_page_of, quotation_of
+from pagemill.pipeline.export.rows import Row
 from pagemill.pipeline.export.shown import Shown
-from pagemill.pipeline.export.spreadsheets import Row, write_xlsx
+from pagemill.pipeline.export.spreadsheets import write_xlsx
 from pagemill.pipeline.export.totals import Totals
 from pagemill.pipeline.extraction.document_type import ItemList
 from pagemill.pipeline.extraction.field_spec import FieldSpec

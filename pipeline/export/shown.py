@@ -46,9 +46,10 @@ def as_shown(catalog: Catalog, records: Iterator[Record]) -> Iterator[Shown]:
 
 def _shown(families: Families, record: Record, is_in_family: bool) -> Shown:
     document_type = type_of(record)
-    terms = (
-        own_terms(families, record) if is_in_family else document_type.terms_in_force(record, Family(), date.today())
-    )
+    if is_in_family:
+        terms = own_terms(families, record)
+    else:
+        terms = document_type.terms_in_force(record, Family(), date.today())
     direction = document_type.direction(record)
     in_force = with_terms(record, terms)
     values = document_type.signed_values(in_force)

@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any, BinaryIO
 
 from pagemill.pipeline.export.cells import Money, Unclear
+from pagemill.pipeline.export.rows import Row
 
-Row = dict[str, Any]
 MAX_ROWS = 1_048_576  # Excel's limits
 LONGEST_CELL = 32_767
 FIRST_YEAR = 1900
@@ -25,18 +25,21 @@ _UNCLEAR = {"bg_color": "#FFE699"}
 
 
 def write_csv(rows: Iterable[Row], columns: Sequence[str], file: BinaryIO) -> int:
-    """Excel needs the byte order mark to read UTF-8, and an apostrophe to leave text that starts with = as text."""
+    """Excel needs the byte order mark to read UTF-8."""
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     count = 0
     writer = csv.writer(text)
     writer.writerow(columns)
     for row in rows:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in map(row.get, columns)
-        )
+        writer.writerow(map(_never_a_formula, map(row.get, columns)))
         count += 1
     text.detach()
     return count
+
+
+def _never_a_formula(cell: Any) -> Any:
+    """Excel leaves text as text after an apostrophe."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def write_xlsx(

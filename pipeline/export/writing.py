@@ -1,23 +1,25 @@
-"""Write a tenant's records, pages, line items, labels or decisions in one of the formats."""
+"""Write a tenant's records, pages, chunks, line items, labels or decisions in one of the formats."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from typing import Any, BinaryIO, Literal
+from itertools import groupby, starmap
+from typing import BinaryIO, Literal
 
 from pagemill.pipeline.doctypes.registry import item_lists
 from pagemill.pipeline.export import parquet, sheets, spreadsheets
-from pagemill.pipeline.export import rows as export
 from pagemill.pipeline.export.cells import flat_cell, readable_cell
 from pagemill.pipeline.export.chunks import chunks_of
 from pagemill.pipeline.export.labels import labels_of
 from pagemill.pipeline.export.register import View, checked, columns_for
+from pagemill.pipeline.export.rows import Row, page_row, row_without_words, write_jsonl
 from pagemill.pipeline.export.shown import as_shown
 from pagemill.pipeline.export.totals import totals_of
 from pagemill.pipeline.store import register as stored
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.deadlines import roll_forward
 from pagemill.pipeline.store.filters import EVERYTHING, Filters
+from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UsageError
+from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.record import Record
 
 What = Literal["records", "pages", "chunks", "line-items", "labels", "decisions"]
@@ -26,13 +28,14 @@ PAGE_COLUMNS = ["document_id", "name", "page", "label", "status", "quality", "ro
 WHOLE = View()
 
 
-def page_rows(catalog: Catalog, filters: Filters = EVERYTHING) -> Iterator[dict[str, Any]]:
-    for _, documents in groupby(catalog.documents(filters), lambda document: document.file_key):
-        first, *others = documents
-        last = others[-1] if others else first
+def pages_of(catalog: Catalog, filters: Filters = EVERYTHING) -> Iterator[tuple[Document, Page]]:
+    """The parts of one file are read together."""
+    for _, group in groupby(catalog.documents(filters), lambda document: document.file_key):
+        parts = list(group)
+        first, last = parts[0], parts[-1]
         whole = catalog.read(first._replace(page_count=last.page_numbers.stop - first.first_page))
-        for document in (first, *others):
-            yield from (export.page_row(document, page) for page in whole.pages if page.number in document.page_numbers)
+        for part in parts:
+            yield from ((part, page) for page in whole.pages if page.number in part.page_numbers)
 
 
 def write(catalog: Catalog, what: What, format: Format, everything: bool, file: BinaryIO, view: View = WHOLE) -> int:
@@ -44,28 +47,29 @@ def write(catalog: Catalog, what: What, format: Format, everything: bool, file: 
         view = view._replace(filters=filters.model_copy(update={"status": "accepted"}))
     match what, format:
         case "records", "jsonl":
-            return export.write_jsonl(_records(catalog, view), file)
+            return write_jsonl(_records(catalog, view), file)
         case "records", "parquet" | "csv" | "xlsx":
             return _write_records(catalog, view, format, file)
         case "pages", "jsonl":
-            return export.write_jsonl(page_rows(catalog, filters), file)
+            return write_jsonl(starmap(page_row, pages_of(catalog, filters)), file)
         case "pages", "parquet":
-            return parquet.write_parquet(page_rows(catalog, filters), parquet.PAGE_COLUMNS, file)
+            return parquet.write_pages_parquet(pages_of(catalog, filters), file)
         case "pages", "csv" | "xlsx":
-            return _write_table(what, page_rows(catalog, filters), PAGE_COLUMNS, format, file)
+            pages = starmap(row_without_words, pages_of(catalog, filters))
+            return _write_table(what, pages, PAGE_COLUMNS, format, file)
         case "chunks", "jsonl":
             chunks = (chunk for document in catalog.documents(filters) for chunk in chunks_of(*catalog.read(document)))
-            return export.write_jsonl((chunk.model_dump() for chunk in chunks), file)
+            return write_jsonl((chunk.model_dump() for chunk in chunks), file)
         case "line-items", "csv" | "xlsx" | "jsonl":
             cell = readable_cell if format == "xlsx" else flat_cell
             shown = as_shown(catalog, _records(catalog, view))
             rows = (row for one in shown for row in sheets.item_rows(one, "line_items", cell))
             return _write_table(what, rows, sheets.item_columns(item_lists()["line_items"]), format, file)
         case "labels", "jsonl":
-            return export.write_jsonl(labels_of(catalog), file)
+            return write_jsonl(labels_of(catalog), file)
         case "decisions", "jsonl":
             with catalog.reading() as tx:
-                return export.write_jsonl(tx.reviews.decisions(catalog.tenant), file)
+                return write_jsonl(tx.reviews.decisions(catalog.tenant), file)
     raise UsageError("bad_export", f"{what} cannot be exported as {format}.")
 
 
@@ -85,9 +89,9 @@ def _records(catalog: Catalog, view: View) -> Iterator[Record]:
     return catalog.records_with_ids(stored.ordered_ids(catalog, view.filters, order))
 
 
-def _write_table(name: str, rows: Iterator[dict[str, Any]], columns: list[str], format: Format, file: BinaryIO) -> int:
+def _write_table(name: str, rows: Iterator[Row], columns: list[str], format: Format, file: BinaryIO) -> int:
     if format == "jsonl":
-        return export.write_jsonl(({column: row.get(column) for column in columns} for row in rows), file)
+        return write_jsonl(({column: row.get(column) for column in columns} for row in rows), file)
     if format == "csv":
         return spreadsheets.write_csv(rows, columns, file)
     return spreadsheets.write_xlsx(((name, row) for row in rows), {name: columns}, file)

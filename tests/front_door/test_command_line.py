@@ -1,4 +1,6 @@
+import io
 import json
+import os
 import subprocess
 import sys
 
@@ -53,6 +55,21 @@ def test_parquet_has_the_rows_and_columns_of_json(command, filled, tmp_path, wha
     signed = {"direction", "currency", "subtotal", "tax", "total", "amount_due"} if what == "records" else set()
     assert set(table.column_names) >= set(rows[0]) | signed
     assert table["document_id"].to_pylist() == [row["document_id"] for row in rows]
+
+
+def test_parquet_has_the_words_of_json(filled):
+    file = io.BytesIO()
+    Store(filled).export("pages", file, format="parquet")
+
+    assert pq.read_table(file)["words"].to_pylist() == [page["words"] for page in Store(filled).pages()]
+
+
+def test_a_search_loads_no_document_type(command, filled):
+    done = command("search", "supply", "--store", filled, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+
+    assert SUPPLY in done.stdout
+    assert "pagemill.pipeline.store.search" in done.stderr
+    assert "pagemill.pipeline.doctypes" not in done.stderr
 
 
 def test_status_counts_documents_and_pages(command, filled):
