@@ -13,20 +13,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.tokens import Role, Token, token_for
 from pagemill.pipeline.types.errors import PagemillError
+from pagemill.serve.problems import problem
 from pagemill.serve.service import Service
 
 OPEN = ("/", "/health", "/docs", "/openapi.json")  # none of them holds any data
 LARGEST_JSON = 2 * 1024**2
+_TOO_LARGE = "The request is larger than {:,} bytes."
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-
-
-def problem(status: int, code: str, message: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    return JSONResponse({"code": code, "message": message}, status, headers)
 
 
 class Guard:
@@ -43,14 +41,13 @@ class Guard:
         if headers.get("content-type", "").startswith("multipart/") and path.startswith(("/documents", "/models/ocr")):
             max_bytes += self._service.settings.limits.file_bytes
         received = 0
-        too_large = f"The request is larger than {max_bytes:,} bytes."
 
         async def counted() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             if received > max_bytes:
-                raise HTTPException(413, too_large)
+                raise HTTPException(413, _TOO_LARGE.format(max_bytes))
             return message
 
         async def with_headers(message: Message) -> None:
@@ -60,24 +57,24 @@ class Guard:
                     MutableHeaders(scope=message)["Cache-Control"] = "no-cache"
             await send(message)
 
-        answer = self._app
-        if path not in OPEN and not path.startswith("/page/"):
-            scheme, _, secret = headers.get("authorization", "").partition(" ")
-            scope["token"] = scheme.lower() == "bearer" and await run_in_threadpool(
-                token_for, self._service.storage, secret.strip()
-            )
-            if "\0" in path or b"%00" in scope["query_string"]:
-                answer = problem(400, "bad_request", "The URL holds a NUL character.")
-            elif int(headers.get("content-length", 0)) > max_bytes:
-                answer = problem(413, "too_large", too_large)
-            if not scope["token"]:
-                answer = problem(
-                    401,
-                    "no_token",
-                    "Send a valid token as `Authorization: Bearer TOKEN`.",
-                    {"WWW-Authenticate": "Bearer"},
-                )
-        return await answer(scope, counted, with_headers)
+        is_open = path in OPEN or path.startswith("/page/")
+        refusal = None if is_open else await self._refusal(scope, max_bytes)
+        return await (refusal or self._app)(scope, counted, with_headers)
+
+    async def _refusal(self, scope: Scope, max_bytes: int) -> JSONResponse | None:
+        """Without one, the scope has its `token`."""
+        headers = Headers(scope=scope)
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            scope["token"] = await run_in_threadpool(token_for, self._service.storage, secret.strip())
+        if not scope.get("token"):
+            message = "Send a valid token as `Authorization: Bearer TOKEN`."
+            return problem(401, "no_token", message, {"WWW-Authenticate": "Bearer"})
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            return problem(400, "bad_request", "The URL holds a NUL character.")
+        if int(headers.get("content-length", 0)) > max_bytes:
+            return problem(413, "too_large", _TOO_LARGE.format(max_bytes))
+        return None
 
 
 class Caller(Catalog):

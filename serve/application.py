@@ -14,14 +14,14 @@ from pagemill.pipeline.store.database import Storage, location_of, open_storage
 from pagemill.pipeline.types.logs import level_for, log_to_stderr, replay
 from pagemill.pipeline.types.settings import Settings
 from pagemill.serve.api import create_app
-from pagemill.serve.deployments import Logged, models, sizes_for
+from pagemill.serve.deployments import LANGUAGE_MODEL, Logged, models, sizes_for
 from pagemill.serve.service import Service
 
 
 def app_for(config: WorkerConfig, storage: Storage, machines: Machines, application: str) -> FastAPI:
     """The API, over the deployments of a Serve application."""
     handle = partial(serve.get_deployment_handle, app_name=application, _check_exists=False)
-    handles = {name: handle(name) for name in (EXTRACTION, OCR, "language_model")}
+    handles = {name: handle(name) for name in (EXTRACTION, OCR, LANGUAGE_MODEL)}
 
     def ask(deployment: str, method: str, *arguments: Any) -> Any:
         answer = getattr(handles[deployment], method).remote(*arguments).result()
@@ -54,10 +54,9 @@ def build(arguments: dict[str, Any]) -> Any:
     present = ray.cluster_resources()
     config = WorkerConfig.of(location_of(arguments["store"]), settings)
     config = config._replace(log_level=level_for(int(arguments.get("verbosity", 0))))
-    machines = Machines(
-        float(arguments.get("cores", present.get("CPU", 1))), float(arguments.get("gpus", present.get("GPU", 0)))
-    )
+    cores = arguments.get("cores", present.get("CPU", 1))
+    gpus = arguments.get("gpus", present.get("GPU", 0))
+    machines = Machines(float(cores), float(gpus))
     api: Any = serve.deployment(Api, name="api", ray_actor_options={"num_cpus": 0}, max_ongoing_requests=200)
-    return api.options(logging_config={"enable_access_log": False}).bind(
-        config, settings, machines, models(config, machines)
-    )
+    quiet = api.options(logging_config={"enable_access_log": False})
+    return quiet.bind(config, settings, machines, models(config, machines))

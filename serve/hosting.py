@@ -32,9 +32,9 @@ class ModelWorker(Worker):
             except UnreadableError as error:
                 return error
             page = self.page(path, number, ocr=True) if number <= count else None
-        return (
-            page_row(Document("", ""), page) if page else UnreadableError("no_page", f"The file has no page {number}.")
-        )
+        if page is None:
+            return UnreadableError("no_page", f"The file has no page {number}.")
+        return page_row(Document("", ""), page)
 
     def fields(self, text: str, schema: Schema) -> Record | UnreadableError:
         """The evidence points into the text as it was set on A4 pages."""

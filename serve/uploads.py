@@ -163,9 +163,8 @@ def _next_version(tx: Transaction, tenant: str, document_id: str, kept: Document
         raise UsageError("no_document", "The document has been deleted.")
     if latest.document.file_key == kept.file_key:
         return latest.document
-    return tx.documents.add(
-        kept._replace(document_id=document_id, version=latest.document.version + 1), tenant
-    ).document
+    successor = kept._replace(document_id=document_id, version=latest.document.version + 1)
+    return tx.documents.add(successor, tenant).document
 
 
 def _referenced(service: Service, tenant: str, reference: str) -> Sent:
@@ -176,7 +175,9 @@ def _referenced(service: Service, tenant: str, reference: str) -> Sent:
 
     uri = resolved(reference)
     is_allowed = any(uri.startswith(f"{resolved(place)}/") for place in service.settings.tenant(tenant).upload_from)
-    is_allowed &= resolved(uri) == uri  # links that come after a loop of links have not been followed
-    if not is_allowed or uri.startswith(f"{resolved(service.config.store)}/") or ".." in uri.split("/") or "?" in uri:
+    is_in_store = uri.startswith(f"{resolved(service.config.store)}/")
+    # Links that come after a loop of links have not been followed.
+    may_lead_elsewhere = resolved(uri) != uri or ".." in uri.split("/") or "?" in uri
+    if not is_allowed or is_in_store or may_lead_elsewhere:
         raise PagemillError("forbidden", "That reference is outside the places that this tenant may upload from.")
     return Sent(uri, partial(opened, uri, service.settings.limits.file_bytes))

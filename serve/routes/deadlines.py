@@ -12,15 +12,9 @@ from pagemill.pipeline.export.register import checked
 from pagemill.pipeline.store.deadlines import Wanted, timeline
 from pagemill.pipeline.types.terms import TERM_STATES, TermState, Timeline
 from pagemill.serve.access import Caller, Reader
-from pagemill.serve.routes.register import Asked, Limit, Offset
+from pagemill.serve.routes.parameters import MEDIA_TYPES, Asked, Limit, Offset, as_attachment
 
 router = APIRouter(tags=["deadlines"])
-_MEDIA_TYPES = {
-    "ics": "text/calendar",
-    "jsonl": "application/x-ndjson",
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 
 
 class AskedWindow(Asked):
@@ -53,5 +47,5 @@ def export_deadlines(caller: Reader, asked: Annotated[AskedFile, Query()]) -> Re
     """The whole list, as a calendar, a spreadsheet or JSON lines."""
     content = io.BytesIO()
     write_deadlines(timeline(caller, asked.wanted(caller)), asked.format, content)
-    headers = {"Content-Disposition": f'attachment; filename="deadlines.{asked.format}"'}
-    return Response(content.getbuffer(), media_type=_MEDIA_TYPES[asked.format], headers=headers)
+    headers = as_attachment(f"deadlines.{asked.format}")
+    return Response(content.getbuffer(), media_type=MEDIA_TYPES[asked.format], headers=headers)

@@ -51,9 +51,8 @@ def read_page(caller: Submitter, file: UploadFile, page: Annotated[int, Query(ge
 @router.post("/extraction")
 def extract(caller: Submitter, body: Text) -> Record:
     """Text in, fields out."""
-    return _unless_error(
-        caller.service.ask("extraction", "fields", body.text, caller.service.schema(body.document_family))
-    )
+    schema = caller.service.schema(body.document_family)
+    return _unless_error(caller.service.ask("extraction", "fields", body.text, schema))
 
 
 @router.post("/chat/completions")

@@ -5,36 +5,23 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import date
 from tempfile import TemporaryFile
-from typing import IO, Annotated, Any, Literal
+from typing import IO, Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
-from pydantic import ConfigDict, Field
 
 from pagemill.pipeline.export import register, writing
 from pagemill.pipeline.store import search
-from pagemill.pipeline.store.filters import Filters
 from pagemill.serve.access import Reader
+from pagemill.serve.routes.parameters import MEDIA_TYPES, Asked, Limit, Offset, as_attachment
 
 router = APIRouter(tags=["register"])
-Limit = Annotated[int, Field(ge=1, le=1000)]
-Offset = Annotated[int, Field(ge=0, le=10**9)]
+DownloadFormat = Literal["xlsx", "csv", "parquet"]
 CHUNK_BYTES = 1024**2
-_MEDIA_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-    "parquet": "application/vnd.apache.parquet",
-}
 _FILE: dict[str, Any] = {
     "response_class": Response,
-    "responses": {200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
+    "responses": {200: {"content": {MEDIA_TYPES[format]: {} for format in get_args(DownloadFormat)}}},
 }
-
-
-class Asked(Filters):
-    """A page may send one query string to several routes."""
-
-    model_config = ConfigDict(extra="ignore")
 
 
 class AskedView(Asked):
@@ -52,7 +39,7 @@ class AskedTable(AskedView):
 
 
 class AskedDownload(AskedView):
-    format: Literal["xlsx", "csv", "parquet"] = "xlsx"
+    format: DownloadFormat = "xlsx"
 
 
 class AskedSearch(Asked):
@@ -80,11 +67,9 @@ def download_table(caller: Reader, asked: Annotated[AskedDownload, Query()]) -> 
         file = on_failure.enter_context(TemporaryFile())
         writing.write(caller, "records", asked.format, True, file, asked.view)
         on_failure.pop_all()
-    headers = {
-        "Content-Disposition": f'attachment; filename="records-{date.today()}.{asked.format}"',
-        "Content-Length": str(file.seek(0, io.SEEK_END)),
-    }
-    return StreamingResponse(_chunks(file), headers=headers, media_type=_MEDIA_TYPES[asked.format])
+    headers = as_attachment(f"records-{date.today()}.{asked.format}")
+    headers["Content-Length"] = str(file.seek(0, io.SEEK_END))
+    return StreamingResponse(_chunks(file), headers=headers, media_type=MEDIA_TYPES[asked.format])
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -15,6 +15,7 @@ from pagemill.pipeline.review.request import Draft, ReviewRequest
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.record import Frozen, Record
 from pagemill.serve.access import Caller, Reader, Reviewer
+from pagemill.serve.routes.parameters import Limit, Offset
 
 router = APIRouter(tags=["review"])
 Ids = Annotated[list[Annotated[str, Field(pattern=r"^\w+$")]], Field(max_length=10_000)]
@@ -79,11 +80,7 @@ def _opened(caller: Caller, document: Document, draft: Draft | None = None) -> O
 
 
 @router.get("/review/queue")
-def get_queue(
-    caller: Reviewer,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> queue.ReviewQueue:
+def get_queue(caller: Reviewer, limit: Limit = 50, offset: Offset = 0) -> queue.ReviewQueue:
     """What waits for a person, by money at stake and by deadline."""
     return queue.review_queue(_desk(caller), limit, offset)
 

@@ -10,6 +10,9 @@ export class ApiError extends Error {
 
 export const isAbort = (error) => error?.name === "AbortError";
 
+// `crypto.randomUUID` is missing where the page is served over plain HTTP.
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** Empty values are left out, and a list repeats its name. */
 export function withQuery(path, query = {}) {
   const pairs = Object.entries(query)

@@ -1,6 +1,7 @@
 // Files on their way to the service, one after another. They go on while the user is elsewhere.
 import { toast } from "../../components/toasts.js";
 import { api } from "../../core/api.js";
+import { newId } from "../../core/http.js";
 import { navigate } from "../../core/router.js";
 import { Shared } from "../../core/state.js";
 
@@ -44,7 +45,7 @@ export function upload(files, belongs) {
   if (!uploads.value.some(isWaiting)) {
     uploads.set(uploads.value.filter((one) => one.status === "failed" || one.belongs));
   }
-  for (const file of files) enqueue({ file, belongs, requestId: crypto.getRandomValues(new Uint32Array(4)).join("-") });
+  for (const file of files) enqueue({ file, belongs, requestId: newId() });
 }
 
 export const forget = (file) => uploads.set(uploads.value.filter((one) => one.file !== file));

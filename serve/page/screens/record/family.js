@@ -46,7 +46,7 @@ function effect({ suggested, effective_date, changes }) {
 }
 
 function Member({ member, onChange, children }) {
-  const Action = member.suggested ? hasRole("submitter") && Link : hasRole("reviewer") && Unlink;
+  const [Action, role] = member.suggested ? [Link, "submitter"] : [Unlink, "reviewer"];
   return html`
     <li>
       <div>
@@ -58,7 +58,7 @@ function Member({ member, onChange, children }) {
         </div>
         <small class="quiet">${effect(member)}</small>
       </div>
-      ${Action && html`<${Action} member=${member} onChange=${onChange} />`}
+      ${hasRole(role) && html`<${Action} member=${member} onChange=${onChange} />`}
     </li>
   `;
 }

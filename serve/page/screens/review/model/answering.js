@@ -74,8 +74,9 @@ export function edit(task, name = task.value.field, row = 0) {
   if (name === null) return;
   const form = task.value.opened.forms[name];
   if (!task.isEditable) return goTo(task, name);
-  if (!isRewritable(form))
+  if (!isRewritable(form)) {
     return goTo(task, name, { hint: "It can be confirmed or marked absent, but not rewritten." });
+  }
   const cell = form.type === "table" ? { row, column: Object.keys(form.columns)[0] } : null;
   goTo(task, name, { editor: "value", cell });
 }

@@ -1,6 +1,7 @@
 // Decisions on the record on screen, and taking them back.
 import { toastError } from "../../../components/toasts.js";
 import { counted, formatKind } from "../../../core/format.js";
+import { newId } from "../../../core/http.js";
 import { Shared } from "../../../core/state.js";
 import { edit, goTo } from "./answering.js";
 import { desk, goOn, open, skip, strikeOff } from "./desk.js";
@@ -40,7 +41,7 @@ export async function decide(task, decision, { overruled = [], note = "" } = {})
 
   const { record } = task;
   const seconds = Math.min(task.glance.seconds, LONGEST_REVIEW_SECONDS);
-  const decided = { draft, decision: { decision, note, overruled, seconds, request_id: service.newId() } };
+  const decided = { draft, decision: { decision, note, overruled, seconds, request_id: newId() } };
   remember({
     id: record.document_id,
     message: `${DONE[decision]}: ${record.name}`,
@@ -123,7 +124,7 @@ export function undoDecision(task) {
 export function reopen(task) {
   const { record } = task;
   if (!task.isEditable || isWaiting(record) || !task.isSeen()) return;
-  const request = { decision: "reopen", expected_revision: record.revision, request_id: service.newId() };
+  const request = { decision: "reopen", expected_revision: record.revision, request_id: newId() };
   return reopenAfter(record.document_id, async () => {
     await service.review(record, request);
     remember({ id: record.document_id, message: `Reopened: ${record.name}`, undo: () => undoOwn(record, "reopen") });

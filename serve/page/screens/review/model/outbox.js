@@ -6,6 +6,7 @@
 //   { draft, decision }  decided
 //   { request }          its draft is saved, and the decision is on its way
 //   { refusal }          it was not taken, and waits for the reviewer to open it
+import { newId } from "../../../core/http.js";
 import { session } from "../../../core/session.js";
 import { Shared } from "../../../core/state.js";
 import { answersFor, correctionsSince } from "./draft.js";
@@ -30,7 +31,7 @@ export const isDecision = (entry) => Boolean(entry.decision || entry.request);
 
 /** The key for a task's entry. `flush` leaves it alone until it is handed over. */
 export function reserve() {
-  const key = `${prefix()}${Date.now()} ${service.newId()}`;
+  const key = `${prefix()}${Date.now()} ${newId()}`;
   drafting.add(key);
   return key;
 }

@@ -16,9 +16,6 @@ export const reviewer = () => session.value.me.name || session.value.me.token_id
 /** Whether the same request may succeed later. */
 export const isPassing = ({ status }) => [0, 408, 429].includes(status) || status >= 500;
 
-// `crypto.randomUUID` is missing where the page is served over plain HTTP.
-export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-
 export const loadQueue = (limit) => api("review/queue", { query: { limit } });
 
 export const claimNext = (passed) => api("review/next", { body: passed, signal: timeLimit() });

@@ -3,6 +3,7 @@ import { formatValue, isMoney } from "../../../core/format.js";
 import { answerOf } from "./draft.js";
 
 export const ROW = "@row";
+const MOST_RIVALS = 9; // one for each number key
 
 export const isRewritable = (form) => form.type !== "other";
 
@@ -19,8 +20,8 @@ export function rivalsOf({ opened }, name) {
   const { value, candidates } = opened.record.fields[name];
   const known = [value, ...candidates.map((candidate) => candidate.value)];
   const { choices } = opened.forms[name];
-  const others = choices.length > 9 ? [] : choices.filter((choice) => !known.includes(choice));
-  return [...candidates, ...others.map((choice) => ({ value: choice, evidence: [] }))].slice(0, 9);
+  const others = choices.length > MOST_RIVALS ? [] : choices.filter((choice) => !known.includes(choice));
+  return [...candidates, ...others.map((choice) => ({ value: choice, evidence: [] }))].slice(0, MOST_RIVALS);
 }
 
 // Three decimals would be thousands in some languages. Four are decimals in all.
