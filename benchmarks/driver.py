@@ -132,7 +132,8 @@ def _as_another_bill(entry: RecordEntry, number: int) -> RecordEntry:
 
 def samples_of(corpus: Corpus, paths: Sequence[Path], schema: str) -> list[Extracted]:
     """What a real worker makes of the files."""
-    (store := corpus.new_store()).mkdir(parents=True)
+    store = corpus.new_store()
+    store.mkdir(parents=True)
     worker = Worker(WorkerConfig(str(store), Settings()))
     with closing(worker.readers):
         receipts = worker.run([Admit(0, path.as_uri(), "default", brief=Brief(named_schema(schema))) for path in paths])
@@ -171,7 +172,7 @@ def driver(corpus: Corpus) -> Iterator[Figure]:
         "pages of 200-page contracts": (contracts, 80, 200),
         "pages of 1,000-page contracts": (contracts, 16, 1000),
     }
-    costs = []
+    costs = {}
     collect_seldom()  # as `pagemill ingest` does
     with postgres_server() as server:
         for name, (samples, documents, length) in loads.items():
@@ -179,10 +180,11 @@ def driver(corpus: Corpus) -> Iterator[Figure]:
             before = server.cpu_seconds()
             seconds = driven(corpus.new_store(), settings, samples, documents, length)
             pages = documents * length
-            costs.append(Cost(seconds / pages, (server.cpu_seconds() - before) / pages))
-            note = f"PostgreSQL's core takes {1 / costs[-1].catalog:,.0f} a second"
+            costs[name] = Cost(driver=seconds / pages, catalog=(server.cpu_seconds() - before) / pages)
+            note = f"PostgreSQL's core takes {1 / costs[name].catalog:,.0f} a second"
             yield Figure(f"driver's core: {name}", pages, Run(seconds), note=note)
-    _, invoice, _, page, _ = costs
+    invoice = costs["one-page invoices, with the duplicate check"]
+    page = costs["pages of 200-page contracts"]
     rates = Rates(driver=page.driver, publishing=invoice.driver, catalog=page.catalog)
     bounds = ", ".join(f"{name} {seconds:,.0f} s" for name, seconds in BACKFILL.bounds(rates, CLUSTER).items())
     predicted = Run(BACKFILL.seconds(rates, CLUSTER))

@@ -18,7 +18,8 @@ LABELS = [
     *("DATE:", "TO:", "FROM:", "SUBJECT:", "Fax No.", "Telephone:", "Account Name", "Approved By:", "Amount", "Brand"),
     *("PROJECT NO.", "Description", "Quantity", "Comments:", "Address", "Department", "REMARKS", "Total Cost", "cc:"),
 ]
-PRINTED, TYPED = ["helv", "hebo", "tiro", "tibo"], ["cour", "cour", "cobo", "tiro"]
+PRINTED = ["helv", "hebo", "tiro", "tibo"]
+TYPED = ["cour", "cour", "cobo", "tiro"]
 
 
 def _entry(words: list[str], random: Random) -> str:
@@ -36,17 +37,19 @@ def _entry(words: list[str], random: Random) -> str:
 
 def _form(words: list[str], random: Random) -> pymupdf.Page:
     page = pymupdf.open().new_page(width=612, height=792)
-    printed, typed, size = random.choice(PRINTED), random.choice(TYPED), random.uniform(7.5, 10)
+    printed = random.choice(PRINTED)
+    typed = random.choice(TYPED)
+    size = random.uniform(7.5, 10)
     page.insert_text((190, 70), " ".join(random.sample(words, 3)).upper(), fontname="hebo", fontsize=13)
-    top, is_boxed = 110.0, random.random() < 0.5
+    is_boxed = random.random() < 0.5
+    top = 110.0
     while top < 560:
         for left in (50, 320):
             label = random.choice(LABELS)
             start = left + pymupdf.get_text_length(label, printed, size) + 8
             page.insert_text((left, top), label, fontname=printed, fontsize=size)
-            page.insert_text(
-                (start, top + random.uniform(-2.5, 1.5)), _entry(words, random), fontname=typed, fontsize=10
-            )
+            baseline = top + random.uniform(-2.5, 1.5)
+            page.insert_text((start, baseline), _entry(words, random), fontname=typed, fontsize=10)
             if is_boxed:
                 page.draw_rect((left - 4, top - 14, left + 262, top + 7), width=0.8)
             else:
@@ -55,20 +58,24 @@ def _form(words: list[str], random: Random) -> pymupdf.Page:
     first = random.randrange(len(words) - 50)
     page.insert_textbox((50, 590, 540, 740), " ".join(words[first : first + 50]), fontname=typed, fontsize=10)
     page.insert_text((590, 660), str(random.randrange(10**7, 10**8)), fontname="tibo", fontsize=15, rotate=270)
-    page.draw_oval(pymupdf.Rect(0, 0, 110, 70) + (random.uniform(60, 420), random.uniform(90, 500)) * 2, width=1.5)
+    x = random.uniform(60, 420)
+    y = random.uniform(90, 500)
+    page.draw_oval((x, y, x + 110, y + 70), width=1.5)  # a stamp's outline
     return page
 
 
 def _faxed(page: pymupdf.Page, random: Random) -> np.ndarray:
     """Sent in black and white at 200 dpi, or at half that down the page, then kept at about 90 dpi."""
-    pixmap, noise = page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY), np.random.default_rng(random.randrange(9999))
+    noise = np.random.default_rng(random.randrange(9999))
+    pixmap = page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY)
     pixels = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width)
     turn = cv2.getRotationMatrix2D((850, 1100), random.uniform(-1.5, 1.5), 1)
-    grey = cv2.GaussianBlur(
-        cv2.warpAffine(pixels, turn, (1700, 2200), borderValue=255), (0, 0), random.uniform(0.8, 1.4)
-    )
-    grey = grey[:: random.choice([1, 2])]
-    white = (grey + noise.normal(0, 22, grey.shape) > random.uniform(150, 195)) & (noise.random(grey.shape) > 0.002)
+    skewed = cv2.warpAffine(pixels, turn, (1700, 2200), borderValue=255)
+    blurred = cv2.GaussianBlur(skewed, (0, 0), random.uniform(0.8, 1.4))
+    grey = blurred[:: random.choice([1, 2])]
+    is_light = grey + noise.normal(0, 22, grey.shape) > random.uniform(150, 195)
+    is_speck = noise.random(grey.shape) <= 0.002
+    white = is_light & ~is_speck
     return cv2.resize(white.astype(np.uint8) * 255, (772, 1000), interpolation=cv2.INTER_AREA)
 
 
@@ -78,7 +85,8 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--pages", type=int, default=40)
     options = parser.parse_args()
-    random, rows = Random(1), []
+    random = Random(1)
+    rows = []
     text = " ".join(pymupdf.open(path)[0].get_text() for path in sorted(options.source.glob("*.pdf"))[:30])
     words = re.findall(r"(?<!\S)[A-Za-z]{2,12}[.,]?(?!\S)", text)
     (options.out / "files").mkdir(parents=True, exist_ok=True)

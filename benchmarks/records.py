@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pymupdf
-
 import pagemill
-from benchmarks.corpus import Corpus
+from benchmarks.corpus import Corpus, page_count
 from benchmarks.running import Figure, ingested, score
 
 
@@ -21,7 +19,7 @@ def _evidence_in(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def _audit(store: pagemill.Store, folder: Path) -> Counter[str]:
-    counts = Counter({"pages in no manifest": sum(len(pymupdf.open(path)) for path in folder.iterdir())})
+    counts = Counter({"pages in no manifest": page_count(folder)})
     for record in store.records(everything=True):
         texts = {page["page"]: page["text"] for page in store.pages(record.document_id)}
         counts["pages"] += len(record.coverage.pages)
@@ -33,8 +31,10 @@ def _audit(store: pagemill.Store, folder: Path) -> Counter[str]:
 
 
 def scored(corpus: Corpus, folder: Path, schema: str) -> Figure:
-    run = ingested([folder / "files"], store := corpus.new_store(), schema)
-    with (export := corpus.work / "records.jsonl").open("wb") as file:
+    store = corpus.new_store()
+    run = ingested([folder / "files"], store, schema)
+    export = corpus.work / "records.jsonl"
+    with export.open("wb") as file:
         pagemill.Store(store).export("records", file, everything=True)
     counts = _audit(pagemill.Store(store), folder / "files")
     labels = [folder, *sorted(folder.glob("views/*"))]
@@ -47,8 +47,5 @@ def contracts(corpus: Corpus) -> Iterator[Figure]:
 
 
 def invoices(corpus: Corpus) -> Iterator[Figure]:
-    folders = [
-        *map(corpus.held_out_invoices, ("real", "real-scanned")),
-        corpus.data / "cases",
-    ]
+    folders = corpus.held_out_invoices("real"), corpus.held_out_invoices("real-scanned"), corpus.data / "cases"
     return (scored(corpus, folder, "auto") for folder in folders)

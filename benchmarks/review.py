@@ -1,16 +1,15 @@
 """The review page in Chromium, on a running `pagemill serve`: from a decision to the next record."""
 
-import shutil
 from collections.abc import Iterator
 from statistics import median
 from typing import TYPE_CHECKING
 
+from benchmarks.clients import Client, signed_in_tab
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, p95
-from benchmarks.service import Client
+from benchmarks.service import running_service
 from examples.billing import Invoice
 from examples.make import scanned
-from tests.servers import RunningService
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
@@ -35,13 +34,11 @@ _TIME_NEXT_KEY = """() => {
 def _queue_up(client: Client, is_scanned: bool) -> None:
     for seed in range(DECISIONS + 1):
         document = Invoice(seed, misprints={"total": f"{9000 + seed}.00"}).pdf()
-        client.record_of((scanned(document) if is_scanned else document).tobytes())
+        client.wait_for_record((scanned(document) if is_scanned else document).tobytes())
 
 
 def _accept_all(tab: "Page", client: Client) -> list[float]:
     tab.goto(client.url)
-    tab.get_by_label("Token").fill(client.token)
-    tab.keyboard.press("Enter")
     tab.wait_for_selector(".viewer-mark")
     seconds = []
     for _ in range(DECISIONS):
@@ -53,20 +50,11 @@ def _accept_all(tab: "Page", client: Client) -> list[float]:
 
 
 def review(corpus: Corpus) -> Iterator[Figure]:
-    from playwright.sync_api import sync_playwright
-
-    corpus.work.mkdir(parents=True, exist_ok=True)
-    store = corpus.new_store()
-    running = RunningService(store, corpus.work / "review.log").start()
-    try:
-        with sync_playwright() as driver:
-            browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            for kind in ("native", "scanned"):
-                client = Client(running.url, store, kind)
-                _queue_up(client, is_scanned=kind == "scanned")
-                with browser.new_page(viewport={"width": 1440, "height": 900}) as tab:
-                    seconds = _accept_all(tab, client)
-                note = f"median {median(seconds):.3f} s, slowest {max(seconds):.3f} s"
-                yield Figure(f"page: decision to next {kind} record, p95", 1, p95(seconds), note=note)
-    finally:
-        running.stop()
+    with running_service(corpus) as (url, store):
+        for kind in ("native", "scanned"):
+            client = Client(url, store, tenant=kind)
+            _queue_up(client, is_scanned=kind == "scanned")
+            with signed_in_tab(client) as tab:
+                seconds = _accept_all(tab, client)
+            note = f"median {median(seconds):.3f} s, slowest {max(seconds):.3f} s"
+            yield Figure(f"page: decision to next {kind} record, p95", 1, p95(seconds), note=note)

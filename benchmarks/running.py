@@ -1,10 +1,12 @@
 """Time a whole command, note its peak memory, and score an export."""
 
 import json
+import re
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,22 +34,50 @@ class Figure(NamedTuple):
     note: str = ""
 
 
+class _PeakMemory:
+    """Of a command's processes, in MB."""
+
+    def __init__(self, command: psutil.Process) -> None:
+        self._command = command
+        self._peaks: dict[int, float] = defaultdict(float)
+        self._parents_of_readers: dict[int, int] = {}
+
+    def look(self) -> None:
+        with suppress(psutil.Error, OSError):  # one has just ended
+            for member in [self._command, *self._command.children(recursive=True)]:
+                self._peaks[member.pid] = max(self._peaks[member.pid], _peak_megabytes(member))
+                if "reading.isolation" in " ".join(member.cmdline()):
+                    self._parents_of_readers[member.pid] = member.ppid()
+
+    def of_command(self) -> float:
+        return self._peaks[self._command.pid]
+
+    def of_largest_worker(self) -> float:
+        workers = (self._peaks[reader] + self._peaks[parent] for reader, parent in self._parents_of_readers.items())
+        return max(workers, default=0)
+
+
+def _peak_megabytes(process: psutil.Process) -> float:
+    peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+    return int(peak[1]) / 1024 if peak else 0  # there is none once it is ending
+
+
 def timed(*line: object) -> Run:
     """`line` are Python's arguments."""
-    started, peaks, families = time.perf_counter(), dict[int, float](), dict[int, list[int]]()
+    started = time.perf_counter()
     process = psutil.Popen([sys.executable, *map(str, line)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    memory = _PeakMemory(process)
     while not _has_ended(process):
-        with suppress(psutil.Error, OSError):
-            for member in [process, *process.children(recursive=True)]:
-                status = Path(f"/proc/{member.pid}/status").read_text()
-                megabytes = int(status.partition("VmHWM:")[2].split("kB")[0] or 0) / 1024  # none once it is ending
-                peaks[member.pid] = max(megabytes, peaks.get(member.pid, 0))
-                if "reading.isolation" in " ".join(member.cmdline()):
-                    families[member.pid] = [member.pid, member.ppid()]
+        memory.look()
     if process.returncode not in (0, 1):
         raise SystemExit(f"This failed: {line}")
-    workers = [sum(peaks.get(pid, 0) for pid in family) for family in families.values()]
-    return Run(time.perf_counter() - started, peaks.get(process.pid, 0), max(workers, default=0))
+    return Run(time.perf_counter() - started, memory.of_command(), memory.of_largest_worker())
+
+
+def seconds_of(function: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    function(*arguments)
+    return time.perf_counter() - started
 
 
 def _has_ended(process: psutil.Popen) -> bool:
@@ -62,10 +92,12 @@ def ingested(inputs: Sequence[Path], store: Path, schema: str) -> Run:
 
 
 def p95(seconds: Sequence[float]) -> Run:
-    return Run(sorted(seconds)[int(0.95 * (len(seconds) - 1) + 0.5)])
+    rank = round(0.95 * (len(seconds) - 1))
+    return Run(sorted(seconds)[rank])
 
 
 def score(scorer: Path, folder: Path, export: Path) -> dict[str, Any]:
     done = subprocess.run([sys.executable, scorer, folder, export], capture_output=True, text=True, check=True)
     *by_field, figures = done.stdout.splitlines()
-    return json.loads(figures) | {line.split()[0]: float(line.split()[2]) for line in by_field}
+    f1_by_field = {name: float(f1) for name, _, f1, *_ in map(str.split, by_field)}
+    return json.loads(figures) | f1_by_field

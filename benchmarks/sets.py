@@ -38,12 +38,12 @@ def write_rows(path: Path, rows: list[Row]) -> None:
 
 
 def typeset(text: str, is_markdown: bool) -> bytes:
-    parser = MarkdownIt("commonmark", {"breaks": True, "html": False}).disable(["code", "image", "list"])
-    html = (parser if is_markdown else MarkdownIt("zero", {"breaks": True}).enable("newline")).render(text)
-    style = "<style>@page {margin: 55pt} a {color: black}</style>"
-    with pymupdf.open(
-        stream=(style + html).encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10
-    ) as laid_out:
+    if is_markdown:
+        parser = MarkdownIt("commonmark", {"breaks": True, "html": False}).disable(["code", "image", "list"])
+    else:
+        parser = MarkdownIt("zero", {"breaks": True}).enable("newline")
+    html = "<style>@page {margin: 55pt} a {color: black}</style>" + parser.render(text)
+    with pymupdf.open(stream=html.encode(), filetype="html", rect=pymupdf.paper_rect("a4"), fontsize=10) as laid_out:
         return laid_out.convert_to_pdf()
 
 
