@@ -1,20 +1,18 @@
-"""Makes the pictures of docs/page.md, from made documents: `pytest tests/page/register_pictures.py`."""
-
-import io
+"""Makes the pictures of the manual, from the examples and made documents: `pytest tests/page/pictures.py`."""
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from examples.billing import Invoice
 from examples.make import GERMAN, SUPPLY, typeset
+from pagemill import ingest
 from tests.documents import EXAMPLES
 from tests.page.browsing import marks
+from tests.page.reviewing import Screen
 from tests.serve.conftest import User
 
 DOCS = EXAMPLES.with_name("docs")
 WINDOW = {"viewport": {"width": 1200, "height": 780}}
-COLOURS = 256  # enough for text, and smaller
 AS_OF = "2027-11-15"
 
 
@@ -25,8 +23,19 @@ def user(api, tenant):
 
 def save(tab, name):
     expect(tab.locator(".loading")).to_have_count(0)
-    picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-    picture.quantize(COLOURS, Image.Quantize.MAXCOVERAGE).save(DOCS / name, optimize=True)
+    tab.screenshot(path=DOCS / name)
+
+
+@pytest.mark.parametrize("tenant", ["accounts"])
+def test_a_record_under_review(api, visit, user, monkeypatch):
+    monkeypatch.delenv("PAGEMILL_POLICY__MAX_ERROR")  # for the queue that a new user gets
+    ingest([EXAMPLES / "contracts", EXAMPLES / "invoices"], api.store, tenant=user.tenant)
+    tab = visit(viewport={"width": 1360, "height": 840})
+    tab.get_by_role("link", name="valmont-misprinted.pdf").click()
+    screen = Screen(tab).look_at("valmont-misprinted.pdf")
+    screen.press("Enter", "Enter")
+    screen.says("Draft saved")
+    save(tab, "review.png")
 
 
 @pytest.mark.parametrize("tenant", ["finance"])
