@@ -45,7 +45,7 @@ class Screen(NamedTuple):
 
 
 class Feature(NamedTuple):
-    """A text for `http` is a path to GET. One that changes the store, or whose answer is kept, does not `repeat`."""
+    """A text for `http` is a path to GET. It `repeats` unless it is slow, changes the store, or its answer is kept."""
 
     name: str
     command: str | None = None
@@ -74,6 +74,7 @@ def _timeline(name: str, day: date) -> Feature:
         lambda bench: bench.store.export_deadlines(io.BytesIO(), format="ics", as_of=day, within=90, everything=True),
         f"/deadlines/export?as_of={day}&within=90",
         Screen(query, ".timeline:not(:has(.loading))"),
+        repeats=False,
     )
 
 
