@@ -28,6 +28,7 @@ from benchmarks.stores import RULES, filled_store
 from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.tasks import WorkerConfig
 from pagemill.pipeline.store.database import open_storage
+from pagemill.pipeline.types.settings import Service as ServiceSettings
 from pagemill.serve.api import create_app
 from pagemill.serve.hosting import ModelWorker
 from pagemill.serve.service import Service
@@ -98,7 +99,7 @@ def _show(tab: "Page", bench: Bench, screen: Screen) -> None:
 
 @contextmanager
 def _bench(corpus: Corpus, path: Path) -> Iterator[Bench]:
-    settings = pagemill.Settings(orders=EXAMPLES / "orders.csv", service={"schemas": [RULES]})
+    settings = pagemill.Settings(orders=EXAMPLES / "orders.csv", service=ServiceSettings(schemas=(RULES,)))
     store = pagemill.Store(path, settings=settings)
     contract, other_contract = store.table(kind="vendor_review", limit=2).rows
     (held,) = store.table(kind="invoice", status="needs_review", limit=1).rows

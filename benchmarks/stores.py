@@ -16,6 +16,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from pydantic import SecretStr
 from sqlalchemy import Connection, select
 
 import pagemill
@@ -129,7 +130,7 @@ def filled_store(corpus: Corpus, records: int, catalog: str | None = None) -> Pa
     if (store / "filled").exists():
         return store
     shutil.rmtree(store, ignore_errors=True)
-    settings = pagemill.Settings(catalog=catalog)
+    settings = pagemill.Settings(catalog=SecretStr(catalog) if catalog else None)
     _read_templates(corpus, store, settings)
     storage = open_storage(store, settings, create=False)
     _fill(storage, records)

@@ -9,7 +9,7 @@ from typing import Any
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     """A parameter that is a dataclass stands for its fields, each of which is an option."""
-    parameters = []
+    parameters: list[Parameter] = []
     groups = {}
     for name, parameter in signature(command).parameters.items():
         if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):

@@ -107,14 +107,14 @@ def propose(desk: Desk, document: Document, record: Record, request: ReviewReque
 
 
 def outcome_of(tx: Transaction, desk: Desk, proposal: Proposal) -> Outcome:
-    request, record = proposal.request, proposal.record
+    request = proposal.request
+    record = proposal.record
     validator = desk.validator(record)
     if request.decision == "reopen":
         record = revising.with_issues_raised_again(record, desk.catalog.revisions(proposal.document))
     duplicate = first_copy(tx, desk, proposal.document, record.model_copy(update={"fields": proposal.fields}))
-    undecided = revising.revalidated(
-        record, proposal.fields, validator, [duplicate_issue(duplicate)] if duplicate else []
-    )
+    duplicate_issues = [duplicate_issue(duplicate)] if duplicate else []
+    undecided = revising.revalidated(record, proposal.fields, validator, duplicate_issues)
 
     review = Review(by=desk.by, at=datetime.now(UTC), decision=request.decision, note=request.note)
     shown = seen([*proposal.shown.issues, *request.overruled])

@@ -1,5 +1,7 @@
 """Whether a review of an earlier revision can stand beside what has happened to the record since."""
 
+from collections.abc import Iterator
+
 from pagemill.pipeline.review.editing import Edited
 from pagemill.pipeline.review.request import ReviewRequest
 from pagemill.pipeline.types.errors import ConflictError
@@ -35,16 +37,7 @@ def conflict_of(record: Record, shown: Record, request: ReviewRequest, yours: Ed
     if record.revision == request.expected_revision:
         return None
     review = record.review if record.review != shown.review else None
-    unread = {problem.field for problem in yours.problems}
-    conflicts = []
-    for name in filter(record.fields.__contains__, request.names):
-        before, theirs = shown.fields.get(name), record.fields[name]
-        is_only_confirmed = name not in request.corrections and name not in request.waived
-        own = before if is_only_confirmed else yours.fields[name]
-        is_touched = before and (_says(theirs) != _says(before) or theirs.reviewed > before.reviewed)
-        if own and is_touched and (name in unread or _says(own) != _says(theirs)):
-            conflicts.append(FieldConflict(field=name, yours=own, theirs=theirs))
-
+    conflicts = list(_field_conflicts(record, shown, request, yours))
     has_new_values = list(map(_says, record.fields.values())) != list(map(_says, shown.fields.values()))
     outcome = {"accepted": "accept", "rejected": "reject"}.get(record.status)
     if conflicts:
@@ -57,6 +50,20 @@ def conflict_of(record: Record, shown: Record, request: ReviewRequest, yours: Ed
     else:
         return None
     return Conflict(message=message, record=record, conflicts=conflicts)
+
+
+def _field_conflicts(record: Record, shown: Record, request: ReviewRequest, yours: Edited) -> Iterator[FieldConflict]:
+    unread = {problem.field for problem in yours.problems}
+    for name in request.names:
+        if name not in record.fields or name not in shown.fields:
+            continue
+        before = shown.fields[name]
+        theirs = record.fields[name]
+        is_only_confirmed = name not in request.corrections and name not in request.waived
+        own = before if is_only_confirmed else yours.fields[name]
+        is_touched = _says(theirs) != _says(before) or (theirs.reviewed and not before.reviewed)
+        if is_touched and (name in unread or _says(own) != _says(theirs)):
+            yield FieldConflict(field=name, yours=own, theirs=theirs)
 
 
 def _says(field: Field) -> tuple[object, ...]:
