@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs, so that none waits for the others' libraries."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -7,6 +9,7 @@ import sys
 import typer
 
 from pagemill.cli import clusters, ingesting, keeping, learning, results, reviewing, serving
+from pagemill.pipeline.reading.isolation import collect_seldom
 from pagemill.pipeline.types.errors import PagemillError, UsageError
 from pagemill.pipeline.types.logs import log_unexpected
 from pagemill.pipeline.types.outages import outage_behind
@@ -24,6 +27,8 @@ for module in (ingesting, results, reviewing, learning, serving, clusters, keepi
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for the workers
+    collect_seldom()  # before the commands' imports, which it shortens by a tenth
+    atexit.register(gc.freeze)  # or Python would walk all that is loaded several times as it ends
     try:
         app(prog_name="pagemill")
     except (PagemillError, OSError) as error:

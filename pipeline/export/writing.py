@@ -1,7 +1,7 @@
 """Write a tenant's records, pages, chunks, line items, labels or decisions in one of the formats."""
 
-from collections.abc import Iterator
-from itertools import groupby, starmap
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, starmap
 from typing import BinaryIO, Literal
 
 from pagemill.pipeline.doctypes.registry import item_lists
@@ -26,16 +26,41 @@ What = Literal["records", "pages", "chunks", "line-items", "labels", "decisions"
 Format = Literal["jsonl", "parquet", "csv", "xlsx"]
 PAGE_COLUMNS = ["document_id", "name", "page", "label", "status", "quality", "route", "reason", "text"]
 WHOLE = View()
+PAGES_AT_ONCE = 1000
 
 
 def pages_of(catalog: Catalog, filters: Filters = EVERYTHING) -> Iterator[tuple[Document, Page]]:
-    """The parts of one file are read together."""
-    for _, group in groupby(catalog.documents(filters), lambda document: document.file_key):
-        parts = list(group)
-        first, last = parts[0], parts[-1]
-        whole = catalog.read(first._replace(page_count=last.page_numbers.stop - first.first_page))
-        for part in parts:
-            yield from ((part, page) for page in whole.pages if page.number in part.page_numbers)
+    """The parts of a file are read as that one file, so they share its running heads."""
+    files = (list(parts) for _, parts in groupby(catalog.documents(filters), lambda document: document.file_key))
+    for batch in _batches(files):
+        wholes = catalog.read_all(list(map(_joined, batch)))
+        for parts, whole in zip(batch, wholes, strict=True):
+            yield from ((part, page) for part in parts for page in whole.pages if page.number in part.page_numbers)
+
+
+def _chunk_rows(catalog: Catalog, filters: Filters) -> Iterator[Row]:
+    for batch in _batches([document] for document in catalog.documents(filters)):
+        for document, pages in catalog.read_all(list(chain.from_iterable(batch))):
+            yield from (chunk.model_dump() for chunk in chunks_of(document, pages))
+
+
+def _batches(groups: Iterable[list[Document]]) -> Iterator[list[list[Document]]]:
+    """Of about `PAGES_AT_ONCE` pages each."""
+    batch = []
+    page_count = 0
+    for group in groups:
+        batch.append(group)
+        page_count += sum(max(1, document.page_count) for document in group)
+        if page_count >= PAGES_AT_ONCE:
+            yield batch
+            batch = []
+            page_count = 0
+    yield batch
+
+
+def _joined(parts: list[Document]) -> Document:
+    first, last = parts[0], parts[-1]
+    return first._replace(page_count=last.page_numbers.stop - first.first_page)
 
 
 def write(catalog: Catalog, what: What, format: Format, everything: bool, file: BinaryIO, view: View = WHOLE) -> int:
@@ -58,8 +83,7 @@ def write(catalog: Catalog, what: What, format: Format, everything: bool, file: 
             pages = starmap(row_without_words, pages_of(catalog, filters))
             return _write_table(what, pages, PAGE_COLUMNS, format, file)
         case "chunks", "jsonl":
-            chunks = (chunk for document in catalog.documents(filters) for chunk in chunks_of(*catalog.read(document)))
-            return write_jsonl((chunk.model_dump() for chunk in chunks), file)
+            return write_jsonl(_chunk_rows(catalog, filters), file)
         case "line-items", "csv" | "xlsx" | "jsonl":
             cell = readable_cell if format == "xlsx" else flat_cell
             shown = as_shown(catalog, _records(catalog, view))

@@ -1,6 +1,5 @@
 """Questions to one tenant's part of the catalog."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -30,7 +29,7 @@ from pagemill.pipeline.store.tables import (
 from pagemill.pipeline.store.transaction import Transaction
 from pagemill.pipeline.types.document import Document, ReadDocument
 from pagemill.pipeline.types.errors import NotFoundError, UsageError
-from pagemill.pipeline.types.record import Link, Record
+from pagemill.pipeline.types.record import Link, Record, Source
 
 BATCH = 200
 SHORTEST_ID = 6
@@ -71,8 +70,9 @@ class Catalog:
     def find(self, wanted: str) -> Document:
         """By id, by the start of an id, or by file name."""
         by_id = documents.c.document_id.between(wanted, wanted + "g") if len(wanted) >= SHORTEST_ID else False
-        by_name = (documents.c.name == wanted) & documents.c.parent_id.is_(None)
-        found = list(self._documents(self._select(by_name | by_id, documents.c.latest).limit(10)))
+        by_name = self.of_tenant & (documents.c.name == wanted) & documents.c.parent_id.is_(None)
+        query = select(*documents.c[*Document._fields]).where(self.of_tenant_by_id, by_name | by_id, documents.c.latest)
+        found = list(self._documents(query.limit(10)))
         if not found:
             raise NotFoundError("no_document", f"The store has no document with the id or name {wanted!r}.")
         if len(found) > 1:
@@ -90,8 +90,8 @@ class Catalog:
         raise NotFoundError("no_document", "There is no such document or version.")
 
     def versions(self, document_id: str) -> list[Document]:
-        found = self._documents(self._select(documents.c.document_id == document_id))
-        return sorted(found, key=lambda document: document.version)
+        query = select(*documents.c[*Document._fields]).filter_by(document_id=document_id).where(self.of_tenant_by_id)
+        return list(self._documents(query.order_by(documents.c.version)))
 
     def documents(self, filters: Filters = EVERYTHING) -> Iterator[Document]:
         """Those that `records` lists."""
@@ -116,6 +116,16 @@ class Catalog:
         with self.storage.engine.connect() as connection:
             rows = connection.execute(select(pages.c.page, pages.c.piece).filter_by(file_key=document.file_key)).all()
         return self.storage.files.read_pages(document, {number: piece for number, piece in rows if number in wanted})
+
+    def read_all(self, wanted: Sequence[Document]) -> list[ReadDocument]:
+        """Several times as quick as a `read` of each, if they are short."""
+        with self.storage.engine.connect() as connection:
+            rows = _grouped(connection, pages.c.file_key, [document.file_key for document in wanted])
+        pieces = {
+            document: {row.page: row.piece for row in rows[document.file_key] if row.page in document.page_numbers}
+            for document in wanted
+        }
+        return self.storage.files.read_all(pieces)
 
     def page_reader(self, document: Document, number: int) -> str | None:
         """The fingerprint of what read a page. None until it has been read."""
@@ -174,14 +184,6 @@ class Catalog:
     def linked_to(self, document_id: str) -> Iterator[Record]:
         return self._listed(documents.c.document_id.in_(select(links.c.document_id).filter_by(target_id=document_id)))
 
-    def one_of_each_schema(self) -> Iterator[Record]:
-        firsts = (
-            select(func.min(documents.c.document_id))
-            .where(self.of_tenant, IS_LISTED)
-            .group_by(documents.c.schema_key, documents.c.schema)
-        )
-        return self._listed(documents.c.document_id.in_(firsts.correlate(None)))
-
     def status(self) -> Status:
         files = select(documents.c.file_key).where(self.of_tenant)
         with self.storage.engine.connect() as connection:
@@ -233,11 +235,9 @@ def _is_version(document: Document) -> Any:
 
 def _record(row: AnyRow, arrival_rows: list[AnyRow], linked: list[Link]) -> Record:
     """Its revision, sources and links change without it, so they are not in its stored body."""
-    content = json.loads(row.body)
-    content["revision"] = row.revision
-    content["sources"] = [arrival._asdict() for arrival in arrival_rows]
-    content["links"] = linked
-    return Record.model_validate(content)
+    sources = [Source(**arrival._asdict()) for arrival in arrival_rows]
+    stored = Record.model_validate_json(row.body)
+    return stored.model_copy(update={"revision": row.revision, "sources": sources, "links": linked})
 
 
 def _links(connection: Connection, rows: Sequence[AnyRow]) -> dict[tuple[str, int], list[Link]]:

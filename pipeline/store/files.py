@@ -112,19 +112,24 @@ class Files:
 
     def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool = False) -> ReadDocument:
         """`pieces` names the piece that holds each page."""
-        numbers_by_piece = defaultdict(set)
-        for number, piece in pieces.items():
-            numbers_by_piece[piece].add(number)
-        pages: list[Page] = []
-        for piece, numbers in numbers_by_piece.items():
-            pages += self._with_retries(self._read_piece, piece, document.file_key, numbers, text_only)
-        if len(pages) < len(pieces):
-            raise FileNotFoundError(errno.ENOENT, f"Pages of document {document.document_id} have been deleted")
-        return _in_order(document, pages, text_only)
+        return self.read_all({document: pieces}, text_only)[0]
 
-    def _read_piece(self, piece: str, file_key: str, numbers: Collection[int], text_only: bool) -> list[Page]:
+    def read_all(self, wanted: Mapping[Document, Mapping[int, str]], text_only: bool = False) -> list[ReadDocument]:
+        """As `read_pages` for each document, but a piece that several share is read once."""
+        keys_by_piece = defaultdict(set)
+        for document, pieces in wanted.items():
+            for number, piece in pieces.items():
+                keys_by_piece[piece].add(PageKey(document.file_key, number))
+        held = {}
+        for piece, keys in keys_by_piece.items():
+            held[piece] = self._with_retries(self._read_piece, piece, keys, text_only)
+            if len(held[piece]) < len(keys):
+                raise FileNotFoundError(errno.ENOENT, "Pages of a document have been deleted", piece)
+        return [pages_among(held, document, pieces, text_only) for document, pieces in wanted.items()]
+
+    def _read_piece(self, piece: str, keys: set[PageKey], text_only: bool) -> dict[PageKey, Page]:
         with self._blobs.open(_name("pages", piece)) as file:
-            return page_files.decode(file, file_key, numbers, reader_of(piece), text_only)
+            return page_files.decode(file, keys, reader_of(piece), text_only)
 
     def pieces_of(self, tenant: str) -> list[str]:
         """With those that a worker wrote and never reported."""

@@ -4,7 +4,7 @@ A file holds pages of many documents, in the order of their file keys, so its fo
 Older stores have files of one document each, which lack that column.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -72,24 +72,21 @@ def without(parquet: bytes, file_keys: Collection[str]) -> bytes | None:
     return _as_parquet(table.filter(is_kept)) if any(is_kept) else None
 
 
-def decode(file: IO[bytes], file_key: str, numbers: Collection[int], reader: str | None, text_only: bool) -> list[Page]:
+def decode(file: IO[bytes], wanted: Set[PageKey], reader: str | None, text_only: bool) -> dict[PageKey, Page]:
     """With `text_only`, they have no words and blocks, which is all that a manifest and search need."""
     if text_only:
-        names = [name for name in _PAGE_COLUMNS.names if name != "blocks"]
-        return [_page(row, reader) for row in _rows(file, file_key, numbers, names).to_pylist()]
-    table = _rows(file, file_key, numbers, [*_PAGE_COLUMNS.names, *(f"word_{name}" for name in Words._fields)])
-    if not table.num_rows:
-        return []
-    word_columns = []
-    for name, empty in Words()._asdict().items():
-        lists = table[f"word_{name}"].combine_chunks()
-        parts = np.split(lists.values.to_numpy(), lists.offsets.to_numpy()[1:-1])
-        word_columns.append([part.reshape(-1, *empty.shape[1:]) for part in parts])
-    pages = []
-    for row, *words in zip(table.select(_PAGE_COLUMNS.names).to_pylist(), *word_columns, strict=True):
+        keys, table = _rows(file, wanted, [name for name in _PAGE_COLUMNS.names if name != "blocks"])
+        return {key: _page(row, reader) for key, row in zip(keys, table.to_pylist(), strict=True)}
+    keys, table = _rows(file, wanted, [*_PAGE_COLUMNS.names, *(f"word_{name}" for name in Words._fields)])
+    word_columns = [
+        [np.from_dlpack(row.values).reshape(-1, *empty.shape[1:]).copy() for row in table[f"word_{name}"]]
+        for name, empty in Words()._asdict().items()
+    ]
+    pages = {}
+    for key, row, *words in zip(keys, table.select(_PAGE_COLUMNS.names).to_pylist(), *word_columns, strict=True):
         row["blocks"] = tuple(map(_block, row["blocks"]))
         row["words"] = Words(*words)
-        pages.append(_page(row, reader))
+        pages[key] = _page(row, reader)
     return pages
 
 
@@ -107,25 +104,27 @@ def _as_parquet(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def _rows(file: IO[bytes], file_key: str, numbers: Collection[int], columns: list[str]) -> pa.Table:
+def _rows(file: IO[bytes], wanted: Set[PageKey], columns: list[str]) -> tuple[list[PageKey], pa.Table]:
     parquet = pq.ParquetFile(file, pre_buffer=True)  # one request for neighbouring columns
     if "file_key" in parquet.schema.names:
-        wanted = range(min(numbers), max(numbers) + 1)
         groups = range(parquet.num_row_groups)
-        holding = [index for index in groups if _may_hold(parquet.metadata.row_group(index), file_key, wanted)]
+        holding = [index for index in groups if _may_hold(parquet.metadata.row_group(index), wanted)]
         table = parquet.read_row_groups(holding, ["file_key", *columns], use_threads=False)
         file_keys = table["file_key"].to_pylist()
     else:
         table = parquet.read(columns, use_threads=False)
-        file_keys = [file_key] * table.num_rows
-    keys = zip(file_keys, table["number"].to_pylist(), strict=True)
-    is_wanted = [key == file_key and number in numbers for key, number in keys]
-    return table.select(columns).filter(pa.array(is_wanted, pa.bool_()))
+        file_keys = [min(wanted).file_key] * table.num_rows
+    keys = map(PageKey, file_keys, table["number"].to_pylist())
+    # Slices, and `from_dlpack` in `decode`: `pa.array` and `to_numpy` import pandas, which takes 0.3 s.
+    rows = {key: table.slice(index, 1) for index, key in enumerate(keys) if key in wanted}
+    return list(rows), pa.concat_tables([table.slice(0, 0), *rows.values()]).select(columns)
 
 
-def _may_hold(group: pq.RowGroupMetaData, file_key: str, wanted: range) -> bool:
+def _may_hold(group: pq.RowGroupMetaData, wanted: Set[PageKey]) -> bool:
     keys, numbers = group.column(0).statistics, group.column(1).statistics
-    return keys.min <= file_key <= keys.max and numbers.min < wanted.stop and wanted.start <= numbers.max
+    first_key, last_key = keys.min, keys.max
+    held_numbers = range(numbers.min, numbers.max + 1)
+    return any(first_key <= key.file_key <= last_key and key.number in held_numbers for key in wanted)
 
 
 def _block(row: dict[str, Any]) -> Block:

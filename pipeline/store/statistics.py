@@ -71,7 +71,7 @@ def count_by_kind(catalog: Catalog) -> list[KindCounts]:
     query = select(
         documents.c.schema,
         func.count(),
-        func.count().filter(was_held.exists()),
+        func.count().filter((documents.c.status == "needs_review") | ((documents.c.revision > 1) & was_held.exists())),
         func.count().filter(documents.c.status == "accepted"),
     )
     query = query.where(catalog.of_tenant, IS_LISTED).group_by(documents.c.schema)
@@ -84,7 +84,9 @@ def count_by_status(catalog: Catalog) -> dict[str, int]:
 
 
 def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCounts]:
+    """Of the vendors that have had a record corrected."""
     was_corrected = documents.c.document_id.in_(select(decisions.c.document_id).filter_by(corrected=True, undone=False))
+    vendors = select(documents.c.vendor).where(was_corrected).correlate(None)
     is_recent = documents.c.received_at > recent_since
     query = select(
         documents.c.vendor,
@@ -93,7 +95,7 @@ def count_by_vendor(catalog: Catalog, recent_since: datetime) -> list[VendorCoun
         func.count().filter(~is_recent & was_corrected),
         func.count().filter(~is_recent),
     )
-    query = query.where(catalog.of_tenant, IS_LISTED, documents.c.vendor.is_not(None)).group_by(documents.c.vendor)
+    query = query.where(catalog.of_tenant, IS_LISTED, documents.c.vendor.in_(vendors)).group_by(documents.c.vendor)
     return list(map(VendorCounts._make, _rows(catalog, query)))
 
 

@@ -49,7 +49,8 @@ def test_pages_come_back_from_parquet_as_they_were():
 
     of_three_files = {page_files.PageKey(key, page.number): page for key in "abc" for page in pages}
     file = io.BytesIO(page_files.encode(of_three_files))
-    decoded = page_files.decode(file, "b", {page.number for page in pages}, reader=None, text_only=False)
+    wanted = {page_files.PageKey("b", page.number) for page in pages}
+    decoded = page_files.decode(file, wanted, reader=None, text_only=False).values()
     for before, after in zip(pages, decoded, strict=True):
         assert (after.coverage(), after.text, after.blocks, after.angle) == (
             before.coverage(),

@@ -78,7 +78,10 @@ class End(NamedTuple):
         return cls(earliest + relativedelta(months=months_left, day=LAST), LAST)
 
     def plus(self, length: Length, times: int = 1) -> "End":
-        day = self.day + relativedelta(months=length.months * times, day=self.day_of_month)
+        # `relativedelta` would be half the time of a timeline for a distant day.
+        year, month = divmod(12 * self.day.year + self.day.month - 1 + length.months * times, 12)
+        _, last = monthrange(year, month + 1)
+        day = date(year, month + 1, min(self.day_of_month, last))
         if not length.days * times:
             return End(day, self.day_of_month)
         day += timedelta(length.days * times)
