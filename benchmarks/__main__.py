@@ -10,23 +10,18 @@ from pathlib import Path
 
 from matplotlib.figure import Figure as Chart
 
-from benchmarks import bulk, driver, inbox, interfaces, records, review, service
+from benchmarks import bulk, driver, inbox, interfaces, records, review, scans, service
 from benchmarks.corpus import Corpus
 from benchmarks.running import Figure, Run
 
-_SPEED = bulk.small, bulk.native, bulk.shapes, bulk.office, bulk.worn, bulk.paper
+_SPEED = bulk.small, bulk.native, bulk.shapes, scans.many_scans, scans.office, scans.worn, scans.paper
 _SCALE = bulk.growth, bulk.predictions, bulk.many_files, driver.driver
 _SERVICE = interfaces.interfaces, service.service, service.fairness, review.review
 _RECORDS = records.contracts, records.invoices, inbox.receipts, inbox.stacks, inbox.learning
 GROUPS = {group.__name__: group for group in (*_SPEED, *_SCALE, *_SERVICE, *_RECORDS)}
 CHARTED = {
-    "Native pages a second": [bulk.BARE, "native, pages only", "native, contract records", bulk.LLM],
-    "Scanned pages a second": [
-        "office scans, pages only",
-        "office scans, contract records",
-        "Tesseract, office",
-        "stock RapidOCR, office",
-    ],
+    "Native pages a second": [bulk.BARE, bulk.PAGES_ONLY, bulk.RECORDS, bulk.LLM],
+    "Scanned pages a second": [scans.PAGES_ONLY, scans.RECORDS, scans.TESSERACT, scans.RAPIDOCR],
 }
 
 
