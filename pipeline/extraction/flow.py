@@ -5,10 +5,9 @@ Running heads, stamps and struck-out words are left out, and words broken at a l
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import numpy as np
 
 from pagemill.pipeline.layout.blocks import SENTENCE_ENDS
 from pagemill.pipeline.layout.linking import body_blocks
@@ -65,6 +64,7 @@ class Flow:
         self._pieces: list[_Piece] = []
         self._parts: list[str] = []
         self._length = 0
+        self._pages_with_strikes = {page.number for page in self.pages if (page.words.marks & Mark.STRUCK.value).any()}
         for page in self.pages:
             for block in body_blocks(page):
                 self._add(page, block)
@@ -74,6 +74,9 @@ class Flow:
                     self._add(page, block)
         self.text = "".join(self._parts)
         self._starts = [piece.start for piece in self._pieces]
+        self._pieces_by_page: dict[int, list[_Piece]] = defaultdict(list)
+        for piece in self._pieces:
+            self._pieces_by_page[piece.page.number].append(piece)
 
     def evidence(self, start: int, end: int) -> list[Evidence]:
         """One quotation for each unbroken span of a page."""
@@ -101,13 +104,13 @@ class Flow:
 
     def offset_of(self, page: int, page_offset: int) -> int | None:
         """Where a character of a page stands in the flow. None for one that is left out of it."""
-        for piece in self._pieces:
-            if piece.page.number == page and 0 <= page_offset - piece.page_start < piece.length:
+        for piece in self._pieces_by_page.get(page, ()):
+            if 0 <= page_offset - piece.page_start < piece.length:
                 return piece.start + page_offset - piece.page_start
         return None
 
     def _add(self, page: Page, block: Block) -> None:
-        spans = list(_kept_spans(page, block))
+        spans = list(_kept_spans(page, block, page.number in self._pages_with_strikes))
         if not spans or _is_page_number(page, block):
             return
         opening = page.text[spans[0].start]
@@ -148,13 +151,13 @@ def _is_list(page: Page, block: Block) -> bool:
     return block.kind != "heading" and block.end - block.start < SHORT_LINE * lines
 
 
-def _kept_spans(page: Page, block: Block) -> Iterator[_Span]:
+def _kept_spans(page: Page, block: Block, has_strikes: bool) -> Iterator[_Span]:
     """A block without its struck-out words, and without the breaks inside words."""
     cuts = []
     for match in _BROKEN_WORD.finditer(page.text, block.start, block.end):
         keeps_hyphen = not page.text[match.end()].islower()  # as in "Rolls-Royce"
         cuts.append((match.start() + 1 if keeps_hyphen else match.start(), match.end()))
-    if np.bitwise_or.reduce(page.words.marks) & Mark.STRUCK.value:
+    if has_strikes:
         words = page.words.touching(block.start, block.end)
         struck = page.words.spans[words][(page.words.marks[words] & Mark.STRUCK.value) > 0]
         cuts += [(start, end + 1) for start, end in struck.tolist()]

@@ -1,7 +1,8 @@
 """A map of one document: its sections, its exhibits, its defined terms, and the references among them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -65,6 +66,10 @@ class Outline:
             for (target, first, page), stop in zip(openings, stops, strict=True)
         ]
         self._firsts = [section.words.start for section in self.sections]
+        self._numbers_by_identity: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, section in enumerate(self.sections):
+            self._numbers_by_identity[section.target.identity].append(number)
+        self._cues = prose.positions_of(prose.lexicon.section_words | prose.lexicon.exhibit_words)
         self.definitions = dict(self._definitions())
         self._terms = Phrasebook((term, term) for term in self.definitions)
 
@@ -76,19 +81,17 @@ class Outline:
         if target.kind == "term":
             return self.definitions.get(target.key)
         spans = []
-        for index, section in enumerate(self.sections):
-            if section.target.identity == target.identity:
-                later = self.sections[index + 1 :]
-                stops = (other.words.start for other in later if not _is_inside(other.target, target))
-                spans.append(range(section.words.start, next(stops, len(self._prose.words))))
+        for number in self._numbers_by_identity.get(target.identity, ()):
+            start = self._firsts[number]
+            if not spans or start >= spans[-1].stop:  # or else it lies inside the last
+                spans.append(range(start, self._stop_of(number)))
         # A table of contents names each section too, with nothing under it.
         return max(spans, key=len, default=None)
 
     def references(self, words: range, with_terms: bool = False) -> Iterator[Reference]:
-        prose, lexicon = self._prose, self._prose.lexicon
-        cues = lexicon.section_words | lexicon.exhibit_words
-        for index, word in enumerate(prose.words[words.start : words.stop], words.start):
-            if word in cues and self.section_at(index).words.start != index:
+        prose = self._prose
+        for index in self._cues[bisect_left(self._cues, words.start) : bisect_left(self._cues, words.stop)]:
+            if self.section_at(index).words.start != index:
                 reference = self._named_at(index)
                 if reference and not self._is_external(reference.stop):
                     yield reference
@@ -97,6 +100,14 @@ class Outline:
         for hit in self._terms.longest(prose.words, words.start, words.stop):
             if prose.is_capitalised(hit.first) and hit.first not in self.definitions[hit.meaning]:
                 yield Reference(Target("term", hit.meaning, prose.printed(hit.first, hit.stop)), hit.first, hit.stop)
+
+    def _stop_of(self, number: int) -> int:
+        """Where the next section starts that is not inside this one."""
+        outer = self.sections[number].target
+        for later in range(number + 1, len(self.sections)):
+            if not _is_inside(self.sections[later].target, outer):
+                return self._firsts[later]
+        return len(self._prose.words)
 
     def _opened_by(self, paragraph: Paragraph, first: int) -> Target | None:
         named = self._named_at(first)
@@ -153,12 +164,14 @@ class Outline:
     def _definitions(self) -> Iterator[tuple[str, range]]:
         """`"Fee" means ...`, and `... (the "Fee")`. Of several, the first holds."""
         prose = self._prose
-        quotes = [index for index, word in enumerate(prose.words) if word == '"']
+        quotes = prose.positions_of(['"'])
         for opening, closing in reversed(list(pairwise(quotes))):
-            term = prose.words[opening + 1 : min(closing, opening + LONGEST_TERM + 2)]
+            if closing - opening > LONGEST_TERM + 1:
+                continue
+            term = prose.words[opening + 1 : closing]
             opens = prose.is_capitalised(opening + 1) and not prose.gap_before(opening + 1)
             defines = prose.word(closing + 1) == ")" or "means" in prose.concepts(closing + 1, closing + 3)
-            if opens and defines and len(term) <= LONGEST_TERM and "*" not in term:
+            if opens and defines and "*" not in term:
                 yield " ".join(term), prose.sentence_at(opening)
 
 

@@ -44,6 +44,8 @@ class SecondReading(NamedTuple):
 
 def scanned_spans(sources: Sequence[Source], field: Field, texts: Sequence[str]) -> Iterator[WordSpan]:
     """The scanned words that spell each of `texts` in the field's evidence, a line at a time."""
+    if not any(source.has_scans for source in sources):
+        return
     by_id = {source.document.document_id: source for source in sources}
     for text in texts:
         for piece, start, end in _places_of(text, field.evidence):

@@ -1,6 +1,5 @@
 """One document as the readers see it, and the way from its words back to evidence."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from typing import Any, Literal, TypeVar
@@ -15,10 +14,10 @@ from pagemill.pipeline.text.durations import counts_working_days, durations_in
 from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
 from pagemill.pipeline.text.names import names_in
 from pagemill.pipeline.text.places import places_of_law_in
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starting_in
 from pagemill.pipeline.text.words import Hit
 from pagemill.pipeline.types.document import Document, ReadDocument
-from pagemill.pipeline.types.page import Page
+from pagemill.pipeline.types.page import Mark, Page
 from pagemill.pipeline.types.record import Candidate, Evidence, Field
 
 Kind = Literal["dates", "durations", "amounts", "places", "names"]
@@ -50,6 +49,10 @@ class Source:
         return self.pages[number - self.pages[0].number]
 
     @cached_property
+    def has_scans(self) -> bool:
+        return any((page.words.marks & Mark.SCANNED.value).any() for page in self.pages)
+
+    @cached_property
     def flow(self) -> Flow:
         return Flow(self.read)
 
@@ -63,20 +66,13 @@ class Source:
         return Outline(self.prose, self.flow.paragraphs)
 
     def mentions(self, kind: Kind, words: range | None = None) -> list[Mention]:
+        """All of a kind, or those that start among some words."""
         if kind not in self._mentions:
             self._mentions[kind] = FINDERS[kind](self.prose)
-        return [mention for mention in self._mentions[kind] if words is None or mention.first in words]
+        return list(self._mentions[kind]) if words is None else starting_in(words, self._mentions[kind])
 
     def hits_of(self, concept: str) -> Sequence[Hit]:
-        """Each place where the document has a phrase for the concept, in order."""
-        return self._hits_by_concept.get(concept, ())
-
-    @cached_property
-    def _hits_by_concept(self) -> dict[str, list[Hit]]:
-        grouped = defaultdict(list)
-        for hit in self.prose.hits(0, len(self.prose.words)):
-            grouped[hit.meaning].append(hit)
-        return grouped
+        return self.prose.hits_of(concept)
 
     def sentence_concepts(self, index: int) -> set[str]:
         sentence = self.prose.sentence_at(index)

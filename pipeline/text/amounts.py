@@ -72,7 +72,7 @@ def _find_amounts(prose: Prose) -> list[_Amount]:
 
 def _currency_hits(prose: Prose) -> Iterator[Hit]:
     """In "a $500 fee", "Buyer's $500" and "pay us $500", the word before the sign names no dollar."""
-    for hit in prose.lexicon.currencies.longest(prose.words):
+    for hit in prose.longest(prose.lexicon.currencies):
         sign = hit.first + 1
         is_parted = hit.stop == sign + 1 and prose.words[sign] == _DOLLAR and prose.gap_before(sign)
         if is_parted and (len(prose.words[hit.first]) == 1 or not prose.is_capitalised(hit.first)):
@@ -226,7 +226,7 @@ def _dollar(prose: Prose) -> str | None:
     by_place: dict[str, str] = common()["dollars"]
     default = prose.lexicon.dollar
     named = _named_currencies(prose) & set(by_place.values())
-    if named == {"USD"} and not default and not words_in_any_language("local_dollar_words").isdisjoint(prose.words):
+    if named == {"USD"} and not default and prose.positions_of(words_in_any_language("local_dollar_words")):
         named.clear()
     if len(named) == 1:
         return named.pop()
@@ -242,4 +242,4 @@ def _named_currencies(prose: Prose) -> set[str]:
 
 
 def _named_places(prose: Prose) -> Counter[str]:
-    return Counter(hit.meaning for hit in prose.lexicon.places.longest(prose.words))
+    return Counter(hit.meaning for hit in prose.longest(prose.lexicon.places))

@@ -24,6 +24,8 @@ _DASHED = re.compile(r"(?P<day>\d{1,2})[-/](?P<year>\d{4})")  # "May-08-2014"
 _SPACED = re.compile(r"\d{1,2} ?([./-]) ?\d{1,2} ?\1 ?\d{4}(?!\d)")  # "8. 5. 2014"
 _WITHOUT_YEAR = re.compile(r"(?P<first>\d{1,2})[./](?P<second>\d{1,2})")
 _FORMAT = re.compile(r"([a-z])\1{1,3}[./ -]{0,3}([a-z])\2[./ -]{0,3}([a-z])\3{1,3}(?![a-z])")  # "dd/mm/yyyy"
+_MAY_OPEN_DATE = re.compile(r"\d.{0,9}")
+_MAY_OPEN_FORMAT = re.compile(r"([a-z])\1")
 _PUNCTUATION = frozenset(",.-/")
 _DASHES = ("-", "/")
 
@@ -87,7 +89,7 @@ def _distinct(readings: Iterable[str | None]) -> tuple[str, ...]:
 
 def _with_month_names(prose: Prose) -> Iterator[Mention]:
     months = prose.lexicon.months
-    named = [(index, months[word]) for index, word in enumerate(prose.words) if word in months]
+    named = [(index, months[prose.words[index]]) for index in prose.positions_of(months)]
     for index, month in [*named, *_misspelt_months(prose)]:
         if mention := _around_month(prose, index, month):
             yield mention
@@ -96,11 +98,10 @@ def _with_month_names(prose: Prose) -> Iterator[Mention]:
 def _misspelt_months(prose: Prose) -> Iterator[tuple[int, int]]:
     """A long word between a day and a year that is nearly one month's name, and no other's."""
     months = prose.lexicon.months
-    for index, following in enumerate(prose.words[2:], 1):
-        if len(following) != 4 or not following.isdecimal():
-            continue
-        word = prose.words[index]
-        if word in months or not prose.words[index - 1].isdecimal():
+    for year in prose.where(str.isdecimal):
+        index = year - 1
+        word = prose.word(index)
+        if len(prose.words[year]) != 4 or word in months or not prose.word(index - 1).isdecimal():
             continue
         near = {months[name] for name in months if len(name) > 5 and Levenshtein.distance(name, word) < len(name) / 4}
         if len(near) == 1:
@@ -200,9 +201,8 @@ def _is_month_first(prose: Prose, dates: list[_NumericDate], spelt_out: set[str]
 
 
 def _numeric_dates(prose: Prose) -> Iterator[_NumericDate]:
-    for index, word in enumerate(prose.words):
-        if len(word) > 10 or not word[0].isdigit():
-            continue
+    for index in prose.where(_MAY_OPEN_DATE.fullmatch):
+        word = prose.words[index]
         words = range(index, index + 1)
         text = word
         if len(word) < 6 and (spaced := _SPACED.match(prose.text, prose.starts[index])):
@@ -252,11 +252,10 @@ def _read_in_order(word: str, order: str, may_be_bare: bool) -> str | None:
 
 
 def _stated_formats(prose: Prose) -> Iterator[_StatedFormat]:
-    for index, word in enumerate(prose.words):
-        if word[0] == word[1:2] and word[0].isalpha():
-            match = _FORMAT.match(" ".join(prose.words[index : index + 5]))
-            if match and (order := _orders().get("".join(match.groups()))):
-                yield _StatedFormat(index, order)
+    for index in prose.where(_MAY_OPEN_FORMAT.match):
+        match = _FORMAT.match(" ".join(prose.words[index : index + 5]))
+        if match and (order := _orders().get("".join(match.groups()))):
+            yield _StatedFormat(index, order)
 
 
 @cache

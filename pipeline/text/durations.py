@@ -31,7 +31,7 @@ def durations_in(prose: Prose) -> list[Mention]:
 
 def _counted_durations(prose: Prose) -> list[Mention]:
     found: list[Mention] = []
-    for unit in prose.lexicon.units.longest(prose.words):
+    for unit in prose.longest(prose.lexicon.units):
         mention = _counted(prose, unit.first, unit.meaning)
         if mention is None:
             continue
@@ -73,7 +73,7 @@ def _last_word_of_count(prose: Prose, unit_index: int) -> int:
     index = unit_index - 1
     for _ in range(_MOST_FILLERS):
         word = prose.word(index)
-        if not (word == "-" or word in lexicon.duration_fillers or any(lexicon.working_days.find([word]))):
+        if not (word == "-" or word in lexicon.duration_fillers or lexicon.working_days.at([word], 0)):
             break
         index -= 1
     return index
@@ -101,15 +101,14 @@ def _adds_months(prose: Prose, years: Mention, months: Mention) -> bool:
 
 def _periods(prose: Prose) -> Iterator[Mention]:
     """Such as "from year to year"."""
-    for hit in prose.lexicon.periods.longest(prose.words):
+    for hit in prose.longest(prose.lexicon.periods):
         yield Mention(hit.first, hit.stop, (hit.meaning,))
 
 
 def _net_terms(prose: Prose) -> Iterator[Mention]:
     """Such as "net 30"."""
-    net_words = words_in_any_language("net_words")
-    for index, word in enumerate(prose.words):
-        if word in net_words and prose.word(index + 1) in _NET_DAYS:
+    for index in prose.positions_of(words_in_any_language("net_words")):
+        if prose.word(index + 1) in _NET_DAYS:
             yield Mention(index, index + 2, (f"P{prose.word(index + 1)}D",))
 
 
@@ -118,7 +117,7 @@ def _compounds(prose: Prose) -> Iterator[Mention]:
     lexicon = prose.lexicon
     if not lexicon.unit_suffixes:
         return
-    for hit in lexicon.suffixed_units.longest(prose.words):
+    for hit in prose.longest(lexicon.suffixed_units):
         count, suffix, _ = prose.words[hit.first].partition(hit.meaning)
         if parts := parts_of(count, lexicon):
             yield Mention(hit.first, hit.stop, (f"P{value_of(parts)}{lexicon.unit_suffixes[suffix]}",))

@@ -16,4 +16,4 @@ def wording(*keys: str, codes: tuple[str, ...] = ()) -> Phrasebook:
 
 def phrase_at(prose: Prose, index: int, *keys: str) -> Hit | None:
     """The longest phrase for one of the keys that starts at a word."""
-    return next(wording(*keys).find(prose.words, index, index + 1), None)
+    return wording(*keys).at(prose.words, index)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from babel import Locale
@@ -40,7 +40,6 @@ class Lexicon:
         self.value_wording = Phrasebook(self._entries("value_wording"))
         self.notice_anchors = Phrasebook(self._entries("notice_anchors"))
         self.contract_topics = Phrasebook(self._entries("contract_topics"))
-        self.places = Phrasebook([*self._entries("places"), *_place_names(codes)])
 
         # A party may come from any country.
         self.legal_forms = Phrasebook((form, "") for form in in_any_language("legal_forms"))
@@ -73,6 +72,10 @@ class Lexicon:
         self.leading_currency_signs = self._words("leading_currency_signs")
         self.currencies_before_words = self._words("currencies_before_words")
         self.dollar = self.main.dollar
+
+    @cached_property
+    def places(self) -> Phrasebook:
+        return Phrasebook([*self._entries("places"), *_place_names(self.codes)])
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(fold(word) for language in self._languages for word in getattr(language, key))

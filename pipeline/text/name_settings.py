@@ -3,10 +3,6 @@
 A contract has hundreds of capitalised phrases. Few of them are introduced, described or given a line of their own.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from functools import cached_property
-
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.words import Hit
 
@@ -94,19 +90,9 @@ def is_described(prose: Prose, stop: int) -> bool:
     return all(not prose.is_capitalised(index) or len(prose.words[index]) <= LITTLE_WORD for index in skipped)
 
 
-class OrdinaryWords:
-    """A word that the document also writes in small letters is an ordinary word, not a name."""
-
-    def __init__(self, prose: Prose) -> None:
-        self._printed = set(prose.text.split())
-
-    def __contains__(self, word: str) -> bool:
-        return not self._printed.isdisjoint((word, f"{word},", f"{word}."))
-
-
-def marks_of_signing(prose: Prose, hits_of: Callable[[str], Sequence[Hit]]) -> list[Hit]:
+def marks_of_signing(prose: Prose) -> list[Hit]:
     """Each "By:", "/s/" or "Für die" that is no part of a running sentence, in order."""
-    hits = sorted(hit for concept in _MARKS_OF_SIGNING for hit in hits_of(concept))
+    hits = sorted(hit for concept in _MARKS_OF_SIGNING for hit in prose.hits_of(concept))
     return [hit for hit in hits if _marks_signing(prose, hit)][:MOST_SIGNATURES]
 
 
@@ -127,28 +113,18 @@ def _marks_signing(prose: Prose, hit: Hit) -> bool:
 class NameSettings:
     def __init__(self, prose: Prose) -> None:
         self._prose = prose
-        self._hits: dict[str, list[Hit]] = defaultdict(list)
-        for hit in prose.hits(0, len(prose.words)):
-            self._hits[hit.meaning].append(hit)
-        self.legal_forms = list(filter(self._may_be_legal_form, prose.lexicon.legal_forms.find(prose.words)))
+        self.legal_forms = list(filter(self._may_be_legal_form, prose.find(prose.lexicon.legal_forms)))
         self._in_lists = {index for words in self._lists() for index in words}
         self._at_signatures = {index for words in self._signatures() for index in words}
         self._is_one_sided = not self._at_signatures or "standard_terms" in prose.concepts(0, HEAD)
-        self._ordinary = OrdinaryWords(prose)
         self._seen: set[tuple[str, ...]] = set()
         self._repeated_to: set[int] = set()
-
-    def hits_of(self, concept: str) -> Sequence[Hit]:
-        return self._hits.get(concept, ())
-
-    def is_ordinary(self, word: str) -> bool:
-        return word in self._ordinary
 
     def searched(self) -> list[int]:
         """Parties stand at the start, after a "between", at the signatures and before legal forms."""
         count = len(self._prose.words)
         found = {*range(OPENING), *range(count - CLOSING, count), *self._in_lists, *self._at_signatures}
-        for form in [*self._new_firms()[:MOST_FIRMS], *self.hits_of("organised")[:MOST_LISTS]]:
+        for form in [*self._new_firms()[:MOST_FIRMS], *self._prose.hits_of("organised")[:MOST_LISTS]]:
             found.update(range(form.first - BEFORE_LEGAL_FORM, form.first + 1))
         if self._is_one_sided:
             found.update(index for words in self._introductions() for index in words)
@@ -197,12 +173,12 @@ class NameSettings:
         return list(firms.values())
 
     def _lists(self) -> list[range]:
-        cues = [cue for cue in self.hits_of("between") if announces_parties(self._prose, cue)]
+        cues = [cue for cue in self._prose.hits_of("between") if announces_parties(self._prose, cue)]
         return [range(cue.first, self._end_of_list(cue.first)) for cue in cues[:MOST_LISTS]]
 
     def _end_of_list(self, start: int) -> int:
         """It goes on to the recitals, as long as one firm follows another."""
-        limit = min([start + LONGEST_LIST, *(hit.first for hit in self.hits_of("recital") if hit.first > start)])
+        limit = min([start + LONGEST_LIST, *(hit.first for hit in self._prose.hits_of("recital") if hit.first > start)])
         stop = start
         for form in self.legal_forms:
             if stop <= form.first < min(stop + ITEM, limit):
@@ -211,12 +187,12 @@ class NameSettings:
 
     def _introductions(self) -> list[range]:
         """Standard terms may name their issuer anywhere: "operated by", "la société"."""
-        cues = [*self.hits_of("operator")[:MOST_LISTS], *self.hits_of("firm")[:MOST_LISTS]]
+        cues = [*self._prose.hits_of("operator")[:MOST_LISTS], *self._prose.hits_of("firm")[:MOST_LISTS]]
         return [range(cue.stop, cue.stop + BEFORE_LEGAL_FORM) for cue in cues]
 
     def _signatures(self) -> list[range]:
-        marks = marks_of_signing(self._prose, self.hits_of)
-        closings = [hit for hit in self.hits_of("closing") if self._prose.is_capitalised(hit.first)]
+        marks = marks_of_signing(self._prose)
+        closings = [hit for hit in self._prose.hits_of("closing") if self._prose.is_capitalised(hit.first)]
         return [
             *(range(mark.first - AROUND_SIGNATURE, mark.stop + AROUND_SIGNATURE) for mark in marks),
             *(range(hit.first, hit.first + 2 * AROUND_SIGNATURE) for hit in closings[:3]),
@@ -262,7 +238,7 @@ class NameSettings:
             return True  # here capitals are rare, or else no sign of a defined term
         if "body" in inside:
             return len(words) > 1 or "also" in leads
-        if all(word in self._ordinary or not word.isalpha() for word in words):
+        if all(prose.is_ordinary(word) or not word.isalpha() for word in words):
             return "also" in leads and first in self._in_lists and len(words) > 1
         if not leads.isdisjoint(_LEADS) or self._is_brand(first, stop):
             return True
@@ -295,8 +271,4 @@ class NameSettings:
         words = tuple(self._prose.words[first:stop])
         if not self._is_one_sided or first >= OPENING or words in self._seen or len(words) > 3:
             return False
-        return words[0] not in self._ordinary and self._uses[words[0]] >= BRAND_USES
-
-    @cached_property
-    def _uses(self) -> Counter[str]:
-        return Counter(self._prose.words)
+        return not self._prose.is_ordinary(words[0]) and self._prose.count(words[0]) >= BRAND_USES

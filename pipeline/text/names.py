@@ -63,10 +63,10 @@ class _NameFinder:
         }
         self._in_form = {index for form in forms for index in range(form.first, form.stop)}
 
-        self._after_names = {hit.first for concept in _AFTER_NAMES for hit in self._settings.hits_of(concept)}
-        trade_name_cues = self._settings.hits_of("trade_name")
+        self._after_names = {hit.first for concept in _AFTER_NAMES for hit in prose.hits_of(concept)}
+        trade_name_cues = prose.hits_of("trade_name")
         self._no_starts = {index for cue in trade_name_cues for index in self._trade_name_after(cue.first, cue.stop)}
-        cues = [hit for concept in _BEFORE_NAMES for hit in self._settings.hits_of(concept)]
+        cues = [hit for concept in _BEFORE_NAMES for hit in prose.hits_of(concept)]
         self._no_starts.update(index for cue in cues for index in range(cue.first, cue.stop))
 
     def names(self) -> Iterator[Mention]:
@@ -99,7 +99,7 @@ class _NameFinder:
             stands_alone = not self._prose.is_capitalised(following) and word not in self._lexicon.name_joiners
         else:
             stands_alone = word in (")", ";")
-        return stands_alone and word not in self._lexicon.articles and self._settings.is_ordinary(self._words[index])
+        return stands_alone and word not in self._lexicon.articles and self._prose.is_ordinary(self._words[index])
 
     def _is_well_formed(self, first: int, stop: int) -> bool:
         """It is more than a legal form, and leaves no bracket open."""

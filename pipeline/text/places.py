@@ -21,17 +21,13 @@ def is_wholly_american(prose: Prose) -> bool:
     states = set(common()["us_states"])
     if states.isdisjoint(place.value for place in places_of_law_in(prose)):
         return False
-    return all(
-        hit.meaning in states or hit.meaning == "United States" for hit in prose.lexicon.places.longest(prose.words)
-    )
+    return all(hit.meaning in states or hit.meaning == "United States" for hit in prose.longest(prose.lexicon.places))
 
 
 def places_of_law_in(prose: Prose) -> list[Mention]:
     found: list[Mention] = []
     searched_to = 0
-    for law in prose.hits(0, len(prose.words)):
-        if law.meaning not in ("law", "governed"):
-            continue
+    for law in sorted([*prose.hits_of("law"), *prose.hits_of("governed")], key=lambda hit: (hit.first, -hit.stop)):
         first = max(searched_to, law.first - WORDS_BEFORE)
         if found:
             first = max(first, found[-1].stop)

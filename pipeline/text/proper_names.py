@@ -56,7 +56,7 @@ def past_legal_form(prose: Prose, index: int) -> int | None:
     stop = None
     while not starts_line(prose, index):
         first = prose.past(index, (",", "&"))
-        form = next(prose.lexicon.legal_forms.find(prose.words, first, first + 1), None)
+        form = prose.lexicon.legal_forms.at(prose.words, first)
         if form is None or starts_line(prose, first) or not _is_set_as_form(prose, first, form.stop):
             break
         last = prose.words[form.stop - 1]

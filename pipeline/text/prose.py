@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, compress, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from pydantic import JsonValue
 
 from pagemill.pipeline.text.lexicon import Lexicon, words_in_any_language
-from pagemill.pipeline.text.words import TOKEN, Hit, fold
+from pagemill.pipeline.text.words import TOKEN, Hit, Phrasebook, fold
 
 LONGEST_SENTENCE = 400  # words
 _SPLITTER = re.compile(f"({TOKEN.pattern})")
@@ -28,6 +30,12 @@ class Mention(NamedTuple):
         return self.readings[0]
 
 
+def starting_in(words: range, in_order: list[Mention]) -> list[Mention]:
+    first = bisect_left(in_order, words.start, key=attrgetter("first"))
+    stop = bisect_left(in_order, words.stop, first, key=attrgetter("first"))
+    return in_order[first:stop]
+
+
 class Prose:
     """Positions are indexes into `words`. `breaks` are the offsets at which paragraphs start."""
 
@@ -39,9 +47,31 @@ class Prose:
         part_ends = list(accumulate(map(len, parts)))
         self.starts = part_ends[:-1:2]  # a word starts where its gap ends
         self.paragraph_starts = [bisect_left(self.starts, offset) for offset in breaks] or [0]
+        self._longest: dict[Phrasebook, list[Hit]] = {}
 
     def word(self, index: int) -> str:
         return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def where(self, test: Callable[[str], object]) -> list[int]:
+        """The words that pass a test, in order. It is put once to each distinct word, however long the text."""
+        positions = self._positions
+        return sorted(chain.from_iterable(compress(positions.values(), map(test, positions))))
+
+    def positions_of(self, words: Iterable[str]) -> list[int]:
+        return sorted(chain.from_iterable(filter(None, map(self._positions.get, words))))
+
+    def count(self, word: str) -> int:
+        return len(self._positions.get(word, ()))
+
+    def find(self, phrases: Phrasebook) -> list[Hit]:
+        """As `Phrasebook.find` over the whole text."""
+        return list(phrases.find_at(self.words, self.where(phrases.opens)))
+
+    def longest(self, phrases: Phrasebook) -> Sequence[Hit]:
+        """As `Phrasebook.longest` over the whole text."""
+        if phrases not in self._longest:
+            self._longest[phrases] = list(phrases.longest_at(self.words, self.where(phrases.opens)))
+        return self._longest[phrases]
 
     def past(self, index: int, skipped: Container[str], step: int = 1) -> int:
         """`index`, or one `step` on if the word there is one of `skipped`."""
@@ -81,7 +111,16 @@ class Prose:
         return self._hits[bisect_left(self._hit_starts, first) : bisect_left(self._hit_starts, stop)]
 
     def concepts(self, first: int, stop: int) -> set[str]:
-        return {hit.meaning for hit in self.hits(first, stop)}
+        starts = self._hit_starts
+        return set(self._hit_meanings[bisect_left(starts, first) : bisect_left(starts, stop)])
+
+    def hits_of(self, concept: str) -> Sequence[Hit]:
+        """Each place where the text has a phrase for the concept, in order."""
+        return self._hits_by_concept.get(concept, ())
+
+    def is_ordinary(self, word: str) -> bool:
+        """A word that the text also writes in small letters is an ordinary word, not a name."""
+        return not self._printed_words.isdisjoint((word, f"{word},", f"{word}."))
 
     @cached_property
     def sentences(self) -> list[range]:
@@ -90,7 +129,7 @@ class Prose:
     @cached_property
     def _sentence_starts(self) -> list[int]:
         count = len(self.words)
-        periods = [index for index, word in enumerate(self.words[:-1]) if word == "." and self._ends_sentence(index)]
+        periods = [index for index in self.positions_of(["."]) if index < count - 1 and self._ends_sentence(index)]
         starts = sorted({0, *self.paragraph_starts, *map(self._word_after_period, periods)})
         cuts: list[int] = []
         for start, stop in pairwise([*starts, count]):
@@ -121,9 +160,31 @@ class Prose:
         return not (previous.isdigit() and following in self.lexicon.months)  # "3. Mai"
 
     @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for index, word in enumerate(self.words):
+            positions[word].append(index)
+        return positions
+
+    @cached_property
+    def _printed_words(self) -> set[str]:
+        return set(self.text.split())
+
+    @cached_property
     def _hits(self) -> list[Hit]:
-        return list(self.lexicon.concepts.find(self.words))
+        return self.find(self.lexicon.concepts)
 
     @cached_property
     def _hit_starts(self) -> list[int]:
         return [hit.first for hit in self._hits]
+
+    @cached_property
+    def _hit_meanings(self) -> list[str]:
+        return [hit.meaning for hit in self._hits]
+
+    @cached_property
+    def _hits_by_concept(self) -> dict[str, list[Hit]]:
+        grouped = defaultdict(list)
+        for hit in self._hits:
+            grouped[hit.meaning].append(hit)
+        return grouped

@@ -108,7 +108,7 @@ def _in_words(prose: Prose, index: int) -> Mention | None:
 
 def _whole_in_words(prose: Prose, index: int) -> Mention | None:
     lexicon = prose.lexicon
-    if zero := next(wording("zero", codes=lexicon.codes).find(prose.words, index, index + 1), None):
+    if zero := wording("zero", codes=lexicon.codes).at(prose.words, index):
         return Mention(index, zero.stop, ("0",))
     number = number_in_words(prose, index, 1)
     if number is None:

@@ -45,13 +45,13 @@ def _percents_in(prose: Prose) -> list[Mention]:
     signs = {"%", *words_in_any_language("percent_words")}
     return [
         Mention(index - 1, index + 1, (prose.words[index - 1].replace(",", "."),))
-        for index, word in enumerate(prose.words)
-        if word in signs and _is_percentage(prose.word(index - 1))
+        for index in prose.positions_of(signs)
+        if _is_percentage(prose.word(index - 1))
     ]
 
 
 def _places_in(prose: Prose) -> list[Mention]:
-    return [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in prose.lexicon.places.longest(prose.words)]
+    return [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in prose.longest(prose.lexicon.places)]
 
 
 FINDERS: dict[ValueType, Callable[[Prose], list[Mention]]] = {

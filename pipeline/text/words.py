@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import compress
+from operator import methodcaller
 from typing import NamedTuple
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,'/-]\d+)*|_+|\S")
@@ -13,9 +14,11 @@ _FOLDED = {code: unicodedata.normalize("NFD", chr(code))[0].lower()[0] for code 
 _FOLDED.update(dict.fromkeys(map(ord, "’‘´`"), "'"))
 _FOLDED.update(dict.fromkeys(map(ord, "“”„«»"), '"'))
 _FOLDED.update(dict.fromkeys(map(ord, "‐‑–—"), "-"))
-_NOT_PLAIN = re.compile(r"[^\0-_a-~]+")  # all but ASCII, and the backtick
+# All but ASCII, and the backtick. `re` skips ahead to a set that opens a pattern, but not to one with a `+`.
+_NOT_PLAIN = re.compile(r"[^\0-_a-~][^\0-_a-~]*")
 _PATTERN = re.compile(rf"\*?(?:{TOKEN.pattern})\*?")
 _MOST_REMEMBERED = 100_000
+_KEY_LETTERS = 2
 
 
 def fold(text: str) -> str:
@@ -34,76 +37,148 @@ class Hit(NamedTuple):
     meaning: str
 
 
-def _fits(word: str, pattern: str) -> bool:
-    if pattern == word or "*" not in pattern:
-        return pattern == word
-    stem = pattern.strip("*")
-    if pattern.startswith("*") and pattern.endswith("*"):
-        return stem in word
-    if pattern.startswith("*"):
-        return word.endswith(stem)
-    return word.startswith(stem)
+_new_hit = partial(tuple.__new__, Hit)  # takes half the time of `Hit(...)`, and a page has hundreds
 
 
-class _Node(dict[str, list["_Node"]]):
-    """A point in the tree of phrases. As a dict, it remembers where each word that it has met leads."""
+class _Node:
+    """A node of the trie of phrases. `after` gives the node that a word leads to, if there is one."""
+
+    __slots__ = ("_branches", "_wildcards", "after", "meanings")
 
     def __init__(self) -> None:
         self.meanings: list[str] = []
-        self.branches: dict[str, _Node] = {}
-        self.stems: dict[str, list[str]] = defaultdict(list)  # by their first two letters, or "*"
-
-    def __missing__(self, word: str) -> list["_Node"]:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        patterns = [word, *self.stems.get(word[:2], ()), *self.stems.get("*", ())]
-        children = [self.branches[pattern] for pattern in patterns if pattern in self.branches and _fits(word, pattern)]
-        self[word] = children
-        return children
+        self._branches: dict[str, _Node] = {}
+        self._wildcards: dict[str, list[_Wildcard]] = {}  # by the first letters of the words that may fit, or ""
+        self.after: Callable[[str], _Node | None] = self._branches.get
 
     def branch(self, pattern: str) -> "_Node":
         """The child for a word of a phrase, which is added if it is new."""
-        if pattern not in self.branches:
-            self.branches[pattern] = _Node()
+        if pattern not in self._branches:
+            self._branches[pattern] = _Node()
             if "*" in pattern:
-                self.stems["*" if pattern[0] == "*" else pattern[:2]].append(pattern)
-        return self.branches[pattern]
+                self._add_wildcard(pattern)
+        return self._branches[pattern]
+
+    def _add_wildcard(self, pattern: str) -> None:
+        if not self._wildcards:
+            self.after = _Transitions(self._children).__getitem__
+        stem = pattern.strip("*")
+        key = ""
+        if pattern.startswith("*"):
+            test = "__contains__" if pattern.endswith("*") else "endswith"
+        else:
+            test = "startswith"
+            key = stem[:_KEY_LETTERS] if len(stem) >= _KEY_LETTERS else ""
+        self._wildcards.setdefault(key, []).append(_Wildcard(methodcaller(test, stem), self._branches[pattern]))
+
+    def _children(self, word: str) -> list["_Node"]:
+        children = [self._branches[word]] if word in self._branches else []
+        for key in (word[:_KEY_LETTERS], ""):
+            for fits, child in self._wildcards.get(key, ()):
+                if fits(word):
+                    children.append(child)
+        return children
+
+
+class _Wildcard(NamedTuple):
+    fits: Callable[[str], bool]
+    child: _Node
+
+
+class _Transitions(dict[str, _Node | None]):
+    """Where a word may fit several patterns. Each word is tried against them once."""
+
+    def __init__(self, children: Callable[[str], list[_Node]]) -> None:
+        self._children = children
+
+    def __missing__(self, word: str) -> _Node | None:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        children = self._children(word)
+        self[word] = node = _merged(children) if children else None
+        return node
+
+
+def _merged(nodes: list[_Node]) -> _Node:
+    """One node that stands for them all, so that a search follows a single path."""
+    if len(nodes) == 1:
+        return nodes[0]
+    merged = _Node()
+    merged.meanings = [meaning for node in nodes for meaning in node.meanings]
+    merged.after = _Transitions(lambda word: [child for node in nodes if (child := node.after(word))]).__getitem__
+    return merged
 
 
 class Phrasebook:
     """Phrases with their meanings. A word of a phrase may begin or end with `*`."""
 
     def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
-        self._root = _Node()
-        for phrase, meaning in entries:
-            node = self._root
+        self._entries = list(entries)
+
+    @cached_property
+    def opens(self) -> Callable[[str], _Node | None]:
+        """True for a word that a phrase starts with. The trie is built at the first search, as few jobs need all."""
+        root = _Node()
+        for phrase, meaning in self._entries:
+            node = root
             for pattern in _PATTERN.findall(fold(phrase)):
                 node = node.branch(pattern)
             if meaning not in node.meanings:
                 node.meanings.append(meaning)
+        return root.after
 
     def find(self, words: Sequence[str], first: int = 0, stop: int | None = None) -> Iterator[Hit]:
         """Every match that starts in the range, in order, the longer first."""
-        # Few words open a phrase, and `map` and `compress` pass over the rest without a loop in Python.
-        opened = list(map(self._root.__getitem__, words[first:stop]))
-        for index, nodes in compress(enumerate(opened, first), opened):
-            hits = []
-            end = index + 1
-            while nodes:
-                children = []
-                for node in nodes:  # twice as quick here as comprehensions, which are calls
-                    for meaning in node.meanings:
-                        hits.append(Hit(index, end, meaning))
-                    if node.branches and end < len(words):
-                        children += node[words[end]]
-                nodes = children
-                end += 1
-            yield from reversed(hits)
+        return self.find_at(words, list(self._openings(words, first, stop)))
+
+    def find_at(self, words: Sequence[str], indexes: Sequence[int]) -> Iterator[Hit]:
+        """Every match that starts at one of these words, in order, the longer first."""
+        opens = self.opens
+        count = len(words)
+        backwards: list[Hit] = []
+        for first in reversed(indexes):
+            node = opens(words[first])
+            stop = first + 1
+            while node:
+                for meaning in node.meanings:
+                    backwards.append(_new_hit((first, stop, meaning)))
+                node = node.after(words[stop]) if stop < count else None
+                stop += 1
+        return reversed(backwards)
 
     def longest(self, words: Sequence[str], first: int = 0, stop: int | None = None) -> Iterator[Hit]:
         """The matches that do not overlap an earlier or longer one."""
+        return self.longest_at(words, self._openings(words, first, stop))
+
+    def longest_at(self, words: Sequence[str], indexes: Iterable[int]) -> Iterator[Hit]:
         reached = 0
-        for hit in self.find(words, first, stop):
-            if hit.first >= reached:
+        for index in indexes:
+            if index >= reached and (hit := self.at(words, index)):
                 reached = hit.stop
                 yield hit
+
+    def among(self, words: Sequence[str], span: range) -> list[Hit]:
+        return list(self.longest(words, span.start, span.stop))
+
+    def at(self, words: Sequence[str], index: int) -> Hit | None:
+        """The longest match that starts at a word."""
+        count = len(words)
+        node = self.opens(words[index]) if 0 <= index < count else None
+        longest = None
+        stop = index + 1
+        while node:
+            if node.meanings:
+                longest = _new_hit((index, stop, node.meanings[-1]))
+            node = node.after(words[stop]) if stop < count else None
+            stop += 1
+        return longest
+
+    def past(self, words: Sequence[str], index: int) -> int:
+        """The first word from `index` on that belongs to no phrase."""
+        while hit := self.at(words, index):
+            index = hit.stop
+        return index
+
+    def _openings(self, words: Sequence[str], first: int, stop: int | None) -> Iterator[int]:
+        # Few words open a phrase, and `map` and `compress` pass over the rest without a loop in Python.
+        return compress(range(len(words))[first:stop], map(self.opens, words[first:stop]))

@@ -24,7 +24,7 @@ from pagemill.pipeline.types.record import Field
 class Duties:
     def __init__(self, source: Source, party_names: Sequence[str]) -> None:
         prose = source.prose
-        verbs = wording_of(prose).verbs.among(prose.words, range(len(prose.words)))
+        verbs = prose.longest(wording_of(prose).verbs)
         self._source = source
         self._times = Times(source)
         self._subjects = Subjects(prose, party_names, verbs)

@@ -12,10 +12,10 @@ from pagemill.pipeline.doctypes.contract.duties.lists import end_of_list
 from pagemill.pipeline.doctypes.contract.duties.statements import Sentence, Statement
 from pagemill.pipeline.doctypes.contract.duties.subjects import Party, Subjects
 from pagemill.pipeline.doctypes.contract.duties.times import Times
-from pagemill.pipeline.doctypes.contract.duties.wording import GROUNDS, Cues, wording_of
+from pagemill.pipeline.doctypes.contract.duties.wording import GROUNDS, wording_of
 from pagemill.pipeline.extraction.source import Source, listed
 from pagemill.pipeline.text.prose import Prose
-from pagemill.pipeline.text.words import Hit
+from pagemill.pipeline.text.words import Hit, Phrasebook
 from pagemill.pipeline.types.record import Field
 
 AGENT_REACH = 20  # words from "terminated" to "by"
@@ -90,7 +90,7 @@ class _Reader:
         has_condition = "condition" in self._found(wording.conditions, right) or self._found(wording.referring, right)
         return [] if opens_with_condition or has_condition else ["convenience"]
 
-    def _found(self, cues: Cues, right: _Right) -> set[str]:
+    def _found(self, cues: Phrasebook, right: _Right) -> set[str]:
         return {hit.meaning for passage in right.passages for hit in cues.among(self._words, passage)}
 
     def _is_mutual(self, statement: Statement, scope: range) -> bool:

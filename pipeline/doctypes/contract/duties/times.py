@@ -1,13 +1,13 @@
 """Which of a clause's dates and durations is a deadline, and which a period of notice."""
 
-from bisect import bisect_left
 from operator import attrgetter
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.doctypes.contract.duties.wording import Cues, wording_of
+from pagemill.pipeline.doctypes.contract.duties.wording import wording_of
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.prose import Mention, starting_in
+from pagemill.pipeline.text.words import Phrasebook
 
 CUE_REACH = 8  # words
 
@@ -39,7 +39,7 @@ class Times:
                 notices.append(time)
         return notices
 
-    def _meanings_before(self, cues: Cues, time: Mention) -> set[str]:
+    def _meanings_before(self, cues: Phrasebook, time: Mention) -> set[str]:
         """Of the phrases that lead up to the time, with only fillers between."""
         meanings = set()
         reach = time.first
@@ -56,6 +56,4 @@ class Times:
 
 def _among(mentions: list[Mention], words: range) -> list[Mention]:
     """Those with one reading."""
-    first = bisect_left(mentions, words.start, key=attrgetter("first"))
-    stop = bisect_left(mentions, words.stop, first, key=attrgetter("first"))
-    return [mention for mention in mentions[first:stop] if len(mention.readings) == 1]
+    return [mention for mention in starting_in(words, mentions) if len(mention.readings) == 1]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import compress
 
 from pagemill.pipeline.text.languages import languages
 from pagemill.pipeline.text.lexicon import lexicon_for
@@ -15,38 +14,6 @@ _VERBS = ("must", "bound", "promises", "forbidden", "may", "entitled", "affirms"
 _NEGATIONS = ("negation", "leading_negation", "never", "no_negation")
 _COMPLEMENTS = ("then_bound", "then_may", "then_entitled", "then_forbidden", "no_act")
 Entry = tuple[str, str]  # a phrase and its meaning
-
-
-class Cues(Phrasebook):
-    def at(self, words: Sequence[str], index: int) -> Hit | None:
-        """The longest phrase that starts at `index`."""
-        if not 0 <= index < len(words):
-            return None
-        longest = None
-        nodes, stop = self._root[words[index]], index + 1
-        while nodes:  # `find` would do, but is three times as slow for one place
-            for node in nodes:
-                if node.meanings:
-                    longest = Hit(index, stop, node.meanings[-1])
-            if stop == len(words):
-                break
-            nodes = [child for node in nodes if node.branches for child in node[words[stop]]]
-            stop += 1
-        return longest
-
-    def past(self, words: Sequence[str], index: int) -> int:
-        """The first word from `index` on that belongs to no phrase."""
-        while hit := self.at(words, index):
-            index = hit.stop
-        return index
-
-    def among(self, words: Sequence[str], span: range) -> list[Hit]:
-        """The longest phrases that start in `span` and do not overlap."""
-        hits: list[Hit] = []
-        for index in compress(span, map(self._root.__getitem__, words[span.start : span.stop])):
-            if (not hits or index >= hits[-1].stop) and (hit := self.at(words, index)):
-                hits.append(hit)
-        return hits
 
 
 class Endings:
@@ -133,8 +100,8 @@ class Wording:
     def _entries(self, keys: Sequence[str]) -> list[Entry]:
         return [(phrase, key) for table in self._tables for key in keys for phrase in table.get(key, ())]
 
-    def _cues(self, *keys: str) -> Cues:
-        return Cues(self._entries(keys))
+    def _cues(self, *keys: str) -> Phrasebook:
+        return Phrasebook(self._entries(keys))
 
     def _endings(self, *keys: str) -> Endings:
         return Endings(self._entries(keys))

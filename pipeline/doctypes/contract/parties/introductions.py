@@ -84,7 +84,7 @@ def _is_another_firm(prose: Prose, index: int, name: range) -> bool:
     """Not "a Delaware Corporation", and not a former or trade name."""
     if index - name.stop < 2 or not prose.is_capitalised(index) or not prose.gap_before(index):
         return False
-    form = next(prose.lexicon.legal_forms.find(prose.words, index, index + 1), None)
+    form = prose.lexicon.legal_forms.at(prose.words, index)
     if form is None:
         return False
     lead = range(max(name.stop, index - 7), index)

@@ -12,7 +12,7 @@ from pagemill.pipeline.doctypes.contract.parties.standing import HEAD, LISTED, S
 from pagemill.pipeline.doctypes.contract.values.features import neighbours_of, place_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.extraction.steps import plain, step
-from pagemill.pipeline.text.name_settings import OrdinaryWords, is_described
+from pagemill.pipeline.text.name_settings import is_described
 from pagemill.pipeline.text.prose import Mention, Prose
 
 
@@ -85,7 +85,6 @@ class _Names:
         # Standard terms name their issuer all through, where it is no candidate.
         counted = self._first_seen if not signatures_of(source).heads else {}
         self._uses = {key: step(prose.text.count(str(name.value))) for key, name in counted.items()}
-        self._word_counts = Counter(prose.words)
         self._longest_from = {mention.first: mention.stop for mention in mentions}
         self._earliest_to = {mention.stop: mention.first for mention in reversed(mentions)}
         self._betweens = [hit.first for hit in source.hits_of("between")]
@@ -97,7 +96,6 @@ class _Names:
         self._setting = setting_of(source)
         self._heads = step(len({self._names.keys[head] for head in signatures_of(source).heads})) // 2
         self._is_about_staff = _is_about_staff(prose)
-        self._ordinary = OrdinaryWords(prose)
 
     def describe(self, index: int) -> list[str]:
         prose = self._prose
@@ -117,17 +115,17 @@ class _Names:
             f"described {is_described(prose, stop)}",
         ]
         ahead, behind = self._nearest_concepts(mention)
-        brand = max(0 if word in self._ordinary else self._word_counts[word] for word in words[:2])
-        share = step(5000 * self._word_counts[words[0]] // len(prose.words)) // 2
+        brand = max(0 if prose.is_ordinary(word) else prose.count(word) for word in words[:2])
+        share = step(5000 * prose.count(words[0]) // len(prose.words)) // 2
         return [
             *place_of(self._source, mention),
             *neighbours_of(prose, mention),
             *prominence,
-            *(f"{feature} {kind} {is_firm} {self._is_standard}" for feature in prominence),
-            *(f"{feature} {self._setting}" for feature in self._structure(mention, kind)),
-            *(f"led by {concept} {kind}" for concept in ahead or ["nothing"]),
-            *(f"followed by {concept} {kind}" for concept in behind or ["nothing"]),
-            *(f"amid {one} {other}" for one in ahead for other in behind),
+            *[f"{feature} {kind} {is_firm} {self._is_standard}" for feature in prominence],
+            *[f"{feature} {self._setting}" for feature in self._structure(mention, kind)],
+            *[f"led by {concept} {kind}" for concept in ahead or ["nothing"]],
+            *[f"followed by {concept} {kind}" for concept in behind or ["nothing"]],
+            *[f"amid {one} {other}" for one in ahead for other in behind],
             f"mention {min(self._indexes_by_key[key].index(index), 3)} of {step(self._key_counts[key])} {kind}",
             *self._appearance(mention, words, is_firm),
             *self._surroundings(mention),
@@ -135,9 +133,9 @@ class _Names:
             f"kind {kind} {is_firm}",
             f"form rank {step(self._firm_ranks.get(key, 99) + 1)}",
             f"brand {step(brand) // 2} {is_firm}",
-            f"brand share {share} {words[0] in self._ordinary} {is_firm}",
-            *(f"w after {plain(word)}" for word in following[:6]),
-            *(f"w called {word}" for word in in_bracket),
+            f"brand share {share} {prose.is_ordinary(words[0])} {is_firm}",
+            *[f"w after {plain(word)}" for word in following[:6]],
+            *[f"w called {word}" for word in in_bracket],
         ]
 
     def _structure(self, mention: Mention, kind: str) -> list[str]:
@@ -149,11 +147,11 @@ class _Names:
         summary = f"{LISTED in named} {HEAD in named or SIGNS_FOR_SELF in named}"
         item = next((item for item in self._preamble if mention.first in item.words), None)
         features = [
-            *(f"here {place}" for place in own),
-            *(f"spelt {place}" for place in spelt),
-            *(f"named {place} {kind}" for place in named or ["nowhere"]),
-            *(f"named {place} sides {self._sides}" for place in named or ["nowhere"]),
-            *(f"named {place} staff {self._is_about_staff} {kind == 'firm'}" for place in named),
+            *[f"here {place}" for place in own],
+            *[f"spelt {place}" for place in spelt],
+            *[f"named {place} {kind}" for place in named or ["nowhere"]],
+            *[f"named {place} sides {self._sides}" for place in named or ["nowhere"]],
+            *[f"named {place} staff {self._is_about_staff} {kind == 'firm'}" for place in named],
             f"stands {summary} {self._is_standard}",
             f"stands {summary} among {self._heads}",
             f"for self {SIGNS_FOR_SELF in named} {len(self._preamble) > 1} {self._is_about_staff} {kind}",
@@ -186,7 +184,7 @@ class _Names:
         """These mean different things for firms and for people, so each is also paired with which it is."""
         first = mention.first
         is_early = self._first_seen[key].first < 400
-        common = sum(word in self._ordinary and len(word) > 2 for word in words)
+        common = sum(len(word) > 2 and self._prose.is_ordinary(word) for word in words)
         number = bisect_left(self._betweens, first)
         since = f"{min(number, 3)} {step(first - self._betweens[number - 1]) // 2}" if number else "none"
         return [
@@ -209,7 +207,7 @@ class _Names:
         lexicon = prose.lexicon
         first, stop = mention.first, mention.stop
         small = sum(not prose.is_capitalised(index) and len(prose.words[index]) > 3 for index in range(first, stop))
-        place = next(lexicon.places.find(prose.words, first, first + 1), None)
+        place = lexicon.places.at(prose.words, first)
         return [
             f"shape {shape_of(prose, first, stop)}",
             f"named in header {words[-1] in prose.words[: min(first, 40)]}",
@@ -221,11 +219,11 @@ class _Names:
             f"dictionary {''.join('w' if is_common(word) else '-' for word in words[:4])} {is_firm}",
             f"w first {words[0]}",
             f"w last {words[-1]}",
-            *(f"w in {word}" for word in words),
-            *(f"in {concept}" for concept in prose.concepts(first, stop)),
-            *(f"inside {concept}" for concept in prose.concepts(first + 1, stop)),
-            *(f"opens {concept}" for concept in prose.concepts(first, first + 1)),
-            *(f"holds {mark} {is_firm}" for mark in {",", "(", "-", "."}.intersection(prose.words[first : stop - 3])),
+            *[f"w in {word}" for word in words],
+            *[f"in {concept}" for concept in prose.concepts(first, stop)],
+            *[f"inside {concept}" for concept in prose.concepts(first + 1, stop)],
+            *[f"opens {concept}" for concept in prose.concepts(first, first + 1)],
+            *[f"holds {mark} {is_firm}" for mark in {",", "(", "-", "."}.intersection(prose.words[first : stop - 3])],
         ]
 
     def _surroundings(self, mention: Mention) -> list[str]:
@@ -242,7 +240,7 @@ class _Names:
             f"signer {self._is_about_staff} {signs} {has_office}",
             f"article< {before in lexicon.articles} {before in lexicon.name_joiners}",
             f"honorific< {not lexicon.honorifics.isdisjoint(prose.words[max(0, first - 2) : first])}",
-            *(f"w before {plain(word)}" for word in prose.words[max(0, first - 5) : first]),
+            *[f"w before {plain(word)}" for word in prose.words[max(0, first - 5) : first]],
         ]
 
     def _sentence(self, mention: Mention) -> list[str]:
@@ -253,4 +251,4 @@ class _Names:
         sentence = prose.sentence_at(mention.first)
         before = prose.concepts(max(sentence.start, mention.first - 60), mention.first)
         after = prose.concepts(mention.stop, min(sentence.stop, mention.stop + 40))
-        return [*(f"before {concept}" for concept in before), *(f"after {concept}" for concept in after)]
+        return [*[f"before {concept}" for concept in before], *[f"after {concept}" for concept in after]]

@@ -132,21 +132,21 @@ def party_features(source: Source, party: Party, taken: Sequence[Party], shortli
         against_cut = (min(3, int(level - logit(cut.chance))), len(cut.key) > len(party.key))
     return [
         "bias",
-        *(f"above {bound}" for bound in range(-28, min(24, math.ceil(4 * level)))),
-        *(f"with its cuts above {bound}" for bound in range(-5, min(5, math.ceil(with_cuts)))),
-        *(f"{beside} above {bound}" for bound in range(-3, min(4, math.ceil(level)))),
+        *[f"above {bound}" for bound in range(-28, min(24, math.ceil(4 * level)))],
+        *[f"with its cuts above {bound}" for bound in range(-5, min(5, math.ceil(with_cuts)))],
+        *[f"{beside} above {bound}" for bound in range(-3, min(4, math.ceil(level)))],
         f"taken {count}",
         f"taken {count} {party.kind}",
-        *(f"taken {count} {genre}" for genre in genres),
-        *(f"taken {count} {genre} {party.kind}" for genre in genres),
-        *(f"{party.kind} after {kinds} {count} {genre}" for genre in genres),
+        *[f"taken {count} {genre}" for genre in genres],
+        *[f"taken {count} {genre} {party.kind}" for genre in genres],
+        *[f"{party.kind} after {kinds} {count} {genre}" for genre in genres],
         f"{party.kind} after {kinds}",
-        *(f"ahead by {gap} {count}" for gap in range(min(5, lead))),
-        *(f"behind by {gap}" for gap in range(min(6, lag))),
+        *[f"ahead by {gap} {count}" for gap in range(min(5, lead))],
+        *[f"behind by {gap}" for gap in range(min(6, lag))],
         f"cut {against_cut}",
         *{f"{tie} {count > 1}" for tie in ties},
         *{f"{tie} {party.kind}" for tie in ties},
-        *(f"{feature} {setting_of(source)}" for feature in _against_the_taken(source, party, taken)),
+        *[f"{feature} {setting_of(source)}" for feature in _against_the_taken(source, party, taken)],
         f"rival {rival and (LISTED in rival.standing, rival.signs)} {LISTED in party.standing} {party.signs} {count}",
     ]
 
@@ -170,9 +170,9 @@ def _against_the_taken(source: Source, party: Party, taken: Sequence[Party]) -> 
         f"heads {step(len(signatures_of(source).heads)) // 2} {stands} {count}",
         f"beside one {any(map(party.stands_beside, taken))} {count} {party.kind}",
         f"signs for self {SIGNS_FOR_SELF in party.standing} {party.kind} after {[other.kind for other in taken[:3]]}",
-        *(f"{place} {count}" for place in party.standing),
-        *(f"{place} {party.kind}" for place in party.standing),
-        *(f"{genre} {stands} {count} {party.kind == 'person'}" for genre in genre_of(source)),
+        *[f"{place} {count}" for place in party.standing],
+        *[f"{place} {party.kind}" for place in party.standing],
+        *[f"{genre} {stands} {count} {party.kind == 'person'}" for genre in genre_of(source)],
         f"own cut {party.place is not None} {stands}",
         f"described {is_described(source.prose, (party.place or party.mentions[0]).stop)} {stands}",
     ]
@@ -198,7 +198,7 @@ def _ties(prose: Prose, party: Party, other: Party) -> list[str]:
         f"same sentence {next_one.first in prose.sentence_at(one.first)}",
         f"same lead {prose.word(own.first - 1) == prose.word(theirs.first - 1)}",
         f"same tail {prose.word(own.stop) == prose.word(theirs.stop)} {is_near}",
-        *(f"across {concept} {is_later}" for concept in between & {"also", "other_side", "represented", "affiliate"}),
+        *[f"across {concept} {is_later}" for concept in between & {"also", "other_side", "represented", "affiliate"}],
     ]
     if is_near and not between & {"also", "other_side"}:
         ties.append(f"not parted {is_later}")

@@ -76,7 +76,7 @@ class _BlockParser:
         self._source = source
         self._prose = source.prose
         self._names = names_of(source)
-        self._marks = [mark.first for mark in marks_of_signing(source.prose, source.hits_of)]
+        self._marks = [mark.first for mark in marks_of_signing(source.prose)]
         self._found = Signatures()
         self._open_heads: list[Head] = []  # those that have no signer yet
 

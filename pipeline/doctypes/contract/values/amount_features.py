@@ -55,14 +55,14 @@ def amount_features(source: Source) -> list[list[str]]:
             f"role {role}",
             f"role {role} greatest {size == greatest}",
             f"role {role} alone {len(sizes_by_role[role]) == 1}",
-            *(fact for fact in wordings[rank] if fact.startswith(("close<", "name", "cover"))),
+            *[fact for fact in wordings[rank] if fact.startswith(("close<", "name", "cover"))],
         ]
         features = [
             "bias",
             *wordings[rank],
             *standing,
-            *(f"{fact} in {deal}" for fact in standing for deal in deals),
-            *(f"deal {deal}" for deal in deals),
+            *[f"{fact} in {deal}" for fact in standing for deal in deals],
+            *[f"deal {deal}" for deal in deals],
             *_arithmetic(sizes, rank),
             f"role {role} greatest {size == greatest} running {is_running} in {deals}",
             f"role {role} greatest {size == greatest} running {is_running}",

@@ -1,6 +1,7 @@
 """What the rankers choose among: the values in the text, and phrases that stand in for one."""
 
 from collections.abc import Iterator
+from operator import methodcaller
 from typing import Literal
 
 from pagemill.pipeline.extraction.source import Kind, Source, cached_per_source
@@ -65,7 +66,7 @@ def _own_dates(source: Source) -> Iterator[Mention]:
 def _blanks(prose: Prose) -> Iterator[Mention]:
     """Lengths of time that were redacted or never filled in."""
     reached = 0
-    for index in [index for index, word in enumerate(prose.words) if word.startswith(_BLANK_MARKS)]:
+    for index in prose.where(methodcaller("startswith", _BLANK_MARKS)):
         if index < reached:
             continue
         first = index - 1 if prose.word(index - 1) == "[" else index

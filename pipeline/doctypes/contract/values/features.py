@@ -153,15 +153,15 @@ def _context(source: Source, mention: Mention, sentence: range) -> list[str]:
             titles.append(above)
     near = sorted(prose.concepts(max(start, mention.first - 10), min(end, mention.stop + 8)))
     return [
-        *(f"before {concept}" for concept in before),
-        *(f"after {concept}" for concept in after),
-        *(f"both {one} {other}" for one, other in combinations(sorted((before | after) & _TELLING), 2)),
-        *(f"near {one} {other}" for one, other in combinations(near, 2)),
-        *(f"title {concept}" for words in titles for concept in prose.concepts(words.start, words.stop)),
-        *(f"opens {concept}" for concept in prose.concepts(sentence.start, sentence.start + 4)),
-        *(f"above {concept}" for concept in prose.concepts(start - 30, start) & _TELLING),
-        *(f"w title {plain(word)}" for words in titles for word in prose.words[words.start : words.stop]),
-        *(f"w before {plain(word)}" for word in prose.words[max(start, mention.first - 10) : mention.first]),
-        *(f"w after {plain(word)}" for word in prose.words[mention.stop : min(end, mention.stop + 10)]),
-        *(f"w {plain(word)}" for word in prose.words[start:end] if len(word) > 2),
+        *[f"before {concept}" for concept in before],
+        *[f"after {concept}" for concept in after],
+        *[f"both {one} {other}" for one, other in combinations(sorted((before | after) & _TELLING), 2)],
+        *[f"near {one} {other}" for one, other in combinations(near, 2)],
+        *[f"title {concept}" for words in titles for concept in prose.concepts(words.start, words.stop)],
+        *[f"opens {concept}" for concept in prose.concepts(sentence.start, sentence.start + 4)],
+        *[f"above {concept}" for concept in prose.concepts(start - 30, start) & _TELLING],
+        *[f"w title {plain(word)}" for words in titles for word in prose.words[words.start : words.stop]],
+        *[f"w before {plain(word)}" for word in prose.words[max(start, mention.first - 10) : mention.first]],
+        *[f"w after {plain(word)}" for word in prose.words[mention.stop : min(end, mention.stop + 10)]],
+        *[f"w {plain(word)}" for word in prose.words[start:end] if len(word) > 2],
     ]

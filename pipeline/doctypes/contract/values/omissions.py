@@ -138,7 +138,7 @@ class _Passages:
         ends = {duration.stop for duration in self._source.mentions("durations")}
         return [
             self._in_sentence(Mention(hit.first, hit.stop, ()))
-            for hit in prose.lexicon.units.longest(prose.words)
+            for hit in prose.longest(prose.lexicon.units)
             if hit.meaning in "YM" and (hit.stop in ends or not prose.word(hit.first - 1).isalpha())
         ]
 

@@ -44,8 +44,8 @@ def syntax_features(prose: Prose, mention: Mention) -> list[str]:
         f"origin {origin}",
         f"origin {origin} act {act}",
         f"grounds {grounds[:3]} {'terminate' in before + after}",
-        *(f"ground {ground} act {act} {next_act}" for ground in grounds),
-        *(f"order {one} {other}" for one, other in pairwise([*before[-5:], "*", *after[:4]])),
+        *[f"ground {ground} act {act} {next_act}" for ground in grounds],
+        *[f"order {one} {other}" for one, other in pairwise([*before[-5:], "*", *after[:4]])],
         *_defined_as(prose, mention, range(start, stop)),
         *_lead_in(prose, sentence),
     ]
@@ -74,9 +74,9 @@ def _defined_as(prose: Prose, mention: Mention, words: range) -> list[str]:
         return []
     concepts = prose.concepts(opening, closing) or {"other"}
     return [
-        *(f"defines {concept}" for concept in concepts),
-        *(f"defines {concept} {side}" for concept in concepts),
-        *(f"w defines {plain(word)}" for word in prose.words[opening + 1 : closing][:4]),
+        *[f"defines {concept}" for concept in concepts],
+        *[f"defines {concept} {side}" for concept in concepts],
+        *[f"w defines {plain(word)}" for word in prose.words[opening + 1 : closing][:4]],
     ]
 
 
