@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress
-from operator import methodcaller
+from operator import contains
 from typing import NamedTuple
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,'/-]\d+)*|_+|\S")
@@ -63,25 +63,25 @@ class _Node:
         if not self._wildcards:
             self.after = _Transitions(self._children).__getitem__
         stem = pattern.strip("*")
-        key = ""
+        fits: Callable[[str, str], bool] = str.startswith
+        key = stem[:_KEY_LETTERS] if len(stem) >= _KEY_LETTERS else ""
         if pattern.startswith("*"):
-            test = "__contains__" if pattern.endswith("*") else "endswith"
-        else:
-            test = "startswith"
-            key = stem[:_KEY_LETTERS] if len(stem) >= _KEY_LETTERS else ""
-        self._wildcards.setdefault(key, []).append(_Wildcard(methodcaller(test, stem), self._branches[pattern]))
+            fits = contains if pattern.endswith("*") else str.endswith
+            key = ""
+        self._wildcards.setdefault(key, []).append(_Wildcard(fits, stem, self._branches[pattern]))
 
     def _children(self, word: str) -> list["_Node"]:
         children = [self._branches[word]] if word in self._branches else []
         for key in (word[:_KEY_LETTERS], ""):
-            for fits, child in self._wildcards.get(key, ()):
-                if fits(word):
+            for fits, stem, child in self._wildcards.get(key, ()):
+                if fits(word, stem):
                     children.append(child)
         return children
 
 
 class _Wildcard(NamedTuple):
-    fits: Callable[[str], bool]
+    fits: Callable[[str, str], bool]
+    stem: str
     child: _Node
 
 

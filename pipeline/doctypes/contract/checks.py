@@ -13,9 +13,9 @@ LEEWAY_DAYS = 31  # terms often run to the end of a month
 def contract_issues(fields: Fields) -> Iterator[Issue]:
     """Any of the fields that a failed check compares may be the wrong one, so each gets an issue."""
     values = {
-        name: str(field.value)
+        name: field.value
         for name, field in fields.items()
-        if field.status == "found" and not counts_working_days(field.value)
+        if isinstance(field.value, str) and not counts_working_days(field.value)
     }
     start_field = start_name(fields)
     start = values.get(start_field)

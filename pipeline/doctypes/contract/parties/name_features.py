@@ -9,9 +9,9 @@ from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
 from pagemill.pipeline.doctypes.contract.parties.signatories import is_standard_terms
 from pagemill.pipeline.doctypes.contract.parties.signature_blocks import signatures_of
 from pagemill.pipeline.doctypes.contract.parties.standing import HEAD, LISTED, SIGNS_FOR_SELF, standing_of
-from pagemill.pipeline.doctypes.contract.values.features import neighbours_of, place_of
+from pagemill.pipeline.doctypes.contract.values.features import neighbours_of, place_of, word_after, word_before
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.extraction.steps import plain, step
+from pagemill.pipeline.extraction.steps import step
 from pagemill.pipeline.text.name_settings import is_described
 from pagemill.pipeline.text.prose import Mention, Prose
 
@@ -134,7 +134,7 @@ class _Names:
             f"form rank {step(self._firm_ranks.get(key, 99) + 1)}",
             f"brand {step(brand) // 2} {is_firm}",
             f"brand share {share} {prose.is_ordinary(words[0])} {is_firm}",
-            *[f"w after {plain(word)}" for word in following[:6]],
+            *map(word_after, following[:6]),
             *[f"w called {word}" for word in in_bracket],
         ]
 
@@ -240,7 +240,7 @@ class _Names:
             f"signer {self._is_about_staff} {signs} {has_office}",
             f"article< {before in lexicon.articles} {before in lexicon.name_joiners}",
             f"honorific< {not lexicon.honorifics.isdisjoint(prose.words[max(0, first - 2) : first])}",
-            *[f"w before {plain(word)}" for word in prose.words[max(0, first - 5) : first]],
+            *map(word_before, prose.words[max(0, first - 5) : first]),
         ]
 
     def _sentence(self, mention: Mention) -> list[str]:

@@ -6,7 +6,7 @@ from pagemill.pipeline.doctypes.contract.values.candidates import OWN_DATE, cand
 from pagemill.pipeline.doctypes.contract.wording.signing import signature_dates
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import step
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starting_in
 
 SIGNATURE_REACH = 45  # words
 SAME_BLOCK = 250  # words between two signatures of one document
@@ -20,7 +20,8 @@ def date_features(source: Source) -> Iterator[list[str]]:
     ranks = {date.first: rank for rank, date in enumerate(dates)}
     latest = max((str(date.value) for date in dates), default="")
     distinct = len({date.value for date in dates})
-    in_formulas = signature_dates(source)
+    in_formulas = set(signature_dates(source))
+    last_in_formulas = max((str(date.value) for date in in_formulas), default=None)
     signed = [date for date in dates if date in in_formulas or _is_at_a_signature(prose, date)]
     head = _head_of(prose, dates)
     for mention in candidates_of(source)["dates"]:
@@ -30,11 +31,12 @@ def date_features(source: Source) -> Iterator[list[str]]:
             continue
         features = _among_dates(prose, dates, ranks[mention.first], latest, distinct)
         if mention in in_formulas:
-            is_last = mention.value == max(str(date.value) for date in in_formulas)
+            is_last = mention.value == last_in_formulas
             features.append(f"dateline {is_last} {head}")
             features.append(f"dateline {is_last} {prose.lexicon.codes[0] == 'en'}")
-        if mention in signed:
-            block = [str(other.value) for other in signed if abs(other.first - mention.first) < SAME_BLOCK]
+        signed_nearby = starting_in(range(mention.first - SAME_BLOCK + 1, mention.first + SAME_BLOCK), signed)
+        if mention in signed_nearby:
+            block = [str(other.value) for other in signed_nearby]
             is_last = mention.value == max(block)
             features.append(f"signature {is_last} {head}")
             features.append(f"signature {is_last} {len(set(block)) > 1}")

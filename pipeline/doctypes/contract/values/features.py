@@ -9,7 +9,7 @@ from pagemill.pipeline.doctypes.contract.values.candidates import RankerName, ca
 from pagemill.pipeline.doctypes.contract.values.date_features import date_features
 from pagemill.pipeline.doctypes.contract.values.syntax import syntax_features
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.extraction.steps import plain, step
+from pagemill.pipeline.extraction.steps import plain, step, word_feature
 from pagemill.pipeline.text.durations import counts_working_days, days_in, is_duration
 from pagemill.pipeline.text.places import is_federation
 from pagemill.pipeline.text.prose import Mention, Prose
@@ -21,6 +21,10 @@ _TELLING = frozenset(
     " version by_itself option non_renewal end_of_term no_cause freely cure material late lasts indefinite".split()
 )
 _SENTENCE_REACH = 45
+word_before = word_feature("w before")
+word_after = word_feature("w after")
+_word_in_title = word_feature("w title")
+_word_around = word_feature("w")
 
 
 def features_of(source: Source, ranker: RankerName) -> list[list[str]]:
@@ -160,8 +164,8 @@ def _context(source: Source, mention: Mention, sentence: range) -> list[str]:
         *[f"title {concept}" for words in titles for concept in prose.concepts(words.start, words.stop)],
         *[f"opens {concept}" for concept in prose.concepts(sentence.start, sentence.start + 4)],
         *[f"above {concept}" for concept in prose.concepts(start - 30, start) & _TELLING],
-        *[f"w title {plain(word)}" for words in titles for word in prose.words[words.start : words.stop]],
-        *[f"w before {plain(word)}" for word in prose.words[max(start, mention.first - 10) : mention.first]],
-        *[f"w after {plain(word)}" for word in prose.words[mention.stop : min(end, mention.stop + 10)]],
-        *[f"w {plain(word)}" for word in prose.words[start:end] if len(word) > 2],
+        *[_word_in_title(word) for words in titles for word in prose.words[words.start : words.stop]],
+        *map(word_before, prose.words[max(start, mention.first - 10) : mention.first]),
+        *map(word_after, prose.words[mention.stop : min(end, mention.stop + 10)]),
+        *[_word_around(word) for word in prose.words[start:end] if len(word) > 2],
     ]

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.source import Source, cached_per_source
+from pagemill.pipeline.text.name_settings import starts_line
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 from pagemill.pipeline.types.page import Mark
@@ -94,7 +95,7 @@ def _formula_from(source: Source, cue: Hit) -> range:
     limit = min(cue.first + LONGEST_FORMULA, len(prose.words))
     stop = prose.sentence_at(cue.first).stop
     for hit in prose.hits(cue.stop, stop):
-        if hit.meaning == "signs_for" and _opens_line(prose, hit.first):
+        if hit.meaning == "signs_for" and starts_line(prose, hit.first):
             return range(cue.first, min(hit.first, limit))
     while stop < limit and _goes_on(source, stop):
         stop = _line_stop(prose, stop)
@@ -179,13 +180,13 @@ def _undated_places(source: Source) -> Iterator[Dateline]:
 def _place_before(source: Source, index: int) -> int | None:
     """Where a place's name starts, if it opens a line and a comma joins it to the word at `index`."""
     prose = source.prose
-    if prose.word(index - 1) != "," or _opens_line(prose, index):
+    if prose.word(index - 1) != "," or starts_line(prose, index):
         return None
     for first in range(index - 2, max(index - 2 - LONGEST_PLACE, -1), -1):
         word = prose.words[first]
         if prose.is_capitalised(first):
             follows_date = _date_before(source, first)  # two signers side by side
-            if _opens_line(prose, first) or follows_date:
+            if starts_line(prose, first) or follows_date:
                 return first
         elif len(word) > 3 or word in ".:;()" or word[1:].isdecimal():
             break  # only small words join the parts of a name: "Frankfurt am Main"
@@ -199,7 +200,7 @@ def _labels(source: Source) -> Iterator[Dateline]:
     prose = source.prose
     for label in source.hits_of("date_label"):
         first = prose.past(label.stop, {":"})
-        is_label = _opens_line(prose, label.first) and (first > label.stop or _opens_line(prose, first))
+        is_label = starts_line(prose, label.first) and (first > label.stop or starts_line(prose, first))
         speaks_for_itself = label.stop - label.first > 1  # "Date signed", "Ort, Datum"
         if not is_label or not (speaks_for_itself or _is_at_signature(source, label.first)):
             continue
@@ -217,23 +218,22 @@ def _is_at_signature(source: Source, index: int) -> bool:
 
 
 def _date_before(source: Source, index: int) -> Mention | None:
-    return next((date for date in source.mentions("dates") if date.stop == index), None)
+    return _dates_by_stop(source).get(index)
+
+
+@cached_per_source
+def _dates_by_stop(source: Source) -> dict[int, Mention]:
+    return {date.stop: date for date in reversed(source.mentions("dates"))}
 
 
 def _opens_phrase(prose: Prose, index: int) -> bool:
     """OCR often puts a speck or an initial from the margin before a line."""
-    is_after_speck = len(prose.word(index - 1)) <= 2 and _opens_line(prose, index - 1)
-    return _opens_line(prose, index) or prose.word(index - 1) == "." or is_after_speck
-
-
-def _opens_line(prose: Prose, index: int) -> bool:
-    """A table's cell counts as a line."""
-    gap = prose.gap_before(index)
-    return "\n" in gap or "\t" in gap
+    is_after_speck = len(prose.word(index - 1)) <= 2 and starts_line(prose, index - 1)
+    return starts_line(prose, index) or prose.word(index - 1) == "." or is_after_speck
 
 
 def _line_stop(prose: Prose, index: int) -> int:
     stop = index + 1
-    while not _opens_line(prose, stop):
+    while not starts_line(prose, stop):
         stop += 1
     return stop

@@ -34,6 +34,7 @@ class Head:
         starts = prose.paragraph_starts
         self._stop = min(body_start, OPENING_WORDS, *starts[OPENING_PARAGRAPHS:][:1])
         self._hits = self._wording()
+        self._kind_hits = [hit for hit in self._hits if hit.meaning in KINDS]
         self._meanings: dict[int, set[str]] = defaultdict(set)
         for hit in self._hits:
             for index in range(hit.first, hit.stop):
@@ -57,7 +58,7 @@ class Head:
         return sorted(hit for hit in hits if hit.first not in plain or hit.meaning in {"plain", *KINDS})
 
     def _kinds(self, words: range) -> list[Hit]:
-        return [hit for hit in self._hits if hit.meaning in KINDS and hit.first in words]
+        return [hit for hit in self._kind_hits if hit.first in words]
 
     def _split(self) -> Iterator[range]:
         labels = set(self._labels())
