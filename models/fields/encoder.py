@@ -1,5 +1,6 @@
 """The second reader: a small pretrained transformer that scores spans of an English passage, in int8 on a CPU."""
 
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ class Word(NamedTuple):
     spelling: str  # in small letters, and without accents
     case: int  # 0 for small letters, 1 for a capital, 2 for all capitals
     opens: int  # 0 for nothing, 1 for a line or a cell, 2 for a paragraph
+
+
+_NO_WORD = Word("", case=0, opens=0)
 
 
 class Passage(NamedTuple):
@@ -51,18 +55,18 @@ class Tokens(NamedTuple):
 
 def tokens_of(passage: Passage, vocabulary: Vocabulary) -> Tokens:
     pieces = [OPENING]
-    looks = [(0, 0)]
+    words = [_NO_WORD]  # that of each piece
     offsets = []
     for word in passage.words:
         offsets.append(len(pieces))
         cut = vocabulary.cut(word.spelling)
         pieces += cut
-        looks += [(word.case, word.opens)] * len(cut)
+        words += repeat(word, len(cut))
     offsets.append(len(pieces))
     pieces.append(CLOSING)
-    looks.append((0, 0))
+    words.append(_NO_WORD)
     # All traits share one table of embeddings, so each starts where the one before it ends.
-    traits = np.array([(*look, passage.from_start, passage.from_end) for look in looks])
+    traits = np.array([(word.case, word.opens, passage.from_start, passage.from_end) for word in words])
     traits += np.cumsum([0, CASES, BREAKS, PLACES])
     return Tokens(np.array(pieces[:MOST_PIECES]), traits[:MOST_PIECES], np.array(offsets))
 

@@ -34,6 +34,7 @@ PAGE_CODE = (
     "pipeline/text/currencies.py",
     "pipeline/text/languages/*.py",
     "pipeline/text/lexicon.py",
+    "pipeline/text/trie.py",
     "pipeline/text/words.py",
     "pipeline/types/colours.py",
     "pipeline/types/errors.py",

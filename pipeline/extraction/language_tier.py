@@ -8,27 +8,29 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from pagemill.models.language.protocol import CallError, ChatModel, Messages
 from pagemill.pipeline.extraction.cued.form import form_of
-from pagemill.pipeline.extraction.cued.statements import is_affirmed
 from pagemill.pipeline.extraction.cued.tables import table_field
 from pagemill.pipeline.extraction.excerpts import Excerpt, locate, relevant_excerpts
 from pagemill.pipeline.extraction.field_spec import FieldSpec
 from pagemill.pipeline.extraction.lessons import Lesson, examples_for
-from pagemill.pipeline.extraction.provenance import MODEL_FAILED
+from pagemill.pipeline.extraction.proposals import (
+    Judgement,
+    Quotation,
+    candidates_of,
+    failed_field,
+    field_from,
+    verdict_from,
+)
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.schema import Schema
-from pagemill.pipeline.extraction.source import ambiguous, as_candidate
-from pagemill.pipeline.text.matching import comparable_as
-from pagemill.pipeline.text.prose import Mention
-from pagemill.pipeline.text.typed import FINDERS
-from pagemill.pipeline.text.words import Hit
-from pagemill.pipeline.types.record import Candidate, Evidence, Field, Verdict
+from pagemill.pipeline.extraction.source import ambiguous
+from pagemill.pipeline.types.record import Evidence, Field, Verdict
 from pagemill.pipeline.types.settings import LanguageModel, Policy
 
 DOUBT = 0.6  # a critical field below this confidence counts as unresolved
@@ -41,15 +43,6 @@ INSTRUCTIONS = (
     "`answer`, if the question is whether something is true, is true, false or unknown. "
     "`examples`, if any, are right quotations from other documents."
 )
-
-
-class Quotation(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-    quotation: str
-
-
-class Judgement(Quotation):
-    answer: Literal["true", "false", "unknown"]
 
 
 class Prompt(NamedTuple):
@@ -90,7 +83,9 @@ class LanguageTier:
                 excerpts = relevant_excerpts(dossier, topic, self._max_characters, kind, _cited(fields[name]))
                 prompts[name] = Prompt(_question(spec), excerpts, Quotation, examples_for(name, lessons))
         answers = self._answers(prompts)
-        proposed = {name: _field(answers[name], prompts[name], specs[name], fields[name]) for name in prompts}
+        proposed = {
+            name: field_from(answers[name], prompts[name].excerpts, specs[name], fields[name]) for name in prompts
+        }
         tables = [name for name, spec in schema.own.items() if spec.columns and spec.description]
         return proposed | {name: self._table(dossier, specs[name], fields[name]) for name in tables}
 
@@ -107,14 +102,14 @@ class LanguageTier:
         columns = dict(spec.columns)
         for name, answer in self._answers(prompts).items():
             if isinstance(answer, CallError):
-                return _failed(answer, before)
+                return failed_field(answer, before)
             if heading := locate(answer.quotation, excerpts):
                 columns[name] = columns[name].model_copy(update={"near": (heading.text,)})
         table = table_field(dossier.sources, spec.model_copy(update={"columns": columns}), confidence=0)
-        if table is None or _candidates(table) in ([], before.candidates):
+        if table is None or candidates_of(table) in ([], before.candidates):
             return before
         reason = f"The language model proposes these columns, which nothing confirms. {table.reason or ''}"
-        return ambiguous(_candidates(table) + before.candidates, reason.strip())
+        return ambiguous(candidates_of(table) + before.candidates, reason.strip())
 
     def verdicts(self, dossier: Dossier, questions: dict[str, str]) -> dict[str, Verdict]:
         prompts = {}
@@ -122,7 +117,7 @@ class LanguageTier:
             excerpts = relevant_excerpts(dossier, question, self._max_characters)
             prompts[name] = Prompt(f"Is this true of the document? {question}", excerpts, Judgement)
         answers = self._answers(prompts)
-        return {name: _verdict(answers[name], prompts[name]) for name in prompts}
+        return {name: verdict_from(answers[name], prompts[name].excerpts) for name in prompts}
 
     def _answers(self, prompts: dict[str, Prompt]) -> dict[str, Quotation | CallError]:
         if not prompts:
@@ -214,74 +209,3 @@ def _question(spec: FieldSpec) -> str:
         return f"Which sentence or ticked answer says yes or no to this: {spec.description}"
     choices = f" It is one of: {', '.join(spec.choices)}." if spec.choices else ""
     return f"What is {spec.description}?{choices}"
-
-
-def _values_in(quoted: Excerpt, spec: FieldSpec) -> list[Mention]:
-    words = quoted.words
-    prose = quoted.source.prose
-    if spec.type not in FINDERS and not spec.choices:
-        return [Mention(words.start, words.stop, (quoted.text,))]
-    mentions = [
-        mention for mention in spec.mentions(prose) if mention.first < words.stop and mention.stop > words.start
-    ]
-    if spec.type == "yes_no" and not mentions:
-        # The whole sentence counts, since the quotation may have left out its "not".
-        answer = is_affirmed(prose, prose.sentence_at(words.start), Hit(words.stop - 1, words.stop - 1, ""))
-        return [Mention(words.start, words.stop, (True, False) if answer is None else (answer,))]
-    return mentions
-
-
-def _failed(error: CallError, before: Field) -> Field:
-    return Field(status="processing_failed", reason=f"{MODEL_FAILED}: {error}.", candidates=_candidates(before))
-
-
-def _candidates(field: Field) -> list[Candidate]:
-    return [as_candidate(field)] if field.status == "found" else field.candidates
-
-
-def _field(answer: Quotation | CallError, prompt: Prompt, spec: FieldSpec, before: Field) -> Field:
-    if isinstance(answer, CallError):
-        return _failed(answer, before)
-    place = locate(answer.quotation, prompt.excerpts)
-    if place and (mentions := _values_in(place, spec)):
-        readings = [reading for mention in mentions for reading in place.source.candidates(mention)]
-        return _with_proposals(before, readings, spec)
-    if before.status != "processing_failed":
-        return before
-    if answer.quotation.strip():
-        reason = "The language model's quotation is not in the document, or holds no such value."
-        return Field(status="processing_failed", reason=reason)
-    return ambiguous([], "The language model proposes no value, but nothing confirms that there is none.")
-
-
-def _with_proposals(before: Field, readings: list[Candidate], spec: FieldSpec) -> Field:
-    """The model's values go first. One that the built-in reader has too is offered as that reader gave it."""
-
-    def key(candidate: Candidate) -> str:
-        return comparable_as(spec.type, candidate.value)
-
-    earlier = _candidates(before)
-    quoted = set(map(key, readings))
-    seconded = [candidate for candidate in earlier if key(candidate) in quoted]
-    if before.status == "found" and seconded:
-        return before
-    known = set(map(key, earlier))
-    new = {str(reading.value): reading for reading in readings if key(reading) not in known}
-    proposals = [*seconded, *new.values()]
-    rivals = [candidate for candidate in earlier if key(candidate) not in quoted]
-
-    texts = dict.fromkeys(f"“{proposal.text}”" for proposal in proposals)
-    reason = f"The language model proposes {' or '.join(texts)}, which nothing confirms."
-    if before.status == "ambiguous":
-        reason = f"{before.reason} {reason}"
-    return ambiguous(proposals + rivals, reason)
-
-
-def _verdict(answer: Quotation | CallError, prompt: Prompt) -> Verdict:
-    if isinstance(answer, CallError):
-        return Verdict(answer="unknown", reason=f"{MODEL_FAILED}: {answer}.")
-    place = locate(answer.quotation, prompt.excerpts)
-    if not place or not isinstance(answer, Judgement):
-        return Verdict(answer="unknown", reason="The language model quoted nothing that stands in the document.")
-    reason = "The language model judges so, and nothing confirms it."
-    return Verdict(answer=answer.answer, reason=reason, evidence=place.source.evidence(place.words))

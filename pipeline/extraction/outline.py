@@ -56,15 +56,7 @@ def _key(word: str) -> str:
 class Outline:
     def __init__(self, prose: Prose, paragraphs: list[Paragraph]) -> None:
         self._prose = prose
-        openings = [(Target("section", PREAMBLE, PREAMBLE), 0, 1)]
-        for paragraph, first in zip(paragraphs, prose.paragraph_starts, strict=False):
-            if target := self._opened_by(paragraph, first):
-                openings.append((target, first, paragraph.page))
-        stops = [first for _, first, _ in openings[1:]] + [len(prose.words)]
-        self.sections = [
-            Section(target, range(first, stop), page)
-            for (target, first, page), stop in zip(openings, stops, strict=True)
-        ]
+        self.sections = list(self._sections(paragraphs))
         self._firsts = [section.words.start for section in self.sections]
         self._numbers_by_identity: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, section in enumerate(self.sections):
@@ -100,6 +92,16 @@ class Outline:
         for hit in self._terms.longest(prose.words, words.start, words.stop):
             if prose.is_capitalised(hit.first) and hit.first not in self.definitions[hit.meaning]:
                 yield Reference(Target("term", hit.meaning, prose.printed(hit.first, hit.stop)), hit.first, hit.stop)
+
+    def _sections(self, paragraphs: list[Paragraph]) -> Iterator[Section]:
+        """Each runs up to the next, whether or not that is inside it."""
+        count = len(self._prose.words)
+        section = Section(Target("section", PREAMBLE, PREAMBLE), range(count), page=1)
+        for paragraph, first in zip(paragraphs, self._prose.paragraph_starts, strict=False):
+            if target := self._opened_by(paragraph, first):
+                yield section._replace(words=range(section.words.start, first))
+                section = Section(target, range(first, count), paragraph.page)
+        yield section
 
     def _stop_of(self, number: int) -> int:
         """Where the next section starts that is not inside this one."""

@@ -9,7 +9,6 @@ from pagemill.pipeline.extraction.rule_spec import OtherField, Rule, Test
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.types.record import Evidence, Field, Fields, Verdict
 
-_HOLDS = {"true": True, "false": False, "unknown": None}
 NOT_APPLICABLE = "It does not apply"
 
 

@@ -12,7 +12,7 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import counts_working_days, durations_in
 from pagemill.pipeline.text.lexicon import languages_of, lexicon_for
-from pagemill.pipeline.text.names import names_in
+from pagemill.pipeline.text.party_names import names_in
 from pagemill.pipeline.text.places import places_of_law_in
 from pagemill.pipeline.text.prose import Mention, Prose, starting_in
 from pagemill.pipeline.text.words import Hit
@@ -79,6 +79,7 @@ class Source:
         return self.prose.concepts(sentence.start, sentence.stop)
 
     def paragraph_at(self, index: int) -> Paragraph:
+        """What the layout knows of a word's paragraph."""
         return self.flow.paragraphs[self.prose.paragraph_of(index)]
 
     def evidence(self, words: range) -> list[Evidence]:

@@ -12,12 +12,11 @@ from pagemill.pipeline.text.currencies import decimals_of, meanings_of, sharing
 from pagemill.pipeline.text.figures import Convention, ParsedFigure, figure_span, parse_figure, possible_values
 from pagemill.pipeline.text.languages import common
 from pagemill.pipeline.text.lexicon import words_in_any_language
-from pagemill.pipeline.text.numbers import number_in_words
+from pagemill.pipeline.text.numbers import SMALLEST_SCALE, number_in_words
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 
 _DOLLAR = "$"
-_SMALLEST_SCALE = 1000
 _LONGEST_SHORTENED_FIGURE = 6  # characters
 _REPETITION_REACH = 9  # words
 
@@ -141,7 +140,7 @@ def _parsed(prose: Prose, words: range) -> ParsedFigure | None:
 
 def _scale_at(prose: Prose, index: int) -> int:
     value = prose.lexicon.cardinals.get(prose.word(index), 1)
-    return value if value >= _SMALLEST_SCALE else 1
+    return value if value >= SMALLEST_SCALE else 1
 
 
 def _suffix_scale_at(prose: Prose, index: int) -> int:

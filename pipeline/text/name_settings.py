@@ -3,111 +3,32 @@
 A contract has hundreds of capitalised phrases. Few of them are introduced, described or given a line of their own.
 """
 
-from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.name_cues import (
+    AROUND_SIGNATURE,
+    HEAD,
+    OPENING,
+    announces_parties,
+    concepts_leading_to,
+    follows_initial,
+    is_described,
+    marks_of_signing,
+)
+from pagemill.pipeline.text.prose import Prose, starts_line
 from pagemill.pipeline.text.words import Hit
 
 # In words:
-HEAD = 150
-OPENING = 400
 CLOSING = 150
-FRONT_MATTER = 12_000  # a credit agreement's cover and table of contents
 LIST_REACH = 150
 LONGEST_LIST = 3000
 ITEM = 80
 BEFORE_LEGAL_FORM = 9
-AROUND_SIGNATURE = 26
-SIGNATURE_LINE = 16
 
 MOST_LISTS = 8
 MOST_FIRMS = 25
-MOST_SIGNATURES = 600
 BRAND_USES = 5
-LITTLE_WORD = 3  # letters
-_MARKS_OF_SIGNING = ("signs_for", "signed", "signer")
 _LEADS = frozenset(
     "between other_side operator means person firm on_behalf signs_for signed signer salutation individual".split()
 )
-_DESCRIPTIONS = frozenset({"called", "organised", "seat", "represented", "capital", "personally", "trade_name"})
-
-
-def starts_line(prose: Prose, index: int) -> bool:
-    """Or a cell of a table."""
-    gap = prose.gap_before(index)
-    return "\n" in gap or "\t" in gap
-
-
-def is_on_one_line(prose: Prose, first: int, stop: int) -> bool:
-    return not any(starts_line(prose, index) for index in range(first + 1, stop))
-
-
-def concepts_leading_to(prose: Prose, first: int) -> set[str]:
-    """Those that end right before a name, or before its article or a colon."""
-    start = first
-    while start > first - 2 and (prose.word(start - 1) in prose.lexicon.articles or prose.word(start - 1) in ".,:'\""):
-        start -= 1
-    return {hit.meaning for hit in prose.hits(start - 5, first) if start <= hit.stop <= first}
-
-
-def announces_parties(prose: Prose, between: Hit) -> bool:
-    """An early "between" may, and so may a later one in a sentence like "This Agreement is made between"."""
-    if between.first < 2 * OPENING:
-        return True
-    lead = prose.concepts(between.first - 40, between.first)
-    if between.first >= FRONT_MATTER or not {"agreement", "made"} <= lead:
-        return False
-    return "this" in lead or _opens_with_title(prose, between.first)
-
-
-def _opens_with_title(prose: Prose, index: int) -> bool:
-    """As "CREDIT AGREEMENT dated as of" does."""
-    start = prose.paragraph_starts[prose.paragraph_of(index)]
-    return prose.printed(start, start + 1).isupper() and "agreement" in prose.concepts(start, start + 8)
-
-
-def is_described(prose: Prose, stop: int) -> bool:
-    """Whether a name that ends there is followed by ", a Texas corporation", a short name in brackets, or the like."""
-    lexicon = prose.lexicon
-    after = prose.past(stop, (",", "-"))
-    word = prose.word(after)
-    if word == "(":
-        is_acronym = prose.word(after + 2) == ")" and prose.printed(after, after + 2).isupper()
-        return is_acronym or '"' in prose.words[after : after + 8] or "called" in prose.concepts(after, after + 4)
-    if not word.isalpha():
-        return False
-    if after == stop and prose.is_capitalised(after) and not starts_line(prose, after):
-        return not prose.concepts(after, after + 1).isdisjoint(("called", "represented"))
-    if lexicon.main.title_case_names:
-        if word in lexicon.articles and word not in lexicon.function_words:
-            return True
-        if word in lexicon.name_joiners and prose.word(after + 1).isdigit():
-            return "also" not in prose.concepts(after, after + 1)  # "of 4 Mill Lane"
-        if word in lexicon.function_words and "affiliate" in prose.concepts(after, after + 5):
-            return True
-    cue = next((hit for hit in prose.hits(after, after + 3) if hit.meaning in _DESCRIPTIONS), None)
-    if cue is None:
-        return False
-    skipped = range(after, cue.first)
-    return all(not prose.is_capitalised(index) or len(prose.words[index]) <= LITTLE_WORD for index in skipped)
-
-
-def marks_of_signing(prose: Prose) -> list[Hit]:
-    """Each "By:", "/s/" or "Für die" that is no part of a running sentence, in order."""
-    hits = sorted(hit for concept in _MARKS_OF_SIGNING for hit in prose.hits_of(concept))
-    return [hit for hit in hits if _marks_signing(prose, hit)][:MOST_SIGNATURES]
-
-
-def _marks_signing(prose: Prose, hit: Hit) -> bool:
-    if hit.meaning == "signed":
-        return True
-    if prose.word(hit.stop - 1) == ":":
-        return prose.is_capitalised(hit.first)
-    if not (prose.is_capitalised(hit.first) or starts_line(prose, hit.first)):
-        return False
-    if hit.meaning == "signer":
-        return starts_line(prose, hit.stop) or not prose.word(hit.stop).isalpha()  # not "Signature page follows"
-    stop = prose.paragraph(prose.paragraph_of(hit.first)).stop
-    following = range(hit.stop, hit.stop + SIGNATURE_LINE)
-    return stop in following or any(starts_line(prose, index) for index in following)
 
 
 class NameSettings:
@@ -150,11 +71,8 @@ class NameSettings:
         word = prose.words[hit.first]
         if prose.word(hit.first - 1) in prose.lexicon.articles and len(word) > 6:
             return False
-        is_in_initials = len(prose.word(hit.first - 2)) == len(word) == 1 and not prose.gap_before(
-            hit.first
-        )  # "U.S.A."
         is_state = len(word) == 2 and len(prose.word(hit.stop)) >= 5 and prose.word(hit.stop)[0].isdigit()  # "NV 89101"
-        if (is_in_initials and prose.word(hit.first - 2).isalpha()) or (is_state and prose.word(hit.first - 1) == ","):
+        if (len(word) == 1 and follows_initial(prose, hit.first)) or (is_state and prose.word(hit.first - 1) == ","):
             return False
         return prose.is_capitalised(hit.first) or hit.stop - hit.first > 1 or len(word) > 2
 

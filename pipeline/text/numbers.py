@@ -7,6 +7,7 @@ from pagemill.pipeline.text.prose import Prose
 
 MOST_WORDS = 24
 MOST_DIGITS = 6
+SMALLEST_SCALE = 1000  # of the words that multiply a figure: "2 million"
 
 
 class Number(NamedTuple):
@@ -71,7 +72,7 @@ def value_of(parts: list[int]) -> int:
     total = 0
     group = 0  # below a thousand
     for part in parts:
-        if part >= 1000:
+        if part >= SMALLEST_SCALE:
             smaller = total % part  # the two thousand of "dos mil millones"
             multiplier = (smaller + group) or 1
             total += multiplier * part - smaller

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.text.field_wording import wording
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 from pagemill.pipeline.text.words import Phrasebook
 
 Choices = Mapping[str, Sequence[str]]  # from each value to the phrases that stand for it beside its own name

@@ -1,9 +1,8 @@
-"""Names of companies and people anywhere in a document. names.py looks only where a contract names its parties."""
+"""Names of companies and people anywhere in a document. party_names.py looks only where a contract has its parties."""
 
 from pagemill.pipeline.text.lexicon import words_in_any_language
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.names import LONGEST_NAME
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.party_names import LONGEST_NAME
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 
 _INNER_MARKS = frozenset("&-'/+")
 _LONGEST_JOINT = 3  # words, as in "de l'"

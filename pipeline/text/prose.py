@@ -103,6 +103,9 @@ class Prose:
         stop = len(self.words) if is_last else self.paragraph_starts[number + 1]
         return range(self.paragraph_starts[number], stop)
 
+    def paragraph_around(self, index: int) -> range:
+        return self.paragraph(self.paragraph_of(index))
+
     def sentence_at(self, index: int) -> range:
         return self.sentences[bisect_right(self._sentence_starts, index) - 1]
 
@@ -188,3 +191,13 @@ class Prose:
         for hit in self._hits:
             grouped[hit.meaning].append(hit)
         return grouped
+
+
+def starts_line(prose: Prose, index: int) -> bool:
+    """Or a cell of a table."""
+    gap = prose.gap_before(index)
+    return "\n" in gap or "\t" in gap
+
+
+def is_on_one_line(prose: Prose, first: int, stop: int) -> bool:
+    return not any(starts_line(prose, index) for index in range(first + 1, stop))

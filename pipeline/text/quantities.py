@@ -7,11 +7,9 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.field_wording import phrase_at, wording
 from pagemill.pipeline.text.figures import Convention, ParsedFigure, figure_span, parse_figure, possible_values
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.numbers import number_in_words, parts_of
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.numbers import SMALLEST_SCALE, number_in_words, parts_of
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 
-_SMALLEST_SCALE = 1000
 _MINUS_SIGNS = ("-", "−")
 _INDIAN_GROUPS = re.compile(r"\d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?")
 _LONG_FRACTION = re.compile(r"\d+[.,]\d{5,6}")
@@ -59,7 +57,7 @@ def _in_figures(prose: Prose, index: int, convention: Convention) -> Mention | N
     if not (words and figure) or _is_in_a_code(prose, words):
         return None
     scale = prose.lexicon.cardinals.get(prose.word(words.stop), 1)
-    is_scaled = scale >= _SMALLEST_SCALE and not starts_line(prose, words.stop)
+    is_scaled = scale >= SMALLEST_SCALE and not starts_line(prose, words.stop)
     values = possible_values(figure, None, convention, is_scaled)
     stop = words.stop
     if is_scaled:

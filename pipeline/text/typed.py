@@ -104,16 +104,6 @@ def _typed_answer(text: str) -> JsonValue:
     return readings[0]
 
 
-def typed_quantity(text: str) -> str:
-    """A lone mark is the decimal mark, since quantities often have three decimals and seldom run to thousands."""
-    text = text.strip()
-    figure = parse_figure(text.removeprefix("-"), strict=False)
-    if figure is None:
-        raise ValueError(f"{text!r} is no quantity; write it like 2.5")
-    quantity = figure.value(figure.lone_mark).normalize()
-    return f"{-quantity if text.startswith('-') else quantity:f}"
-
-
 def _typed_money(text: str, currency: str | None) -> JsonValue:
     figure = parse_figure(" ".join(text.removeprefix("-").split()))
     if figure and not figure.lone_mark and len(figure.fraction) <= USUAL_DECIMALS:

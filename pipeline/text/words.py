@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import compress
-from operator import contains
 from typing import NamedTuple
+
+from pagemill.pipeline.text.trie import Node
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+(?:[.,'/-]\d+)*|_+|\S")
 _LATIN_LETTERS = range(0x250)
@@ -17,8 +18,6 @@ _FOLDED.update(dict.fromkeys(map(ord, "‐‑–—"), "-"))
 # All but ASCII, and the backtick. `re` skips ahead to a set that opens a pattern, but not to one with a `+`.
 _NOT_PLAIN = re.compile(r"[^\0-_a-~][^\0-_a-~]*")
 _PATTERN = re.compile(rf"\*?(?:{TOKEN.pattern})\*?")
-_MOST_REMEMBERED = 100_000
-_KEY_LETTERS = 2
 
 
 def fold(text: str) -> str:
@@ -40,75 +39,6 @@ class Hit(NamedTuple):
 _new_hit = partial(tuple.__new__, Hit)  # takes half the time of `Hit(...)`, and a page has hundreds
 
 
-class _Node:
-    """A node of the trie of phrases. `after` gives the node that a word leads to, if there is one."""
-
-    __slots__ = ("_branches", "_wildcards", "after", "meanings")
-
-    def __init__(self) -> None:
-        self.meanings: list[str] = []
-        self._branches: dict[str, _Node] = {}
-        self._wildcards: dict[str, list[_Wildcard]] = {}  # by the first letters of the words that may fit, or ""
-        self.after: Callable[[str], _Node | None] = self._branches.get
-
-    def branch(self, pattern: str) -> "_Node":
-        """The child for a word of a phrase, which is added if it is new."""
-        if pattern not in self._branches:
-            self._branches[pattern] = _Node()
-            if "*" in pattern:
-                self._add_wildcard(pattern)
-        return self._branches[pattern]
-
-    def _add_wildcard(self, pattern: str) -> None:
-        if not self._wildcards:
-            self.after = _Transitions(self._children).__getitem__
-        stem = pattern.strip("*")
-        fits: Callable[[str, str], bool] = str.startswith
-        key = stem[:_KEY_LETTERS] if len(stem) >= _KEY_LETTERS else ""
-        if pattern.startswith("*"):
-            fits = contains if pattern.endswith("*") else str.endswith
-            key = ""
-        self._wildcards.setdefault(key, []).append(_Wildcard(fits, stem, self._branches[pattern]))
-
-    def _children(self, word: str) -> list["_Node"]:
-        children = [self._branches[word]] if word in self._branches else []
-        for key in (word[:_KEY_LETTERS], ""):
-            for fits, stem, child in self._wildcards.get(key, ()):
-                if fits(word, stem):
-                    children.append(child)
-        return children
-
-
-class _Wildcard(NamedTuple):
-    fits: Callable[[str, str], bool]
-    stem: str
-    child: _Node
-
-
-class _Transitions(dict[str, _Node | None]):
-    """Where a word may fit several patterns. Each word is tried against them once."""
-
-    def __init__(self, children: Callable[[str], list[_Node]]) -> None:
-        self._children = children
-
-    def __missing__(self, word: str) -> _Node | None:
-        if len(self) > _MOST_REMEMBERED:
-            self.clear()
-        children = self._children(word)
-        self[word] = node = _merged(children) if children else None
-        return node
-
-
-def _merged(nodes: list[_Node]) -> _Node:
-    """One node that stands for them all, so that a search follows a single path."""
-    if len(nodes) == 1:
-        return nodes[0]
-    merged = _Node()
-    merged.meanings = [meaning for node in nodes for meaning in node.meanings]
-    merged.after = _Transitions(lambda word: [child for node in nodes if (child := node.after(word))]).__getitem__
-    return merged
-
-
 class Phrasebook:
     """Phrases with their meanings. A word of a phrase may begin or end with `*`."""
 
@@ -116,9 +46,9 @@ class Phrasebook:
         self._entries = list(entries)
 
     @cached_property
-    def opens(self) -> Callable[[str], _Node | None]:
+    def opens(self) -> Callable[[str], Node | None]:
         """True for a word that a phrase starts with. The trie is built at the first search, as few jobs need all."""
-        root = _Node()
+        root = Node()
         for phrase, meaning in self._entries:
             node = root
             for pattern in _PATTERN.findall(fold(phrase)):

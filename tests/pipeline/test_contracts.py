@@ -297,6 +297,16 @@ def test_a_fault_in_extraction_costs_one_record_and_is_logged_without_the_docume
     assert ("in failing" in caplog.text, "KeyError" in caplog.text, "SERVICES" in caplog.text) == (True, True, False)
 
 
+def test_a_french_notice_of_termination_is_not_taken_for_the_contract_that_it_ends():
+    text = (
+        "Résiliation du contrat de maintenance\n\nNous mettons fin au contrat de maintenance des ascenseurs de notre "
+        "immeuble au 30 juin 2026. Merci de nous confirmer la bonne réception de ce courrier, de reprendre votre "
+        "matériel avant cette date et de nous rendre les clés du local technique ainsi que le carnet d'entretien."
+    )
+
+    assert record_of(from_text(text), "auto").schema_name == "none"
+
+
 def test_auto_extracts_nothing_from_what_is_no_contract():
     record = record_of(
         "Minutes of the garden club\n\nThe roses by the gate are to be pruned in the spring.", schema="auto"

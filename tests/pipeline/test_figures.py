@@ -10,7 +10,7 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.figures import parse_figure
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Prose
-from pagemill.pipeline.text.typed import typed_quantity, typed_value
+from pagemill.pipeline.text.typed import typed_value
 
 MARKS = [(",", "."), (".", ","), (" ", ","), ("'", "."), ("", "."), ("", ",")]  # for groups, and for decimals
 
@@ -47,7 +47,7 @@ def test_a_sum_with_cents_is_the_same_in_a_contract_on_an_invoice_and_typed(grou
 
         assert amounts_in(Prose(f"EUR {text}", lexicon_for(("en",))))[0].readings == (wanted,), text
         assert typed_value(text, "money", "EUR") == wanted, text
-        assert number_of(text, None) == Decimal(typed_quantity(text)) == value, text
+        assert number_of(text, None) == value, text
 
 
 def test_any_jumble_of_digits_and_marks_is_refused_or_keeps_its_digits():
@@ -69,14 +69,3 @@ def test_uneven_groups_and_mixed_marks_are_read_only_when_not_strict(text, wante
 def test_a_typed_sum_that_may_have_three_decimals_is_not_taken_for_thousands(text):
     with pytest.raises(ValueError, match="write it like"):
         typed_value(text, "money", "EUR")
-
-
-@pytest.mark.parametrize(("text", "wanted"), [("2,5", "2.5"), ("1.125", "1.125"), ("-3.00", "-3"), ("1 200", "1200")])
-def test_a_typed_quantity_reads_with_either_decimal_mark(text, wanted):
-    assert typed_quantity(text) == wanted
-
-
-@pytest.mark.parametrize("text", ["", "two", "NaN", "1..2"])
-def test_what_is_no_quantity_is_refused(text):
-    with pytest.raises(ValueError, match="is no quantity"):
-        typed_quantity(text)

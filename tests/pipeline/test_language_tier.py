@@ -8,8 +8,9 @@ from examples import make
 from pagemill import Settings, Store, ingest
 from pagemill.models.language.local import LocalModel
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
-from pagemill.pipeline.extraction.language_tier import Judgement, LanguageTier, Quotation
+from pagemill.pipeline.extraction.language_tier import LanguageTier
 from pagemill.pipeline.extraction.lessons import Lesson
+from pagemill.pipeline.extraction.proposals import Judgement, Quotation
 from pagemill.pipeline.extraction.references import Dossier
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.types.settings import LanguageModel, Policy

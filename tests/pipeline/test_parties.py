@@ -6,7 +6,7 @@ from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
 from pagemill.pipeline.doctypes.contract.parties.signatories import party_issues, party_signs
 from pagemill.pipeline.doctypes.contract.parties.signature_blocks import signatures_of
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.name_settings import OPENING
+from pagemill.pipeline.text.name_cues import OPENING
 from pagemill.pipeline.text.names import name_key
 from tests.documents import LAW, PREAMBLE, codes, read_document, record_of, values
 

@@ -13,7 +13,7 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import days_in, durations_in, shifted
 from pagemill.pipeline.text.lexicon import languages_of, lexicon_for, mixed_lexicon
-from pagemill.pipeline.text.names import names_in
+from pagemill.pipeline.text.party_names import names_in
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, typed_value
 

@@ -1,6 +1,6 @@
 """An agreement with its amendments: its schedule, its terms on a day, and the document that each comes from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from pagemill.pipeline.doctypes.contract.amendments import (
@@ -12,17 +12,19 @@ from pagemill.pipeline.doctypes.contract.amendments import (
 )
 from pagemill.pipeline.doctypes.contract.derived import start_name
 from pagemill.pipeline.doctypes.contract.phases import END, Phase, phases_of, renewed_to, worked_out
-from pagemill.pipeline.doctypes.contract.rules import rules_in_force
 from pagemill.pipeline.doctypes.contract.stages import RENEWAL, notice_name
 from pagemill.pipeline.doctypes.contract.values.renewal import ENDS
 from pagemill.pipeline.extraction.document_type import DocumentType
 from pagemill.pipeline.extraction.facets import text_of
+from pagemill.pipeline.extraction.gate import all_pages_read
+from pagemill.pipeline.extraction.rules import verdict_of
+from pagemill.pipeline.extraction.schema import Schema, SchemaFile
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.deadlines.lines import Agreement, deadline_on, undeclared_note
 from pagemill.pipeline.text.deadlines.outlook import outlook_on, running_ends
 from pagemill.pipeline.text.deadlines.schedule import Schedule, Stage
 from pagemill.pipeline.text.wording import spaced
-from pagemill.pipeline.types.record import Field, Issue, Record
+from pagemill.pipeline.types.record import Field, Issue, Record, Verdict
 from pagemill.pipeline.types.terms import UNKNOWN_STATES, Deadline, Family, LinkedRecord, Member, Term, TermsInForce
 
 
@@ -42,8 +44,24 @@ def schedule_of(document_type: DocumentType, base: Record, family: Family) -> Sc
 def _stage(document_type: DocumentType, base: Record, phase: Phase) -> Stage:
     if not (phase.stage.amended and base.rules):
         return phase.stage
-    answers = {name: verdict.answer for name, verdict in rules_in_force(document_type, base, phase.terms).items()}
+    answers = {name: verdict.answer for name, verdict in _rules_in_force(document_type, base, phase.terms).items()}
     return phase.stage.model_copy(update={"answers": answers})
+
+
+def _rules_in_force(document_type: DocumentType, base: Record, terms: Mapping[str, Term]) -> dict[str, Verdict]:
+    """A language model's answer to a question stays that for the agreement's own text."""
+    amended = {name: term for name, term in terms.items() if term.since}
+    if not (amended and base.rules):
+        return base.rules
+    definition = base.provenance["schema"]
+    written = SchemaFile(fields=definition.get("fields", {}), rules=definition["rules"])
+    schema = Schema(base.schema_name, document_type, written.fields, written.rules)
+    fields = {**base.fields, **amended}
+    all_read = all_pages_read(base.issues)
+    return {
+        name: verdict_of(rule, fields, schema, all_read, base.rules[name] if rule.question else None)
+        for name, rule in schema.rules.items()
+    }
 
 
 def _own_doubts(base: Record) -> Iterator[str]:
@@ -85,7 +103,7 @@ def terms_in_force(document_type: DocumentType, base: Record, family: Family, da
         in_force=_is_in_force(schedule, day),
         deadline=deadline,
         terms=terms,
-        rules=rules_in_force(document_type, base, phases[-1].terms),
+        rules=_rules_in_force(document_type, base, phases[-1].terms),
         members=_members(base, family),
         issues=issues,
     )

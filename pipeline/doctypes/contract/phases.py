@@ -14,7 +14,7 @@ from pagemill.pipeline.doctypes.contract.amendments import (
     states,
 )
 from pagemill.pipeline.doctypes.contract.derived import start_name
-from pagemill.pipeline.doctypes.contract.stages import durations_in, stage_of
+from pagemill.pipeline.doctypes.contract.stages import countable_readings, stage_of
 from pagemill.pipeline.extraction.source import ambiguous
 from pagemill.pipeline.text.deadlines.counting import DAY, End, day_in, length_of
 from pagemill.pipeline.text.deadlines.outlook import running_ends
@@ -83,7 +83,7 @@ def _is_settled(field: Field) -> bool:
 
 def _anniversaries(base: Record, term: Field) -> list[End]:
     starts = filter(None, map(day_in, base.fields[start_name(base.fields)].readings))
-    return sorted({End.anniversary(start, length) for start, length in product(starts, durations_in(term))})
+    return sorted({End.anniversary(start, length) for start, length in product(starts, countable_readings(term))})
 
 
 def _stated_ending(base: Record, terms: Mapping[str, Term]) -> Ending:
@@ -104,7 +104,7 @@ def _ending_of_new_term(base: Record, term: Term, day: date) -> Ending:
     ends = _anniversaries(base, term)
     parts = {start: base.fields[start], "term": term}
     if ends and max(ends).day <= day:
-        ends = [End.anniversary(day, length) for length in durations_in(term)]
+        ends = [End.anniversary(day, length) for length in countable_readings(term)]
         del parts[start]
     return Ending(worked_out(term, [end.day for end in ends], parts), ends, is_anniversary=True)
 
@@ -131,7 +131,7 @@ def _extending(amendments: Sequence[Record], day: date) -> list[Record]:
 
 def _extended(ending: Ending, record: Record, day: date) -> Ending:
     extension = record.fields["extension"]
-    ends = sorted({end.plus(length_of(length)) for end, length in product(ending.ends, durations_in(extension))})
+    ends = sorted({end.plus(length_of(length)) for end, length in product(ending.ends, countable_readings(extension))})
     parts = {END: ending.term, "extension": extension}
     term = worked_out(as_term(record, extension, day), [end.day for end in ends], parts)
     return ending._replace(term=term, ends=ends)

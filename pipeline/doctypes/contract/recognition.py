@@ -54,7 +54,7 @@ def _is_headed_otherwise(source: Source, hits: Sequence[Hit]) -> bool:
     """As "Report on the Paris Agreement" and "Kündigung des Mietvertrags" are."""
     prose = source.prose
     title = title_words(source)
-    line = prose.paragraph(prose.paragraph_of(title.start))
+    line = prose.paragraph_around(title.start)
     heading = range(max(line.start, title.start - TITLE_LEAD), title.stop + 1) if title else line[:TITLE_LEAD]
     others = [hit for hit in hits if hit.meaning == "no_contract" and hit.first in heading and hit.first in line]
     self_references = sum(hit.meaning == "this_agreement" for hit in prose.hits(0, OPENING_WORDS))

@@ -18,7 +18,7 @@ from pagemill.pipeline.types.terms import Term
 RENEWAL = ("auto_renews", "renewal_term", "renewal_notice")
 
 
-def durations_in(field: Field) -> list[str]:
+def countable_readings(field: Field) -> list[str]:
     """Its readings that are some time on the calendar."""
     durations = [str(reading) for reading in field.readings if is_countable(reading)]
     return [duration for duration in durations if length_of(duration).most_days]
@@ -42,7 +42,7 @@ def stage_of(base: Record, in_effect: Sequence[Record], terms: Mapping[str, Term
         ends=ends,
         auto_renews=renews if isinstance(renews, bool) else None,
         may_renew=may_renew,
-        renewals=durations_in(terms["renewal_term"]),
+        renewals=countable_readings(terms["renewal_term"]),
         notices=[str(notice) for notice in notices if is_countable(notice) or counts_working_days(notice)],
         anchor=anchor_in(terms),
         reviewed_deadline=_reviewed_deadline(base, terms, ends),

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from pagemill.pipeline.extraction.cued.form import Cued, Form, Label
 from pagemill.pipeline.extraction.cued.statements import is_affirmed, is_negated
 from pagemill.pipeline.text.field_wording import phrase_at
-from pagemill.pipeline.text.name_settings import starts_line
 from pagemill.pipeline.text.options import Box, Choices, answer_words, boxes_beside, boxes_in, choice_phrases
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.prose import Mention, starts_line
 from pagemill.pipeline.text.words import Hit
 
 LONGEST_OPTION = 8  # words from one box to the next
@@ -112,7 +111,7 @@ def _given(form: Form, cue: Hit, stop: int, label: Label | None, options: _Optio
     cells = [label.beside, label.below] if label else [range(following, form.cell_at(cue.stop - 1).stop)]
     for cell in cells:
         inside = [option for option in options.all if option.first in cell]
-        if inside and inside[0].first <= cell.start + (form.prose.words[cell.start] in ("(", "x")):
+        if inside and inside[0].first <= form.prose.past(cell.start, ("(", "x")):
             line = form.line_at(cell.start) if cell is cells[0] else cell
             both = [option for option in options.all if option.first in line and 0 <= option.first - cell.start < 4]
             return [Cued(form, cue, option, starts_line(form.prose, cue.first) or bool(label)) for option in both]
@@ -122,7 +121,7 @@ def _given(form: Form, cue: Hit, stop: int, label: Label | None, options: _Optio
 def _marked_under_heading(form: Form, label: Label, options: _Options) -> list[Mention]:
     """In a table with a column for yes and one for no."""
     prose = form.prose
-    table = prose.paragraph(prose.paragraph_of(label.stop - 1))
+    table = prose.paragraph_around(label.stop - 1)
     line = form.line_at(label.stop - 1)
     headings = {
         form.column_of(option.first): option.readings

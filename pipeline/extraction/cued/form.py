@@ -8,8 +8,7 @@ from typing import NamedTuple
 from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.text.languages import DEFAULT_LANGUAGE, languages
 from pagemill.pipeline.text.lexicon import Lexicon, lexicon_for, mixed_lexicon, words_in_any_language
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 from pagemill.pipeline.text.words import Hit, Phrasebook, words_of
 
 LONGEST_LABEL_TAIL = 14  # words after the cue, as in a question

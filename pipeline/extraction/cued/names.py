@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from pagemill.pipeline.extraction.cued.form import Cued, Form, Label
 from pagemill.pipeline.text.field_wording import phrase_at
-from pagemill.pipeline.text.name_settings import starts_line
 from pagemill.pipeline.text.proper_names import as_name, name_at, past_legal_form, past_titles, proper_names_in
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 from pagemill.pipeline.text.words import Hit
 
 REACH = 4  # words between a cue and its name

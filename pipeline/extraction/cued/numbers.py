@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pagemill.pipeline.extraction.cued.form import AFTER_LABEL, Cued, Form, Label, distance
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.prose import Mention, starts_line
 from pagemill.pipeline.text.quantities import numbers_in
 from pagemill.pipeline.text.typed import FINDERS
 from pagemill.pipeline.text.words import Hit

@@ -68,8 +68,9 @@ def _fallback(document: Prose, column: ValueSpec, cell: str) -> Readings:
         return ()
     if cell.lower() == "x":
         return (True,)
-    boxes = boxes_in(Prose(cell, document.lexicon))
-    return () if any(word.isalnum() and word != "x" for word in words_of(cell)) else tuple(b.is_ticked for b in boxes)
+    if any(word.isalnum() and word != "x" for word in words_of(cell)):
+        return ()
+    return tuple(box.is_ticked for box in boxes_in(Prose(cell, document.lexicon)))
 
 
 def _unit(document: Prose, column: ValueSpec, heading: str) -> str | None:

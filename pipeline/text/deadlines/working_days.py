@@ -41,7 +41,8 @@ class Calendar(NamedTuple):
     def working_day_before(self, day: date, count: int = 0) -> date:
         """The last one that leaves so many more of them up to the day."""
         while not self.is_working_day(day) or count:
-            count -= self.is_working_day(day)
+            if self.is_working_day(day):
+                count -= 1
             day -= timedelta(1)
         return day
 

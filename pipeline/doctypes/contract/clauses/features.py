@@ -76,7 +76,7 @@ def cued_sentences(prose: Prose) -> dict[range, list[str]]:
             continue
         hits = cuebook.terms_in(words)
         if cues := cuebook.cues_among({hit.meaning for hit in hits}):
-            opening = prose.paragraph_starts[prose.paragraph_of(sentence.start)]
+            opening = prose.paragraph_around(sentence.start).start
             features = [
                 *_stems(words),
                 *[f"title: {stem}" for stem in _stems(title)],

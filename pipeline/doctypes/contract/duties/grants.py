@@ -73,9 +73,8 @@ class Grants:
 
     def _closes_without_object(self, statement: Statement, verb: Hit) -> bool:
         clause = range(statement.first, verb.first)
-        if statement.subject is None or not self._wording.object_marks.isdisjoint(
-            self._words[statement.act : verb.first]
-        ):
+        has_object = not self._wording.object_marks.isdisjoint(self._words[statement.act : verb.first])
+        if statement.subject is None or has_object:
             return False
         return bool(self._wording.grounds.among(self._words, clause) or self._times.notices(clause))
 

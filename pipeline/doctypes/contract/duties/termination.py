@@ -96,9 +96,8 @@ class _Reader:
     def _is_mutual(self, statement: Statement, scope: range) -> bool:
         """Ending it by consent is nobody's right."""
         clause = main_part(self._prose, range(statement.verb.stop, scope.stop))
-        return ":" not in self._words[clause.start : clause.stop] and bool(
-            self._wording.mutually.among(self._words, clause)
-        )
+        leads_into_list = ":" in self._words[clause.start : clause.stop]
+        return not leads_into_list and bool(self._wording.mutually.among(self._words, clause))
 
     def _passive_rights(self, statement: Statement, verb: Hit, scope: range) -> Iterator[_Right]:
         """One for each "by": "may be terminated (a) by Buyer on notice, or (b) by either party for breach"."""

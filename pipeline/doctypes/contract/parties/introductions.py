@@ -45,7 +45,7 @@ def end_of_description(prose: Prose, name: range, stop: int) -> int:
     is_represented = False
     for index in range(name.stop, stop):
         word = words[index]
-        depth = max(0, depth + (word == "(") - (word == ")"))
+        depth = _depth_after(word, depth)
         if depth or word == ")":
             continue
         concepts = prose.concepts(index, index + 1)
@@ -62,6 +62,13 @@ def end_of_description(prose: Prose, name: range, stop: int) -> int:
         if _is_another_firm(prose, index, name):
             return index
     return stop
+
+
+def _depth_after(word: str, depth: int) -> int:
+    """In brackets."""
+    if word == "(":
+        return depth + 1
+    return max(0, depth - 1) if word == ")" else depth
 
 
 def _ends_introduction(prose: Prose, period: int) -> bool:
@@ -103,7 +110,7 @@ def terms_in(prose: Prose, description: range) -> Iterator[Term]:
     resume = description.start
     for index in description:
         word = words[index]
-        depth = max(0, depth + (word == "(") - (word == ")"))
+        depth = _depth_after(word, depth)
         if index < resume:
             continue
         is_called = bool(called) and any(0 <= index - hit.stop < 8 for hit in called)

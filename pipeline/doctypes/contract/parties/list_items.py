@@ -11,8 +11,8 @@ from typing import NamedTuple
 from pagemill.pipeline.doctypes.contract.parties.list_leads import ASIDES, Lead, lead_of, number_before
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.name_settings import HEAD, is_described, is_on_one_line, starts_line
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.name_cues import HEAD, is_described
+from pagemill.pipeline.text.prose import Mention, Prose, is_on_one_line, starts_line
 
 # In words:
 LONGEST_ITEM = 170
@@ -137,9 +137,8 @@ class ItemParser:
         if not starts_line(prose, start):
             last = prose.word(start - 2)
             is_abbreviation = last.isalpha() and len(last) <= 4 and prose.is_capitalised(start - 2)
-            return last in prose.lexicon.honorifics or (
-                is_abbreviation and prose.word(start) not in prose.lexicon.articles
-            )
+            opens_with_article = prose.word(start) in prose.lexicon.articles
+            return last in prose.lexicon.honorifics or (is_abbreviation and not opens_with_article)
         name = self._names.whole(first)
         is_introduced = is_described(prose, name.stop) and self._names.kinds[name] != "other"
         return is_introduced and lead_of(self._source, first, start).first == start
@@ -196,7 +195,7 @@ class ItemParser:
     def _end_of_description(self, name: Mention) -> int:
         """Abbreviations in it end sentences early, so it runs to the end of its paragraph, or of its short name."""
         prose = self._prose
-        stop = min(prose.paragraph(prose.paragraph_of(name.stop - 1)).stop, name.stop + LONGEST_ITEM)
+        stop = min(prose.paragraph_around(name.stop - 1).stop, name.stop + LONGEST_ITEM)
         periods = (index for index in range(name.stop, stop) if prose.words[index] == ".")
         return next((index for index in periods if prose.words[index - 1] in ('"', ")")), stop)
 

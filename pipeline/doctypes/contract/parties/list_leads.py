@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.extraction.source import Source
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.prose import Prose
+from pagemill.pipeline.text.prose import Prose, starts_line
 
 LONGEST_LEAD = 14  # words
 # After one of these concepts, a name is part of a description.

@@ -12,7 +12,7 @@ from pagemill.pipeline.doctypes.contract.parties.standing import HEAD, LISTED, S
 from pagemill.pipeline.doctypes.contract.values.features import neighbours_of, place_of, word_after, word_before
 from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.extraction.steps import step
-from pagemill.pipeline.text.name_settings import is_described
+from pagemill.pipeline.text.name_cues import is_described
 from pagemill.pipeline.text.prose import Mention, Prose
 
 
@@ -105,7 +105,7 @@ class _Names:
         first, stop = mention.first, mention.stop
         words = [word for word in prose.words[first:stop] if word.isalnum()]
         is_firm = mention in self._names.with_form
-        paragraph = prose.paragraph(prose.paragraph_of(first))
+        paragraph = prose.paragraph_around(first)
         following = prose.words[stop : min(stop + 40, paragraph.stop)]
         bracket = following.index("(") if "(" in following else None
         in_bracket = [] if bracket is None else following[bracket + 1 : bracket + 5]

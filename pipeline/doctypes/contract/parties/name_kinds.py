@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from pagemill.models.ocr.spelling import is_common
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import is_described, is_on_one_line, starts_line
-from pagemill.pipeline.text.names import ends_firm, name_key
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.name_cues import follows_initial, is_described
+from pagemill.pipeline.text.names import name_key
+from pagemill.pipeline.text.party_names import ends_firm
+from pagemill.pipeline.text.prose import Mention, Prose, is_on_one_line, starts_line
 from pagemill.pipeline.text.words import Hit
 
 ROOT = 4  # letters that "Land" and "Landes" share
@@ -98,25 +99,19 @@ class Names:
         prose = self._prose
         if prose.word(index) not in prose.lexicon.articles:
             return prose.word(index - 2) == "-" or prose.word(index - 4).isdigit()  # after an aside or an address
-        is_place = any(prose.lexicon.places.find(prose.words, index, cut.stop))
-        return (
-            is_place or self.kinds[cut] != "body" or bool(prose.concepts(index, cut.stop) & {"body", "firm", "person"})
-        )
+        if self.kinds[cut] != "body" or any(prose.lexicon.places.find(prose.words, index, cut.stop)):
+            return True
+        return bool(prose.concepts(index, cut.stop) & {"body", "firm", "person"})
 
     def _is_part_of_name(self, cut: Mention, hit: Hit) -> bool:
         """As in "Executive Jet Management, Inc.": a firm's name on one line, which no little word follows."""
         prose = self._prose
-        is_one_line = is_on_one_line(prose, cut.first, cut.stop)
+        if self.kinds[cut] != "firm" or hit.meaning in ("between", "recital", "called"):
+            return False
         is_parted = prose.word(hit.stop) in (",", ")") and cut.stop - hit.stop > 3
-        is_joined = is_parted or not prose.lexicon.name_joiners.isdisjoint(
-            prose.words[hit.stop : min(hit.stop + 3, cut.stop)]
-        )
-        return (
-            self.kinds[cut] == "firm"
-            and is_one_line
-            and not is_joined
-            and hit.meaning not in ("between", "recital", "called")
-        )
+        following = prose.words[hit.stop : min(hit.stop + 3, cut.stop)]
+        is_joined = not prose.lexicon.name_joiners.isdisjoint(following)
+        return is_on_one_line(prose, cut.first, cut.stop) and not (is_parted or is_joined)
 
     def _continues(self, firm: Mention, longer: Mention) -> bool:
         """As in "Co., Ltd.", "L.P. II", "& Company Holdings LP" and "Corporation of America"."""
@@ -128,9 +123,8 @@ class Names:
             return self.kinds[longer] == "firm" and not starts_line(prose, firm.stop)
         place = next(prose.lexicon.places.find(prose.words, firm.stop + 1, firm.stop + 2), None)
         is_of_place = len(added) == 2 or (place is not None and place.stop == longer.stop)
-        return (
-            prose.word(firm.stop) in prose.lexicon.name_joiners and len(prose.word(firm.stop - 1)) > 6 and is_of_place
-        )
+        ends_in_long_form = len(prose.word(firm.stop - 1)) > 6
+        return ends_in_long_form and prose.word(firm.stop) in prose.lexicon.name_joiners and is_of_place
 
 
 @cached_per_source
@@ -160,8 +154,7 @@ def _legal_form_start(prose: Prose, mention: Mention) -> int | None:
     start = None
     reached = mention.stop - 1 if ends_firm(prose.words[mention.stop - 1]) else mention.stop
     for form in reversed(list(prose.lexicon.legal_forms.find(prose.words, mention.first + 1, mention.stop))):
-        is_in_initials = len(prose.word(form.first - 2)) == 1 and not prose.gap_before(form.first)  # "U.S.A."
-        if form.stop >= reached and not (is_in_initials and prose.word(form.first - 2).isalpha()):
+        if form.stop >= reached and not follows_initial(prose, form.first):
             start = form.first
             reached = form.first - 2
             while reached < form.first and prose.words[reached].isalnum():

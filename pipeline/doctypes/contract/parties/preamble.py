@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pagemill.pipeline.doctypes.contract.parties.list_items import Item, ItemParser, is_subject_or_object
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import HEAD, OPENING, announces_parties, is_described
+from pagemill.pipeline.text.name_cues import HEAD, OPENING, announces_parties, is_described
 from pagemill.pipeline.text.prose import Mention
 
 MOST_LISTS = 12

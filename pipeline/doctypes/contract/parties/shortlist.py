@@ -21,7 +21,7 @@ from pagemill.pipeline.doctypes.contract.parties.signature_blocks import signatu
 from pagemill.pipeline.doctypes.contract.parties.standing import HEAD, LISTED, REPRESENTS, SIGNS_FOR_SELF, standing_of
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.extraction.steps import step
-from pagemill.pipeline.text.name_settings import is_described
+from pagemill.pipeline.text.name_cues import is_described
 from pagemill.pipeline.text.prose import Mention, Prose
 
 MIN_NAMES = 10

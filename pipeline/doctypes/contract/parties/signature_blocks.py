@@ -13,15 +13,8 @@ from typing import Literal, NamedTuple
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import (
-    AROUND_SIGNATURE,
-    concepts_leading_to,
-    is_described,
-    is_on_one_line,
-    marks_of_signing,
-    starts_line,
-)
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.name_cues import AROUND_SIGNATURE, concepts_leading_to, is_described, marks_of_signing
+from pagemill.pipeline.text.prose import Mention, is_on_one_line, starts_line
 
 # In words:
 BLOCK = 45

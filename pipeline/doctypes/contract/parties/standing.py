@@ -7,8 +7,8 @@ from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.doctypes.contract.parties.preamble import name_lists, preamble_of
 from pagemill.pipeline.doctypes.contract.parties.signature_blocks import signatures_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import OPENING, starts_line
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.name_cues import OPENING
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 
 LISTED = "listed"
 HEAD = "head"

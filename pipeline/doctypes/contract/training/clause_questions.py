@@ -1,6 +1,5 @@
 """The clause ranker's training questions: one for each cued sentence, since a type may have many clauses."""
 
-import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
@@ -9,9 +8,9 @@ from pathlib import Path
 from pagemill.models.fields import training
 from pagemill.models.fields.training.training_set import Question
 from pagemill.pipeline.doctypes.contract.clauses.features import cued_sentences
+from pagemill.pipeline.doctypes.contract.training.labelled import distinct_words
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Prose
-from pagemill.pipeline.text.words import fold
 
 EXAMPLES_FILE = Path(training.__file__).parent / "contracts" / "written" / "clauses.toml"
 EXAMPLE_WEIGHT = 2
@@ -21,9 +20,9 @@ PART = 0.85  # the least share of the shorter one's words that the longer has
 
 def labelled_questions(filer: str, prose: Prose, quotations: Mapping[str, Sequence[str]]) -> Iterator[Question]:
     """`quotations` has the clauses of each type in one contract."""
-    quoted = {kind: list(map(_words, texts)) for kind, texts in quotations.items()}
+    quoted = {kind: list(map(distinct_words, texts)) for kind, texts in quotations.items()}
     for sentence, features in cued_sentences(prose).items():
-        words = _words(prose.printed(sentence.start, sentence.stop))
+        words = distinct_words(prose.printed(sentence.start, sentence.stop))
         yield Question(filer, [features], {kind: _answer(words, clauses) for kind, clauses in quoted.items()})
 
 
@@ -38,10 +37,6 @@ def written_questions() -> Iterator[Question]:
 def _about_example(text: str, right: dict[str, list[int] | None]) -> Iterator[Question]:
     for features in cued_sentences(Prose(text, lexicon_for(("en",)))).values():
         yield from repeat(Question(text, [features], right), EXAMPLE_WEIGHT)
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", fold(text)))
 
 
 def _answer(sentence: set[str], clauses: Sequence[set[str]]) -> list[int] | None:

@@ -25,7 +25,7 @@ Right = dict[str, list[int] | None]
 FORMULA = "formula"
 
 
-def _words(text: str) -> set[str]:
+def distinct_words(text: str) -> set[str]:
     return set(re.findall(r"\w+", fold(text)))
 
 
@@ -125,11 +125,11 @@ class Labels:
         """The mentions whose sentence holds one of the quotations, or lies in one."""
         if not quotes:
             return []
-        wanted = [_words(quote) for quote in quotes]
+        wanted = [distinct_words(quote) for quote in quotes]
         found = []
         for index, mention in enumerate(self._mentions(name)):
             sentence = self._prose.sentence_at(mention.first)
-            words = _words(self._prose.printed(sentence.start, max(sentence.stop, mention.stop)))
+            words = distinct_words(self._prose.printed(sentence.start, max(sentence.stop, mention.stop)))
             if any(len(words & quote) >= 0.85 * min(len(quote), max(8, len(words))) for quote in wanted):
                 found.append(index)
         return found

@@ -7,6 +7,6 @@ passages     the words around those, for the encoder
 readings     both readers' scores, and their blend
 ranking      from odds to a field; renewal does that for `auto_renews`
 
-Where that finds nothing: pointed (set out elsewhere), amending (changed by an amendment), and omissions with
-price_passages (a passage speaks of it).
+Where that finds nothing: pointed (set out elsewhere), amending (changed by an amendment), and omissions (a passage
+speaks of it).
 """

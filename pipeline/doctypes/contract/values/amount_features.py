@@ -135,7 +135,7 @@ def _wording_around(source: Source, mention: Mention) -> Iterator[str]:
     yield from (f"next to {hit.meaning}" for hit in before if mention.first - hit.stop < 2)
     yield f"cues {close}"
     yield from (f"name {hit.meaning}" for hit in _cues(prose, _defined_name(prose, mention)))
-    opening = prose.paragraph_starts[prose.paragraph_of(mention.first)]
+    opening = prose.paragraph_around(mention.first).start
     section = source.outline.section_at(mention.first).words.start
     for start in {opening, section}:
         yield from (f"heading {hit.meaning}" for hit in _cues(prose, range(start, min(start + 8, mention.first))))
@@ -164,7 +164,7 @@ def _defined_name(prose: Prose, mention: Mention) -> range:
     quotes = [index for index in following if prose.words[index] == '"']
     if quotes and "(" in prose.words[mention.stop : quotes[0]] and "$" not in prose.words[mention.stop : quotes[0]]:
         return range(quotes[0], quotes[1] if len(quotes) > 1 else following.stop)
-    opening = prose.paragraph_starts[prose.paragraph_of(mention.first)]
+    opening = prose.paragraph_around(mention.first).start
     for start in (sentence.start, opening):
         means = [hit.first for hit in prose.hits(start, min(start + 10, mention.first)) if hit.meaning == "means"]
         if means:

@@ -73,7 +73,7 @@ def _among_dates(prose: Prose, dates: Sequence[Mention], rank: int, latest: str,
     date = dates[rank]
     is_first = rank == 0
     around = [other.value for other in dates[max(0, rank - 8) : rank + 9] if abs(other.first - date.first) < 150]
-    alone = len(prose.paragraph(prose.paragraph_of(date.first))) < 14
+    alone = len(prose.paragraph_around(date.first)) < 14
     years = min(int(latest[:4]) - int(str(date.value)[:4]), 4)
     is_amendment = "amendment" in prose.concepts(0, 40)
     # "the Supply Agreement dated ..." dates another document; "this Agreement, dated ..." dates this one.

@@ -95,7 +95,7 @@ _OWN_FEATURES: dict[RankerName, Callable[[Source], Iterable[list[str]]]] = {
 def place_of(source: Source, mention: Mention) -> list[str]:
     prose = source.prose
     paragraph = source.paragraph_at(mention.first)
-    words = prose.paragraph(prose.paragraph_of(mention.first))
+    words = prose.paragraph_around(mention.first)
     section = source.outline.section_at(mention.first)
     line_start = "\n" in prose.gap_before(mention.first)
     line_end = "\n" in prose.gap_before(mention.stop)

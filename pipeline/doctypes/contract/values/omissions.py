@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from pagemill.pipeline.doctypes.contract.values.price_passages import passages_on_the_price
+from pagemill.pipeline.doctypes.contract.values.amount_features import role_of
+from pagemill.pipeline.doctypes.contract.wording.cap_statements import WITHHELD
 from pagemill.pipeline.doctypes.contract.wording.front import dates_of_the_amended
 from pagemill.pipeline.extraction.source import Kind, Source, ambiguous
 from pagemill.pipeline.text.prose import Mention
@@ -14,6 +15,7 @@ REASON = "No value was found, but this passage seems to speak of it."
 OPENING_WORDS = 150
 CLOSING_WORDS = 120
 LONGEST_QUOTATION = 90  # words
+BLANK_REACH = 5
 _SIGNING = frozenset({"closing", "signed", "dated_at"})
 _YEAR = re.compile(r"(19|20)\d\d?")
 
@@ -124,7 +126,22 @@ class _Passages:
                 yield self._around(place)
 
     def _contract_value(self) -> Iterator[range]:
-        return passages_on_the_price(self._source)
+        """A sum that is called the whole price, though the ranker chose none."""
+        for amount, concepts in self._mentions("amounts"):
+            if role_of(self._source, amount) == "whole" and not concepts & {"liability", "penalty"}:
+                yield self._around(amount, after=0)
+        yield from self._withheld_prices()
+
+    def _withheld_prices(self) -> Iterator[range]:
+        """As in "a total fee of $[***]"."""
+        prose = self._prose
+        for total in prose.hits_of("total"):
+            for hit in prose.lexicon.value_wording.find(prose.words, total.first, total.stop):
+                words = range(hit.first, min(hit.stop + BLANK_REACH, prose.sentence_at(hit.first).stop))
+                is_money = any(prose.lexicon.currencies.find(prose.words, words.start, words.stop))
+                is_withheld = WITHHELD.search(prose.text, *prose.offsets(words.start, words.stop))
+                if hit.meaning in ("whole", "principal") and is_money and is_withheld:
+                    yield words
 
     @cached_property
     def _renewal_sentences(self) -> list[tuple[range, set[str]]]:

@@ -73,4 +73,4 @@ def _case(prose: Prose, index: int) -> int:
 def _opens(prose: Prose, index: int) -> int:
     if prose.gap_before(index) in ("", " "):
         return 0
-    return 2 if prose.paragraph_starts[prose.paragraph_of(index)] == index else 1
+    return 2 if prose.paragraph_around(index).start == index else 1

@@ -177,7 +177,7 @@ def _signs(source: Source, limit: Hit, words: range, hits: list[Hit]) -> Iterato
     near = [hit.meaning for hit in hits if abs(hit.first - limit.first) < CEILING_REACH]
     meanings = [hit.meaning for hit in hits]
     section = source.outline.section_at(words.start).words.start
-    opening = prose.paragraph_starts[prose.paragraph_of(words.start)]
+    opening = prose.paragraph_around(words.start).start
     if {"liability", "ceiling"} & set(meanings):
         yield "of liability"
     if "general" in meanings or limit.meaning == "ceiling":

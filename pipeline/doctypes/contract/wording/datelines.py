@@ -6,8 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import starts_line
-from pagemill.pipeline.text.prose import Mention, Prose
+from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 from pagemill.pipeline.text.words import Hit
 from pagemill.pipeline.types.page import Mark
 

@@ -53,7 +53,7 @@ def belongs_to(source: Source, own_dates: set[JsonValue]) -> Field:
         number = _amendment_number(prose, cue, opening)
     elif len(sections) > 1 and sections[1].target.kind == "exhibit" and sections[1].words.start < 5:
         relation = "attached_to"
-        opening = prose.paragraph(prose.paragraph_of(sections[1].words.start))
+        opening = prose.paragraph_around(sections[1].words.start)
         number = None
     else:
         return not_found()

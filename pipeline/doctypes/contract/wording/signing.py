@@ -139,7 +139,7 @@ def _signature_mark(source: Source) -> Field | None:
     if not marks:
         return None
     mark = marks[0]
-    paragraph = prose.paragraph(prose.paragraph_of(mark.first))
+    paragraph = prose.paragraph_around(mark.first)
     evidence = source.evidence(range(mark.first, min(mark.stop + 4, paragraph.stop)))
     return Field(status="found", value=True, text=prose.printed(mark.first, mark.stop), evidence=evidence)
 

@@ -62,12 +62,12 @@ def _body_start(source: Source) -> int:
 
 def _is_filing_line(prose: Prose, words: range) -> bool:
     """What a filing system prints above a document is the filer's description of it."""
-    paragraph = prose.paragraph(prose.paragraph_of(words.start))
+    paragraph = prose.paragraph_around(words.start)
     return len(paragraph) < 2 * LONGEST_TITLE and _follows_file_name(prose, words, reach=LONGEST_TITLE)
 
 
 def _follows_file_name(prose: Prose, words: range, reach: int) -> bool:
-    first = max(prose.paragraph_starts[prose.paragraph_of(words.start)], words.start - reach)
+    first = max(prose.paragraph_around(words.start).start, words.start - reach)
     return first < words.start and bool(_FILE_NAME.search(prose.printed(first, words.start)))
 
 
@@ -147,7 +147,7 @@ def title_signs(source: Source) -> list[str]:
         "confirmed": lines and own == name,
         "named otherwise": len(name) > 1 and own != name,
         "other lines": any(_spelling(prose, line) != own for line in lines),
-        "whole paragraph": words == prose.paragraph(prose.paragraph_of(words.start)),
+        "whole paragraph": words == prose.paragraph_around(words.start),
         "capitals": title.isupper(),
         "has marks": any(mark in title for mark in '(:"'),
         "ends in its kind": bool(prose.concepts(words.stop - 1, words.stop) & KINDS),

@@ -138,7 +138,7 @@ class Head:
             return False
         if self._own(range(above.start, words.stop)) == name:
             return True
-        if not all(map(self.is_title_word, above)) or self._prose.words[above.stop - 1] == ".":
+        if not all(map(self._is_title_word, above)) or self._prose.words[above.stop - 1] == ".":
             return False
         if self._is_joined(words.start):
             return not any(self._meanings[index] & _SEQUELS for index in above)
@@ -169,7 +169,7 @@ class Head:
     def _is_display(self, line: range) -> bool:
         """False for the first line of a sentence or of a numbered section."""
         is_part = all(map(self._is_joiner, line)) or len(line) == 1 or self._is_upper(line) or bool(self._kinds(line))
-        return is_part and all(map(self.is_title_word, line)) and not self._source.paragraph_at(line.start).number
+        return is_part and all(map(self._is_title_word, line)) and not self._source.paragraph_at(line.start).number
 
     def _is_joined(self, index: int) -> bool:
         """Whether a joining word or a comma stands at the break before this word."""
@@ -189,7 +189,7 @@ class Head:
         remarks = [index for index in rest if prose.words[index] in "(:;" and not self._is_trade_mark(index)]
         ends += [index for index in remarks if not self._kinds(range(index, words.stop))]
         ends += [index for index in self._number_signs(rest) if self._is_reference(index, kinds)]
-        if len(prose.paragraph(prose.paragraph_of(words.start))) > LONGEST_TITLE:
+        if len(prose.paragraph_around(words.start)) > LONGEST_TITLE:
             ends += [prose.sentence_at(kinds[0].first).stop]
         stop = min([words.stop, *ends])
         while stop > rest.start and (self._is_joiner(stop - 1) or prose.words[stop - 1] in ",-.("):
@@ -240,18 +240,15 @@ class Head:
     def _reads_as_title(self, words: range, is_cut: bool) -> bool:
         prose = self._prose
         paragraph = self._source.paragraph_at(words.start)
-        whole = prose.paragraph(prose.paragraph_of(words.start))
+        whole = prose.paragraph_around(words.start)
         is_counted = "amendment" in prose.concepts(words.start, words.start + 3)  # "1. Nachtrag"
         is_section = paragraph.number and words.start - whole.start < 3 and not self._is_exhibit(whole.start)
         is_sentence = any("sentence" in self._meanings[index] for index in words)
-        if (
-            (is_section and not (is_counted and whole.start == 0))
-            or is_sentence
-            or len(words) > LONGEST_TITLE
-            or prose.words[words.start] in '(§"'
-        ):
+        if is_section and not (is_counted and whole.start == 0):
             return False
-        if all(map(self.is_title_word, words)):
+        if is_sentence or len(words) > LONGEST_TITLE or prose.words[words.start] in '(§"':
+            return False
+        if all(map(self._is_title_word, words)):
             return prose.is_capitalised(words.start) or prose.words[words.start][0].isdigit()
         is_block = len(whole) <= LONGEST_COVER_BLOCK and prose.words[whole.stop - 1] not in ".,:;?"
         stands_alone = paragraph.kind == "heading" or is_block
@@ -261,7 +258,7 @@ class Head:
     def _is_exhibit(self, index: int) -> bool:
         return self._prose.words[index] in self._prose.lexicon.exhibit_words
 
-    def is_title_word(self, index: int) -> bool:
+    def _is_title_word(self, index: int) -> bool:
         word = self._prose.words[index]
         is_word_end = word.isalpha() and not self._prose.gap_before(index)  # as in "Director's" or "Non-compete"
         is_little = word in _MARKS or word[0].isdigit() or self._is_joiner(index)
