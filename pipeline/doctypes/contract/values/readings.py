@@ -1,9 +1,11 @@
 """What two readers that err in different ways make of a contract's candidates.
 
-The rankers weigh every candidate by its features. The encoder then reads the passages around the likeliest.
+The rankers weigh every candidate by its features. The encoder then reads the passages around those in doubt.
 """
 
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.text.prose import Mention
 
 SETTLED = 0.995  # where the ranker is this sure, the encoder gained nothing in cross-validation
+DOUBT = 0.05  # with a chance this near to 0 or 1, it so seldom overturns the ranker that no passage is read for that
 LARGEST_SCORE = 9  # past this, one reader's certainty would drown the other
 # A value is likelier where the contract has these too.
 _COMPANIONS = {
@@ -56,10 +59,7 @@ class Readings:
         self.first = first_odds(source, rankers)
         self.contenders = contenders_of(source, self.first)
         self.shortlist = shortlist_of(source, rankers)
-        self._in_doubt = self._contenders_in_doubt() if is_english(source) else {}
-        names = [party for party in self.shortlist if party.chance < SETTLED] if is_english(source) else []
-        to_read = mentions_to_read(source, self._in_doubt, names)
-        self._stretches = stretches_around(source.prose, to_read)
+        self._stretches = stretches_around(source.prose, self._mentions_in_doubt()) if is_english(source) else []
         self._second = [rankers.encoder.read(passage_of(source.prose, stretch.words)) for stretch in self._stretches]
         self._scores = {key: scores for name in RANKER_OF for key, scores in self._contenders_scores(name).items()}
         self._presence = {name: self._chance_of_any(name) for name in RANKER_OF}
@@ -101,21 +101,34 @@ class Readings:
         second = self._second_score("parties", party.mentions)
         return _Scores(logit(party.chance), None if second is None else _bounded([second])[0]).inputs()
 
-    def _contenders_in_doubt(self) -> dict[str, list[int]]:
-        in_doubt = {}
-        for name, numbers in self.contenders.items():
-            odds = self.first[name]
-            values = {str(self.candidates(name)[number].value) for number in numbers}
-            if len(values) > 1 or odds[numbers].sum() < SETTLED * (1 + odds.sum()):
-                in_doubt[name] = numbers
-        return in_doubt
+    def _mentions_in_doubt(self) -> Iterator[Mention]:
+        contenders = {
+            name: numbers for name, numbers in self.contenders.items() if any(map(_is_in_doubt, self._chances(name)))
+        }
+        names = [party for party in self.shortlist if _is_in_doubt(party.chance)]
+        return mentions_to_read(self.source, contenders, names)
+
+    def _chances(self, name: str) -> list[float]:
+        """The ranker's, for each distinct value among the contenders."""
+        odds = self.first[name]
+        by_value: dict[str, float] = defaultdict(float)
+        for number in self.contenders[name]:
+            by_value[str(self.candidates(name)[number].value)] += odds[number] / (1 + odds.sum())
+        return list(by_value.values())
 
     def _contenders_scores(self, name: str) -> dict[tuple[str, int], _Scores]:
         numbers = self.contenders[name]
         first = _bounded(np.log(self.first[name][numbers]).tolist())
-        read = [self._second_score(name, [self.candidates(name)[number]]) for number in self._in_doubt.get(name, ())]
-        second = _bounded([score for score in read if score is not None])
+        second = _bounded(self._second_scores(name))
         return {(name, number): _Scores(*scores) for number, *scores in zip_longest(numbers, first, second)}
+
+    def _second_scores(self, name: str) -> list[float]:
+        """For all of the contenders or for none. The encoder may have read them for the sake of another field."""
+        if not self._stretches or max(self._chances(name), default=0) >= SETTLED:
+            return []
+        scores = [self._second_score(name, [self.candidates(name)[number]]) for number in self.contenders[name]]
+        read = [score for score in scores if score is not None]
+        return read if len(read) == len(scores) else []
 
     def _second_score(self, name: str, mentions: list[Mention]) -> float | None:
         """That of any of the mentions that the encoder read."""
@@ -126,6 +139,10 @@ class Readings:
     def _chance_of_any(self, name: str) -> float:
         odds = sum(self._scores[name, number].even_odds() for number in self.contenders[name])
         return odds / (1 + odds)
+
+
+def _is_in_doubt(chance: float) -> bool:
+    return DOUBT <= chance < 1 - DOUBT
 
 
 def _bounded(scores: list[float]) -> list[float]:
