@@ -72,7 +72,7 @@ class Outline:
         """The words of a definition, or of a section or exhibit with all that is inside it."""
         if target.kind == "term":
             return self.definitions.get(target.key)
-        spans = []
+        spans: list[range] = []
         for number in self._numbers_by_identity.get(target.identity, ()):
             start = self._firsts[number]
             if not spans or start >= spans[-1].stop:  # or else it lies inside the last
