@@ -1,7 +1,8 @@
 """A map of one document: its sections, its exhibits, its defined terms, and the references among them."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,16 +56,12 @@ def _key(word: str) -> str:
 class Outline:
     def __init__(self, prose: Prose, paragraphs: list[Paragraph]) -> None:
         self._prose = prose
-        openings = [(Target("section", PREAMBLE, PREAMBLE), 0, 1)]
-        for paragraph, first in zip(paragraphs, prose.paragraph_starts, strict=False):
-            if target := self._opened_by(paragraph, first):
-                openings.append((target, first, paragraph.page))
-        stops = [first for _, first, _ in openings[1:]] + [len(prose.words)]
-        self.sections = [
-            Section(target, range(first, stop), page)
-            for (target, first, page), stop in zip(openings, stops, strict=True)
-        ]
+        self.sections = list(self._sections(paragraphs))
         self._firsts = [section.words.start for section in self.sections]
+        self._numbers_by_identity: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, section in enumerate(self.sections):
+            self._numbers_by_identity[section.target.identity].append(number)
+        self._cues = prose.positions_of(prose.lexicon.section_words | prose.lexicon.exhibit_words)
         self.definitions = dict(self._definitions())
         self._terms = Phrasebook((term, term) for term in self.definitions)
 
@@ -75,20 +72,18 @@ class Outline:
         """The words of a definition, or of a section or exhibit with all that is inside it."""
         if target.kind == "term":
             return self.definitions.get(target.key)
-        spans = []
-        for index, section in enumerate(self.sections):
-            if section.target.identity == target.identity:
-                later = self.sections[index + 1 :]
-                stops = (other.words.start for other in later if not _is_inside(other.target, target))
-                spans.append(range(section.words.start, next(stops, len(self._prose.words))))
+        spans: list[range] = []
+        for number in self._numbers_by_identity.get(target.identity, ()):
+            start = self._firsts[number]
+            if not spans or start >= spans[-1].stop:  # or else it lies inside the last
+                spans.append(range(start, self._stop_of(number)))
         # A table of contents names each section too, with nothing under it.
         return max(spans, key=len, default=None)
 
     def references(self, words: range, with_terms: bool = False) -> Iterator[Reference]:
-        prose, lexicon = self._prose, self._prose.lexicon
-        cues = lexicon.section_words | lexicon.exhibit_words
-        for index, word in enumerate(prose.words[words.start : words.stop], words.start):
-            if word in cues and self.section_at(index).words.start != index:
+        prose = self._prose
+        for index in self._cues[bisect_left(self._cues, words.start) : bisect_left(self._cues, words.stop)]:
+            if self.section_at(index).words.start != index:
                 reference = self._named_at(index)
                 if reference and not self._is_external(reference.stop):
                     yield reference
@@ -97,6 +92,24 @@ class Outline:
         for hit in self._terms.longest(prose.words, words.start, words.stop):
             if prose.is_capitalised(hit.first) and hit.first not in self.definitions[hit.meaning]:
                 yield Reference(Target("term", hit.meaning, prose.printed(hit.first, hit.stop)), hit.first, hit.stop)
+
+    def _sections(self, paragraphs: list[Paragraph]) -> Iterator[Section]:
+        """Each runs up to the next, whether or not that is inside it."""
+        count = len(self._prose.words)
+        section = Section(Target("section", PREAMBLE, PREAMBLE), range(count), page=1)
+        for paragraph, first in zip(paragraphs, self._prose.paragraph_starts, strict=False):
+            if target := self._opened_by(paragraph, first):
+                yield section._replace(words=range(section.words.start, first))
+                section = Section(target, range(first, count), paragraph.page)
+        yield section
+
+    def _stop_of(self, number: int) -> int:
+        """Where the next section starts that is not inside this one."""
+        outer = self.sections[number].target
+        for later in range(number + 1, len(self.sections)):
+            if not _is_inside(self.sections[later].target, outer):
+                return self._firsts[later]
+        return len(self._prose.words)
 
     def _opened_by(self, paragraph: Paragraph, first: int) -> Target | None:
         named = self._named_at(first)
@@ -153,12 +166,14 @@ class Outline:
     def _definitions(self) -> Iterator[tuple[str, range]]:
         """`"Fee" means ...`, and `... (the "Fee")`. Of several, the first holds."""
         prose = self._prose
-        quotes = [index for index, word in enumerate(prose.words) if word == '"']
+        quotes = prose.positions_of(['"'])
         for opening, closing in reversed(list(pairwise(quotes))):
-            term = prose.words[opening + 1 : min(closing, opening + LONGEST_TERM + 2)]
+            if closing - opening > LONGEST_TERM + 1:
+                continue
+            term = prose.words[opening + 1 : closing]
             opens = prose.is_capitalised(opening + 1) and not prose.gap_before(opening + 1)
             defines = prose.word(closing + 1) == ")" or "means" in prose.concepts(closing + 1, closing + 3)
-            if opens and defines and len(term) <= LONGEST_TERM and "*" not in term:
+            if opens and defines and "*" not in term:
                 yield " ".join(term), prose.sentence_at(opening)
 
 

@@ -12,12 +12,11 @@ from pagemill.pipeline.text.currencies import decimals_of, meanings_of, sharing
 from pagemill.pipeline.text.figures import Convention, ParsedFigure, figure_span, parse_figure, possible_values
 from pagemill.pipeline.text.languages import common
 from pagemill.pipeline.text.lexicon import words_in_any_language
-from pagemill.pipeline.text.numbers import number_in_words
+from pagemill.pipeline.text.numbers import SMALLEST_SCALE, number_in_words
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 
 _DOLLAR = "$"
-_SMALLEST_SCALE = 1000
 _LONGEST_SHORTENED_FIGURE = 6  # characters
 _REPETITION_REACH = 9  # words
 
@@ -77,7 +76,7 @@ def _find_amounts(prose: Prose) -> list[_Amount]:
 
 def _currency_hits(prose: Prose) -> Iterator[Hit]:
     """In "a $500 fee", "Buyer's $500" and "pay us $500", the word before the sign names no dollar."""
-    for hit in prose.lexicon.currencies.longest(prose.words):
+    for hit in prose.longest(prose.lexicon.currencies):
         sign = hit.first + 1
         is_parted = hit.stop == sign + 1 and prose.words[sign] == _DOLLAR and prose.gap_before(sign)
         if is_parted and (len(prose.words[hit.first]) == 1 or not prose.is_capitalised(hit.first)):
@@ -146,7 +145,7 @@ def _parsed(prose: Prose, words: range) -> ParsedFigure | None:
 
 def _scale_at(prose: Prose, index: int) -> int:
     value = prose.lexicon.cardinals.get(prose.word(index), 1)
-    return value if value >= _SMALLEST_SCALE else 1
+    return value if value >= SMALLEST_SCALE else 1
 
 
 def _suffix_scale_at(prose: Prose, index: int) -> int:
@@ -231,7 +230,7 @@ def _dollar(prose: Prose) -> str | None:
     by_place: dict[str, str] = common()["dollars"]
     default = prose.lexicon.dollar
     named = _named_currencies(prose) & set(by_place.values())
-    if named == {"USD"} and not default and not words_in_any_language("local_dollar_words").isdisjoint(prose.words):
+    if named == {"USD"} and not default and prose.positions_of(words_in_any_language("local_dollar_words")):
         named.clear()
     if len(named) == 1:
         return named.pop()
@@ -247,4 +246,4 @@ def _named_currencies(prose: Prose) -> set[str]:
 
 
 def _named_places(prose: Prose) -> Counter[str]:
-    return Counter(hit.meaning for hit in prose.lexicon.places.longest(prose.words))
+    return Counter(hit.meaning for hit in prose.longest(prose.lexicon.places))

@@ -45,13 +45,13 @@ def _percents_in(prose: Prose) -> list[Mention]:
     signs = {"%", *words_in_any_language("percent_words")}
     return [
         Mention(index - 1, index + 1, (prose.words[index - 1].replace(",", "."),))
-        for index, word in enumerate(prose.words)
-        if word in signs and _is_percentage(prose.word(index - 1))
+        for index in prose.positions_of(signs)
+        if _is_percentage(prose.word(index - 1))
     ]
 
 
 def _places_in(prose: Prose) -> list[Mention]:
-    return [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in prose.lexicon.places.longest(prose.words)]
+    return [Mention(hit.first, hit.stop, (hit.meaning,)) for hit in prose.longest(prose.lexicon.places)]
 
 
 FINDERS: dict[ValueType, Callable[[Prose], list[Mention]]] = {
@@ -102,16 +102,6 @@ def _typed_answer(text: str) -> JsonValue:
     if len(readings) != 1:
         raise ValueError(f"{text!r} is neither yes nor no")
     return readings[0]
-
-
-def typed_quantity(text: str) -> str:
-    """A lone mark is the decimal mark, since quantities often have three decimals and seldom run to thousands."""
-    text = text.strip()
-    figure = parse_figure(text.removeprefix("-"), strict=False)
-    if figure is None:
-        raise ValueError(f"{text!r} is no quantity; write it like 2.5")
-    quantity = figure.value(figure.lone_mark).normalize()
-    return f"{-quantity if text.startswith('-') else quantity:f}"
 
 
 def _typed_money(text: str, currency: str | None) -> JsonValue:

@@ -13,15 +13,8 @@ from typing import Literal, NamedTuple
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
 from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_settings import (
-    AROUND_SIGNATURE,
-    concepts_leading_to,
-    is_described,
-    is_on_one_line,
-    marks_of_signing,
-    starts_line,
-)
-from pagemill.pipeline.text.prose import Mention
+from pagemill.pipeline.text.name_cues import AROUND_SIGNATURE, concepts_leading_to, is_described, marks_of_signing
+from pagemill.pipeline.text.prose import Mention, is_on_one_line, starts_line
 
 # In words:
 BLOCK = 45
@@ -76,7 +69,7 @@ class _BlockParser:
         self._source = source
         self._prose = source.prose
         self._names = names_of(source)
-        self._marks = [mark.first for mark in marks_of_signing(source.prose, source.hits_of)]
+        self._marks = [mark.first for mark in marks_of_signing(source.prose)]
         self._found = Signatures()
         self._open_heads: list[Head] = []  # those that have no signer yet
 
