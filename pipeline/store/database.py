@@ -24,6 +24,8 @@ from pagemill.pipeline.types.settings import Settings
 CATALOG = "catalog.sqlite"
 POINTER = "catalog.url"  # where a store's PostgreSQL catalog is, without its password
 LOCK_SECONDS = 120
+MIGRATIONS = Path(__file__).with_name("migrations")
+NEW_CATALOG = MIGRATIONS / "new_catalog.sql"
 
 
 class Storage(NamedTuple):
@@ -71,27 +73,22 @@ def open_storage(store: str | Path, settings: Settings, create: bool, pooled: bo
 
 def _open(location: str, url: str | None, create: bool, pooled: bool) -> Engine:
     blobs = blobs_at(location)
-    is_remote = s3.is_uri(location)
     has_pointer = blobs.exists(POINTER)
+    is_remote = s3.is_uri(location)
     is_sqlite = not is_remote and blobs.exists(CATALOG)
     if not (create or has_pointer or is_sqlite):
         raise UsageError("no_store", f"{location} is not a pagemill store. `pagemill ingest` makes one.")
     if url and is_sqlite:
         raise UsageError("bad_catalog", f"{location} already has its own SQLite catalog, so it takes no other.")
-    if is_remote and not (url or has_pointer):
+    if has_pointer and not url:
+        url = blobs.read(POINTER).decode()
+    if url is None and is_remote:
         raise UsageError("bad_catalog", "A store on S3 needs a PostgreSQL catalog: give --catalog postgresql://…")
-    if not (url or has_pointer):
+    if url is None:
         check_is_local(f"{location}/{CATALOG}")  # each time, since a store can be moved or mounted elsewhere
     if not is_remote:
         Path(location).mkdir(mode=0o700, parents=True, exist_ok=True)  # it will hold confidential documents
-    pool = None if pooled else NullPool
-    if url or has_pointer:
-        engine = create_engine(_postgres_url(url or blobs.read(POINTER).decode()), poolclass=pool, pool_pre_ping=True)
-    else:
-        options = {"timeout": LOCK_SECONDS, "isolation_level": None}
-        sqlite_url = URL.create("sqlite", database=f"{location}/{CATALOG}")
-        engine = create_engine(sqlite_url, connect_args=options, poolclass=pool)
-    event.listen(engine, "begin", on_begin)
+    engine = _engine(location, url, pooled)
     with nullcontext() if is_postgres(engine) else FileLock(f"{location}/{CATALOG}.lock"):
         with engine.connect() as connection:
             stored = _format_of(connection)
@@ -99,6 +96,18 @@ def _open(location: str, url: str | None, create: bool, pooled: bool) -> Engine:
             raise UsageError("bad_catalog", f"That database is the catalog of another store than {location}.")
         if stored != FORMAT:
             _migrate(engine, blobs, location, stored)
+    return engine
+
+
+def _engine(location: str, url: str | None, pooled: bool) -> Engine:
+    pool = None if pooled else NullPool
+    if url is None:
+        options = {"timeout": LOCK_SECONDS, "isolation_level": None}
+        sqlite_url = URL.create("sqlite", database=f"{location}/{CATALOG}")
+        engine = create_engine(sqlite_url, connect_args=options, poolclass=pool)
+    else:
+        engine = create_engine(_postgres_url(url), poolclass=pool, pool_pre_ping=True)
+    event.listen(engine, "begin", on_begin)
     return engine
 
 
@@ -125,9 +134,6 @@ def _migrate(engine: Engine, blobs: Blobs, location: str, stored: str | None) ->
         raise UsageError(
             "newer_store", f"{location} was written by a newer pagemill (format {stored}). Upgrade to open it."
         )
-    from alembic import command  # slow to import, and seldom needed
-    from alembic.config import Config
-
     if is_postgres(engine):
         without_password = engine.url._replace(password=None).difference_update_query(["password"])
         blobs.write(POINTER, without_password.render_as_string().encode())
@@ -135,6 +141,17 @@ def _migrate(engine: Engine, blobs: Blobs, location: str, stored: str | None) ->
         with engine.connect() as connection:
             connection.connection.cursor().execute("PRAGMA journal_mode=WAL")  # readers do not wait for a running job
     with writing(engine) as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-        command.upgrade(config, "head")
+        if stored or is_postgres(engine):
+            upgrade(connection)
+        else:
+            for statement in NEW_CATALOG.read_text(encoding="utf-8").split(";"):
+                connection.exec_driver_sql(statement)
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    from alembic import command  # slow to import, and seldom needed
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)

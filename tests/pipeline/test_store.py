@@ -6,24 +6,43 @@ import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
 
 from examples import make
 from pagemill import Settings, Store, UsageError
 from pagemill.pipeline.intake.inputs import files_in, name_in
 from pagemill.pipeline.store import page_files, tables
-from pagemill.pipeline.store.database import CATALOG, open_storage
+from pagemill.pipeline.store.database import CATALOG, open_storage, upgrade
 from pagemill.pipeline.types.page import Page
 from tests.documents import read
 
 
-def test_the_migrations_make_the_tables_that_the_code_expects(store):
-    with open_storage(store, Settings(), create=True).engine.connect() as connection:
-        context = MigrationContext.configure(
-            connection, opts={"include_name": lambda name, *_: not str(name).startswith("passage_text")}
-        )
+@pytest.fixture(scope="module")
+def migrated():
+    with create_engine("sqlite://").begin() as connection:
+        upgrade(connection)
+        yield connection
 
-        assert compare_metadata(context, tables.metadata) == []
-        assert context.get_current_revision() == tables.FORMAT
+
+def test_the_migrations_make_the_tables_that_the_code_expects(migrated):
+    context = MigrationContext.configure(
+        migrated, opts={"include_name": lambda name, *_: not str(name).startswith("passage_text")}
+    )
+
+    assert compare_metadata(context, tables.metadata) == []
+    assert context.get_current_revision() == tables.FORMAT
+
+
+def test_a_new_catalog_is_what_the_migrations_would_make(migrated, store):
+    """After a new migration, `new_catalog.sql` needs the statements that differ, and its number."""
+
+    def statements(connection):
+        made = "SELECT sql FROM sqlite_master WHERE sql NOT NULL AND name NOT GLOB 'passage_text_*'"
+        return sorted(" ".join(sql.split()) for sql in connection.exec_driver_sql(made).scalars())
+
+    with open_storage(store, Settings(), create=True, pooled=False).engine.connect() as new:
+        assert statements(new) == statements(migrated)
+        assert MigrationContext.configure(new).get_current_revision() == tables.FORMAT
 
 
 def test_a_new_store_is_private(store):

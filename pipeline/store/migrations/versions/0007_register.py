@@ -1,13 +1,11 @@
 """Keep what tables sort and sum by, index broken and repeated words, and put no broken version before a good one."""
 
+import json
+
 import sqlalchemy as sa
 from alembic import op
 
-from pagemill.pipeline.jobs.families import save_table_keys, save_terms
-from pagemill.pipeline.store.families import Families
 from pagemill.pipeline.store.index_terms import index_terms
-from pagemill.pipeline.store.table_keys import table_keys
-from pagemill.pipeline.types.record import Record
 
 revision = "0007"
 down_revision = "0006"
@@ -17,15 +15,6 @@ _TABLE_INDEX = (
     "tenant latest schema schema_key main_currency status direction duplicate_of main_amount main_date"
     " term_state terms_since document_id version received_at deadline notice_deadline expiration_date"
     " governing_law name main_party parties sort_keys"
-)
-_NEXT_RECORDS = sa.text(
-    "SELECT d.document_id, d.version, d.direction, r.body FROM documents d JOIN records r"
-    " ON r.document_id = d.document_id AND r.version = d.version AND r.revision = d.revision"
-    " WHERE (d.document_id, d.version) > (:document_id, :version) ORDER BY d.document_id, d.version LIMIT :most"
-)
-_FILL = sa.text(
-    "UPDATE documents SET main_date = :main_date, main_party = :main_party, main_amount = :main_amount,"
-    " main_currency = :main_currency, sort_keys = :sort_keys WHERE document_id = :document_id AND version = :version"
 )
 _IS_BROKEN = "({0}.status = 'failed' OR {0}.status = 'rejected' AND NOT {0}.reviewed)"
 _HIDDEN_VERSIONS = sa.text(
@@ -39,7 +28,6 @@ _LAST_BODY = sa.text(
     "SELECT body FROM records WHERE document_id = :document_id AND version = :version ORDER BY revision DESC LIMIT 1"
 )
 _RESTORE_PART = sa.text("UPDATE documents SET latest = TRUE WHERE document_id = :part AND parent_id = :document_id")
-_AMENDED = sa.text("SELECT target_id FROM links WHERE relation = 'amends'")
 _NEXT_TEXTS = sa.text("SELECT rowid, text FROM old_passage_text WHERE rowid > :rowid ORDER BY rowid LIMIT :most")
 _ADD_TEXT = sa.text("INSERT INTO passage_text (rowid, text, terms) VALUES (:rowid, :text, :terms)")
 # PostgreSQL is made to cut and fold words as SQLite does. Without a locale it takes curly quotes for letters.
@@ -70,26 +58,14 @@ def upgrade() -> None:
     connection = op.get_bind()
     _add_table_keys(connection)
     _index_again(connection)
-    restored = _restore_hidden_versions(connection)
-
-    # Only a document's type can say what its terms are, so this reaches above the store.
-    families = Families(connection)
-    for record in filter(None, map(families.record, {*connection.scalars(_AMENDED), *restored})):
-        save_terms(families, record)
-        save_table_keys(families, record)
+    _restore_hidden_versions(connection)
 
 
 def _add_table_keys(connection: sa.Connection) -> None:
+    """`env.py` fills them in."""
     for name in ("main_date", "main_party", "main_currency", "sort_keys"):
         op.add_column("documents", sa.Column(name, sa.String))
     op.add_column("documents", sa.Column("main_amount", sa.BigInteger))
-    after = {"document_id": "", "version": 0}
-    while rows := connection.execute(_NEXT_RECORDS, after | {"most": BATCH}).all():
-        filled = []
-        for row in rows:
-            after = {"document_id": row.document_id, "version": row.version}
-            filled.append(after | table_keys(Record.model_validate_json(row.body), row.direction)._asdict())
-        connection.execute(_FILL, filled)
     is_in_table = sa.text("sort_keys IS NOT NULL")
     by_kind = ["tenant", "schema", "schema_key"]
     op.create_index("documents_by_kind", "documents", by_kind, sqlite_where=is_in_table, postgresql_where=is_in_table)
@@ -107,10 +83,9 @@ def _index_again(connection: sa.Connection) -> None:
     op.drop_table("old_passage_text")
 
 
-def _restore_hidden_versions(connection: sa.Connection) -> list[str]:
+def _restore_hidden_versions(connection: sa.Connection) -> None:
     newest_good = {row.document_id: row._asdict() for row in connection.execute(_HIDDEN_VERSIONS)}
     for version in newest_good.values():
         connection.execute(_MAKE_LATEST, version)
-        for part in Record.model_validate_json(connection.execute(_LAST_BODY, version).scalar_one()).parts:
+        for part in json.loads(connection.execute(_LAST_BODY, version).scalar_one()).get("parts", []):
             connection.execute(_RESTORE_PART, version | {"part": part})
-    return list(newest_good)
