@@ -32,7 +32,7 @@ def entry_for(
         schema=record.schema_name,
         type_name=document_type.name,
         audit=record.audit,
-        body=record.model_dump_json(exclude={"revision", "sources", "links"}),
+        body=_body(record),
         facets=document_type.facets(record),
         passages={page: text.replace("\0", " ") for page, text in passages.items()},  # PostgreSQL refuses a NUL
         layout=layout,
@@ -56,8 +56,9 @@ def publish(
 
 
 def publish_all(tx: "Transaction", event: Event, publications: Sequence[Publication], reviewed: bool = False) -> None:
-    for entry, before, *_ in publications:
-        state = record_state(before.status)
+    for publication in publications:
+        entry = publication.entry
+        state = record_state(publication.before.status)
         check_move(state, event, State(entry.status))
         log.debug("Record %s: %s, from %s to %s", entry.document.document_id, event, state, entry.status)
     tx.revisions.save(publications, reviewed)
@@ -69,8 +70,21 @@ def compared(entry: RecordEntry, history: History, vendors: Vendors | None) -> t
     issues = [duplicate_issue(duplicate)] if duplicate else []
     issues += installed_type(entry.type_name).check_history(as_new_record(entry), history, vendors)
     if issues:
-        entry = entry_for(entry.document, entry.parse().held(*issues), entry.passages, entry.layout)
+        entry = _held(entry, issues)
     return entry, duplicate.document_id if duplicate else None
+
+
+def _held(entry: RecordEntry, issues: Sequence[Issue]) -> RecordEntry:
+    """Its values stay, and so does all that was worked out from them: the driver has no time to do that again."""
+    record = entry.parse().held(*issues)
+    return entry._replace(
+        status=record.status, audit=record.audit, body=_body(record), facets=type_of(record).facets(record)
+    )
+
+
+def _body(record: Record) -> str:
+    """Without what changes while the record does not."""
+    return record.model_dump_json(exclude={"revision", "sources", "links"})
 
 
 def as_new_record(entry: RecordEntry) -> NewRecord:

@@ -1,9 +1,10 @@
 """The history for a batch of new records, each of which sees those before it. It implements `types.history.History`.
 
-Its answers are those of `StoredHistory`, but most cost no query: nearly every record has no duplicate and looks like
-its vendor's last, and `prepare` finds that out for the whole batch at once.
+Its answers are those of `StoredHistory`, but most cost no query: `prepare` looks up the duplicate keys and each
+vendor's last layout for the whole batch at once.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
@@ -52,7 +53,9 @@ class BatchHistory:
         self._stored = StoredHistory(connection, tenant, document_id="", with_duplicates=False)
         self._stored_layouts = cache(lambda vendor: list(self._stored.accepted_layouts(vendor)))
         self._unsaved = ScratchHistory({}, datetime.now(UTC))
+        self._asked_keys: set[str] = set()
         self._unused_keys: set[str] = set()
+        self._with_asked_keys: dict[float | None, list[PastRecord]] = defaultdict(list)  # payable bills, by amount
         self._plain_amounts: set[float] = set()  # every stored bill of these is payable, and has a duplicate key
         self._last_layouts: dict[str, str | None] = {}
 
@@ -61,6 +64,9 @@ class BatchHistory:
         asked = _Questions()
         rehearse(asked)
         self._unused_keys = self._unused(asked.duplicate_keys)
+        self._asked_keys = asked.duplicate_keys
+        for bill in self._stored.payable_bills(asked.duplicate_keys - self._unused_keys):
+            self._with_asked_keys[bill.facets.amount].append(bill)
         self._plain_amounts = self._plain(asked.amounts)
         self._last_layouts = self._last_layout_of_each(asked.vendors)
 
@@ -78,9 +84,14 @@ class BatchHistory:
         return stored + self._unsaved.with_key(type_name, duplicate_key)
 
     def bills(self, amount: float, keys: Sequence[str] | None = None) -> list[PastRecord]:
-        has_none = keys is not None and amount in self._plain_amounts and self._unused_keys.issuperset(keys)
-        stored = [] if has_none else self._stored.bills(amount, keys)
+        if keys is not None and amount in self._plain_amounts and self._asked_keys.issuperset(keys):
+            stored = [bill for bill in self._with_asked_keys[amount] if bill.facets.duplicate_key in keys]
+        else:
+            stored = self._stored.bills(amount, keys)
         return stored + self._unsaved.bills(amount, keys)
+
+    def bills_of_day(self, amount: float, day: str | None) -> list[PastRecord]:
+        return self._stored.bills_of_day(amount, day) + self._unsaved.bills_of_day(amount, day)
 
     def page_texts(self, document: DocumentKey) -> dict[int, str]:
         return self._unsaved.page_texts(document) or self._stored.page_texts(document)

@@ -102,8 +102,8 @@ class Documents:
         read = self._pages({entry.document.file_key for entry in entries})
         linked = self._links({entry.document.document_id for entry in entries})
         return [
-            DocumentEntry(document, record, tuple(read[document.file_key]), linked[document.document_id])
-            for document, record, *_ in entries
+            entry._replace(pages=tuple(read[entry.document.file_key]), links=linked[entry.document.document_id])
+            for entry in entries
         ]
 
     def statuses(self, stored: DocumentEntry) -> list[RecordStatus]:
@@ -164,18 +164,7 @@ class Documents:
 
     def add_pages(self, read: Iterable[tuple[Document, Sequence[PageEntry]]]) -> None:
         """A page that has been read before stays, since a record's evidence may point into it."""
-        rows = [
-            {
-                "file_key": document.file_key,
-                "page": page,
-                "status": status,
-                "route": route,
-                "poor": poor,
-                "piece": piece,
-            }
-            for document, entries in read
-            for page, status, route, poor, piece in entries
-        ]
+        rows = [dict(entry._asdict(), file_key=document.file_key) for document, entries in read for entry in entries]
         insert_missing(self._connection, pages, rows)
 
     def replace_pages(self, document: Document, entries: Sequence[PageEntry]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, bindparam, false, func, select, true, union
+from sqlalchemy import Boolean, Connection, String, bindparam, false, func, select, true, union
 
 from pagemill.pipeline.store.entries import FIELDS_PAGE
 from pagemill.pipeline.store.outbox import BOOKED
@@ -39,12 +39,19 @@ _WITH_KEY = _RECORDS.select_from(documents.outerjoin(schemas, schemas.c.key == d
     documents.c.duplicate_key == bindparam("wanted_key"), bindparam("type_name") == _TYPE_NAME
 )
 _BILLS = _RECORDS.where(documents.c.amount == bindparam("amount"), documents.c.direction.is_not(None))
+_BILLS_OF_DAY = _BILLS.where(documents.c.invoice_date.is_not_distinct_from(bindparam("day", type_=String)))
 _PAYABLE = _BILLS.where(documents.c.looks_unpayable == false())
 # Three looks into an index, so that the cost does not grow with thousands of other bills of one amount.
 _BILLS_WITH_KEYS = union(
     _PAYABLE.where(documents.c.duplicate_key.in_(bindparam("keys", expanding=True))),
     _PAYABLE.where(documents.c.duplicate_key.is_(None)),
     _BILLS.where(documents.c.looks_unpayable == true()),
+)
+_PAYABLE_WITH_KEYS = _RECORDS.where(
+    documents.c.duplicate_key.in_(bindparam("keys", expanding=True)),
+    documents.c.duplicate_key.is_not(None),  # the index holds only these
+    documents.c.direction.is_not(None),
+    documents.c.looks_unpayable == false(),
 )
 _TEXTS = (
     select(passages.c.page, passage_text.c.text)
@@ -127,6 +134,13 @@ class StoredHistory:
             return self._records(_BILLS, amount=amount)
         return self._records(_BILLS_WITH_KEYS, amount=amount, keys=keys)
 
+    def bills_of_day(self, amount: float, day: str | None) -> list[PastRecord]:
+        return self._records(_BILLS_OF_DAY, amount=amount, day=day)
+
+    def payable_bills(self, keys: Collection[str]) -> list[PastRecord]:
+        """Those that have one of these duplicate keys, whatever their amount."""
+        return self._records(_PAYABLE_WITH_KEYS, keys=list(keys)) if keys else []
+
     def page_texts(self, document: DocumentKey) -> dict[int, str]:
         rows = self._connection.execute(_TEXTS, document._asdict())
         return {row.page: row.text for row in rows if row.page != FIELDS_PAGE}
@@ -162,5 +176,4 @@ class StoredHistory:
 
 
 def _past_record(row: AnyRow) -> PastRecord:
-    document_id, version, _, *facets = row
-    return PastRecord(DocumentKey(document_id, version), Facets._make(facets))
+    return PastRecord(DocumentKey(row.document_id, row.version), Facets._make(row[-len(Facets._fields) :]))

@@ -7,6 +7,7 @@ so that the index can name the best pages for a word that is on every page, with
 import re
 import string
 from collections import Counter
+from functools import lru_cache
 
 from pagemill.pipeline.text.words import fold
 
@@ -21,8 +22,8 @@ def index_terms(text: str) -> str:
     # The text keeps its own spelling too, since the hyphen of "opt-\nout" belongs to the word.
     mended = [paragraph for paragraph in whole.split("\n\n") if paragraph not in text] if whole != text else []
     words = fold(whole).encode(errors="replace").translate(_MARKS_TO_SPACES).decode().split()  # quicker as bytes
-    repeats = [repeat_term(word, _level(count)) for word, count in Counter(words).items() if count > 1]
-    return "\n\n".join([*mended, " ".join(filter(str.isalnum, repeats))])
+    repeats = [_marks(count) + word for word, count in Counter(words).items() if count > 1 and word.isalnum()]
+    return "\n\n".join([*mended, " ".join(repeats)])
 
 
 def repeat_term(word: str, level: int) -> str:
@@ -30,5 +31,7 @@ def repeat_term(word: str, level: int) -> str:
     return f"xx{level}{word}"
 
 
-def _level(count: int) -> int:
-    return min((count - 1).bit_length(), LEVELS[0])
+@lru_cache(1000)
+def _marks(count: int) -> str:
+    """What a word's term begins with, if it stands so many times."""
+    return repeat_term("", min((count - 1).bit_length(), LEVELS[0]))

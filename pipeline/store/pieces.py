@@ -1,4 +1,4 @@
-"""Which files have pages in which pieces, so that a deletion finds them all."""
+"""Which files have pages in which pieces (Parquet files, each of one batch), so that a deletion finds them all."""
 
 from collections.abc import Collection, Sequence
 

@@ -1,5 +1,6 @@
 """Pages and records that are held in memory: during a call of `pagemill.read`, or until their batch is saved."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -19,6 +20,7 @@ class ScratchFiles(Files):
 
     def __init__(self, folder: str) -> None:
         super().__init__(folder, outage_seconds=0)
+        self._sync = lambda name: None  # nothing here outlasts the call
         self._pieces: dict[str, Mapping[PageKey, Page]] = {}
 
     def write_piece(self, piece: str, pages: Mapping[PageKey, Page]) -> None:
@@ -36,12 +38,15 @@ class ScratchHistory:
         self._listed_orders = listed_orders
         self._arrived_at = arrived_at
         self._entries: dict[DocumentKey, RecordEntry] = {}
+        self._bills: dict[float | None, dict[DocumentKey, RecordEntry]] = defaultdict(dict)  # by amount
         self._by_key: dict[str, list[RecordEntry]] = {}
         self._parsed: dict[DocumentKey, Related] = {}
 
     def add(self, entry: RecordEntry, duplicate_of: str | None) -> None:
         if not duplicate_of:  # a third copy repeats the first, and not the second
             self._entries[entry.document.key] = entry
+            if entry.facets.direction:
+                self._bills[entry.facets.amount][entry.document.key] = entry
         if entry.status in ("accepted", "needs_review"):
             for key in set(entry.keys.own):
                 self._by_key.setdefault(key, []).append(entry)
@@ -69,10 +74,12 @@ class ScratchHistory:
     def bills(self, amount: float, keys: Sequence[str] | None = None) -> list[PastRecord]:
         return [
             PastRecord(key, entry.facets)
-            for key, entry in self._entries.items()
-            if entry.facets.direction and entry.facets.amount == amount
+            for key, entry in self._bills[amount].items()
             if keys is None or entry.facets.looks_unpayable or entry.facets.duplicate_key in (None, *keys)
         ]
+
+    def bills_of_day(self, amount: float, day: str | None) -> list[PastRecord]:
+        return [bill for bill in self.bills(amount) if bill.facets.invoice_date == day]
 
     def page_texts(self, document: DocumentKey) -> dict[int, str]:
         passages = self._entries[document].passages if document in self._entries else {}

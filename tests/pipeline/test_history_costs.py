@@ -30,6 +30,8 @@ QUESTIONS = {
     "duplicate key": lambda history: history.with_key("invoice", "key 7"),
     "bills by key": lambda history: history.bills(9.99, ["key 8", "key 10"]),
     "bills by amount": lambda history: history.bills(7),
+    "bills by day": lambda history: history.bills_of_day(7, None),
+    "bills of a batch": lambda history: history.payable_bills(["key 8", "key 10", "key 11"]),
     "known as": lambda history: history.known_as("key 0"),
     "naming": lambda history: list(history.naming(["key 7", "key 8"])),
     "orders": lambda history: history.listed_orders("key 7"),
