@@ -22,10 +22,11 @@ class ShortFile(NamedTuple):
 
     document: Document
     pages: list[Page]
+    embedded_xml: bytes | None
     brief: Brief
 
 
-def was_short(result: Result) -> bool:
+def was_short(result: Result | None) -> bool:
     """A job's files tend to be alike, so the next ones are then tried as a group."""
     if not (isinstance(result, Admitted) and result.read and result.extracted):
         return False
@@ -34,12 +35,10 @@ def was_short(result: Result) -> bool:
 
 
 def group_in(tasks: Sequence[Task]) -> list[Admit]:
-    """The first few, if they are of one tenant. A type that has fields would have each file opened again."""
+    """The first few, if they are of one tenant."""
     group = []
     for task in tasks[:GROUP_FILES]:
-        if not isinstance(task, Admit) or task.tenant != tasks[0].tenant:
-            break
-        if not task.brief or task.brief.schema.has_fields:
+        if not isinstance(task, Admit) or task.tenant != tasks[0].tenant or not task.brief:
             break
         group.append(task)
     return group
@@ -54,7 +53,8 @@ def read_together(
         new = {index: (task.kept, task.brief) for index, task in enumerate(tasks) if task.kept and task.brief}
         paths = [files.original(document) for document, _ in new.values()]
         read = reader.call(Reader.read_short_pdfs, paths, min(MOST_PAGES, limits.pages))
-        for (index, (document, brief)), pages in zip(new.items(), read, strict=True):
-            if pages:
-                outcomes[index] = ShortFile(document._replace(format="pdf", page_count=len(pages)), pages, brief)
+        for (index, (document, brief)), pdf in zip(new.items(), read, strict=True):
+            if pdf:
+                admitted = document._replace(format="pdf", page_count=len(pdf.pages))
+                outcomes[index] = ShortFile(admitted, pdf.pages, pdf.embedded_invoice, brief)
     return outcomes

@@ -2,10 +2,9 @@
 
 import logging
 import operator
-import time
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -21,6 +20,7 @@ from pagemill.pipeline.jobs.linking import stands_alone
 from pagemill.pipeline.jobs.publishing import entry_for
 from pagemill.pipeline.jobs.renditions import paged_file
 from pagemill.pipeline.jobs.short_files import ShortFile, group_in, read_together, was_short
+from pagemill.pipeline.jobs.stage_clock import StageClock
 from pagemill.pipeline.jobs.tasks import (
     NATIVE_PAGES,
     SCANNED_PAGES,
@@ -75,7 +75,8 @@ class Worker:
         self.run_extraction: Callable[[Callable[[], Any]], Any] = operator.call
         self._writer = PageWriter(self._files)
         self._tenant = config.tenant  # of the task in hand
-        self._seconds: dict[str, float] = defaultdict(float)
+        self._known_xml: dict[str, bytes | None] = {}  # of the short file in hand, which its reader has closed
+        self._clock = StageClock()
 
     @property
     def reader(self) -> Isolated[Reader]:
@@ -84,27 +85,30 @@ class Worker:
     def run(self, batch: Sequence[Task], should_stop: Callable[[], bool] = lambda: False) -> list[Receipt]:
         """A receipt for each task, or for the first few if it is told to stop. Their pages are then in the store."""
         self._writer = PageWriter(self._files)
-        receipts: list[Receipt] = []
+        try:
+            with self._files.syncing_meanwhile():
+                receipts = list(self._receipts(batch, should_stop))
+                with self._clock.timing("native"):
+                    self._writer.flush()
+        except Exception as error:  # noqa: BLE001 - each task is tried again alone, which shows whose fault it was
+            return [Receipt(_failure(error, "a batch of tasks"))] * len(batch)
+        return receipts
+
+    def _receipts(self, batch: Sequence[Task], should_stop: Callable[[], bool]) -> Iterator[Receipt]:
         begun = deque[ShortFile | Admit]()  # in the place of the next tasks
+        result: Result | None = None
         for index, task in enumerate(batch):
             self._tenant = task.tenant
-            self._seconds = defaultdict(float)
+            self._clock = StageClock()
             if _is_scan(task) and not (index and _is_scan(batch[index - 1])):
                 self._read_ahead([later for later in batch[index:] if _is_scan(later) and later.tenant == task.tenant])
-            if not begun and receipts and was_short(receipts[-1].result):
+            if not begun and was_short(result):
                 begun += self._begin_group(group_in(batch[index:]))
             step = begun.popleft() if begun else task
             result = self._finish_short(step) if isinstance(step, ShortFile) else self._attempt(step)
-            receipts.append(Receipt(result, self._seconds))
-            is_next_read = bool(begun) and isinstance(begun[0], ShortFile)
-            if should_stop() and not is_next_read:
-                break
-        try:
-            with self._timed("native"):
-                self._writer.flush()
-        except Exception as error:  # noqa: BLE001 - each task is tried again alone, which shows whose fault it was
-            return [Receipt(_failure(error, "the writing of pages"))] * len(receipts)
-        return receipts
+            yield Receipt(result, self._clock.seconds)
+            if should_stop() and not any(isinstance(later, ShortFile) for later in begun):
+                return
 
     def _attempt(self, task: Task) -> Result:
         log.debug("Starting %s", describe(task))
@@ -115,7 +119,7 @@ class Worker:
                 case Read():
                     return self._read(task)
                 case Extract():
-                    with self._timed("extraction"):
+                    with self._clock.timing("extraction"):
                         return self._extract(task)
         except Exception as error:  # noqa: BLE001 - the driver counts it, and tries again
             return _failure(error, describe(task))
@@ -124,19 +128,20 @@ class Worker:
         """Those that the store fails to take are left out, and meet that fault in their own turn."""
         limits = self.config.settings.limits
         kept = []
-        with self._timed("intake"), suppress(PagemillError, OSError):
+        with self._clock.timing("intake"), suppress(PagemillError, OSError):
             for task in group:
                 kept.append(with_original_kept(task, limits, self._files))
-        with self._timed("native"):
+        with self._clock.timing("native"):
             return read_together(kept, limits, self._files, self.reader) if kept else ()
 
     def _finish_short(self, file: ShortFile) -> Admitted:
         entries = self._entries(file.document, file.pages, fingerprints.text_reader())
+        self._known_xml = {file.document.file_key: file.embedded_xml}
         return self._with_record(Admitted(file.document), PagesRead(file.document, entries, need_ocr=()), file.brief)
 
     def _admit(self, task: Admit) -> Admitted:
         """Bytes that the store had before may have a record, which only the driver can know."""
-        with self._timed("intake"):
+        with self._clock.timing("intake"):
             admitted = admit(task, self.config.settings.limits, self._files, self.reader)
         fits = 0 < admitted.document.page_count <= NATIVE_PAGES
         if task.brief and fits and not (admitted.rejection or admitted.was_stored):
@@ -162,7 +167,7 @@ class Worker:
         return admitted._replace(read=read, extracted=extracted if isinstance(extracted, Extracted) else None)
 
     def _read(self, task: Read) -> PagesRead:
-        with self._timed("ocr" if task.ocr else "native"):
+        with self._clock.timing("ocr" if task.ocr else "native"):
             path = paged_file(self._files, task.document)
             read = self._pages(path, task)
         pages = [page for page in read.values() if page]
@@ -186,7 +191,7 @@ class Worker:
     def _read_ahead(self, tasks: Sequence[Read]) -> None:
         """A GPU takes the lines of many pages at once. Should that fail, each page is read alone, and fails alone."""
         if sum(len(task.pages) for task in tasks) > 1 and self._batches_pages:
-            with self._timed("ocr"), suppress(UnreadableError, FileNotFoundError):
+            with self._clock.timing("ocr"), suppress(UnreadableError, FileNotFoundError):
                 pages = [(paged_file(self._files, task.document), number) for task in tasks for number in task.pages]
                 self.reader.call(Reader.read_ahead, pages)
 
@@ -204,11 +209,11 @@ class Worker:
         except UnreadableError as error:
             log.info("Page %d failed: %s", number, error.code)
             return Page(number, "failed", "ocr" if ocr else "native", error.code, detail=error.message)
-        self._seconds["careful"] += careful_seconds
+        self._clock.seconds["careful"] += careful_seconds
         if not (shortfall and vision.enabled):
             return page
         try:
-            with self._timed("vision"), self.reader.within(vision.seconds + self.reader.seconds):
+            with self._clock.timing("vision"), self.reader.within(vision.seconds + self.reader.seconds):
                 return self.reader.call(Reader.read_with_vision, path, page, shortfall)
         except UnreadableError as error:
             return replace(page, detail=f"{shortfall}; the vision tier failed: {error}")
@@ -247,26 +252,17 @@ class Worker:
     def _embedded_xml(self, document: Document) -> bytes | None:
         if document.format not in ("pdf", "xml"):
             return None
+        if document.file_key in self._known_xml:
+            return self._known_xml[document.file_key]
         return self.reader.call(Reader.embedded_invoice, self._files.original(document))
 
     def _read_again(self, document: Document, page: Page, words: slice) -> str:
-        with self._timed("careful"):
+        with self._clock.timing("careful"):
             return self.reader.call(Reader.read_again, paged_file(self._files, document, page.reader), page, words)
 
     @cached_property
     def extractor(self) -> Extractor:
         return Extractor(self.config.settings, self._read_again, self._model)
-
-    @contextmanager
-    def _timed(self, stage: str) -> Iterator[None]:
-        """Time that an inner stage took is that stage's alone."""
-        started = time.perf_counter()
-        counted_before = sum(self._seconds.values())
-        try:
-            yield
-        finally:
-            in_inner_stages = sum(self._seconds.values()) - counted_before
-            self._seconds[stage] += time.perf_counter() - started - in_inner_stages
 
 
 def _is_scan(task: Task) -> TypeGuard[Read]:

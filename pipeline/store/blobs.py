@@ -1,5 +1,6 @@
-"""Where a store's files lie: in a folder, or under an S3 prefix. A file is either whole or absent."""
+"""Where a store's files lie: in a folder, or under an S3 prefix. No process sees a file until it is whole."""
 
+import filecmp
 import hashlib
 import os
 import threading
@@ -68,7 +69,15 @@ class Blobs(ABC):
         """A new path, for a file that `adopt` may then take."""
 
     @abstractmethod
-    def adopt(self, name: str, scratch: Path) -> None: ...
+    def holds(self, name: str, scratch: Path) -> bool:
+        """It has this file, whose name follows from its bytes."""
+
+    @abstractmethod
+    def adopt(self, name: str, scratch: Path) -> None:
+        """A power cut may yet damage the file, until it is synced."""
+
+    @abstractmethod
+    def sync(self, name: str) -> None: ...
 
     @abstractmethod
     def names(self, prefix: str) -> list[str]:
@@ -94,6 +103,7 @@ class Folder(Blobs):
         scratch = self.scratch()
         try:
             scratch.write_bytes(content)
+            _sync(scratch)
             self.adopt(name, scratch)
         finally:
             scratch.unlink(missing_ok=True)
@@ -102,19 +112,32 @@ class Folder(Blobs):
         return Path(self._location(name))
 
     def scratch(self) -> Path:
-        return self._new(f"incoming/{uuid.uuid4().hex}")
+        return Path(self._new(f"incoming/{uuid.uuid4().hex}"))
+
+    def holds(self, name: str, scratch: Path) -> bool:
+        """The bytes are compared, since the power may have failed before they were synced."""
+        try:
+            return filecmp.cmp(self._location(name), scratch, shallow=False)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
 
     def adopt(self, name: str, scratch: Path) -> None:
-        with scratch.open("rb") as file:
-            os.fsync(file.fileno())
-        scratch.replace(self._new(name))
+        os.replace(scratch, self._new(name))
+
+    def sync(self, name: str) -> None:
+        with suppress(FileNotFoundError):  # it has just been deleted, which the driver finds out
+            _sync(self._location(name))
 
     def names(self, prefix: str) -> list[str]:
-        return [str(path.relative_to(self._root)) for path in Path(self._root).glob(f"{prefix}*")]
+        folder, _, start = prefix.rpartition("/")
+        try:
+            return [f"{folder}/{name}" for name in os.listdir(self._location(folder)) if name.startswith(start)]
+        except FileNotFoundError:
+            return []
 
     def delete(self, prefix: str) -> None:
-        for path in Path(self._root).glob(f"{prefix}*"):
-            path.unlink(missing_ok=True)
+        for name in self.names(prefix):
+            self.local(name).unlink(missing_ok=True)
 
     def sweep(self) -> None:
         for path in self.local("incoming").glob("*"):
@@ -122,12 +145,18 @@ class Folder(Blobs):
                 if time.time() - path.stat().st_mtime > ABANDONED_SECONDS:
                     path.unlink()
 
-    def _new(self, name: str) -> Path:
+    def _new(self, name: str) -> str:
         """Its folders are made, but never the store's own: one that is gone must not start again, empty."""
-        if not os.path.isdir(os.path.dirname(self._location(name))):
+        path = self._location(name)
+        if not os.path.isdir(os.path.dirname(path)):
             for folder in reversed(Path(name).parents[:-1]):
                 self.local(str(folder)).mkdir(exist_ok=True)
-        return self.local(name)
+        return path
+
+
+def _sync(path: str | Path) -> None:
+    with open(path, "rb", buffering=0) as file:
+        os.fsync(file.fileno())
 
 
 class _Copy(NamedTuple):
@@ -166,6 +195,12 @@ class Bucket(Blobs):
         folder = Path(self._cache_folder.name)
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder / uuid.uuid4().hex
+
+    def holds(self, name: str, scratch: Path) -> bool:
+        return self.exists(name)
+
+    def sync(self, name: str) -> None:
+        """S3 answers only once an object is safe."""
 
     def adopt(self, name: str, scratch: Path) -> None:
         with self._asking_for(name):

@@ -4,8 +4,9 @@ import errno
 import hashlib
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ from pagemill.pipeline.types.page import Page
 Result = TypeVar("Result")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 CHUNK_BYTES = 8 * 1024**2
+SYNCING_THREADS = 8  # a disk syncs many files at once in nearly the time of one
 UNKNOWN_READER = "unknown"  # of pages that were stored before pieces named their reader
 
 
@@ -60,6 +62,7 @@ class Files:
         self.location = location
         self._blobs = blobs_at(location)
         self._outage_seconds = outage_seconds
+        self._sync: Callable[[str], None] = self._blobs.sync
 
     def original(self, document: Document) -> Path:
         return self._local(_name("originals", document.file_key))
@@ -94,12 +97,26 @@ class Files:
                     check_size(copy.tell(), max_bytes)
             document = new_document(tenant, name, digest.hexdigest())
             kept = _name("originals", document.file_key)
-            was_stored = self._blobs.exists(kept)
+            was_stored = self._blobs.holds(kept, scratch)
             if not was_stored:
                 self._blobs.adopt(kept, scratch)
+            self._sync(kept)  # even one that was stored, since its worker may have died before it got so far
         finally:
             scratch.unlink(missing_ok=True)
         return Kept(document, was_stored)
+
+    @contextmanager
+    def syncing_meanwhile(self) -> Iterator[None]:
+        """Originals that are kept in this block are safe by its end. To wait for each would double a page's time."""
+        syncs: list[Future[None]] = []
+        with ThreadPoolExecutor(SYNCING_THREADS) as threads:
+            self._sync = lambda name: syncs.append(threads.submit(self._blobs.sync, name))
+            try:
+                yield
+            finally:
+                self._sync = self._blobs.sync
+        for sync in syncs:
+            sync.result()
 
     def keep_rendition(self, document: Document, converter: str, make_pdf: Callable[[], bytes]) -> None:
         """Each converter's first one stands, since stored evidence points into it."""

@@ -5,6 +5,7 @@ from contextlib import closing
 import pymupdf
 import pytest
 
+from examples.billing import Invoice
 from pagemill import Settings
 from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.jobs import short_files
@@ -14,11 +15,12 @@ from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.store.files import Files
 from pagemill.pipeline.types.settings import Limits
 from tests.documents import from_text, joined, saved
+from tests.e_invoices import cii
 from tests.faults import FaultyReader, use_faulty_reader
 
 
-def tasks_for(folder, documents, tenant="default"):
-    brief = Brief(named_schema("none"))
+def tasks_for(folder, documents, tenant="default", schema="none"):
+    brief = Brief(named_schema(schema))
     tasks = []
     for number, document in enumerate(documents):
         path = folder / f"{tenant}-{number}.pdf"
@@ -80,6 +82,16 @@ def test_files_of_every_kind_end_the_same_in_a_group_as_alone(tmp_path):
 def test_a_group_takes_one_trip_to_the_reader(tmp_path, trips):
     outcomes(tmp_path / "store", [tasks_for(tmp_path, letters(1 + 2 * short_files.GROUP_FILES))])
     assert trips == ["inspect", "read_native", "read_short_pdfs", "read_short_pdfs"]
+
+
+def test_invoices_end_the_same_in_a_group_which_brings_their_embedded_data_along(tmp_path, trips):
+    first, second, third = (Invoice(seed).pdf() for seed in range(3))
+    second.embfile_add("factur-x.xml", cii())
+    tasks = tasks_for(tmp_path, [first, second, third], schema="invoice")
+
+    together = outcomes(tmp_path / "together", [tasks])
+    assert trips[trips.index("read_short_pdfs") :] == ["read_short_pdfs"]
+    assert together == outcomes(tmp_path / "alone", [[task] for task in tasks])
 
 
 def test_the_limit_on_pages_holds_in_a_group(tmp_path):
