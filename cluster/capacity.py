@@ -2,20 +2,35 @@
 
 import math
 import os
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from pagemill.pipeline.jobs.tasks import Admit, Admitted, Extract, Read, Receipt, Task
 from pagemill.pipeline.types.settings import Rates
 
 MAX_ACTORS_PER_GPU = 16  # assumed, not measured: each holds a CUDA context
-MAX_THREADS = 8  # of a job that runs in its caller's process
-STARTING_SECONDS = 2  # an actor that would get less work than this is not worth starting
+MAX_LOCAL_WORKERS = 8  # without Ray, nothing watches the machine's memory
+STARTING_SECONDS = 2  # a worker's process that would get less work than this is not worth starting
 THREAD_SECONDS = 0.5  # nor is a thread's reader
-LONG_JOB_SECONDS = 30  # from here on, Ray's start is a small price for workers that can die alone
+RAY_SECONDS = 8  # that Ray adds to a job's start
+SHORT_JOB_SECONDS = 5  # a longer job gets workers that can die alone
+LONG_JOB_SECONDS = 600  # and from here on, Ray's start is a small price for its care of them
 WITHOUT_FIELDS = 0.15  # of extraction's time, for a record that is only a manifest
 
 # No benchmark stands behind these defaults. pagemill has never run on a GPU or on the vision tier's weights.
 ASSUMED_RATES = ("gpu", "gpu_feeding", "vision")
+_CPU_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # of cgroups 2 and 1
+CGROUP = Path("/sys/fs/cgroup")
+
+
+class Host(StrEnum):
+    """Where a job's workers run. The later ones take longer to start, and scale further."""
+
+    THREADS = "in this process"
+    PROCESSES = "in worker processes"
+    RAY = "on Ray"
 
 
 class Machines(NamedTuple):
@@ -25,9 +40,18 @@ class Machines(NamedTuple):
 
     @classmethod
     def here(cls) -> "Machines":
-        if hasattr(os, "sched_getaffinity"):
-            return cls(len(os.sched_getaffinity(0)))
-        return cls(os.cpu_count() or 1)
+        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return cls(min(allowed or 1, _container_cores()))
+
+
+def _container_cores() -> float:
+    """A container sees all the machine's cores, whatever its quota."""
+    for names in _CPU_QUOTA_FILES:
+        with suppress(OSError):
+            quota, period = " ".join((CGROUP / name).read_text() for name in names).split()
+            if quota.isdecimal():
+                return math.ceil(int(quota) / int(period))
+    return math.inf
 
 
 class PoolWork(NamedTuple):
@@ -74,26 +98,31 @@ class Mix(NamedTuple):
             bounds["gpus"] = self.pages * self.scan_share * rates.gpu / machines.gpus
         return bounds
 
-    def seconds(self, rates: Rates, machines: Machines) -> float:
-        """For a whole job on Ray."""
-        return rates.start + max(self.bounds(rates, machines).values())
+    def host(self, rates: Rates, machines: Machines) -> Host:
+        """On one machine, with no Ray running."""
+        seconds = {host: self.seconds(rates, machines, host) for host in Host}
+        if seconds[Host.THREADS] > SHORT_JOB_SECONDS:
+            del seconds[Host.THREADS]
+        if machines.gpus or min(seconds.values()) > LONG_JOB_SECONDS:
+            return Host.RAY
+        return min(seconds, key=seconds.__getitem__)
 
-    def threads(self, rates: Rates, machines: Machines) -> int:
-        """For a job in its caller's process."""
+    def seconds(self, rates: Rates, machines: Machines, host: Host = Host.RAY) -> float:
+        """For a whole job."""
+        if host is Host.RAY:
+            return rates.start + RAY_SECONDS + max(self.bounds(rates, machines).values())
         work = self.work(rates)
-        worth_starting = math.ceil(sum(work.values()) / THREAD_SECONDS)
-        spare = 1 if work["intake"] > STARTING_SECONDS else 0  # it has the core while another waits for the disk
-        return max(1, min(math.floor(machines.cores) + spare, MAX_THREADS, worth_starting))
+        on_all_cores = sum(work.values()) / self.local_workers(rates, machines, host)
+        if host is Host.PROCESSES:
+            return rates.start + max(on_all_cores, work["driver"])
+        in_one_thread = work["intake"] + work["extraction"] + work["driver"]  # only the readers have cores of their own
+        return max(on_all_cores, in_one_thread)
 
-    def seconds_in_process(self, rates: Rates, machines: Machines) -> float:
-        """Its readers have a core each, but the rest shares one."""
-        work = self.work(rates)
-        in_one_core = work["intake"] + work["extraction"] + work["driver"]
-        return max(sum(work.values()) / min(machines.cores, self.threads(rates, machines)), in_one_core)
-
-    def is_worth_ray(self, rates: Rates, machines: Machines) -> bool:
-        """On one machine."""
-        return self.seconds_in_process(rates, machines) > min(self.seconds(rates, machines), LONG_JOB_SECONDS)
+    def local_workers(self, rates: Rates, machines: Machines, host: Host) -> int:
+        """How many threads or processes."""
+        least_seconds = THREAD_SECONDS if host is Host.THREADS else STARTING_SECONDS
+        worth_starting = math.ceil(sum(self.work(rates).values()) / least_seconds)
+        return max(1, min(math.floor(machines.cores), MAX_LOCAL_WORKERS, worth_starting))
 
 
 ONE_SCAN = Mix(documents=0, pages=1, scan_share=1)

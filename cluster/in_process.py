@@ -1,41 +1,26 @@
-"""Workers in the driver's own process: for a small job, and for a larger one while Ray starts."""
+"""Workers in the driver's own process: for a small job, and for a large one while Ray starts."""
 
-import threading
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
-from pagemill.cluster.pools import BATCH_SECONDS, Pools, for_seconds
-from pagemill.cluster.task_queue import ALL_LANES, Appetite, Queued
-from pagemill.pipeline.jobs.tasks import Receipt
+from pagemill.cluster.pools import BATCH_SECONDS, OrderedPools, for_seconds
+from pagemill.pipeline.jobs.tasks import Receipt, Task
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.types.errors import PagemillError
 
 CLOSING_SECONDS = 2
 
 
-class InProcess(Pools):
-    """Each worker has a thread, which mostly waits for its reader's process, so pages are read on several cores.
-
-    Batches are delivered in the order in which they were taken: of two copies, the one named first is the first.
-    """
+class InProcess(OrderedPools):
+    """Each worker has a thread, which mostly waits for its reader's process, so pages are read on several cores."""
 
     def __init__(self, *workers: Worker) -> None:
         super().__init__(len(workers))
-        self._retired = threading.Event()
         self._closed = Future[None]()
         self._is_unattended = False  # a thread that is still in its task must clear up after itself
-        self._taking = threading.Lock()
-        self._delivering = threading.Lock()
-        self._in_order = deque[tuple[list[Queued], Future[list[Receipt]]]]()
         self._threads = [self.start_thread(partial(self._work, worker)) for worker in workers]
-
-    def retire(self) -> None:
-        """Other workers have come, and take the tasks from here on."""
-        self._retired.set()
-        self.queue.wake()
 
     def close(self) -> None:
         self.retire()
@@ -46,25 +31,16 @@ class InProcess(Pools):
         self._is_unattended = True
 
     def _work(self, worker: Worker) -> None:
+        def run(batch: list[Task]) -> list[Receipt]:
+            is_late = for_seconds(BATCH_SECONDS)
+            return worker.run(batch, lambda: self.retired.is_set() or is_late())
+
         worker.run_extraction = self._in_drivers_thread
         try:
-            while not self._retired.is_set():
-                self._do_batch(worker)
+            self.feed(run)
         finally:
             if self._is_unattended or not self._closed.done():  # or else the worker's owner is about to
                 worker.readers.close()
-
-    def _do_batch(self, worker: Worker) -> None:
-        done = Future[list[Receipt]]()
-        with self._taking:
-            batch = self.queue.take(Appetite(ALL_LANES, self.workers, self.batch_seconds), self._retired)
-            self._in_order.append((batch, done))
-        is_late = for_seconds(BATCH_SECONDS)
-        done.set_result(worker.run(self.tasks_of(batch), lambda: self._retired.is_set() or is_late()))
-        with self._delivering:
-            while self._in_order and self._in_order[0][1].done():
-                earliest, receipts = self._in_order.popleft()
-                self.deliver(earliest, receipts.result())
 
     def _in_drivers_thread(self, extract: Callable[[], Any]) -> Any:
         """So they run one at a time, and in the only thread that a deadline or Ctrl-C can stop wherever it is."""

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pagemill.cluster.job import Placement, enqueue, run_job
-from pagemill.cluster.progress import Summary
+from pagemill.cluster.job import enqueue, run_job
+from pagemill.cluster.placement import Placement
+from pagemill.cluster.progress import MAX_PROBLEMS, Summary
 from pagemill.cluster.watching import Watch
 from pagemill.pipeline.doctypes.registry import named_schema
 from pagemill.pipeline.extraction.provenance import RETRY, short_hash
-from pagemill.pipeline.extraction.schema import Schema
+from pagemill.pipeline.extraction.schema import AUTO, Schema
 from pagemill.pipeline.intake.inputs import Listed, files_in
 from pagemill.pipeline.jobs.admission import keep_original
 from pagemill.pipeline.jobs.deleting import delete
@@ -23,6 +24,8 @@ from pagemill.pipeline.store.queue import RETRIED
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.errors import UnreadableError, UsageError
 from pagemill.pipeline.types.record import Link
+
+MIXED = "It was left as it is: it holds other kinds of document too, which this schema would replace."
 
 
 class JobLauncher:
@@ -60,9 +63,19 @@ class JobLauncher:
         return self._run(job_id, placement, add_new_files)
 
     def reextract(self, schema: Schema, kind: str | None, placement: Placement) -> Summary:
+        """A file has one schema, so one that holds other kinds too is made anew only under the schema that it has."""
         job_id, schema_key = self._start_job(["stored", kind], schema)
+        mixed = list(self._catalog.mixed_files(kind)) if kind else []
         self._enqueue_stored(job_id, schema_key, self._catalog.whole_files(kind))
-        return self._run(job_id, placement)
+        keeps_schemas = schema_key in (AUTO, PAGES_ONLY, kind)
+        if keeps_schemas:
+            with self._storage.transaction() as tx:
+                own_schema = save_schema(tx, named_schema(PAGES_ONLY if schema_key == PAGES_ONLY else AUTO))
+            self._enqueue_stored(job_id, own_schema, mixed)
+        summary = self._run(job_id, placement)
+        if not keeps_schemas:
+            summary.problems += [(document.name, MIXED) for document in mixed[:MAX_PROBLEMS]]
+        return summary
 
     def retry(self, placement: Placement) -> Summary:
         job_id, schema_key = self._start_job(["failed"], named_schema(PAGES_ONLY))  # each keeps its own schema

@@ -128,8 +128,7 @@ def _p95_wait(busy: float, document_seconds: float, backlog: float, served: floa
 
 def backfill(mix: Mix, rates: Rates, prices: Prices, machines: Machines, review_share: float) -> dict[str, Any]:
     """One job over all of `mix`, on these machines."""
-    is_small = not machines.gpus and not mix.is_worth_ray(rates, machines)
-    seconds = mix.seconds_in_process(rates, machines) if is_small else mix.seconds(rates, machines)
+    seconds = mix.seconds(rates, machines, mix.host(rates, machines))
     bounds = mix.bounds(rates, machines)
     reviews = mix.documents * review_share if mix.has_fields else 0
     return {

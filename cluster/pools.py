@@ -4,12 +4,14 @@ import logging
 import queue
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from pagemill.cluster.task_queue import SHORTEST_BATCH, Lane, Queued, TaskQueue
+from pagemill.cluster.task_queue import ALL_LANES, SHORTEST_BATCH, Appetite, Lane, Queued, TaskQueue
 from pagemill.pipeline.jobs.tasks import Receipt, Task
 from pagemill.pipeline.types.errors import OutageError, PagemillError
 from pagemill.pipeline.types.logs import log_unexpected
@@ -85,6 +87,37 @@ class Pools:
         thread = threading.Thread(target=guarded, daemon=True)
         thread.start()
         return thread
+
+
+class OrderedPools(Pools):
+    """Batches are delivered in the order in which they were taken: of two copies, the one named first is the first."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers)
+        self.retired = threading.Event()
+        self._taking = threading.Lock()
+        self._delivering = threading.Lock()
+        self._in_order = deque[tuple[list[Queued], Future[list[Receipt]]]]()
+
+    def retire(self) -> None:
+        """Its workers take no further batch."""
+        self.retired.set()
+        self.queue.wake()
+
+    def feed(self, run: Callable[[list[Task]], list[Receipt]]) -> None:
+        """Give one worker batch after batch. Each worker needs a thread that does so."""
+        while True:
+            done = Future[list[Receipt]]()
+            with self._taking:
+                batch = self.queue.take(Appetite(ALL_LANES, self.workers, self.batch_seconds), self.retired)
+                if not batch:
+                    return
+                self._in_order.append((batch, done))
+            done.set_result(run(self.tasks_of(batch)))
+            with self._delivering:
+                while self._in_order and self._in_order[0][1].done():
+                    earliest, receipts = self._in_order.popleft()
+                    self.deliver(earliest, receipts.result())
 
 
 def for_seconds(seconds: float) -> Callable[[], bool]:

@@ -29,7 +29,8 @@ class Summary:
     """`statuses` counts the records of the input files; `known` files needed no new work.
 
     `pages` counts those read in this run by route, or as `failed`. `problems` names the first few files
-    that were rejected or failed, each with its cause. `report` is where the job's report was written.
+    that were rejected or failed, each with its cause. `report` is where the job's report was written, and
+    `cores` is how many its workers had.
     """
 
     job_id: int = 0
@@ -37,6 +38,7 @@ class Summary:
     admitted: int = 0
     known: int = 0
     retries: int = 0
+    cores: float = 1
     pages_expected: int = 0
     statuses: Counter[RecordStatus] = field(default_factory=Counter)
     pages: Counter[str] = field(default_factory=Counter)

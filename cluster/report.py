@@ -1,33 +1,62 @@
 """A job's report: one HTML file that needs nothing else."""
 
+import time
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from pagemill.cluster.capacity import Machines, Mix
+from pagemill.cluster.capacity import Host, Machines, Mix
 from pagemill.cluster.progress import Sample, Summary
+from pagemill.pipeline.intake.retry import with_retries
 from pagemill.pipeline.store.database import Storage
 from pagemill.pipeline.store.statistics import job_statistics
 from pagemill.pipeline.types.settings import Prices, Settings
 
 MAX_FAILURES = 500
 BARS = 60
+SAVING_SECONDS = 30
 
 
-def figures_of(summary: Summary, mix: Mix, machines: Machines, settings: Settings, on_ray: bool) -> dict[str, Any]:
-    """What the catalog cannot work out afterwards. They are those of the job's last run."""
-    work = mix.work(settings.rates, bool(machines.gpus))
-    predict = mix.seconds if on_ray else mix.seconds_in_process
-    return {
-        "seconds": summary.seconds,
-        "predicted_seconds": predict(settings.rates, machines),
-        "pages": summary.pages.total(),
-        "predicted_pages": round(mix.pages),
-        "stages": {stage: [seconds, summary.stage_seconds[stage]] for stage, seconds in work.items()},
-        "timeline": summary.timeline,
-        "machines": machines._asdict(),
-        "prices": settings.prices.model_dump(),
-    }
+@dataclass
+class SavedFigures:
+    """Keeps in the catalog what it cannot work out afterwards. They are the figures of the job's last run."""
+
+    storage: Storage
+    mix: Mix
+    machines: Machines
+    host: Host
+    settings: Settings
+    saved_at: float = field(default_factory=time.monotonic)
+
+    def save_now_and_then(self, summary: Summary) -> None:
+        """So that a running job has a report too."""
+        if time.monotonic() - self.saved_at > SAVING_SECONDS:
+            self.save(summary, finished=False)
+
+    def save(self, summary: Summary, finished: bool) -> None:
+        self.saved_at = time.monotonic()
+        summary.seconds = self.saved_at - summary.started
+        figures = self._figures(summary)
+
+        def write() -> None:
+            with self.storage.queueing() as tx:
+                tx.queue.save_figures(summary.job_id, figures, finished)
+
+        with_retries(write, self.settings.limits.outage_seconds)
+
+    def _figures(self, summary: Summary) -> dict[str, Any]:
+        work = self.mix.work(self.settings.rates, bool(self.machines.gpus))
+        return {
+            "seconds": summary.seconds,
+            "predicted_seconds": self.mix.seconds(self.settings.rates, self.machines, self.host),
+            "pages": summary.pages.total(),
+            "predicted_pages": round(self.mix.pages),
+            "stages": {stage: [seconds, summary.stage_seconds[stage]] for stage, seconds in work.items()},
+            "timeline": summary.timeline,
+            "machines": self.machines._asdict(),
+            "prices": self.settings.prices.model_dump(),
+        }
 
 
 def machine_cost(seconds: float, machines: Machines, prices: Prices) -> float:

@@ -1,8 +1,7 @@
 """Tasks and receipts as Arrow rows. The columns follow from their annotations, so a new field needs no change here."""
 
-import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
@@ -10,9 +9,7 @@ from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_ty
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-from pagemill.pipeline.extraction.lessons import Lesson
-from pagemill.pipeline.jobs.schemas import definition_of, schema_of_definition
-from pagemill.pipeline.jobs.tasks import Brief, Receipt, Result, Task
+from pagemill.pipeline.jobs.tasks import Brief, Receipt, Result, Task, brief_from_json
 from pagemill.pipeline.types.record import Fields
 
 _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -26,18 +23,8 @@ class _Json(NamedTuple):
     read: Callable[[str], Any]
 
 
-def _write_brief(brief: Brief) -> str:
-    return json.dumps([definition_of(brief.schema), brief.lessons])
-
-
-@lru_cache(16)
-def _read_brief(text: str) -> Brief:
-    definition, lessons = json.loads(text)
-    return Brief(schema_of_definition(definition), list(map(Lesson.from_json, lessons)))
-
-
 _FIELDS = TypeAdapter(Fields)
-_AS_JSON = {Brief: _Json(_write_brief, _read_brief), Fields: _Json(_FIELDS.dump_json, _FIELDS.validate_json)}
+_AS_JSON = {Brief: _Json(Brief.to_json, brief_from_json), Fields: _Json(_FIELDS.dump_json, _FIELDS.validate_json)}
 
 
 def task_rows(batch_id: int, tasks: Sequence[Task]) -> pa.Table:

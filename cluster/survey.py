@@ -1,4 +1,4 @@
-"""Estimate a job's mix from a few of its pages, before any pool is started."""
+"""Estimate a job's mix from a few of its pages, before its workers are started."""
 
 import math
 import time

@@ -84,7 +84,9 @@ class TaskQueue:
 
     def put(self, tasks: Iterable[Queued], at_front: bool = False) -> None:
         with self._changed:
-            for queued in reversed(list(tasks)) if at_front else tasks:
+            if at_front:
+                tasks = reversed(list(tasks))
+            for queued in tasks:
                 backlog = self._backlog_of(queued.task.tenant)
                 waiting = backlog.lanes[queued.lane]
                 waiting.insert(0 if at_front else len(waiting), queued)

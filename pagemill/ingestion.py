@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from pydantic import JsonValue
 
-from pagemill.cluster.capacity import Mix
-from pagemill.cluster.job import Placement
+from pagemill.cluster.capacity import Host, Mix
 from pagemill.cluster.launch import JobLauncher
+from pagemill.cluster.placement import Placement
 from pagemill.cluster.progress import Summary
 from pagemill.cluster.watching import Watch
 from pagemill.pipeline.doctypes.own.schema_files import load_schema
@@ -134,9 +134,10 @@ def measure(
         TemporaryDirectory() as store,
         _launch(store, "default", settings.model_copy(update={"catalog": None}), on_progress, True) as launch,
     ):
-        return measuring.measure(
-            [listed.uri for listed in files_in(inputs, store)],
-            settings,
-            wanted.has_fields,
-            lambda uris: launch.ingest(None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(on_ray=True)),
-        )
+
+        def run(uris: list[str]) -> Summary:
+            return launch.ingest(
+                None, [Listed(uri, "") for uri in uris], wanted, {}, [], Placement(host=Host.PROCESSES)
+            )
+
+        return measuring.measure([listed.uri for listed in files_in(inputs, store)], settings, wanted.has_fields, run)

@@ -50,7 +50,7 @@ def ingest(
 ) -> None:
     """Read documents into a store. Exits 1 if any failed or was rejected."""
     collect_seldom()  # before the imports, which it shortens by a tenth
-    from pagemill.cluster.job import Placement
+    from pagemill.cluster.placement import Placement
 
     _run(
         partial(
@@ -82,6 +82,7 @@ def reextract(
     verbose: Verbose = 0,
 ) -> None:
     """Make new revisions of stored documents, with a new schema, reader or policy."""
+    collect_seldom()
     loaded = settings_from(settings, password, vendors=vendors, orders=orders)
     _run(partial(pagemill.reextract, store, schema=schema, kind=kind, tenant=tenant, address=address, settings=loaded))
 
@@ -98,12 +99,6 @@ def retry(
     verbose: Verbose = 0,
 ) -> None:
     """Try again what was set aside, and every failed page."""
-    _run(
-        partial(
-            pagemill.retry,
-            store,
-            tenant=tenant,
-            address=address,
-            settings=settings_from(settings, password, vendors=vendors, orders=orders),
-        )
-    )
+    collect_seldom()
+    loaded = settings_from(settings, password, vendors=vendors, orders=orders)
+    _run(partial(pagemill.retry, store, tenant=tenant, address=address, settings=loaded))

@@ -1,13 +1,16 @@
 """The three things that a worker is asked to do, and what it answers."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from pagemill.pipeline.extraction.lessons import Lesson
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.intake.order_list import OrderList, read_orders
 from pagemill.pipeline.intake.vendor_list import Vendors, read_vendors
+from pagemill.pipeline.jobs.schemas import definition_of, schema_of_definition
 from pagemill.pipeline.store.entries import PageEntry, RecordEntry
 from pagemill.pipeline.types.document import Document
 from pagemill.pipeline.types.logs import LOGGER, LogLine
@@ -50,6 +53,19 @@ class Brief(NamedTuple):
 
     schema: Schema
     lessons: Sequence[Lesson] = ()
+
+    def to_json(self) -> str:
+        return json.dumps([definition_of(self.schema), self.lessons])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker's process takes its own document types, with the models that they have loaded, and no copies."""
+        return brief_from_json, (self.to_json(),)
+
+
+@lru_cache(16)
+def brief_from_json(text: str) -> Brief:
+    definition, lessons = json.loads(text)
+    return Brief(schema_of_definition(definition), list(map(Lesson.from_json, lessons)))
 
 
 class StoredPages(NamedTuple):

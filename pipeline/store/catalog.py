@@ -104,6 +104,12 @@ class Catalog:
             query = query.where(documents.c.schema == kind)
         return self._documents(query)
 
+    def mixed_files(self, kind: str) -> Iterator[Document]:
+        """Those that hold a document of this kind among others."""
+        parts = select(documents.c.parent_id).where(self.of_tenant, IS_LISTED, documents.c.schema == kind)
+        has_part = documents.c.document_id.in_(parts.correlate(None))
+        return self._documents(self._select(_IS_WHOLE_FILE, documents.c.schema != kind, has_part))
+
     def whole_files_with_failures(self, config_hash: str) -> Iterator[Document]:
         """Those with a failed page, and those whose record has this `config_hash`."""
         has_failed_page = documents.c.file_key.in_(select(pages.c.file_key).filter_by(status="failed"))

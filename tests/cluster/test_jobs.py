@@ -1,5 +1,6 @@
 """Whole jobs, run in this process by the same driver and workers as on Ray."""
 
+import errno
 import hashlib
 import os
 import threading
@@ -9,13 +10,15 @@ import pymupdf
 import pytest
 
 from examples import make
-from pagemill import Settings, Store, UsageError, ingest, reextract
+from examples.billing import Invoice
+from pagemill import OutageError, Settings, Store, UsageError, ingest, reextract
 from pagemill.cluster import driver, job, task_queue, watching
-from pagemill.cluster.capacity import Machines
+from pagemill.cluster.capacity import Host, Machines
 from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.worker import Worker
-from pagemill.pipeline.types.settings import Limits
-from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, page_with, saved, write
+from pagemill.pipeline.store.blobs import Folder
+from pagemill.pipeline.types.settings import Limits, Policy
+from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, joined, page_with, saved, write
 from tests.faults import use_faulty_reader
 from tests.word_files import paragraph, word_file
 
@@ -243,6 +246,39 @@ def test_reextraction_reads_no_page_and_revises_only_what_a_new_schema_changes(s
     assert (record.revision, len(record.sources), bool(record.rules)) == (2, 1, True)
 
 
+def test_reextraction_of_one_kind_reaches_a_file_that_holds_other_kinds_too(tmp_path, store):
+    ingest(saved(joined(make.typeset(make.SUPPLY), Invoice(1).pdf()), tmp_path / "both.pdf"), store)
+    other_policy = Settings(policy=Policy(audit_share=0.5))
+
+    assert reextract(store, kind="receipt", settings=other_policy).files == 0
+    refused = reextract(store, kind="contract", schema=EXAMPLES / "vendor-review.yaml")
+    assert (refused.files, [name for name, _ in refused.problems]) == (0, ["both.pdf"])
+    reextract(store, kind="contract", schema="contract", settings=other_policy)
+    assert [(record.schema_name, record.revision) for record in records(store)] == [("contract", 2), ("invoice", 2)]
+
+
+def test_an_original_that_a_power_cut_left_short_is_kept_anew(tmp_path, store):
+    ingest(SUPPLY, tmp_path / "other", schema="none")
+    (kept,) = (tmp_path / "other").glob("originals/*/*")
+    damaged = store / kept.relative_to(tmp_path / "other")
+    damaged.parent.mkdir(parents=True)
+    damaged.write_bytes(bytes(kept.stat().st_size))
+
+    assert ingest(SUPPLY, store, schema="none").statuses == {"accepted": 1}
+    assert damaged.read_bytes() == SUPPLY.read_bytes()
+
+
+def test_the_catalog_names_no_original_that_could_not_be_synced(store, monkeypatch):
+    def fail(folder, name):
+        raise OSError(errno.EIO, os.strerror(errno.EIO))
+
+    monkeypatch.setattr(Folder, "sync", fail)
+    with pytest.raises(OutageError, match=os.strerror(errno.EIO)):
+        ingest(SUPPLY, store, schema="none")
+
+    assert Store(store).status().unfinished == len(records(store)) == 0
+
+
 def test_a_job_that_is_taken_up_again_does_not_overwrite_a_later_one(store):
     ingest(SUPPLY, store, schema="none")
 
@@ -260,7 +296,7 @@ def test_a_job_that_is_taken_up_again_does_not_overwrite_a_later_one(store):
 
 def test_a_watched_folder_takes_each_file_once_it_has_stopped_changing(tmp_path, store, monkeypatch):
     monkeypatch.setattr(watching, "POLL_SECONDS", 0)
-    monkeypatch.setattr(job, "_workforce", lambda mix, worker, *_: (InProcess(worker), Machines(1), False))
+    monkeypatch.setattr(job, "start_workers", lambda mix, worker, *_: (InProcess(worker), Machines(1), Host.THREADS))
     monkeypatch.setattr(driver, "PULSE_SECONDS", 0.05)
     (drop := tmp_path / "drop").mkdir()
     content = SUPPLY.read_bytes()

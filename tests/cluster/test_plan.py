@@ -69,9 +69,9 @@ def test_the_cluster_files_fit_rays_own_schema(command, tmp_path):
 
 
 def test_measured_rates_are_the_workers_own_and_the_rest_of_the_time_is_the_start():
-    summary = Summary(files=100, seconds=32)
+    summary = Summary(files=100, seconds=32, cores=2)
     summary.pages["native"] = 2000
     summary.stage_seconds.update({"intake": 1, "native": 25, "extraction": 13, "driver": 1})
-    rates = rates_of(summary, Machines(2), Rates(), has_fields=True)
+    rates = rates_of(summary, Rates(), has_fields=True)
 
     assert (rates.start, rates.native, rates.ocr) == (12, 0.0125, Rates().ocr)

@@ -13,7 +13,8 @@ import ray
 
 from examples import make
 from pagemill import Store, ingest
-from pagemill.cluster.job import Placement
+from pagemill.cluster.capacity import Host
+from pagemill.cluster.placement import Placement
 from pagemill.cluster.task_queue import Lane, TaskQueue
 from tests.documents import EXAMPLES, SENTENCES, from_text, saved, values
 from tests.servers import until
@@ -135,7 +136,7 @@ def test_cpu_and_gpu_actors_take_scans_from_one_job_and_only_the_latter_see_the_
         return batch
 
     monkeypatch.setattr(TaskQueue, "take", taking_in_turns)
-    summary = ingest(saved(scans, tmp_path / "scans.pdf"), store, schema="none", address=Placement(on_ray=True))
+    summary = ingest(saved(scans, tmp_path / "scans.pdf"), store, schema="none", address=Placement(host=Host.RAY))
 
     assert summary.pages == {"ocr": 42}
     assert batches["cpu"]

@@ -1,6 +1,7 @@
 """The capacity model and the driver's use of its pools."""
 
 import asyncio
+import os
 import subprocess
 import sys
 import threading
@@ -10,7 +11,8 @@ import pytest
 
 from examples import make
 from pagemill import Settings, Store, ingest, retry
-from pagemill.cluster.capacity import Machines, Mix, size_pools
+from pagemill.cluster import capacity, dedicated
+from pagemill.cluster.capacity import Host, Machines, Mix, size_pools
 from pagemill.cluster.rows import receipt_rows, receipts_in, task_rows, tasks_in
 from pagemill.cluster.survey import survey
 from pagemill.cluster.task_queue import ALL_LANES, Appetite, Lane, Queued, TaskQueue
@@ -48,11 +50,38 @@ def test_actors_share_the_gpus_and_the_cpu_pool_has_the_other_cores(machines, ac
     assert 0.98 * machines.gpus < gpu.workers * gpu.gpus <= machines.gpus
 
 
-def test_ray_is_started_for_a_job_that_it_makes_quicker_or_that_is_long():
-    assert not Mix(7, 8, 0.4).is_worth_ray(RATES, Machines(8))
-    assert not Mix(4000, 4000, 0, has_fields=False).is_worth_ray(RATES, Machines(2))
-    assert Mix(100, 4000, 0).is_worth_ray(RATES, Machines(16))
-    assert Mix(100, 1000, 1).is_worth_ray(RATES, Machines(2))
+@pytest.mark.parametrize(
+    ("mix", "machines", "host"),
+    [
+        (Mix(7, 8, 0.4), Machines(8), Host.THREADS),
+        (Mix(100, 1000, 0), Machines(8), Host.PROCESSES),  # threads would extract on one core
+        (Mix(100, 1000, 1), Machines(2), Host.PROCESSES),
+        (Mix(100, 1000, 1), Machines(64), Host.RAY),
+        (Mix(1000, 10_000, 1), Machines(2), Host.RAY),
+        (Mix(100, 1000, 1), Machines(2, gpus=1), Host.RAY),
+    ],
+)
+def test_a_job_runs_where_it_is_quickest_unless_it_is_long(mix, machines, host):
+    assert mix.host(RATES, machines) is host
+
+
+@pytest.mark.parametrize(
+    ("files", "is_limited"),
+    [
+        ({"cpu.max": "50000 100000"}, True),
+        ({"cpu.max": "max 100000"}, False),
+        ({"cpu/cpu.cfs_quota_us": "100000", "cpu/cpu.cfs_period_us": "100000"}, True),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, False),
+    ],
+)
+def test_a_container_has_only_the_cores_of_its_quota(tmp_path, monkeypatch, files, is_limited):
+    (tmp_path / "cpu").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr(capacity, "CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+
+    assert Machines.here().cores == (1 if is_limited else 64)
 
 
 def test_a_small_folder_is_read_without_ray_and_shows_only_the_summary(store):
@@ -97,20 +126,19 @@ def test_a_task_that_failed_gets_a_batch_to_itself():
 def test_a_batch_that_keeps_killing_its_actors_comes_back_as_failed_tasks(store, monkeypatch):
     from pagemill.cluster import actors
 
-    for process_wide in ("hide_unclaimed_gpus", "keep_blocks_whole", "collect_seldom", "end_process_when_stuck"):
+    for process_wide in ("hide_unclaimed_gpus", "keep_blocks_whole"):
         monkeypatch.setattr(actors, process_wide, lambda: None)
-    monkeypatch.setattr(actors, "LogBuffer", lambda level: SimpleNamespace(drain=tuple))
+    monkeypatch.setattr(actors, "DedicatedWorker", lambda *_: SimpleNamespace(run=sys.exit))
     kept = {}
     ray_store = SimpleNamespace(_internal_kv_get=kept.get, _internal_kv_put=kept.__setitem__, _internal_kv_del=kept.pop)
     monkeypatch.setattr(actors, "internal_kv", ray_store)
-    monkeypatch.setattr(Worker, "run", lambda *arguments: sys.exit())
     store.mkdir()
     actor = actors.PoolActor(WorkerConfig(str(store), Settings()), "pool", shares_scans=False)
     batch = task_rows(1, [Admit(1, "", "a"), Admit(2, "", "a")])
 
     with monkeypatch.context() as patch:
         patch.setattr(ray_store, "_internal_kv_del", lambda key: None)  # an actor that is killed clears nothing up
-        for _ in range(actors.MAX_DEATHS):
+        for _ in range(dedicated.MAX_DEATHS):
             with pytest.raises(SystemExit):
                 actor(batch)
     _, receipts = receipts_in(actor(batch))
