@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from pagemill.cluster.capacity import ASSUMED_RATES, ONE_SCAN, Machines, Mix
 from pagemill.cluster.report import machine_cost, review_cost
 from pagemill.pipeline.types.settings import Prices, Rates
-from pagemill.pipeline.types.user_files import Strict
+from pagemill.pipeline.types.user_files import Strict, validated
 
 MONTH_SECONDS = 30 * 24 * 3600
 REVIEWER_HOURS = 160  # a month
@@ -96,7 +96,24 @@ def plan(load: Workload, rates: Rates, prices: Prices) -> dict[str, Any]:
     }
 
 
-def rate_sources(rates: Rates, configured: Rates) -> dict[str, str]:
+def with_prices(prices: Prices, **given: float | None) -> Prices:
+    changes = {name: price for name, price in given.items() if price is not None}
+    return validated(Prices, dict(prices, **changes), "plan")
+
+
+def about_rates(rates: Rates, configured: Rates, uses_gpus: bool) -> dict[str, Any]:
+    """What a plan says of the rates that it rests on."""
+    about: dict[str, Any] = {"rates": rates.model_dump(), "rate_sources": _rate_sources(rates, configured)}
+    if uses_gpus and assumed_rates(rates, configured) & {"gpu", "gpu_feeding"}:
+        about["warning"] = "The GPU rates are assumed, so every figure for scans here is a guess."
+    return about
+
+
+def assumed_rates(rates: Rates, configured: Rates) -> set[str]:
+    return {name for name, source in _rate_sources(rates, configured).items() if source == ASSUMED}
+
+
+def _rate_sources(rates: Rates, configured: Rates) -> dict[str, str]:
     """Where each of `rates` comes from. They differ from the `configured` ones where a sample was measured."""
     defaults = Rates()
     sources = {}

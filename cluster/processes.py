@@ -54,7 +54,9 @@ class _Child:
         self._config = config
         self._replacing = threading.Lock()
         self._is_dismissed = False
-        self._start()
+        self._is_ready = False
+        self._has_died = False
+        self._process, self._connection = start_child(_CHILD_PROGRAM, stdin=PIPE)
 
     def run(self, batch: list[Task]) -> list[Receipt]:
         """As on Ray, a batch begins again if its worker dies."""
@@ -99,12 +101,9 @@ class _Child:
             self.wait()
             self._connection.close()
             log.info("A worker died (exit status %d), and is replaced", self._process.returncode)
-            self._start()
-
-    def _start(self) -> None:
-        self._process, self._connection = start_child(_CHILD_PROGRAM, stdin=PIPE)
-        self._is_ready = False
-        self._has_died = False
+            self._process, self._connection = start_child(_CHILD_PROGRAM, stdin=PIPE)
+            self._is_ready = False
+            self._has_died = False
 
     def _close_input(self) -> None:
         assert self._process.stdin

@@ -55,18 +55,16 @@ def plan(
     from pagemill.cluster import plan as model
     from pagemill.cluster.capacity import Machines, Mix
     from pagemill.cluster.cluster_file import cluster_file
-    from pagemill.pipeline.types.settings import Prices
     from pagemill.pipeline.types.user_files import validated
 
     loaded = settings_from(settings)
-    priced = {
-        "review_minutes": review_minutes,
-        "reviewer_hour": reviewer_hour,
-        "core_hour": core_hour,
-        "gpu_hour": gpu_hour,
-    }
-    overrides = {name: value for name, value in priced.items() if value is not None}
-    prices = validated(Prices, dict(loaded.prices, **overrides), "plan")
+    prices = model.with_prices(
+        loaded.prices,
+        review_minutes=review_minutes,
+        reviewer_hour=reviewer_hour,
+        core_hour=core_hour,
+        gpu_hour=gpu_hour,
+    )
     if not (sample or (pages_per_document and scan_share is not None and (documents_per_month or backfill_pages))):
         raise UsageError("bad_plan", "Give --documents-per-month, --pages-per-document and --scan-share, or --sample.")
     mix = Mix(documents=1, pages=1, scan_share=0, has_fields=schema.lower() != "none")
@@ -96,16 +94,13 @@ def plan(
         pages = backfill_pages or mix.pages
         whole = Mix(pages / load.pages_per_document, pages, load.scan_share, mix.has_fields)
         result["job"] = model.backfill(whole, rates, prices, job_machines, review_share)
-    result["rates"] = rates.model_dump()
-    result["rate_sources"] = model.rate_sources(rates, loaded.rates)
-    assumed = {name for name, source in result["rate_sources"].items() if source == model.ASSUMED}
-    if (gpu or gpus) and assumed & {"gpu", "gpu_feeding"}:
-        result["warning"] = "The GPU rates are assumed, so every figure for scans here is a guess."
+    result |= model.about_rates(rates, loaded.rates, uses_gpus=gpu or bool(gpus))
     if as_json:
         console.print_json(result)
     else:
         console.print_plan(result)
     if write_rates:
+        assumed = model.assumed_rates(rates, loaded.rates)
         write_rates.write_text(yaml.safe_dump({"rates": rates.model_dump(exclude=assumed)}))
     if write_cluster:
         write_cluster.write_text(cluster_file(machines, image, region))
