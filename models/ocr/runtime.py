@@ -17,11 +17,15 @@ def runtime_for(name: str = "auto") -> NetworkRuntime:
     return TorchRuntime()
 
 
-def _has_gpu() -> bool:
-    """Importing torch takes seconds, so the driver's device is looked for first."""
+def may_have_gpu() -> bool:
+    """Importing torch takes seconds, so this only looks for the driver's device."""
     has_driver = any(map(os.path.exists, _GPU_DEVICES))
     is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") == ""
-    if not has_driver or is_hidden or not find_spec("torch"):
+    return has_driver and not is_hidden and find_spec("torch") is not None
+
+
+def _has_gpu() -> bool:
+    if not may_have_gpu():
         return False
     import torch
 

@@ -120,21 +120,9 @@ class Isolated(Generic[Host]):
             raise shortage
 
     def _start(self) -> None:
-        try:
-            self._connection, child_end = Pipe()
-            with child_end:
-                # Not multiprocessing's own child, which would import the user's script again.
-                self._child = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _CHILD_PROGRAM, str(child_end.fileno())],
-                    pass_fds=[child_end.fileno()],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    env=_child_environment(),
-                )
-                self._connection.send(self._make)
-        except OSError as error:
-            raise_if_outage(error)
-            raise
+        self._child, self._connection = start_child(_CHILD_PROGRAM)
+        with suppress(ConnectionError):  # it has died already, which `_is_ready` finds
+            self._connection.send(self._make)
         self._ready = False
 
     def _is_ready(self) -> bool:
@@ -142,6 +130,25 @@ class Isolated(Generic[Host]):
             with suppress(EOFError, ConnectionError):
                 self._ready = self._connection.poll(STARTING_SECONDS) and self._connection.recv()
         return self._ready
+
+
+def start_child(program: str, stdin: int = subprocess.DEVNULL) -> tuple[subprocess.Popen[bytes], Connection]:
+    """The program's argument is the file descriptor of its end of the connection."""
+    try:
+        connection, child_end = Pipe()
+        with child_end:
+            # Not multiprocessing's own child, which would import the user's script again.
+            child = subprocess.Popen(
+                [sys.executable, "-P", "-c", program, str(child_end.fileno())],
+                pass_fds=[child_end.fileno()],
+                stdin=stdin,
+                stdout=subprocess.DEVNULL,
+                env=_child_environment(),
+            )
+    except OSError as error:
+        raise_if_outage(error)
+        raise
+    return child, connection
 
 
 def collect_seldom() -> None:

@@ -85,6 +85,9 @@ class History(Protocol):
     def bills(self, amount: float, keys: Sequence[str] | None = None) -> Sequence[PastRecord]:
         """Records that have a direction. With `keys`, a payable one that has another duplicate key is left out."""
 
+    def bills_of_day(self, amount: float, day: str | None) -> Sequence[PastRecord]:
+        """Those with this `invoice_date`, or with none."""
+
     def page_texts(self, document: DocumentKey) -> Mapping[int, str]: ...
 
     def accepted_layouts(self, vendor: str) -> Iterator[str]:

@@ -102,7 +102,7 @@ class Rates(Strict):
     catalog: NonNegativeFloat = 0.00075  # of the database, while the driver waits
     gpu: PositiveFloat = 0.0025  # of one GPU for a scanned page: an aim, not a measurement
     gpu_feeding: PositiveFloat = 0.04  # and of a core beside it
-    start: NonNegativeFloat = 6  # for a job, whatever its size
+    start: NonNegativeFloat = 1.5  # for a job's workers, whatever its size
 
 
 class Tenant(Strict):

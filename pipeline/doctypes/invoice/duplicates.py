@@ -40,10 +40,13 @@ def duplicates_of(record: NewRecord, history: History) -> Iterator[Duplicate]:
             texts.update(record.page_texts)
         return _numbers_quoted(texts)
 
-    keys = None
-    if facets.duplicate_key and not facets.looks_unpayable:
-        keys = _keys_of_any_type(facets.duplicate_key)
-    for other in history.bills(facets.amount, keys):
+    if facets.looks_unpayable:
+        others = history.bills(facets.amount)
+    elif facets.duplicate_key:
+        others = history.bills(facets.amount, _keys_of_any_type(facets.duplicate_key))
+    else:
+        others = history.bills_of_day(facets.amount, facets.invoice_date)
+    for other in others:
         if not (_go_the_same_way(facets, other.facets) and _is_same_vendor(facets, other.facets)):
             continue
         if reason := _likeness(record, other, numbers_quoted_by):
