@@ -2,10 +2,9 @@
 # docker build --tag pagemill --build-arg EXTRAS=gpu,postgres .    for GPUs too: torch brings its own CUDA libraries
 FROM python:3.11-slim-bookworm
 ARG EXTRAS=postgres
-# RapidOCR's OpenCV needs the first two and dxpdf the third. Ray's head sets up its workers with ssh and rsync, and
-# KubeRay 1.5's probes need wget.
+# dxpdf needs expat. Ray's head sets up its workers with ssh and rsync, and KubeRay 1.5's probes need wget.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libgl1 libglib2.0-0 libexpat1 openssh-client rsync wget \
+    && apt-get install --yes --no-install-recommends libexpat1 openssh-client rsync wget \
     && rm -rf /var/lib/apt/lists/*
 COPY . /source
 RUN pip install --no-cache-dir "/source[aws,$EXTRAS]"
