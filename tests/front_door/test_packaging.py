@@ -22,16 +22,15 @@ print(summary.statuses.total(), pagemill.Store("store").record("nda-scanned.pdf"
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
+    """Built from the sdist, which has none of the checkout's links."""
     folder = tmp_path_factory.mktemp("wheel")
     litter = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
     source = shutil.copytree(ROOT, folder / "source", symlinks=True, ignore=litter)
-    subprocess.run(
-        [sys.executable, "-m", "build", "--wheel", "--outdir", folder, source], check=True, capture_output=True
-    )
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, source], check=True, capture_output=True)
     return zipfile.ZipFile(next(folder.glob("*.whl")))
 
 
-def test_the_wheel_holds_every_module_and_weight_under_one_name(wheel):
+def test_the_wheel_holds_every_module_and_data_file_under_one_name(wheel):
     wanted = {
         f"pagemill/{path.relative_to(ROOT)}"
         for folder in FOLDERS
@@ -43,7 +42,11 @@ def test_the_wheel_holds_every_module_and_weight_under_one_name(wheel):
     assert all(name.startswith(("pagemill/", "pagemill-")) for name in wheel.namelist())
 
 
-def test_a_script_beside_the_users_own_modules_runs_the_examples_on_ray(wheel, tmp_path):
+def test_the_wheel_holds_no_training_data(wheel):
+    assert [name for name in wheel.namelist() if "/training/" in name and not name.endswith(".py")] == []
+
+
+def test_a_script_beside_the_users_own_modules_runs_the_examples(wheel, tmp_path):
     wheel.extractall(tmp_path / "site")
     for name in FOLDERS:
         (tmp_path / f"{name}.py").write_text("MINE = True")
