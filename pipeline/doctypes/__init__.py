@@ -1,1 +1,1 @@
-"""One folder for each type of document. docs/architecture.md says how to add one."""
+"""One folder for each type of document. docs/extending.md says how to add one."""

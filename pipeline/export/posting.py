@@ -1,4 +1,4 @@
-"""Post each accepted, payable record to a webhook exactly once. docs/invoices.md says what the receiver must do.
+"""Post each accepted, payable record to a webhook exactly once. docs/posting.md says what the receiver must do.
 
 The keys follow draft-ietf-httpapi-idempotency-key-header.
 """

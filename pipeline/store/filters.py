@@ -37,7 +37,7 @@ Typed = Annotated[str, BeforeValidator(lambda value: str(value).strip())]
 
 
 class Filters(Frozen):
-    """A record must meet them all. docs/register.md says what each takes."""
+    """A record must meet them all. docs/export.md says what each takes."""
 
     model_config = ConfigDict(extra="forbid")
 

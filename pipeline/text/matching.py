@@ -1,4 +1,4 @@
-"""When two values of a field count as the same. docs/evaluate.md states these rules for users."""
+"""When two values of a field count as the same. docs/gate.md states these rules for users."""
 
 import re
 from decimal import Decimal

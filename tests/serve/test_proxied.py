@@ -1,4 +1,4 @@
-"""`pagemill serve` as it is deployed: on PostgreSQL and S3, behind the nginx configuration of docs/proxy.md."""
+"""`pagemill serve` as it is deployed: on PostgreSQL and S3, behind the nginx configuration of docs/service.md."""
 
 import json
 import os
@@ -27,7 +27,7 @@ CERTIFICATE = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cer
 
 
 def documented_server(folder, port, service):
-    text = re.search(r"```nginx\n(.*?)```", (EXAMPLES.parent / "docs" / "proxy.md").read_text(), re.DOTALL)[1]
+    text = re.search(r"```nginx\n(.*?)```", (EXAMPLES.parent / "docs" / "service.md").read_text(), re.DOTALL)[1]
     text = text.replace("listen 443", f"listen 127.0.0.1:{port}").replace("/etc/ssl/pagemill", str(folder))
     return text.replace("http://127.0.0.1:8000", service.url)
 

@@ -1,4 +1,4 @@
-"""What a language file holds. docs/languages.md says how to write one."""
+"""What a language file holds. docs/extending.md says how to write one."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
