@@ -16,7 +16,7 @@ from pagemill.pipeline.store.sql import writing
 from pagemill.pipeline.store.tables import records
 from tests import ordering
 from tests.documents import EXAMPLES, LAW, PREAMBLE, SENTENCES, codes, from_text, joined, page_with, saved
-from tests.pipeline.test_stacks import ITEMS, form
+from tests.pipeline.doctypes.test_stacks import ITEMS, form
 from tests.stores import catalog_of, ingest, lenient, misquoted
 
 BILL = Invoice(1)

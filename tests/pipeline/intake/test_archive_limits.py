@@ -10,7 +10,7 @@ from pagemill.pipeline.intake.containers import unpack
 from pagemill.pipeline.intake.formats import Allowance
 from pagemill.pipeline.types.errors import UnreadableError
 from tests import documents
-from tests.pipeline.mail.messages import mail
+from tests.pipeline.intake.mail.messages import mail
 
 MB = 1024**2
 ALLOWANCE = Allowance(size=3 * MB, files=20, nesting=4, file_size=2 * MB)

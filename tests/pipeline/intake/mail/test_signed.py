@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from tests.outlook import DATA, MEDIA_TYPE, Mail, attached, msg, winmail
-from tests.pipeline.mail.messages import OTHER_SCAN, SCAN, entity, mail
+from tests.pipeline.intake.mail.messages import OTHER_SCAN, SCAN, entity, mail
 
 KEY = rsa.generate_private_key(65537, 2048)
 NAME = x509.Name.from_rfc4514_string("CN=Billing")

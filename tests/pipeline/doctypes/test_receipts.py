@@ -9,7 +9,7 @@ import pytest
 from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Mark
 from tests.documents import codes, read_document, record_of, saved
-from tests.pipeline.sketched_invoices import amount, typeset
+from tests.pipeline.doctypes.sketched_invoices import amount, typeset
 from tests.stores import catalog_of, ingest
 
 COLUMNS = 42

@@ -4,7 +4,7 @@ import pytest
 
 from pagemill.pipeline.doctypes.registry import type_of
 from tests.documents import codes, record_of
-from tests.pipeline.sketched_invoices import (
+from tests.pipeline.doctypes.sketched_invoices import (
     HEADS,
     LINES,
     TOTAL,

@@ -14,7 +14,7 @@ from pagemill import Settings, UsageError
 from pagemill.pipeline.doctypes.invoice.figures import number_of
 from pagemill.pipeline.intake.vendor_list import read_vendors
 from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, from_text, read_document, record_of, values
-from tests.pipeline.sketched_invoices import HEADS, LINES, TOTALS, USUAL, typeset
+from tests.pipeline.doctypes.sketched_invoices import HEADS, LINES, TOTALS, USUAL, typeset
 
 IBAN = "DE89370400440532013000"
 VENDORS = read_vendors(EXAMPLES / "vendors.csv")

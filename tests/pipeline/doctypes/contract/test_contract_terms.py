@@ -4,7 +4,7 @@ import pytest
 
 from pagemill.pipeline.doctypes.contract.derived import after_correction
 from tests.documents import LAW, PREAMBLE, record_of, values
-from tests.pipeline.test_contract_traps import HEADS, TERMS
+from tests.pipeline.doctypes.contract.test_contract_traps import HEADS, TERMS
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pagemill.pipeline.text.amounts import amounts_in
 from pagemill.pipeline.text.lexicon import lexicon_for
 from pagemill.pipeline.text.prose import Prose
 from tests.documents import LAW, PREAMBLE, record_of, values
-from tests.pipeline.test_contract_traps import HEADS
+from tests.pipeline.doctypes.contract.test_contract_traps import HEADS
 
 PARTIES = (
     "\n\nNorwood Castings, Inc. and Ellery Freight LLC agree that each of them shall do what is set down for it in the"

@@ -25,7 +25,7 @@ from tests.outlook import (
     Mail,
     attached,
 )
-from tests.pipeline.mail.messages import OTHER_SCAN, SCAN, mail
+from tests.pipeline.intake.mail.messages import OTHER_SCAN, SCAN, mail
 
 WITH_SCAN = Mail({BODY: "See attached."}, [attached("a.png", SCAN)])
 

@@ -8,7 +8,7 @@ from pagemill.pipeline.doctypes.forms.recognition import verdict_on
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.registry import type_of
 from tests.documents import codes, read_document, record_of
-from tests.pipeline.sketched_invoices import LINES, TOTALS, read, typeset
+from tests.pipeline.doctypes.sketched_invoices import LINES, TOTALS, read, typeset
 
 TILL_ROLLS = {
     "en": "Corner Hardware\nTAX INVOICE\nInvoice no. 4471\n14/03/2026 10:02\nBrush 12.90\nTape 6.50\nTotal $19.40",

@@ -11,7 +11,7 @@ from pagemill.pipeline.doctypes.invoice.candidates import Candidates
 from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
 from pagemill.pipeline.doctypes.invoice.shortlists import PASSED_OVER
 from tests.documents import read_document
-from tests.pipeline.sketched_invoices import HEADS, LINES, TOTALS, USUAL, amount, read, typeset
+from tests.pipeline.doctypes.sketched_invoices import HEADS, LINES, TOTALS, USUAL, amount, read, typeset
 
 
 def usual_sheet(more=""):

@@ -3,7 +3,7 @@
 import pytest
 
 from pagemill.pipeline.doctypes.invoice.document_type import Invoice
-from tests.pipeline.sketched_invoices import read
+from tests.pipeline.doctypes.sketched_invoices import read
 
 # Each sketched invoice is dated 19 May 2026.
 

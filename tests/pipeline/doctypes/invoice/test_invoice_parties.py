@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pipeline.sketched_invoices import head_at, read
+from tests.pipeline.doctypes.sketched_invoices import head_at, read
 
 REFERENCES = "#{title}\n{number}\n{date}\n\n"
 

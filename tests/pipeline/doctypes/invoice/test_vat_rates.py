@@ -3,7 +3,7 @@
 import pytest
 
 from tests.documents import codes
-from tests.pipeline.sketched_invoices import head_at, read
+from tests.pipeline.doctypes.sketched_invoices import head_at, read
 
 VENDORS = {
     "en": "VAT no. IE6388047V",

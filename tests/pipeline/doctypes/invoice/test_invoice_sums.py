@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.pipeline.sketched_invoices import TOTAL, TOTALS, amount, column_headings, read
+from tests.pipeline.doctypes.sketched_invoices import TOTAL, TOTALS, amount, column_headings, read
 
 
 def totals(record):

@@ -6,7 +6,7 @@ import pytest
 
 from pagemill.pipeline.doctypes.registry import type_of
 from tests.documents import codes, record_of
-from tests.pipeline.sketched_invoices import HEADS, USUAL, amount, read, typeset
+from tests.pipeline.doctypes.sketched_invoices import HEADS, USUAL, amount, read, typeset
 
 VENDORS = {
     "en": "Wexley Tool Hire Ltd",

@@ -6,7 +6,7 @@ import binascii
 import pytest
 
 from pagemill.pipeline.intake.formats import format_of
-from tests.pipeline.mail.messages import OTHER_SCAN, SCAN, entity, mail
+from tests.pipeline.intake.mail.messages import OTHER_SCAN, SCAN, entity, mail
 
 MAIL = mail(files={"a.png": SCAN})
 MBOX_LINE = b"From billing@example.com Mon Mar  2 09:00:00 2026\n"
