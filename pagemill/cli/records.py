@@ -111,6 +111,7 @@ def _print_rules(rules: dict[str, Verdict]) -> None:
 
 
 def _print_issues(issues: list[Issue]) -> None:
-    for issue in issues:
-        mark = "!" if issue.blocking else "·"
-        print_line(f"{mark} {issue.code}: {issue.message}")
+    """One issue may stand at several fields."""
+    for blocking, code, message in dict.fromkeys((issue.blocking, issue.code, issue.message) for issue in issues):
+        mark = "!" if blocking else "·"
+        print_line(f"{mark} {code}: {message}")

@@ -198,7 +198,8 @@ def _print_verdict(checked: "Check") -> None:
     from pagemill.cli import console
 
     rows = [[error, "correct"] for error in checked.errors]
-    rows += [[obstacle.message, obstacle.remedy] for obstacle in checked.obstacles]
+    obstacles = dict.fromkeys((obstacle.message, obstacle.remedy) for obstacle in checked.obstacles)
+    rows += map(list, obstacles)
     if checked.conflict:
         rows.append([checked.conflict.message, "look again"])
     if rows:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 def print_evaluation(result: "Evaluation") -> None:
     groups = {"": result.by_field, "language ": result.by_language, "route ": result.by_route}
     scores = [(prefix + name, score) for prefix, group in groups.items() for name, score in group.items()]
-    scores += [("all", result.overall), ("all, accepted records", result.accepted_score)]
+    scores.append(("all", result.overall))
+    if result.accepted:
+        scores.append(("all, accepted records", result.accepted_score))
     rows = [[name, f"{one.precision:.1f}", f"{one.recall:.1f}", f"{one.f1:.1f}", one.wanted] for name, one in scores]
     print_table(["", "Precision", "Recall", "F1", "Labels"], rows)
     shares = f"{result.whole_record:.1f}% wholly right, {result.accepted:.1f}% accepted"
