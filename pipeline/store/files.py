@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import operator
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -62,7 +63,7 @@ class Files:
         self.location = location
         self._blobs = blobs_at(location)
         self._outage_seconds = outage_seconds
-        self._sync: Callable[[str], None] = self._blobs.sync
+        self._run_sync: Callable[[Callable[[], None]], None] = operator.call
 
     def original(self, document: Document) -> Path:
         return self._local(_name("originals", document.file_key))
@@ -100,21 +101,37 @@ class Files:
             was_stored = self._blobs.holds(kept, scratch)
             if not was_stored:
                 self._blobs.adopt(kept, scratch)
-            self._sync(kept)  # even one that was stored, since its worker may have died before it got so far
+            # Even one that was stored, since its worker may have died before it got so far.
+            self._run_sync(partial(self._sync, kept, is_new=not was_stored))
         finally:
             scratch.unlink(missing_ok=True)
         return Kept(document, was_stored)
+
+    def _sync(self, name: str, is_new: bool) -> None:
+        try:
+            self._blobs.sync(name)
+        except OSError:
+            if is_new:  # it must be written anew: Linux would let a second sync succeed, and write nothing
+                self._blobs.delete(name)
+            raise
 
     @contextmanager
     def syncing_meanwhile(self) -> Iterator[None]:
         """Originals that are kept in this block are safe by its end. To wait for each would double a page's time."""
         syncs: list[Future[None]] = []
+
+        def start(sync: Callable[[], None]) -> None:
+            try:
+                syncs.append(threads.submit(sync))
+            except RuntimeError:  # a pool takes no work once the program's main thread has ended
+                sync()
+
         with ThreadPoolExecutor(SYNCING_THREADS) as threads:
-            self._sync = lambda name: syncs.append(threads.submit(self._blobs.sync, name))
+            self._run_sync = start
             try:
                 yield
             finally:
-                self._sync = self._blobs.sync
+                self._run_sync = operator.call
         for sync in syncs:
             sync.result()
 

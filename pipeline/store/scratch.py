@@ -20,7 +20,6 @@ class ScratchFiles(Files):
 
     def __init__(self, folder: str) -> None:
         super().__init__(folder, outage_seconds=0)
-        self._sync = lambda name: None  # nothing here outlasts the call
         self._pieces: dict[str, Mapping[PageKey, Page]] = {}
 
     def write_piece(self, piece: str, pages: Mapping[PageKey, Page]) -> None:
@@ -28,6 +27,9 @@ class ScratchFiles(Files):
 
     def read_pages(self, document: Document, pieces: Mapping[int, str], text_only: bool = False) -> ReadDocument:
         return pages_among(self._pieces, document, pieces, text_only)
+
+    def _sync(self, name: str, is_new: bool) -> None:
+        """Nothing here outlasts the call."""
 
 
 class ScratchHistory:
