@@ -174,7 +174,7 @@ def _pages_table(pages: list[tuple[Document, Page]]) -> pa.Table:
     texts, *arrays = zip(*words, strict=True)
     start, bbox, confidence, struck, handwritten = map(np.concatenate, arrays)
     boxes = pa.FixedSizeListArray.from_arrays(bbox.ravel(), 4).cast(_BOX)
-    columns = list(chain.from_iterable(texts)), start, boxes, confidence, struck, handwritten
+    columns = pa.array(list(chain.from_iterable(texts)), _TEXT), start, boxes, confidence, struck, handwritten
     offsets = np.cumsum([0, *map(len, texts)], dtype=np.int32)
     lists = pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(columns, type=_WORD))
     return pa.Table.from_pylist(list(starmap(row_without_words, pages)), PAGE_COLUMNS).append_column(_WORDS, lists)
