@@ -10,7 +10,6 @@ from typer import Argument, Option
 import pagemill
 from pagemill.cli import options
 from pagemill.cli.options import StorePath, Tenant, Verbose, settings_from
-from pagemill.pipeline.reading.isolation import collect_seldom
 
 if TYPE_CHECKING:
     from pagemill.cluster.progress import Summary
@@ -24,7 +23,6 @@ def _run(job: Callable[..., "Summary"]) -> None:
     with console.progress_bar() as on_progress:
         summary = job(on_progress=on_progress)
     console.print_summary(summary)
-    collect_seldom()  # or Python would walk every model and library before it exits
     raise typer.Exit(0 if summary.ok else 1)
 
 
@@ -49,7 +47,6 @@ def ingest(
     verbose: Verbose = 0,
 ) -> None:
     """Read documents into a store. Exits 1 if any failed or was rejected."""
-    collect_seldom()  # before the imports, which it shortens by a tenth
     from pagemill.cluster.placement import Placement
 
     _run(
@@ -82,7 +79,6 @@ def reextract(
     verbose: Verbose = 0,
 ) -> None:
     """Make new revisions of stored documents, with a new schema, reader or policy."""
-    collect_seldom()
     loaded = settings_from(settings, password, vendors=vendors, orders=orders)
     _run(partial(pagemill.reextract, store, schema=schema, kind=kind, tenant=tenant, address=address, settings=loaded))
 
@@ -99,6 +95,5 @@ def retry(
     verbose: Verbose = 0,
 ) -> None:
     """Try again what was set aside, and every failed page."""
-    collect_seldom()
     loaded = settings_from(settings, password, vendors=vendors, orders=orders)
     _run(partial(pagemill.retry, store, tenant=tenant, address=address, settings=loaded))
