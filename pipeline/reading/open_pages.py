@@ -54,14 +54,14 @@ class OpenPage:
     """MuPDF keeps one list of warnings for all pages, so a page takes its own from there after each step it runs."""
 
     def __init__(self, file: OpenFile, number: int) -> None:
-        pymupdf.TOOLS.reset_mupdf_warnings()
+        _pop_warnings()
         self.file = file
         self.number = number
         self.source: pymupdf.Page = file.document.pages.load_page(number - 1)
         paper = self.source.rect
         self.width: float = paper.width
         self.height: float = paper.height
-        self._warnings = pymupdf.TOOLS.mupdf_warnings().splitlines()
+        self._warnings = _pop_warnings()
 
     def run(
         self,
@@ -69,8 +69,9 @@ class OpenPage:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
+        _pop_warnings()  # those of another page, or of a file that was opened meanwhile
         result = step(self.source, *args, **kwargs)
-        self._take_warnings()
+        self._warnings += _pop_warnings()
         return result
 
     def text_layer(self) -> TextLayer:
@@ -93,7 +94,7 @@ class OpenPage:
 
     def finished(self, layout: Layout, route: Route, reason: str, angle: float) -> Page:
         problem = self.damage() or self._unread_note()
-        stated_label = self.source.get_label() if self.file.document.has_labels else None
+        stated_label = self.run(pymupdf.Page.get_label) if self.file.document.has_labels else None
         return Page(
             self.number,
             "read",
@@ -114,16 +115,13 @@ class OpenPage:
         """MuPDF skips what it cannot parse and at most warns, which would pass for a page with less on it."""
         if self.file.document.is_cut_short:
             return "The file is damaged: its end is missing."
-        self._take_warnings()
+        self._warnings += _pop_warnings()
         for warning in self._warnings:
             if FAILED_ALLOCATION.search(warning):
                 raise MemoryError(warning)
             if any(sign in warning for sign in _DAMAGE_WARNINGS):
                 return f"The page is damaged: {warning}"
         return None
-
-    def _take_warnings(self) -> None:
-        self._warnings += pymupdf.TOOLS.mupdf_warnings().splitlines()
 
     def _unread_note(self) -> str | None:
         return self.file.document.unread_notes.get(self.number - 1)
@@ -156,3 +154,8 @@ def _read_batch(batch: dict[OpenPage, Listing]) -> dict[OpenPage, Page]:
     layouts = lay_out_all(list(sheets.values()))
     laid_out = zip(sheets, layouts, strict=True)
     return {page: page.finished_native(layout, sheets[page].angle) for page, layout in laid_out}
+
+
+def _pop_warnings() -> list[str]:
+    """Not `reset_mupdf_warnings`, after which MuPDF would still withhold a repeat of the last one."""
+    return pymupdf.TOOLS.mupdf_warnings().splitlines()

@@ -27,3 +27,14 @@ def test_damage_is_blamed_on_the_page_that_has_it(tmp_path):
     document.update_stream(document[1].get_contents()[-1], b"/Missing Do")
 
     assert [page.quality for page in read_together(document, tmp_path).values()] == ["good", "poor", "good"]
+
+
+def test_the_damage_of_a_file_that_is_passed_over_is_not_blamed_on_another(tmp_path):
+    sound = saved(page_with().parent, tmp_path / "sound.pdf")
+    broken = tmp_path / "broken.pdf"
+    broken.write_bytes(joined(page_with().parent, page_with().parent).tobytes().replace(b"startxref", b""))
+
+    read, too_long = reader().read_short_pdfs([sound, broken], most_pages=1)
+
+    assert too_long is None
+    assert [(page.quality, page.detail) for page in read.pages] == [("good", None)]
