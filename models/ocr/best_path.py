@@ -27,7 +27,7 @@ class BestPath(NamedTuple):
     is_edge: np.ndarray  # a clear space, or the gap between two lines
 
 
-def best_path(runtime: NetworkRuntime, frames: Frames, places: Places, sure: float = SURE) -> BestPath:
+def best_path(runtime: NetworkRuntime, frames: Frames, places: Places) -> BestPath:
     probabilities, classes, struck = frames
     before, here, after = runtime.placed(np.stack([places.before, np.arange(len(classes)), places.after]))
     likeliest = probabilities[here, classes]
@@ -36,10 +36,10 @@ def best_path(runtime: NetworkRuntime, frames: Frames, places: Places, sure: flo
     shared = likeliest + probabilities[before, classes] + probabilities[after, classes]
     inside_run = (classes == classes[before]) & (classes == classes[after])
     other_characters = 1 - likeliest - probabilities[:, BLANK]
-    is_doubted = inside_run & (likeliest < sure)
-    is_doubted |= is_character & ((shared < sure) | (other_characters > 1 - sure))
+    is_doubted = inside_run & (likeliest < SURE)
+    is_doubted |= is_character & ((shared < SURE) | (other_characters > 1 - SURE))
     confidence = runtime.arrays.where(is_character, runtime.arrays.minimum(shared, 1 - other_characters), likeliest)
-    is_clear_space = (classes == _SPACE) & (confidence > sure)
+    is_clear_space = (classes == _SPACE) & (confidence > SURE)
 
     on_host = runtime.fetched([classes, confidence, struck, is_doubted, is_clear_space])
     classes, confidence, struck, is_doubted, is_clear_space = on_host

@@ -120,15 +120,20 @@ def test_confidence_falls_with_legibility(ocr):
 
 
 class WatchedRuntime(OnnxRuntime):
-    """It notes how many pixels of line each recogniser is given. Its small one is sure that each 7 is a 1."""
+    """It notes how many pixels of line each recogniser is given. Its small one is sure that `printed` is `misread`."""
 
     small_width = full_width = 0
+
+    def __init__(self, printed="7", misread="1"):
+        super().__init__()
+        self.printed = CLASS_OF[printed]
+        self.misread = CLASS_OF[misread] if misread else BLANK
 
     def recognise_quickly(self, strip):
         self.small_width += strip.shape[1]
         probabilities, _, struck = super().recognise_quickly(strip)
-        probabilities[:, CLASS_OF["1"]] += probabilities[:, CLASS_OF["7"]]
-        probabilities[:, CLASS_OF["7"]] = 0
+        probabilities[:, self.misread] += probabilities[:, self.printed]
+        probabilities[:, self.printed] = 0
         return Frames(probabilities, probabilities.argmax(axis=1), struck)
 
     def recognise(self, strip):
@@ -146,9 +151,18 @@ def test_clean_prose_is_left_to_the_small_recogniser():
     assert runtime.full_width < 0.2 * runtime.small_width
 
 
-def test_a_figure_is_read_again_however_sure_the_small_recogniser_is():
-    lines = [*PROSE, "The fee is 7,750.00 under order PO-771."]
-    runtime = WatchedRuntime()
+@pytest.mark.parametrize(
+    ("sentence", "printed", "misread"),
+    [
+        ("The fee is 7,750.00 under order PO-771.", "7", "1"),
+        ("The fee is 750,25 for each order.", ",", " "),
+        ("The fee is due in 5 days.", "5", "S"),
+        ("The balance is + 750 for each order.", "+", ""),
+    ],
+)
+def test_a_figure_is_read_again_however_sure_the_small_recogniser_is(sentence, printed, misread):
+    lines = [*PROSE, sentence]
+    runtime = WatchedRuntime(printed, misread)
 
     assert texts(FastOcr(runtime).read(scan_of(page_with(lines)))) == sorted(lines)
     assert runtime.full_width < 0.3 * runtime.small_width
