@@ -9,6 +9,7 @@ import numpy as np
 LARGEST_ZOOM = 2.0
 PAPER_SAMPLING = 8  # pixels between those that tell the grey of the paper
 PAPER_GRAIN = 16  # grey levels by which blank paper varies, at half size
+_BORDER = np.ones((3, 5), np.uint8)  # squares: with only one at each side, the finder draws lines out past their ink
 
 Array = Any  # numpy's or torch's: code that takes one uses only what they have in common
 
@@ -71,12 +72,12 @@ def turning(shape: tuple[int, ...], angle: float) -> Turn:
 
 
 def without_blanks(picture: np.ndarray, side: int) -> Inked:
-    """Leave out margins and other blank bands, but for one square beside the ink. Squares of `side` must tile it."""
+    """Leave out margins and other blank bands, but for a border around the ink. Squares of `side` must tile it."""
     rows, columns = picture.shape
     smooth = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     bands = smooth.reshape(rows // side, side // 2, columns // side, side // 2)
     spread = bands.max(axis=1).max(axis=2) - bands.min(axis=1).min(axis=2)
-    is_near_ink = cv2.dilate(spread, None) > PAPER_GRAIN
+    is_near_ink = cv2.dilate(spread, _BORDER) > PAPER_GRAIN
     has_row = is_near_ink.any(axis=1).repeat(side)
     has_column = is_near_ink.any(axis=0)
     squares = picture[has_row].reshape(-1, columns // side, side).compress(has_column, axis=1)

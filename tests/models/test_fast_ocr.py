@@ -181,8 +181,8 @@ def test_blank_bands_are_left_out_but_for_a_border_around_even_faint_ink():
     inked = without_blanks(paper, STRIDE)
 
     assert inked.rows.tolist() == list(range(80, 128))
-    assert inked.columns.tolist() == list(range(48, 96))
-    assert np.array_equal(inked.pixels, paper[80:128, 48:96])
+    assert inked.columns.tolist() == list(range(32, 112))
+    assert np.array_equal(inked.pixels, paper[80:128, 32:112])
 
 
 def reconsidered(frames):
