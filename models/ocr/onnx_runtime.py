@@ -47,6 +47,6 @@ class OnnxRuntime(Host):
 
 
 def _frames_of(scores: np.ndarray, least_struck: float = STRUCK) -> Frames:
-    probabilities = cv2.exp(scores[:, CLASS_SCORES])  # twice as fast as numpy's
+    probabilities: np.ndarray = cv2.exp(scores[:, CLASS_SCORES])  # twice as fast as numpy's
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     return Frames(probabilities, probabilities.argmax(axis=1), struck=scores[:, STRUCK_SCORE] > least_struck)
