@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
-from itertools import permutations
+from itertools import islice, permutations
 from typing import NamedTuple
 
 from pagemill.pipeline.doctypes.forms.sheet import Edges, Sheet
@@ -72,12 +72,13 @@ class Grid:
             self._rows[figure.cell.row].append(figure)
             if not figure.is_percent:
                 self._amounts[figure.cell.row].append(figure)
-        self.has_cents = sum(figure.has_cents for figure in figures) > 1
         self.width = max((cell.right for cell in sheet.cells), default=1)
         self.headers = [row for row in range(len(sheet.rows)) if self._is_header(row)]
         self._header_edges = {
             row: [sheet.edges(cell.words.start, cell.words.stop) for cell in sheet.rows[row]] for row in self.headers
         }
+        with_cents = (figure for figure in figures if figure.has_cents and not self._is_a_quantity(figure))
+        self.has_cents = len(list(islice(with_cents, 2))) == 2
         self._closings = [row for row in self._rows if sheet.row_cues(row) & _CLOSING_CUES]
         self._factors: dict[Figure, Factors | None] = {}
 
@@ -152,6 +153,10 @@ class Grid:
         headings = ["quantity" in self.heading_cues(quantity), "price" in self.heading_cues(price)]
         looks = [price.has_currency, price.decimals > quantity.decimals, quantity.first < price.first]
         return sum(headings), sum(looks), quantity.first
+
+    def _is_a_quantity(self, figure: Figure) -> bool:
+        """Where amounts are whole, quantities may still be printed as "2.00"."""
+        return not figure.has_currency and self.heading_cues(figure) == {"quantity"}
 
     def _is_header(self, row: int) -> bool:
         cells = self._sheet.rows[row]

@@ -23,6 +23,7 @@ from pagemill.pipeline.text.prose import Mention
 
 PASSED_OVER = 0.0001  # odds: about what the rankers give such a candidate, on average
 LONGEST_COUNT = 3  # digits
+LETTERHEAD_ROWS = 2
 _CODE_CUES = frozenset("number reference invoice order credit document tax_id tax registry".split())
 _AMOUNT_CUES = SUMMING_CUES | {"amount", "charge"}
 
@@ -41,13 +42,18 @@ def shortlisted_names(sheet: Sheet, described: NameFeatures) -> list[int]:
 
 
 def _is_a_label_or_an_item(sheet: Sheet, name: Name, cue_words: set[int], neighbourhoods: Neighbourhoods) -> bool:
-    """A label ends in a colon or has only cues, and an item stands beside an amount. Neither opens an address."""
+    """A label ends in a colon or has only cues, and an item stands beside an amount. Neither opens an address.
+
+    In a letterhead, the vendor's name may do any of that: "Wexley Hire    Amount due £480.00".
+    """
+    if name.cell.row < LETTERHEAD_ROWS or is_large(sheet, name.cell):
+        return False
     if name.rest and sheet.prose.words[name.rest.start] == ":":
         return True
     words = range(name.mention.first, name.mention.stop)
     is_an_item = name.cell.row in neighbourhoods.amount_rows
     has_only_cues = all(index in cue_words or not sheet.prose.words[index].isalpha() for index in words)
-    is_a_label = has_only_cues and ROLE_CUES.isdisjoint(sheet.cues(words)) and not is_large(sheet, name.cell)
+    is_a_label = has_only_cues and ROLE_CUES.isdisjoint(sheet.cues(words))
     return (is_an_item or is_a_label) and not neighbourhoods.lines_to_address(name.cell)
 
 
@@ -82,7 +88,7 @@ def _has_label_of_a_code(sheet: Sheet, labels: Labels, code: Mention) -> bool:
 
 
 def shortlisted_amounts(sheet: Sheet, labels: Labels, grid: Grid, amounts: Sequence[Figure]) -> list[int]:
-    """Where a sum has cents, a bare whole number is an amount only at the end of a row: alone, or labelled as one."""
+    """Where a sum has cents, a bare whole number is an amount only if its label, its row or its place says so."""
     if not any(figure.has_cents and sheet.row_cues(figure.cell.row) & SUMMING_CUES for figure in amounts):
         return list(range(len(amounts)))
 
@@ -90,8 +96,10 @@ def shortlisted_amounts(sheet: Sheet, labels: Labels, grid: Grid, amounts: Seque
         is_bare = not (figure.has_currency or figure.decimals) and sheet.prose.words[figure.first].isdecimal()
         if not (grid.has_cents and is_bare and figure.value):
             return True
-        if figure is not grid.amounts_in(figure.cell.row)[-1]:
-            return False
-        return looks_like_money(figure) or bool(sheet.cues(labels.beside_or_over(figure.mention)) & _AMOUNT_CUES)
+        if figure is grid.amounts_in(figure.cell.row)[-1] and looks_like_money(figure):
+            return True
+        if grid.factors(figure) or figure in grid.summed:
+            return True
+        return bool(sheet.cues(labels.beside_or_over(figure.mention)) & _AMOUNT_CUES)
 
     return [index for index, figure in enumerate(amounts) if may_be_one(figure)]

@@ -1,7 +1,6 @@
 """The odds of two fields that are chosen together, such as the vendor and the buyer."""
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from operator import itemgetter
 from typing import TypeVar
 
@@ -14,12 +13,10 @@ ONE_FOR_BOTH = 0.002
 ONE_WITHIN_THE_OTHER = 0.05
 Key = TypeVar("Key")
 
-_name_key = lru_cache(4096)(name_key)
-
 
 def name_of(mention: Mention) -> str:
     """Equal for two spellings of one name."""
-    return _name_key(str(mention.value))
+    return name_key(str(mention.value))
 
 
 def likeliest_first(weighed: Iterable[Weighed]) -> list[Weighed]:
