@@ -113,3 +113,7 @@ def codes(record):
 
 def words(text):
     return " ".join(text.split())
+
+
+def usd(amount):
+    return {"amount": amount, "currency": "USD"}

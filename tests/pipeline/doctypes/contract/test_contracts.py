@@ -1,5 +1,4 @@
 import gc
-from dataclasses import replace
 
 import pymupdf
 import pytest
@@ -10,16 +9,21 @@ from pagemill.pipeline.doctypes.own.schema_files import load_schema
 from pagemill.pipeline.extraction import extractor, gate
 from pagemill.pipeline.extraction.source import Source
 from pagemill.pipeline.types.document import ReadDocument
-from pagemill.pipeline.types.errors import UnreadableError
 from pagemill.pipeline.types.page import Page
 from pagemill.pipeline.types.settings import Policy, Settings
-from tests.documents import LAW, PREAMBLE, SENTENCES, codes, from_text, read_document, record_of, values, words, write
-
-PRICE = "The total price of this contract is $10,000.00, payable on delivery."
-
-
-def usd(amount):
-    return {"amount": amount, "currency": "USD"}
+from tests.documents import (
+    LAW,
+    PREAMBLE,
+    SENTENCES,
+    codes,
+    from_text,
+    read_document,
+    record_of,
+    usd,
+    values,
+    words,
+    write,
+)
 
 
 @pytest.fixture(scope="module")
@@ -191,51 +195,6 @@ def test_a_quotation_that_crosses_pages_is_two_pieces_without_the_page_number():
     ]
 
 
-def test_a_missing_exhibit_is_an_issue_and_not_a_guess():
-    record = record_of(PREAMBLE + "1. The price is set out in Exhibit A.\n\n2. Late delivery costs $500 per day." + LAW)
-
-    assert (record.fields["contract_value"].status, record.status) == ("ambiguous", "needs_review")
-    assert [(issue.field, issue.blocking) for issue in record.issues if issue.code == "missing_exhibit"] == [
-        ("contract_value", True)
-    ]
-    assert record.sections.unresolved == ["Exhibit A"]
-
-
-def test_a_declared_attachment_supplies_the_exhibit():
-    exhibit = read_document("Exhibit A\n\nAll services together: $48,000.00", "exhibit.pdf")
-    record = record_of(PREAMBLE + "1. The price is set out in Exhibit A." + LAW, attachments=[exhibit])
-    field = record.fields["contract_value"]
-
-    assert field.value == usd("48000.00")
-    assert [piece.document_id for piece in field.evidence] == ["exhibit.pdf", "contract.pdf"]
-    assert "missing_exhibit" not in codes(record)
-
-
-def test_a_defined_term_is_followed_to_its_value():
-    text = '1. The price is the Base Fee specified in Section 2.\n\n2. "Base Fee" means the sum stated in Schedule 1.'
-    record = record_of(PREAMBLE + text + LAW + "\n\nSchedule 1\n\nUSD 7,500.00")
-
-    assert values(record)["contract_value"] == usd("7500.00")
-
-
-def test_a_reference_cycle_ends_and_is_named():
-    text = "\n\n".join(f"{own}. The price is set out in Section {other}." for own, other in ((1, 2), (2, 3), (3, 1)))
-    record = record_of(PREAMBLE + text + LAW)
-
-    assert "reference_cycle" in codes(record)
-    assert record.fields["contract_value"].status == "ambiguous"
-
-
-def test_references_are_followed_only_so_deep():
-    chain = "".join(f"{number}. The price is set out in Section {number + 1}.\n\n" for number in range(1, 9))
-
-    assert "reference_too_deep" in codes(record_of(PREAMBLE + chain + "9. It is to be agreed." + LAW))
-
-
-def test_a_section_of_a_statute_is_no_missing_section():
-    assert record_of(PREAMBLE + "1. Section 13 of the Exchange Act applies." + LAW).sections.unresolved == []
-
-
 def test_checks_flag_and_never_rewrite():
     text = "The term of this Agreement is three (3) years. This Agreement shall expire on March 3, 2026."
     record = record_of(PREAMBLE + text + LAW)
@@ -334,64 +293,6 @@ def test_the_audit_sample_is_a_stable_two_in_a_hundred():
 
     assert len(usual) == pytest.approx(400, abs=60)
     assert usual < larger
-
-
-@pytest.fixture(scope="module")
-def scan():
-    return read_document(make.scanned(from_text(PREAMBLE + PRICE + LAW)))
-
-
-def second_reader(change):
-    def read_again(document, page, words):
-        spans = page.words.spans[words]
-        return change(page.text[spans[0, 0] : spans[-1, 1]])
-
-    return read_again
-
-
-def test_two_readings_that_agree_leave_the_value(scan):
-    assert values(record_of(scan, read_again=second_reader(lambda text: text.replace(", ", ","))))[
-        "contract_value"
-    ] == usd("10000.00")
-
-
-@pytest.mark.parametrize(("seen", "amount"), [("$100,000.00", "100000.00"), ("S1O,OOO.OO", None)])
-def test_ten_thousand_never_becomes_a_hundred_thousand_unnoticed(scan, seen, amount):
-    record = record_of(scan, read_again=second_reader(lambda text: text.replace("$10,000.00", seen)))
-    field = record.fields["contract_value"]
-
-    assert (field.status, record.status) == ("ambiguous", "needs_review")
-    assert [candidate.text.rstrip(",") for candidate in field.candidates] == ["$10,000.00", seen]
-    assert not amount or field.candidates[1].value == usd(amount)
-
-
-def test_an_amount_that_ocr_cut_in_two_is_read_again_whole():
-    cut = read_document(make.scanned(from_text(PREAMBLE + PRICE.replace("10,000", "10,  000") + LAW)))
-    record = record_of(cut, read_again=second_reader(lambda text: text.replace(", 0", ",0")))
-
-    assert record.fields["contract_value"].value in (None, usd("10000.00"))
-
-
-def test_a_second_reading_that_fails_confirms_nothing(scan):
-    def hangs(*arguments):
-        raise UnreadableError("timeout", "It took too long.")
-
-    assert record_of(scan, read_again=hangs).fields["contract_value"].status == "processing_failed"
-
-
-def test_a_closing_date_that_cannot_be_read_is_not_replaced_by_another():
-    html = make.FRENCH.replace("le 12 janvier 2026", "le").replace("rénover", "rénover, selon l'accord du 3 mai 2019,")
-    record = record_of(make.scanned(make.typeset(html)), read_again=second_reader(str))
-
-    assert record.fields["agreement_date"].status == "ambiguous"
-
-
-def test_a_name_that_the_ocr_doubts_lowers_the_fields_confidence(scan):
-    page = scan.pages[0]
-    doubted = scan._replace(pages=[replace(page, words=page.words._replace(confidence=page.words.confidence * 0.6))])
-    sure, unsure = (record_of(one, read_again=second_reader(str)).fields["parties"] for one in (scan, doubted))
-
-    assert unsure.confidence < 0.6 * sure.confidence
 
 
 def test_nothing_keeps_a_contract_in_memory_once_it_is_read():
