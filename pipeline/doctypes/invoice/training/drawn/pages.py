@@ -30,8 +30,15 @@ def drawn_invoices() -> Iterator[HtmlInvoice]:
 class _Page:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        heads = {self._letterhead: 31, self._side_by_side: 23, self._window: 12, self._unsigned: 15, self._form: 10}
-        heads |= {self._mirrored: 3, self._bare: 6}
+        heads = {  # with how many in a hundred have each
+            self._letterhead: 31,
+            self._side_by_side: 23,
+            self._window: 12,
+            self._unsigned: 15,
+            self._form: 10,
+            self._mirrored: 3,
+            self._bare: 6,
+        }
         self._head = draft.random.choices(list(heads), list(heads.values()))[0]
         self._vendor = Vendor(draft, is_often_a_person=self._head == self._unsigned)
         self._buyer = Buyer(draft)
@@ -106,7 +113,7 @@ class _Page:
         draft, references = self._draft, self._references
         style = draft.random.choices(["both headed", "buyer headed", "unheaded"], [60, 25, 15])[0]
         vendor = self._vendor.block(draft.word("seller") if style == "both headed" else "")
-        buyer = self._buyer_block(style != "unheaded")
+        buyer = self._buyer_block(0 if style == "unheaded" else 1)
         parties = self._either_way(vendor, buyer, chance=0 if style == "unheaded" else 0.25)
         if style == "both headed" and draft.chance(0.25):
             parties = across(vendor) + across(buyer)
@@ -151,9 +158,8 @@ class _Page:
         heading = f"<h3>{draft.word('heading')}</h3>{draft.word('remark')}"
         top = draft.random.choice(["", "", heading, heading, self._vendor.logo()])
         height = draft.random.choice([0, 8, 18, 30])
-        return f"<div style='min-height:{height}mm'>{top}</div>" + self._under_the_top(
-            self._buyer_block(0.3), has_title=False
-        )
+        rest = self._under_the_top(self._buyer_block(0.3), has_title=False)
+        return f"<div style='min-height:{height}mm'>{top}</div>{rest}"
 
     def _form(self) -> str:
         draft = self._draft

@@ -68,6 +68,9 @@ class Party:
         cut = self._draft.random.randrange(2, len(words))
         return stacked([" ".join(words[:cut]), " ".join(words[cut:])])
 
+    def _in_either_order(self, usual_first: list[str], usual_last: list[str], chance: float) -> list[str]:
+        return usual_last + usual_first if self._draft.chance(chance) else usual_first + usual_last
+
     def _under(self, heading: str, lines: list[str]) -> str:
         draft = self._draft
         if not heading:
@@ -109,10 +112,8 @@ class Vendor(Party):
         draft = self._draft
         name = f"<b>{self._printed_name()}</b>" if draft.chance(0.5) else self._printed_name()
         contact = [] if self.is_person else draft.maybe(0.1, draft.word("person"))
-        details = [self.address, self.tax_lines(0.6)]
-        if draft.chance(0.2):
-            details.reverse()
-        return self._under(heading, [name, *contact, *details[0], *details[1], *self.contacts(0.6)])
+        details = self._in_either_order(self.address, self.tax_lines(0.6), chance=0.2)
+        return self._under(heading, [name, *contact, *details, *self.contacts(0.6)])
 
     def sender_line(self) -> str:
         line = f" {self._draft.word('separator')} ".join([self.name, *self.address[:2]]).replace("<br>", " ")
@@ -163,10 +164,8 @@ class Buyer(Party):
             is_before = draft.chance(0.35 if self._kind == "firm" else 0.15)
             lines.insert(0 if is_before else 1, draft.word("attention"))
         address = draft.maybe(0.88, *self.address) if heading else self.address
-        details = [address, self.tax_lines(0.8)]
-        if draft.chance(0.25):
-            details.reverse()
-        return self._under(heading, [*lines, *details[0], *details[1], *self.contacts(0.35 if heading else 0.05)])
+        details = self._in_either_order(address, self.tax_lines(0.8), chance=0.25)
+        return self._under(heading, [*lines, *details, *self.contacts(0.35 if heading else 0.05)])
 
     def delivery_block(self) -> str:
         draft = self._draft
