@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from pagemill.pipeline.extraction.rule_spec import Comparison
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.durations import counts_working_days, days_in
 from pagemill.pipeline.text.matching import comparable_as
 from pagemill.pipeline.text.typed import ValueType
@@ -48,7 +49,7 @@ def _is_at_most(low: Any, high: Any, kind: ValueType) -> bool | None:
         currencies = {low["currency"], high["currency"]} - {None}
         if None in (low["amount"], high["amount"]) or len(currencies) > 1:
             return None
-        return Decimal(low["amount"]) <= Decimal(high["amount"])
+        return decimal_of(low) <= decimal_of(high)
     return Decimal(low) <= Decimal(high)
 
 

@@ -1,8 +1,8 @@
 """Facets by the names of a record's fields. A type that uses these names is searchable with no code of its own."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.names import name_key
 from pagemill.pipeline.types.facets import Facets
@@ -54,6 +54,6 @@ def _stakes(record: Record) -> Iterator[tuple[float, str | None]]:
     readings += [candidate.value for field in fields for candidate in field.candidates]
     for money in readings:
         if isinstance(money, dict):
-            amount = abs(Decimal(str(money["amount"])))
+            amount = abs(decimal_of(money))
             currency = str(money["currency"]) if money["currency"] else None
             yield float(amount), currency

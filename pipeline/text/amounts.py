@@ -54,9 +54,13 @@ def money(amount: Decimal, currency: str | None) -> JsonValue:
     return {"amount": f"{exact:f}", "currency": currency}
 
 
-def as_negative(amount: Any) -> JsonValue:
-    """`amount` is what `money` gives."""
-    return money(-abs(Decimal(amount["amount"])), amount["currency"])
+def decimal_of(value: Any) -> Decimal:
+    """The amount in what `money` gives."""
+    return Decimal(value["amount"])
+
+
+def as_negative(value: Any) -> JsonValue:
+    return money(-abs(decimal_of(value)), value["currency"])
 
 
 def _find_amounts(prose: Prose) -> list[_Amount]:

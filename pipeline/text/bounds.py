@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.currencies import decimals_of
 from pagemill.pipeline.text.typed import typed_value
 
@@ -50,7 +51,7 @@ def typed_amount(text: str) -> Amount:
     money: Any = typed_value(_THOUSANDS.sub(r"\1\2", text), "money")
     if decimals_of(money["currency"]) > 2:
         money = typed_value(text, "money")
-    return Amount(Decimal(money["amount"]), money["currency"])
+    return Amount(decimal_of(money), money["currency"])
 
 
 def _period(text: str) -> Period | None:

@@ -1,7 +1,7 @@
 """Names of companies and people anywhere in a document. party_names.py looks only where a contract has its parties."""
 
 from pagemill.pipeline.text.lexicon import words_in_any_language
-from pagemill.pipeline.text.party_names import LONGEST_NAME
+from pagemill.pipeline.text.name_ends import LONGEST_NAME
 from pagemill.pipeline.text.prose import Mention, Prose, starts_line
 
 _INNER_MARKS = frozenset("&-'/+")

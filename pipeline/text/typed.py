@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from pagemill.pipeline.text.amounts import amounts_in, money
+from pagemill.pipeline.text.amounts import amounts_in, decimal_of, money
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of
 from pagemill.pipeline.text.dates import dates_in
 from pagemill.pipeline.text.durations import durations_in, is_duration
@@ -112,7 +112,7 @@ def _typed_money(text: str, currency: str | None) -> JsonValue:
         return _typed_money(f"{text} {currency}", None)  # its currency may settle it
     else:
         reading: Any = _only_reading(text, "money")
-        amount = Decimal(reading["amount"])
+        amount = decimal_of(reading)
         currency = reading["currency"]
     return money(-amount if text.startswith("-") else amount, currency)
 

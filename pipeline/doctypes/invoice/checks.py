@@ -6,6 +6,7 @@ from typing import Any
 
 from pagemill.pipeline.doctypes.invoice.rounding import Rounding
 from pagemill.pipeline.doctypes.invoice.vat_rates import unknown_rates
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.identifiers import has_wrong_check_digits, is_valid_iban
 from pagemill.pipeline.text.typed import typed_value
 from pagemill.pipeline.types.record import Field, Issue, issues_for
@@ -14,7 +15,7 @@ Values = dict[str, Any]
 
 
 def _amount(money: Any) -> Decimal:
-    return Decimal(money["amount"]) if money else Decimal(0)
+    return decimal_of(money) if money else Decimal(0)
 
 
 def _rounding(values: Values) -> Rounding:

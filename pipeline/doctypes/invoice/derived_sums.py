@@ -5,7 +5,7 @@ from decimal import Decimal
 from math import prod
 from typing import Any
 
-from pagemill.pipeline.text.amounts import money
+from pagemill.pipeline.text.amounts import decimal_of, money
 from pagemill.pipeline.types.record import Field, Fields
 
 
@@ -39,7 +39,7 @@ def _items(field: Field) -> list[Any]:
 def _net(fields: Fields) -> Field:
     total, tax = fields["total"].value, fields["tax"].value
     taken_off = [amount for amount in (tax, fields["adjustment"].value) if isinstance(amount, dict)]
-    negated = [dict(amount, amount=-Decimal(str(amount["amount"]))) for amount in taken_off]
+    negated = [dict(amount, amount=-decimal_of(amount)) for amount in taken_off]
     return _sum(fields, ["total", "tax"], [total, *negated])
 
 
@@ -48,7 +48,7 @@ def _sum(fields: Fields, parts: list[str], amounts: Sequence[Any]) -> Field:
         return Field(status="not_found", derived_from=parts)
     return Field(
         status="found",
-        value=money(sum((Decimal(amount["amount"]) for amount in amounts), Decimal(0)), amounts[0]["currency"]),
+        value=money(sum(map(decimal_of, amounts), Decimal(0)), amounts[0]["currency"]),
         evidence=[piece for part in parts for piece in fields[part].evidence],
         confidence=round(prod(fields[part].confidence or 1 for part in parts), 4),
         derived_from=parts,

@@ -10,6 +10,7 @@ from pagemill.pipeline.doctypes.invoice.reader import InvoiceReader
 from pagemill.pipeline.intake.e_invoice.model import EInvoice
 from pagemill.pipeline.intake.e_invoice.parsing import parse
 from pagemill.pipeline.intake.vendor_list import vendor_key
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.matching import comparable
 from pagemill.pipeline.text.prose import Mention
 from pagemill.pipeline.text.words import words_of
@@ -93,9 +94,9 @@ def _may_yield(name: str, field: Field) -> bool:
 
 def _agrees(name: str, value: Any, stated: Any) -> bool:
     if name == "line_items":
-        return [abs(Decimal(item["line_total"]["amount"])) for item in value] == stated
+        return [abs(decimal_of(item["line_total"])) for item in value] == stated
     if isinstance(stated, Decimal):
-        return abs(Decimal(value["amount"])) == stated
+        return abs(decimal_of(value)) == stated
     return comparable(name, value) == comparable(name, stated)
 
 

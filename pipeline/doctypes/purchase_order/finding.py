@@ -9,6 +9,7 @@ from pagemill.pipeline.doctypes.forms.same_vendor import is_same_vendor
 from pagemill.pipeline.extraction.facets import text_of, texts_of
 from pagemill.pipeline.intake.order_list import order_key
 from pagemill.pipeline.intake.vendor_list import is_placeholder
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.document_numbers import likeness, likest
 from pagemill.pipeline.types.history import History, Related
 from pagemill.pipeline.types.orders import Order, OrderLine
@@ -37,7 +38,7 @@ def order_numbers(record: Record) -> list[str]:
 
 
 def amount_of(money: Any) -> Decimal | None:
-    return Decimal(money["amount"]) if money else None
+    return decimal_of(money) if money else None
 
 
 def is_from(vendor: str | None, order: Order) -> bool:

@@ -84,7 +84,7 @@ class Language:
     clause_headings: Table = field(default_factory=dict)
     duties: Table = field(default_factory=dict)  # for roles, obligations and termination; en.toml explains its keys
     # Where the longest phrase wins, one under `plain` hides those inside it: "not limited to".
-    title_wording: Table = field(default_factory=dict)  # contract/wording/title_lines.py says what the keys mean
+    title_wording: Table = field(default_factory=dict)  # contract/wording/head_lines.py says what the keys mean
     cap_wording: Table = field(default_factory=dict)  # contract/wording/cap_statements.py does
     value_wording: Table = field(default_factory=dict)  # contract/values/amount_features.py does
     notice_anchors: Table = field(default_factory=dict)  # "zum Quartalsende"; a lone * stands for any word

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pagemill.models.ocr.spelling import is_common
 from pagemill.pipeline.extraction.source import Source, cached_per_source
 from pagemill.pipeline.text.name_cues import follows_initial, is_described
+from pagemill.pipeline.text.name_ends import ends_firm
 from pagemill.pipeline.text.names import name_key
-from pagemill.pipeline.text.party_names import ends_firm
 from pagemill.pipeline.text.prose import Mention, Prose, is_on_one_line, starts_line
 from pagemill.pipeline.text.words import Hit
 

@@ -4,27 +4,23 @@ A block has a head, such as a firm's name or "EMPLOYEE", and under it a signer. 
 read across, as two heads and then two signers, who then pair off in order.
 """
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pagemill.pipeline.doctypes.contract.parties.name_kinds import names_of
-from pagemill.pipeline.doctypes.contract.parties.preamble import preamble_of
+from pagemill.pipeline.doctypes.contract.parties.signature_setting import (
+    BESIDE,
+    BLOCK,
+    NEAR,
+    OF_SIGNERS,
+    TITLES,
+    SignatureSetting,
+)
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.name_cues import AROUND_SIGNATURE, concepts_leading_to, is_described, marks_of_signing
+from pagemill.pipeline.text.name_cues import AROUND_SIGNATURE, concepts_leading_to
 from pagemill.pipeline.text.prose import Mention, is_on_one_line, starts_line
-
-# In words:
-BLOCK = 45
-NEAR = 12
-BESIDE = 6
-
-_OF_SIGNERS = frozenset({"signed", "signs_for", "signer"})
-_TITLES = frozenset({"office", "capacity"})
-_NO_NAMES = _TITLES | _OF_SIGNERS | {"closing", "witness", "individual", "made", "agreement", "seat", "represented"}
-_BEFORE_HEADS = frozenset(':.*)"')
 
 # A label is "EMPLOYEE" or the like; a role is any other defined term that is no firm's short name.
 HeadKind = Literal["a name", "a label", "a role", "witness", "nothing"]
@@ -66,75 +62,35 @@ def signatures_of(source: Source) -> Signatures:
 
 class _BlockParser:
     def __init__(self, source: Source) -> None:
-        self._source = source
         self._prose = source.prose
         self._names = names_of(source)
-        self._marks = [mark.first for mark in marks_of_signing(source.prose)]
+        self._setting = SignatureSetting(source)
         self._found = Signatures()
         self._open_heads: list[Head] = []  # those that have no signer yet
 
     def signatures(self) -> Signatures:
         reached = 0
-        for name in self._whole_names():
+        for name in self._setting.whole_names():
             self._open_heads += self._labels(max(reached, name.first - AROUND_SIGNATURE), name.first)
             self._place(name, follows_name=name.first == reached)
             reached = name.stop
         self._read_captions()
         return self._found
 
-    def _distance(self, first: int, stop: int) -> int:
-        """Each dash of a typed rule is a word, and does not count."""
-        return stop - first - self._prose.words[first : min(stop, first + 10 * BLOCK)].count("-")
-
-    def _to_next_mark(self, index: int) -> float:
-        number = bisect_left(self._marks, index)
-        return self._distance(index, self._marks[number]) if number < len(self._marks) else math.inf
-
-    def _from_last_mark(self, index: int) -> float:
-        number = bisect_left(self._marks, index)
-        return self._distance(self._marks[number - 1], index) if number else math.inf
-
-    def _whole_names(self) -> Iterator[Mention]:
-        reached = 0
-        for first in self._names.cuts:
-            if first >= reached and min(self._to_next_mark(first), self._from_last_mark(first)) <= AROUND_SIGNATURE:
-                name = self._name_at(first)
-                if self._may_be_name(name):
-                    reached = name.stop
-                    yield name
-
-    def _name_at(self, first: int) -> Mention:
-        """Only a firm's name runs over lines."""
-        name = self._names.whole(first)
-        if self._names.kinds[name] == "firm" and "signed" not in concepts_leading_to(self._prose, first):
-            return name
-        breaks = (index for index in range(first + 1, name.stop) if starts_line(self._prose, index))
-        return self._names.whole(first, next(breaks, name.stop))
-
-    def _may_be_name(self, name: Mention) -> bool:
-        if self._names.takes_in_more(name):
-            return False
-        if self._names.kinds[name] == "firm":
-            return True
-        word = self._prose.words[name.first]
-        if word[0].isdigit() or word in self._prose.lexicon.exhibit_words:
-            return False
-        return self._prose.concepts(name.first, name.first + 1).isdisjoint(_NO_NAMES)
-
     def _labels(self, first: int, stop: int) -> Iterator[Head]:
         prose = self._prose
         for hit in prose.hits(first, stop):
             if hit.meaning == "witness" and "closing" not in prose.concepts(hit.first - 1, hit.first):
                 yield Head(hit.first, "witness")
-            elif hit.meaning == "individual" and _TITLES.isdisjoint(prose.concepts(hit.first - 1, hit.stop + 2)):
+            elif hit.meaning == "individual" and TITLES.isdisjoint(prose.concepts(hit.first - 1, hit.stop + 2)):
                 is_set_apart = starts_line(prose, hit.first) or ":" in prose.words[hit.stop : hit.stop + 2]
                 if prose.printed(hit.first, hit.stop).isupper() or (is_set_apart and prose.is_capitalised(hit.first)):
                     yield Head(hit.first, "a label")
 
     def _place(self, name: Mention, follows_name: bool) -> None:
         leads = concepts_leading_to(self._prose, name.first)
-        if self._from_last_mark(name.first) > BESIDE:
-            leads -= _OF_SIGNERS
+        if self._setting.from_last_mark(name.first) > BESIDE:
+            leads -= OF_SIGNERS
         kind = self._names.kinds[name]
         if kind == "firm" or (kind == "body" and name.stop - name.first > 1):
             self._place_organisation(name, leads, follows_name)
@@ -144,88 +100,39 @@ class _BlockParser:
     def _place_organisation(self, name: Mention, leads: set[str], follows_name: bool) -> None:
         prose = self._prose
         follows_by = "signs_for" in leads and prose.word(name.first - 1) == ":"
-        if (follows_by and "\n" not in prose.gap_before(name.first)) or self._acts_for_another(name):
+        if (follows_by and "\n" not in prose.gap_before(name.first)) or self._setting.acts_for_another(name):
             self._found.agents.append(name)
-        elif "on_behalf" in leads or leads & _OF_SIGNERS:
+        elif "on_behalf" in leads or leads & OF_SIGNERS:
             self._add_head(name)
-        elif self._stands_apart(name, follows_name):
+        elif self._setting.stands_apart(name, follows_name):
             reach = AROUND_SIGNATURE if self._names.kinds[name] == "firm" else NEAR
-            if self._to_next_mark(name.first) <= reach:
+            if self._setting.to_next_mark(name.first) <= reach:
                 self._add_head(name)
             else:
                 self._add_below_signer(name)
 
     def _place_other(self, name: Mention, leads: set[str], follows_name: bool) -> None:
         is_person = self._names.kinds[name] == "person" and name.stop - name.first > 1
-        if self._is_label(name) and not leads & _OF_SIGNERS:
-            self._open_heads.append(Head(name.first, "a name" if self._stands_for_firm(name) else "a role"))
+        if self._setting.is_label(name) and not leads & OF_SIGNERS:
+            self._open_heads.append(Head(name.first, "a name" if self._setting.stands_for_firm(name) else "a role"))
         elif "on_behalf" in leads:
             if self._prose.is_capitalised(name.first - 2):  # "Für das Saarland"
                 self._add_head(name)
         elif signer := self._signer_named(name):
             signer.mentions.append(name)
-        elif leads & _OF_SIGNERS:
+        elif leads & OF_SIGNERS:
             if is_person:
                 self._add_signer(name)
-        elif self._stands_apart(name, follows_name):
-            if self._stands_over_line(name):
+        elif self._setting.stands_apart(name, follows_name):
+            if self._setting.stands_over_line(name):
                 self._add_head(name)
             elif is_person and ("individual" in leads or self._is_under_blank_line(name)):
                 self._add_signer(name)
 
-    def _acts_for_another(self, name: Mention) -> bool:
-        """As in "Acme Securities LLC, on behalf of Brezo Inc."."""
-        for hit in self._prose.hits(name.stop, name.stop + 4):
-            if hit.meaning == "on_behalf" and hit.stop in self._names.cuts and self._prose.word(name.stop) == ",":
-                return self._names.kinds[self._names.whole(hit.stop)] == "firm"
-        return False
-
-    def _is_defined(self, name: Mention) -> bool:
-        return " ".join(self._prose.words[name.first : name.stop]) in self._source.outline.definitions
-
-    def _is_label(self, name: Mention) -> bool:
-        """A defined term over a line to sign on."""
-        is_set_apart = str(name.value).isupper() or self._prose.word(name.stop) == ":"
-        return is_set_apart and self._is_defined(name) and self._to_next_mark(name.stop) < BESIDE
-
-    def _stands_for_firm(self, label: Mention) -> bool:
-        """Whether the preamble gives it as a firm's short name."""
-        words = self._prose.words
-        for item in preamble_of(self._source):
-            description = words[item.words.start : item.words.stop]
-            end = description.index(")") if ")" in description else len(description)
-            if self._names.kinds[item.name] != "person" and words[label.first] in description[:end]:
-                return True
-        return False
-
-    def _stands_apart(self, name: Mention, follows_name: bool) -> bool:
-        """It is no part of a sentence, nor the caption of a blank."""
-        prose = self._prose
-        first = prose.past(name.first - 1, prose.lexicon.articles, step=-1) + 1
-        follows_label = bool(concepts_leading_to(prose, first) & {"individual", "firm"})
-        if not (starts_line(prose, first) or follows_name or follows_label or prose.word(first - 1) in _BEFORE_HEADS):
-            return False
-        after = name.stop
-        if prose.word(after) == ":":
-            return starts_line(prose, after + 1) or self._to_next_mark(after + 1) == 0
-        if starts_line(prose, after) or not prose.word(after).isalpha() or prose.is_capitalised(after):
-            return True
-        return prose.word(after) in prose.lexicon.articles or self._to_next_mark(after) < NEAR
-
-    def _stands_over_line(self, name: Mention) -> bool:
-        """A name without a legal form is a head if it opens a line, and a description or "By:" comes next."""
-        prose = self._prose
-        after = prose.past(name.stop, (",", ":"))
-        if not starts_line(prose, name.first) or self._is_defined(name) or self._to_next_mark(after) >= NEAR:
-            return False
-        if is_described(prose, name.stop):
-            return "personally" not in prose.concepts(after, after + 3)
-        return starts_line(prose, after) and "signs_for" in prose.concepts(after, after + 1)
-
     def _is_under_blank_line(self, name: Mention) -> bool:
         signers = self._found.signers
-        is_taken = bool(signers) and self._distance(signers[-1].mentions[-1].stop, name.first) < NEAR
-        return self._from_last_mark(name.first) < NEAR and not is_taken
+        is_taken = bool(signers) and self._setting.distance(signers[-1].mentions[-1].stop, name.first) < NEAR
+        return self._setting.from_last_mark(name.first) < NEAR and not is_taken
 
     def _add_head(self, name: Mention) -> None:
         self._found.heads.append(name)
@@ -234,7 +141,7 @@ class _BlockParser:
     def _add_below_signer(self, name: Mention) -> None:
         """A letter gives the firm last, under its signer's name and title."""
         for signer in self._found.signers[-1:]:
-            is_below = self._distance(signer.mentions[-1].stop, name.first) < NEAR
+            is_below = self._setting.distance(signer.mentions[-1].stop, name.first) < NEAR
             if is_below and starts_line(self._prose, name.first) and signer.head.kind == "nothing":
                 self._found.heads.append(name)
                 signer.head = Head(name.first, "a name", name)
@@ -244,7 +151,7 @@ class _BlockParser:
         for signer in reversed(self._found.signers[-2:]):
             last = signer.mentions[-1]
             signs_again = self._is_signed(name) and any(map(self._is_signed, signer.mentions))
-            is_near = self._distance(last.stop, name.first) < BLOCK
+            is_near = self._setting.distance(last.stop, name.first) < BLOCK
             if is_near and self._long_words(name) & self._long_words(last) and not signs_again:
                 return signer
         return None
@@ -256,7 +163,7 @@ class _BlockParser:
         return {word for word in self._prose.words[name.first : name.stop] if len(word) > 2}
 
     def _add_signer(self, name: Mention) -> None:
-        self._open_heads = [head for head in self._open_heads if self._distance(head.first, name.first) < BLOCK]
+        self._open_heads = [head for head in self._open_heads if self._setting.distance(head.first, name.first) < BLOCK]
         head = self._take_head(name)
         if head.name and self._long_words(head.name) == self._long_words(name):  # a person's own name is the head
             self._found.heads.remove(head.name)
@@ -279,7 +186,7 @@ class _BlockParser:
         return heads[-1]
 
     def _has_signer_beside(self, signer: Mention) -> bool:
-        distance = self._to_next_mark(signer.stop)
+        distance = self._setting.to_next_mark(signer.stop)
         return distance <= BESIDE and self._share_a_row(signer.stop - 1, signer.stop + int(distance))
 
     def _are_side_by_side(self, one: Head, other: Head) -> bool:
@@ -298,10 +205,10 @@ class _BlockParser:
         for mention, signer in mentions:
             following = starts[bisect_left(starts, mention.stop) :][:1]
             for hit in prose.hits(mention.stop, min([mention.stop + 4 * BLOCK, *following])):
-                if self._distance(mention.stop, hit.first) > 2 * NEAR:
+                if self._setting.distance(mention.stop, hit.first) > 2 * NEAR:
                     break
                 is_caption = "(" in prose.words[hit.first - 3 : hit.first]
-                if hit.meaning in _TITLES:
+                if hit.meaning in TITLES:
                     signer.has_title = True
                 elif hit.meaning == "personally" or (hit.meaning == "individual" and is_caption):
                     signer.head = Head(hit.first, "a label")

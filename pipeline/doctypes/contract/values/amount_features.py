@@ -15,6 +15,7 @@ from typing import Literal
 from pagemill.pipeline.doctypes.contract.wording.cap_statements import cap_statements
 from pagemill.pipeline.doctypes.contract.wording.title import title_words
 from pagemill.pipeline.extraction.source import Source, cached_per_source
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.prose import Mention, Prose
 from pagemill.pipeline.text.words import Hit
 
@@ -102,7 +103,7 @@ def role_of(source: Source, mention: Mention) -> Role:
 
 
 def _size(mention: Mention) -> Decimal:
-    return Decimal(str(mention.value["amount"])) if isinstance(mention.value, dict) else Decimal(0)
+    return decimal_of(mention.value) if isinstance(mention.value, dict) else Decimal(0)
 
 
 def _hits(prose: Prose, words: range) -> list[Hit]:

@@ -2,7 +2,8 @@
 
 import re
 
-from pagemill.pipeline.doctypes.contract.wording.title_lines import KINDS, LONGEST_TITLE, Head, spelling
+from pagemill.pipeline.doctypes.contract.wording.head_lines import KINDS
+from pagemill.pipeline.doctypes.contract.wording.title_lines import LONGEST_TITLE, TitleFinder, spelling
 from pagemill.pipeline.extraction.choosing import true_signs
 from pagemill.pipeline.extraction.source import Source, cached_per_source, not_found
 from pagemill.pipeline.text.lexicon import words_in_any_language
@@ -42,7 +43,7 @@ def title_words(source: Source) -> range:
 def _title_lines(source: Source) -> list[range]:
     prose = source.prose
     name = _own_name(source)
-    lines = Head(source, _body_start(source)).titles(_spelling(prose, name) if len(name) > 1 else [])
+    lines = TitleFinder(source, _body_start(source)).titles(_spelling(prose, name) if len(name) > 1 else [])
     return [words for words in dict.fromkeys(lines) if not _is_filing_line(prose, words)]
 
 
