@@ -8,7 +8,10 @@ import numpy as np
 
 LARGEST_ZOOM = 2.0
 PAPER_SAMPLING = 8  # pixels between those that tell the grey of the paper
-PAPER_GRAIN = 16  # grey levels by which blank paper varies, at half size
+# Grey levels by which a square of blank paper varies, at half size.
+FINEST_GRAIN = 4
+COARSEST_GRAIN = 16
+CALM_SHARE = 0.1  # of the squares: any page has so many that are blank
 _BORDER = np.ones((3, 5), np.uint8)  # squares: with only one at each side, the finder draws lines out past their ink
 
 Array = Any  # numpy's or torch's: code that takes one uses only what they have in common
@@ -77,7 +80,9 @@ def without_blanks(picture: np.ndarray, side: int) -> Inked:
     smooth = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     bands = smooth.reshape(rows // side, side // 2, columns // side, side // 2)
     spread = bands.max(axis=1).max(axis=2) - bands.min(axis=1).min(axis=2)
-    is_near_ink = cv2.dilate(spread, _BORDER) > PAPER_GRAIN
+    calm_spread = np.quantile(spread, CALM_SHARE)
+    grain = min(FINEST_GRAIN + 2 * calm_spread, COARSEST_GRAIN)
+    is_near_ink = cv2.dilate(spread, _BORDER) > grain
     has_row = is_near_ink.any(axis=1).repeat(side)
     has_column = is_near_ink.any(axis=0)
     squares = picture[has_row].reshape(-1, columns // side, side).compress(has_column, axis=1)

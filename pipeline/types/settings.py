@@ -92,11 +92,11 @@ class Rates(Strict):
     """Seconds of one core, for a page unless it says otherwise. `pagemill plan --sample` measures your own."""
 
     intake: NonNegativeFloat = 0.003  # for a file
-    native: PositiveFloat = 0.006
-    ocr: PositiveFloat = 0.25
-    careful: NonNegativeFloat = 0.03  # for a scanned page, on average
+    native: PositiveFloat = 0.0045
+    ocr: PositiveFloat = 0.14
+    careful: NonNegativeFloat = 0.02  # for a scanned page, on average
     vision: NonNegativeFloat = 0
-    extraction: NonNegativeFloat = 0.009
+    extraction: NonNegativeFloat = 0.006
     driver: PositiveFloat = 0.00004
     publishing: NonNegativeFloat = 0.0004  # of the driver, for a file
     catalog: NonNegativeFloat = 0.00075  # of the database, while the driver waits

@@ -175,9 +175,10 @@ def test_worn_print_goes_straight_to_the_full_recogniser():
     assert runtime.small_width < 0.3 * runtime.full_width
 
 
-def test_blank_bands_are_left_out_but_for_a_border_around_even_faint_ink():
-    paper = np.random.default_rng(1).normal(235, 2, (20 * STRIDE, 10 * STRIDE)).astype(np.uint8)
-    paper[100:104, 70:74] = 205
+@pytest.mark.parametrize(("noise", "ink"), [(2, 205), (0, 225)])
+def test_blank_bands_are_left_out_but_for_a_border_around_even_faint_ink(noise, ink):
+    paper = np.random.default_rng(1).normal(235, noise, (20 * STRIDE, 10 * STRIDE)).astype(np.uint8)
+    paper[100:104, 70:74] = ink
     inked = without_blanks(paper, STRIDE)
 
     assert inked.rows.tolist() == list(range(80, 128))
