@@ -22,11 +22,12 @@ from tests.servers import is_alive, until
 
 IN_PROCESSES = Placement(host=Host.PROCESSES, cores=1)
 STUCK_JOB = """
-import sys, pagemill
+import signal, sys, pagemill
 from pagemill.cluster import processes
 from pagemill.cluster.capacity import Host
 from pagemill.cluster.placement import Placement
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it as ignored
 processes._CHILD_PROGRAM = '''
 import os, time
 from pagemill.pipeline.jobs.worker import Worker

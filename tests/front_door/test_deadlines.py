@@ -17,6 +17,7 @@ from pagemill.pipeline.store import deadlines
 from pagemill.pipeline.store.catalog import Catalog
 from pagemill.pipeline.store.database import open_storage
 from pagemill.pipeline.store.deadlines import Wanted, timeline
+from pagemill.pipeline.store.migrations.filling import fill_terms
 from pagemill.pipeline.text.deadlines.outlook import facets_on
 from pagemill.pipeline.types.document import DocumentKey
 from pagemill.pipeline.types.record import Verdict
@@ -171,6 +172,7 @@ def test_a_store_from_before_deadlines_gets_them_with_its_amendments(catalog, st
             connection.exec_driver_sql(f"ALTER TABLE documents DROP COLUMN {column}")
         with Operations.context(MigrationContext.configure(connection)):
             import_module("pagemill.pipeline.store.migrations.versions.0006_terms").upgrade()
+        fill_terms(connection)
 
     assert Store(store).deadlines(everything=True) == before
 

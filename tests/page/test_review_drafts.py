@@ -65,9 +65,18 @@ def test_a_decision_whose_answer_is_lost_is_made_once(visit, user, watcher):
     watcher.allow("ERR_FAILED")
     record = doubtful(user)
     screen = Screen(visit()).look_at("1.pdf")
-    screen.tab.route("**/review?*", lambda route: (route.fetch(), route.abort()), times=1)
+
+    def lose_the_answer(route):
+        if route.request.method == "POST":
+            route.fetch()
+            route.abort()
+        else:
+            route.continue_()
+
+    screen.tab.route("**/review?*", lose_the_answer)
     screen.press("a")
     screen.says("1 decision to send")
+    screen.tab.unroute_all(behavior="wait")
     screen.tab.reload()
 
     screen.says("Nothing left to review")

@@ -52,8 +52,8 @@ GROUPED = [
 
 
 def through_parquet(pages):
-    file = io.BytesIO(encode({PageKey("file", page.number): page for page in pages}))
-    return decode(file, "file", {page.number for page in pages}, reader=None, text_only=False)
+    keyed = {PageKey("file", page.number): page for page in pages}
+    return decode(io.BytesIO(encode(keyed)), keyed.keys(), reader=None, text_only=False).values()
 
 
 def new_page():

@@ -1,4 +1,4 @@
-"""Keep each agreement's schedule beside its facets, which are now those in force. `env.py` fills them in."""
+"""Keep each agreement's schedule beside its facets, which are now those in force. `filling.py` fills them in."""
 
 import sqlalchemy as sa
 from alembic import op

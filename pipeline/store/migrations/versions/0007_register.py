@@ -62,7 +62,7 @@ def upgrade() -> None:
 
 
 def _add_table_keys(connection: sa.Connection) -> None:
-    """`env.py` fills them in."""
+    """`filling.py` fills them in."""
     for name in ("main_date", "main_party", "main_currency", "sort_keys"):
         op.add_column("documents", sa.Column(name, sa.String))
     op.add_column("documents", sa.Column("main_amount", sa.BigInteger))
