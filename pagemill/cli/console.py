@@ -126,6 +126,8 @@ def print_plan(plan: Mapping[str, Any]) -> None:
     def shown(value: Any) -> str:
         if isinstance(value, float):
             return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        if isinstance(value, int):
+            return f"{value:,}"
         return "never" if value is None else str(value)
 
     figures = {name: value for name, value in plan.items() if not isinstance(value, dict)}

@@ -92,9 +92,9 @@ class Rates(Strict):
     """Seconds of one core, for a page unless it says otherwise. `pagemill plan --sample` measures your own."""
 
     intake: NonNegativeFloat = 0.003  # for a file
-    native: PositiveFloat = 0.0045
-    ocr: PositiveFloat = 0.14
-    careful: NonNegativeFloat = 0.02  # for a scanned page, on average
+    native: PositiveFloat = 0.0043
+    ocr: PositiveFloat = 0.13
+    careful: NonNegativeFloat = 0.016  # for a scanned page, on average
     vision: NonNegativeFloat = 0
     extraction: NonNegativeFloat = 0.006
     driver: PositiveFloat = 0.00004
