@@ -20,11 +20,11 @@ def many_scans(corpus: Corpus) -> Iterator[Figure]:
     folder = corpus.office_scans(2000)
     pages = page_count(folder)
     for_tesseract = corpus.office_scans(250)
-    for_rapidocr = corpus.office_scans(5)
+    for_rapidocr = [path for path in sorted(for_tesseract.iterdir()) if page_count(path) == 3][:2]  # one a core
     yield Figure(TESSERACT, page_count(for_tesseract), timed_peer(corpus.work, "tesseract", for_tesseract))
     yield Figure(PAGES_ONLY, pages, ingested([folder], corpus.new_store(), "none"), TESSERACT)
     yield Figure(RECORDS, pages, ingested([folder], corpus.new_store(), "contract"), TESSERACT)
-    yield Figure(RAPIDOCR, page_count(for_rapidocr), timed_peer(corpus.work, "rapidocr", for_rapidocr), TESSERACT)
+    yield Figure(RAPIDOCR, page_count(*for_rapidocr), timed_peer(corpus.work, "rapidocr", *for_rapidocr), TESSERACT)
 
 
 def office(corpus: Corpus) -> Iterator[Figure]:

@@ -1,5 +1,6 @@
 """Do a job's tasks, in whichever process hosts this: a Ray actor, a Serve replica, or the caller's own."""
 
+import gc
 import logging
 import operator
 from collections import deque
@@ -92,6 +93,9 @@ class Worker:
                     self._writer.flush()
         except Exception as error:  # noqa: BLE001 - each task is tried again alone, which shows whose fault it was
             return [Receipt(_failure(error, "a batch of tasks"))] * len(batch)
+        finally:
+            # A document's reference cycles are few objects but many bytes, so the collector would be slow to start.
+            gc.collect(generation=1)
         return receipts
 
     def _receipts(self, batch: Sequence[Task], should_stop: Callable[[], bool]) -> Iterator[Receipt]:
