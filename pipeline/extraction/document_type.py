@@ -207,8 +207,11 @@ def classify(source: Source, context: Context, types: Sequence[DocumentType]) ->
         likelihoods[document_type] = document_type.recognise(source, context)
         if likelihoods[document_type] is Likelihood.CERTAIN:
             return document_type
+    declared = next((document_type for document_type in types if document_type.is_declared(context)), None)
+    if declared and not context.cuts:  # data inside a whole file outweighs a guess from its pages
+        return declared
     best = max(likelihoods.values(), default=Likelihood.NO)
     likeliest = [document_type for document_type, likelihood in likelihoods.items() if likelihood is best]
     if best is not Likelihood.NO and len(likeliest) == 1:
         return likeliest[0]
-    return next((document_type for document_type in types if document_type.is_declared(context)), None)
+    return declared
