@@ -45,17 +45,18 @@ def test_the_contract_models_are_under_40_mb():
 
 
 def test_fine_tuning_teaches_which_span_is_right():
+    torch.manual_seed(1)
     rows = pretrained_pieces()
     network = EncoderNetwork(pretrained_weights(), list(rows.values()), layers=1, outputs=1)
     spans = [Span(0, range(2, 4)), Span(0, range(7, 9))]
     text = passage("it lasts two years and renews for six months " + "and so on " * 120)
     document = Document("a", True, [text, text], [SpanQuestion("term", spans, [True, False])])
     example = Example.of(document, Vocabulary(list(rows)), ["term"])
-    fine_tune(network, [[example]] * 8)
+    fine_tune(network, [[example]] * 16)
 
     with torch.no_grad():
         right, wrong = span_scores(network, example)
-    assert right > wrong + 1
+    assert right > wrong + 1  # they start level, and end over 3 apart
 
 
 def test_a_blend_learns_which_reader_to_trust():

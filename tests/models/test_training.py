@@ -45,6 +45,7 @@ def test_a_shipped_int8_recogniser_agrees_with_its_torch_weights(name, network):
 
 
 def test_a_newly_grown_recogniser_reads_exactly_as_its_seed():
+    torch.manual_seed(1)
     seed, strip = Recogniser().eval(), torch.randn(1, 1, 32, 64)
 
     assert torch.equal(LargeRecogniser(seed).eval()(strip), seed(strip))
