@@ -101,7 +101,7 @@ class DocumentType:
         return Likelihood.NO
 
     def is_declared(self, context: Context) -> bool:
-        """Whether data inside the file says so. Asked only when the pages leave the type open, since it costs more."""
+        """Whether data inside the file says so. Asked only when no type is certain, since it opens the file."""
         return False
 
     def source(self, read: ReadDocument) -> Source:

@@ -164,8 +164,12 @@ class Extractor:
 
     def _failed(self, source: Source, schema: Schema, context: Context, error: Exception) -> Extraction:
         raise_if_outage(error)
-        log_unexpected(log, error, f"Extraction failed for document {source.document.document_id}")
-        failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {type(error).__name__}: {error}")
+        if isinstance(error, UnreadableError):
+            cause = error.message
+        else:
+            log_unexpected(log, error, f"Extraction failed for document {source.document.document_id}")
+            cause = f"{type(error).__name__}: {error}"
+        failure = Issue(code=gate.EXTRACTION_FAILED, message=f"Extraction failed: {cause}")
         fields = dict.fromkeys(schema.fields, Field(status="processing_failed", reason=failure.message))
         fields.update(context.corrected)
         issues = [failure, *gate.coverage_issues(source.read)]

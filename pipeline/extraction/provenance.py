@@ -67,13 +67,13 @@ def short_hash(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=sorted).encode()).hexdigest()[:16]
 
 
-def has_transient_failure(record: Record) -> bool:
-    """Another job might do better with the same pages."""
+def transient_failure(record: Record) -> str | None:
+    """The cause of a failure that another job might not meet."""
     if record.status == "failed":
-        return True
+        return record.issues[0].message
     reasons = [field.reason or "" for field in record.fields.values()]
     reasons += [rule.reason for rule in record.rules.values()]
-    return any(reason.startswith((MODEL_FAILED, SECOND_READING_FAILED)) for reason in reasons)
+    return next((reason for reason in reasons if reason.startswith((MODEL_FAILED, SECOND_READING_FAILED))), None)
 
 
 def bare_record(read: ReadDocument, schema: Schema, status: RecordStatus, **content: Any) -> Record:

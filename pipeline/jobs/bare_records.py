@@ -71,6 +71,12 @@ def set_aside(batch: Batch, job_input: Input, cause: str) -> Finished:
     return Finished(job_input, document, ["failed"], message, is_set_aside=True)
 
 
+def keep_earlier_record(batch: Batch, job_input: Input, document: Document, cause: str) -> Finished:
+    """For a document that could not be extracted again. It is set aside, so that `retry` takes it up."""
+    batch.tx.queue.finish(job_input, SET_ASIDE, cause)
+    return Finished(job_input, document, ["failed"], f"It keeps its earlier record. {cause}", is_set_aside=True)
+
+
 def _reject(batch: Batch, job_input: Input, document: Document, rejection: Rejection) -> bool:
     """False if it has a record from when it could be read, which stands."""
     before = batch.tx.documents.get(document).record

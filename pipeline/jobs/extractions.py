@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pagemill.pipeline.extraction.provenance import RETRY
-from pagemill.pipeline.jobs.bare_records import set_aside
+from pagemill.pipeline.jobs.bare_records import keep_earlier_record
+from pagemill.pipeline.jobs.freshness import PAGES_ONLY
 from pagemill.pipeline.jobs.planning import Plan
 from pagemill.pipeline.jobs.publishing import compared, publish_all
 from pagemill.pipeline.jobs.states import Event
 from pagemill.pipeline.jobs.steps import Batch, Finished, NextStep, Recorded, Step
 from pagemill.pipeline.jobs.tasks import Extracted
 from pagemill.pipeline.jobs.transitions import queue_agreements, start
-from pagemill.pipeline.store.entries import DocumentEntry, Origin, Publication, RecordEntry
+from pagemill.pipeline.store.entries import DocumentEntry, Origin, PageEntry, Publication, RecordEntry, RecordInfo
 from pagemill.pipeline.types.history import History
 from pagemill.pipeline.types.record import Link, RecordStatus
 
@@ -36,11 +37,11 @@ class _Ready(NamedTuple):
     @property
     def origin(self) -> Origin:
         plan = self.plan
-        return Origin(plan.input.id, plan.schema_key, RETRY if self.result.is_retryable else plan.config_hash)
+        return Origin(plan.input.id, plan.schema_key, RETRY if self.result.failure else plan.config_hash)
 
     def finished(self, statuses: Sequence[RecordStatus], queued: int = 0) -> Finished:
         record = self.result.record
-        cause = _first_issue(record) if record.status == "failed" else None
+        cause = self.result.failure if record.status == "failed" else None
         return Finished(self.plan.input, record.document, statuses, cause, queued=queued)
 
 
@@ -117,8 +118,8 @@ def _publish(batch: Batch, ready: _Ready) -> NextStep:
     (stored,) = tx.documents.with_pages_and_links([tx.documents.get(document)])
     if batch.planner.is_outdated(plan, stored):
         return start(batch, job_input, stored)
-    if len(plan.cuts) > 1 and not result.parts:  # its failed record would hide the reviewed part
-        return set_aside(batch, job_input, _first_issue(result.record))
+    if cause := _page_lost(step.pages, stored) or _values_lost(result, stored.record):
+        return keep_earlier_record(batch, job_input, document, cause)
     if plan.replaces_pages or set(step.pages) != set(stored.pages):  # its evidence points into these
         tx.documents.replace_pages(document, step.pages)
         tx.revisions.unindex(document, range(document.page_count + 1, stored.document.page_count + 1))
@@ -133,6 +134,22 @@ def _publish(batch: Batch, ready: _Ready) -> NextStep:
     else:
         to_refresh = [Link(relation=link.relation, document_id=link.target_id) for link in stored.links]
     return ready.finished(statuses, queue_agreements(batch, job_input, to_refresh))
+
+
+def _page_lost(pages: Sequence[PageEntry], stored: DocumentEntry) -> str | None:
+    """Names the first page that has failed now, and is part of the current record."""
+    if not stored.record.revision:
+        return None
+    read_before = {entry.page for entry in stored.pages if entry.status != "failed"}
+    lost = [entry.page for entry in pages if entry.status == "failed" and entry.page in read_before]
+    return f"Page {min(lost)} could not be read again." if lost else None
+
+
+def _values_lost(result: Extracted, earlier: RecordInfo) -> str | None:
+    """Names the failure. An earlier record with failures of its own gives way, unless the new one has no values."""
+    has_values = earlier.status in ("accepted", "needs_review", "split") and earlier.schema_key != PAGES_ONLY
+    gives_way = earlier.config_hash == RETRY and result.record.status != "failed"
+    return result.failure if has_values and not gives_way else None
 
 
 def _publish_with_parts(batch: Batch, ready: _Ready, stored: DocumentEntry) -> list[RecordStatus]:
@@ -162,7 +179,3 @@ def _publish_compared(
     history = batch.tx.history(batch.tenant, entry.document.document_id)
     entry, duplicate_of = compared(entry, history, batch.config.vendors(batch.tenant))
     return batch.linker.publish(Event.PUBLISH, entry, before.record, origin, duplicate_of=duplicate_of, **columns)
-
-
-def _first_issue(entry: RecordEntry) -> str:
-    return entry.parse().issues[0].message

@@ -141,14 +141,14 @@ class PagesRead(NamedTuple):
 
 
 class Extracted(NamedTuple):
-    """The file's own record, and its parts'. `is_retryable` if a failure in them is worth another job.
+    """The file's own record, and its parts'. `failure` is the cause of the first that is worth another job.
 
     Its own record `stands_alone` if it needs no change for as long as nothing that it names is in the store.
     """
 
     record: RecordEntry
     parts: Sequence[RecordEntry] = ()
-    is_retryable: bool = False
+    failure: str | None = None
     stands_alone: bool = False
 
     @property

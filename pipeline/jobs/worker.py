@@ -15,7 +15,7 @@ from pagemill.models.language.protocol import ChatModel
 from pagemill.pipeline.extraction import fingerprints
 from pagemill.pipeline.extraction.document_type import Context
 from pagemill.pipeline.extraction.extractor import Extractor
-from pagemill.pipeline.extraction.provenance import has_transient_failure
+from pagemill.pipeline.extraction.provenance import transient_failure
 from pagemill.pipeline.jobs.admission import admit, with_original_kept
 from pagemill.pipeline.jobs.linking import stands_alone
 from pagemill.pipeline.jobs.publishing import entry_for
@@ -246,10 +246,11 @@ class Worker:
                 texts = {page.number: page.text for page in main.pages if page.number in document.page_numbers}
             entries.append(entry_for(document, extraction.record, texts, extraction.layout))
         own, *parts = entries
+        failures = filter(None, (transient_failure(extraction.record) for extraction in extractions))
         return Extracted(
             own,
             parts,
-            is_retryable=any(has_transient_failure(extraction.record) for extraction in extractions),
+            failure=next(failures, None),
             stands_alone=not own.keys.named or stands_alone(extractions[0].record),
         )
 

@@ -8,11 +8,12 @@ import pymupdf
 import pytest
 
 from examples.billing import Invoice
-from pagemill import Settings, Store, reextract
+from pagemill import Settings, Store, reextract, retry
 from pagemill.pipeline.extraction import fingerprints
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.reading.isolation import Isolated
 from pagemill.pipeline.reading.reader import Reader
+from pagemill.pipeline.types.page import Page
 from tests.documents import EXAMPLES, PREAMBLE, from_text
 from tests.stores import catalog_of, ingest, lenient, misquoted, review
 
@@ -132,9 +133,13 @@ def test_a_docx_file_may_have_fewer_pages_in_its_new_rendition(old_store, monkey
     assert sum(Store(old_store).status().pages.values()) == len(list(Store(old_store).pages()))
 
 
+def encrypted(pdf, path):
+    pdf.save(path, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret")
+    return path
+
+
 def test_stale_pages_are_kept_when_their_file_no_longer_opens(store, change, tmp_path):
-    locked = tmp_path / "locked.pdf"
-    from_text(PREAMBLE).save(locked, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="secret")
+    locked = encrypted(from_text(PREAMBLE), tmp_path / "locked.pdf")
     ingest(locked, store, settings=Settings(passwords=["secret"]))
     before = Store(store).record(locked.name)
     change("pipeline/layout/rows.py")
@@ -143,3 +148,34 @@ def test_stale_pages_are_kept_when_their_file_no_longer_opens(store, change, tmp
 
     assert (after.fields, after.provenance["page_readers"]) == (before.fields, before.provenance["page_readers"])
     assert reextract(store, settings=Settings(passwords=["secret"])).pages == {"native": 1}
+
+
+@pytest.mark.parametrize(
+    "name", ["invoices/thornbury.pdf", "invoices/lindner-scanned.pdf", "contracts/nda-scanned.pdf"]
+)
+def test_a_record_that_cannot_be_made_again_without_its_password_stays_until_it_is_retried(store, tmp_path, name):
+    locked = encrypted(pymupdf.open(EXAMPLES / name), tmp_path / "locked.pdf")
+    ingest(locked, store, settings=Settings(passwords=["secret"]))
+    before = Store(store).record(locked.name)
+
+    summary = reextract(store, settings=Settings(policy={"max_error": 0.5}))
+
+    ((failed, cause),) = summary.problems
+    assert (summary.ok, failed) == (False, locked.name)
+    assert cause.startswith("It keeps its earlier record.") and "--password" in cause
+    assert Store(store).record(locked.name) == before
+
+    assert retry(store, settings=Settings(policy={"max_error": 0.5}, passwords=["secret"])).ok
+    assert Store(store).record(locked.name).provenance["policy"]["max_error"] == 0.5
+
+
+def test_a_page_that_fails_when_it_is_read_again_keeps_its_text(store, change, monkeypatch):
+    ingest(NATIVE, store)
+    before = Store(store).record(NATIVE.name), list(Store(store).pages(NATIVE.name))
+    change("pipeline/layout/rows.py")
+    monkeypatch.setattr(Worker, "page", lambda _, path, number, ocr: Page(number, "failed", "native", "timeout"))
+
+    summary = reextract(store)
+
+    assert summary.problems == [(NATIVE.name, "It keeps its earlier record. Page 1 could not be read again.")]
+    assert (Store(store).record(NATIVE.name), list(Store(store).pages(NATIVE.name))) == before
