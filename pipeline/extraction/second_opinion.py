@@ -1,6 +1,7 @@
 """A critical amount, date or duration from a scan counts only when a second reader sees the same value."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from math import prod
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.extraction.provenance import SECOND_READING_FAILED
 from pagemill.pipeline.extraction.source import ReadAgain, Source, ambiguous, as_candidate
+from pagemill.pipeline.layout.boxes import centres, level_points
+from pagemill.pipeline.layout.tokens import level_sizes
 from pagemill.pipeline.text.identifiers import compact, is_valid_iban
 from pagemill.pipeline.text.prose import Prose
 from pagemill.pipeline.text.typed import FINDERS, ValueType
@@ -19,7 +22,7 @@ from pagemill.pipeline.types.page import Mark, Page
 from pagemill.pipeline.types.record import Candidate, Evidence, Field
 
 REREAD_TYPES = ("date", "duration", "money", "percent", "number")
-DISPUTED = 0.5  # factor on the confidence of a code that two readers spell differently
+DISPUTED = 0.5  # factor on the confidence of a code or a sign that two readers spell differently
 
 
 class WordSpan(NamedTuple):
@@ -40,6 +43,11 @@ class SecondReading(NamedTuple):
         if re.fullmatch(r"[\d.,' /-]+", first):
             return any(_digits(figure) == _digits(first) for figure in [self.text, *self.text.split()])
         return _bare(self.text) == _bare(first)
+
+    def holds_date(self, first: str) -> bool:
+        """The careful tier drops spaces, and so joins a date to the time or the number beside it."""
+        date = re.escape(fold(first).replace(" ", ""))
+        return bool(re.search(rf"(?<!\d){date}(?!\d)", fold(self.text).replace(" ", "")))
 
 
 def scanned_spans(sources: Sequence[Source], field: Field, texts: Sequence[str]) -> Iterator[WordSpan]:
@@ -69,13 +77,16 @@ def _places_of(text: str, evidence: list[Evidence]) -> list[tuple[Evidence, int,
 
 def _lines(page: Page, words: slice) -> Iterator[slice]:
     """Split where the next word does not stand right beside the last, as in a wrapped line or table cell."""
+    if page.route == "vlm":  # its words have only their block's box
+        return iter([words])
     boxes = page.words.boxes[words]
-    apart = np.maximum(boxes[1:, :2] - boxes[:-1, 2:], boxes[:-1, :2] - boxes[1:, 2:]).max(axis=1)
-    broken = [page.text[end] == "\n" for end in page.words.spans[words][:-1, 1].tolist()]
-    size = (boxes[:, 2:] - boxes[:, :2]).min(axis=1).max()
-    cuts = np.flatnonzero((apart > 2 * size) | np.array(broken, bool))
-    line_starts = [] if page.route == "vlm" else (words.start + cuts + 1).tolist()
-    edges = [words.start, *line_starts, words.stop]
+    lengths, heights = level_sizes(boxes, page.angle).T
+    along, across = np.diff(level_points(centres(boxes), page.angle), axis=0).T
+    gaps = np.abs(along) - (lengths[:-1] + lengths[1:]) / 2
+    is_apart = (gaps > 2 * heights.max()) | (np.abs(across) > heights.max() / 2)
+    ends_line = np.array([page.text[end] == "\n" for end in page.words.spans[words][:-1, 1].tolist()], bool)
+    line_starts = words.start + np.flatnonzero(is_apart | ends_line) + 1
+    edges = [words.start, *line_starts.tolist(), words.stop]
     return map(slice, edges, edges[1:])
 
 
@@ -107,7 +118,7 @@ def confirmed(field: Field, kind: ValueType, sources: Sequence[Source], read_aga
         second = second_reading(field, sources, read_again)
     except UnreadableError as error:
         return not_read_again(field, error)
-    if second is None:
+    if second is None or (kind == "date" and second.holds_date(field.text or "")):
         return field
     prose = Prose(second.text.replace("- ", ""), second.source.prose.lexicon)
     readings = [reading for mention in FINDERS[kind](prose) for reading in mention.readings]
@@ -157,12 +168,21 @@ def spellings(field: Field) -> list[str]:
 
 
 def agreement(field: Field, sources: Sequence[Source], read_again: ReadAgain) -> float:
-    """A factor on a code's confidence. OCR can be sure of a "1" that is a "T", where letters and digits mix."""
-    if not (field.text and _is_an_unchecked_code(field.text)):
+    """A factor on the confidence of a code or a currency sign. OCR can be sure of a 1 for a T, or of a € for a ₹."""
+    first = field.text or ""
+    is_a_sign = len(first) == 1 and not first.isdigit()
+    if not (first and (is_a_sign or _is_an_unchecked_code(first))):
         return 1
-    spans = list(scanned_spans(sources, field, [field.text]))
+    spans = list(scanned_spans(sources, field, [first]))
+    if not spans:
+        return 1
     second = " ".join(read_again(source.document, page, words) for source, page, words in spans)
-    return DISPUTED if spans and compact(field.text) not in compact(second) else 1
+    agrees = _currency_signs(second) <= {first} if is_a_sign else compact(first) in compact(second)
+    return 1 if agrees else DISPUTED
+
+
+def _currency_signs(text: str) -> set[str]:
+    return {character for character in text if unicodedata.category(character) == "Sc"}
 
 
 def _is_an_unchecked_code(text: str) -> bool:
