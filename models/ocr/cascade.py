@@ -1,7 +1,7 @@
 """Read clean print with the small recogniser, and leave to the full one only the words that need it.
 
-The small one's reading stands only where it is sure of a common word. Figures, codes and names are always read again,
-since nothing else would show a mistake in them.
+The small one's reading stands only where it is sure of a word from the word list. Figures, codes and all other words,
+most names among them, are read again, since nothing else would show a mistake in them.
 """
 
 import re

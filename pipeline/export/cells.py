@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from pagemill.pipeline.store.table_keys import DECIMAL, ISO_DATE
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.wording import in_words
 
 
@@ -25,7 +26,7 @@ def flat_cell(value: Any, kind: str) -> Any:
         return names or json.dumps(list(map(_without_evidence, value)), ensure_ascii=False)
     if isinstance(value, dict):
         if value.get("amount"):
-            return Decimal(value["amount"])
+            return decimal_of(value)
         return value.get("formula") or json.dumps(value, ensure_ascii=False)
     if not isinstance(value, str):
         return value
@@ -41,7 +42,7 @@ def readable_cell(value: Any, kind: str) -> Any:
     if isinstance(value, list):
         return list_summary(value)
     if isinstance(value, dict) and value.get("amount"):
-        return Money(Decimal(value["amount"]), value.get("currency"))
+        return Money(decimal_of(value), value.get("currency"))
     if isinstance(value, dict):
         return value.get("formula") or ", ".join(str(part) for part in value.values() if part)
     if kind == "duration" and isinstance(value, str):

@@ -1,11 +1,11 @@
 """Write a list of deadlines as JSON lines, a spreadsheet or a calendar."""
 
-from decimal import Decimal
 from typing import Any, BinaryIO, Literal
 
 from pagemill.pipeline.export import spreadsheets
 from pagemill.pipeline.export.calendars import write_calendar
 from pagemill.pipeline.export.rows import write_jsonl
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.wording import readings_in_words
 from pagemill.pipeline.types.errors import UsageError
 from pagemill.pipeline.types.terms import Deadline, Timeline
@@ -53,7 +53,7 @@ def write_deadlines(timeline: Timeline, format: DeadlineFormat, file: BinaryIO) 
 def _row(line: Deadline) -> dict[str, Any]:
     row = dict(line, parties=" | ".join(line.parties), doubts=" ".join(line.doubts))
     if isinstance(money := line.contract_value, dict):
-        row.update(contract_value=Decimal(str(money["amount"])), contract_value_currency=money["currency"])
+        row.update(contract_value=decimal_of(money), contract_value_currency=money["currency"])
     return row
 
 

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any
 
 from pagemill.pipeline.extraction.schema import Schema
 from pagemill.pipeline.store.register import LeftOut, Sum, Tally
-from pagemill.pipeline.text.amounts import money
+from pagemill.pipeline.text.amounts import decimal_of, money
 from pagemill.pipeline.types.record import Frozen
 
 
@@ -53,5 +52,5 @@ def totals_of(tally: Tally, schemas: Sequence[Schema]) -> Totals:
 
 def _sum(sums: Sequence[Sum], currency: str | None) -> Decimal:
     """With the currency's own decimals."""
-    total: Any = money(sum((one.amount for one in sums), Decimal(0)), currency)
-    return Decimal(total["amount"])
+    total = sum((one.amount for one in sums), Decimal(0))
+    return decimal_of(money(total, currency))

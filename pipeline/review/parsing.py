@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from pagemill.pipeline.extraction.field_spec import ValueSpec
 from pagemill.pipeline.extraction.source import Source, cached_per_source
-from pagemill.pipeline.text.amounts import money
+from pagemill.pipeline.text.amounts import decimal_of, money
 from pagemill.pipeline.text.currencies import USUAL_DECIMALS, decimals_of
 from pagemill.pipeline.text.currency_names import currency_code
 from pagemill.pipeline.text.dates import dates_in
@@ -100,7 +100,7 @@ def _in_words(text: str, spec: ValueSpec, source: Source, usual: str | None) -> 
     currency = reading["currency"] or usual
     if "$" in text and usual and not re.search(r"[A-Z]\$|\b[A-Z]{3}\b", text):
         currency = currency_code("$", usual)
-    amount = Decimal(reading["amount"])
+    amount = decimal_of(reading)
     return money(-abs(amount) if text.startswith("-") else amount, currency)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pagemill.pipeline.text.amounts import decimal_of
 from pagemill.pipeline.text.deadlines.schedule import Stage
 from pagemill.pipeline.text.durations import is_duration, span_of
 from pagemill.pipeline.text.names import name_key
@@ -143,7 +144,7 @@ def _summable(money: Mapping[str, Any], direction: Direction | None) -> Decimal 
 
 def _signed(money: Mapping[str, Any], sign: int) -> Decimal:
     """A credit's amount may have its minus already."""
-    amount = Decimal(money["amount"])
+    amount = decimal_of(money)
     return -abs(amount) if sign < 0 else amount
 
 
