@@ -14,7 +14,7 @@ from pagemill.pipeline.doctypes.invoice.features.address_blocks import (
     label_left_of,
 )
 from pagemill.pipeline.text.prose import Mention, Prose
-from pagemill.pipeline.text.words import Hit
+from pagemill.pipeline.text.words import Hit, words_of
 
 LONGEST_NAME = 16  # words
 LONGEST_FIRST_LINE = 8  # words, of a name that is set on two lines
@@ -51,7 +51,19 @@ def _names_in(sheet: Sheet, cell: Cell) -> Iterator[Mention]:
             continue
         is_prose = _breaks_off(sheet, words) or (not has_form and _is_a_sentence(text))
         if not is_prose:
-            yield Mention(words.start, words.stop, (text,))
+            name = _with_misread_form_mended(sheet, text) if sheet.has_scans else text
+            yield Mention(words.start, words.stop, (name,))
+
+
+def _with_misread_form_mended(sheet: Sheet, name: str) -> str:
+    """In most type an I looks like an l, and OCR prefers a common word: "El" to a French sole trader's "EI"."""
+    start, space, last = name.rpartition(" ")
+    in_capitals = last.replace("l", "I")
+    if not (start and in_capitals != last and in_capitals.isupper()):
+        return name
+    legal_forms = sheet.prose.lexicon.legal_forms
+    is_misread = legal_forms.at(words_of(in_capitals), 0) and not legal_forms.at(words_of(last), 0)
+    return start + space + in_capitals if is_misread else name
 
 
 def _names_on_two_lines(sheet: Sheet, cell: Cell, in_cell: Sequence[Mention]) -> Iterator[Mention]:

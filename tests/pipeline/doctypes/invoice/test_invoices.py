@@ -209,6 +209,14 @@ def test_an_iban_whose_check_digits_fit_is_sure_however_faint_it_is(scan):
     assert (iban.value, iban.confidence > 0.95) == (IBAN, True)
 
 
+@pytest.mark.parametrize(("as_read", "form"), [(" El", "EI"), ("SCl", "SCI"), (" Al", "Al")])
+def test_a_legal_form_whose_capital_i_was_read_as_an_l_is_mended(scan, as_read, form):
+    page = scan.pages[0]
+    misread = scan._replace(pages=[replace(page, text=page.text.replace("Hire Ltd", f"Hire {as_read}"))])
+
+    assert read_scan(misread).value("vendor_name").split()[-2:] == ["Hire", form]
+
+
 def test_a_scanned_number_that_a_second_reader_spells_otherwise_is_shown(scan):
     records = read_scan(scan), read_scan(scan, lambda text: text.replace("7731", "773T"))
 
