@@ -67,11 +67,10 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
 
         def update(summary: "Summary") -> None:
             nonlocal logged
-            done = summary.pages.total()
-            total = max(summary.pages_projected, 1)
+            done, total, unit = _progress_of(summary)
             rate = done / (time.monotonic() - summary.started)  # Rich forgets its own whenever the total changes
             left = f", {(total - done) / rate:,.0f} s left" if rate else ""
-            description = f"{done:,}/{total:,} pages, {rate:,.1f} pages/s{left}"
+            description = f"{done:,}/{total:,} {unit}, {rate:,.1f} {unit}/s{left}"
             bar.update(task, completed=done, total=total, description=description)
             if not _err.is_terminal and rate and time.monotonic() - logged > LOG_SECONDS:
                 logged = time.monotonic()
@@ -80,13 +79,22 @@ def progress_bar() -> Iterator[Callable[["Summary"], None]]:
         yield update
 
 
+def _progress_of(summary: "Summary") -> tuple[int, int, str]:
+    """What is done, of how much, and in which unit. A job that extracts from stored pages reads none."""
+    if summary.pages_expected:
+        return summary.pages.total(), summary.pages_projected, "pages"
+    files = max(summary.files, 1)
+    return min(summary.statuses.total(), files), files, "files"
+
+
 def print_summary(summary: "Summary") -> None:
     known = f" ({summary.known:,} already known)" if summary.known else ""
-    rate = summary.pages.total() / max(summary.seconds, 1e-9)
-    lines = [
-        f"Records: {tally(summary.statuses)}{known}.",
-        f"Pages read: {tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).",
-    ]
+    lines = [f"Records: {tally(summary.statuses)}{known}."]
+    if pages := summary.pages.total():
+        rate = pages / max(summary.seconds, 1e-9)
+        lines.append(f"Pages read: {tally(summary.pages)}, in {summary.seconds:.1f} s ({rate:,.1f} pages/s).")
+    else:
+        lines.append(f"Pages read: none. The job took {summary.seconds:.1f} s.")
     if summary.files > 1:
         lines.append(f"Report: {summary.report}")
     lines += [f"  {name}: {cause}" for name, cause in summary.problems]

@@ -180,3 +180,11 @@ def test_search_finds_a_document_that_is_in_triage(command, filled):
     (hit,) = json.loads(command("search", "no", "contract", "note", "--store", filled, "--json").stdout)
 
     assert (hit["status"], hit["page"], hit["passage"]) == ("needs_review", 1, "A note that is no contract.")
+
+
+def test_a_job_that_reads_no_page_gives_no_rate_of_pages(store, command):
+    ingest(EXAMPLES / "contracts" / SUPPLY, store, schema="none")
+    done = command("reextract", "--store", store, "--schema", "contract")
+
+    assert "Pages read: none. The job took" in done.stderr
+    assert "pages/s" not in done.stderr
