@@ -37,6 +37,8 @@ def native(corpus: Corpus) -> Iterator[Figure]:
     store = corpus.new_store()
     yield Figure(BARE, pages, timed_peer(corpus.work, "bare", folder))
     yield Figure(PAGES_ONLY, pages, ingested([folder], store, "none"), BARE)
+    on_ray = "--gpus", "0"  # only Ray keeps a job to a number of GPUs
+    yield Figure("native, pages only, on Ray", pages, ingested([folder], corpus.new_store(), "none", *on_ray), BARE)
     yield Figure(LLM, page_count(sample), timed_peer(corpus.work, "pymupdf4llm", sample))
     yield Figure(RECORDS, pages, ingested([folder], corpus.new_store(), "contract"), LLM)
     reextract = "reextract", "--store", store, "--schema", "contract"

@@ -87,8 +87,8 @@ def _has_ended(process: psutil.Popen) -> bool:
     return False
 
 
-def ingested(inputs: Sequence[Path], store: Path, schema: str) -> Run:
-    return timed("-m", "pagemill", "ingest", *inputs, "--store", store, "--schema", schema)
+def ingested(inputs: Sequence[Path], store: Path, schema: str, *options: str) -> Run:
+    return timed("-m", "pagemill", "ingest", *inputs, "--store", store, "--schema", schema, *options)
 
 
 def p95(seconds: Sequence[float]) -> Run:
