@@ -50,8 +50,10 @@ class BatchHistory:
         self.memo: dict[Hashable, Any] = {}
         self._connection = connection
         self._of_tenant = documents.c.tenant == tenant
-        self._stored = StoredHistory(connection, tenant, document_id="", with_duplicates=False)
-        self._stored_layouts = cache(lambda vendor: list(self._stored.accepted_layouts(vendor)))
+        stored = StoredHistory(connection, tenant, document_id="", with_duplicates=False)
+        self._stored = stored
+        # Not through `self`: that reference cycle would keep the whole batch in the driver's memory.
+        self._stored_layouts = cache(lambda vendor: list(stored.accepted_layouts(vendor)))
         self._unsaved = ScratchHistory({}, datetime.now(UTC))
         self._asked_keys: set[str] = set()
         self._unused_keys: set[str] = set()

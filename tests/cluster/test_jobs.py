@@ -1,6 +1,7 @@
 """Whole jobs, run in this process by the same driver and workers as on Ray."""
 
 import errno
+import gc
 import hashlib
 import os
 import threading
@@ -17,6 +18,7 @@ from pagemill.cluster.capacity import Host, Machines
 from pagemill.cluster.in_process import InProcess
 from pagemill.pipeline.jobs.worker import Worker
 from pagemill.pipeline.store.blobs import Folder
+from pagemill.pipeline.store.entries import RecordEntry
 from pagemill.pipeline.types.settings import Limits, Policy
 from tests.documents import EXAMPLES, LAW, PREAMBLE, codes, from_text, joined, page_with, saved, write
 from tests.faults import use_faulty_reader
@@ -328,3 +330,16 @@ def test_retention_deletes_only_what_is_older(store):
 
     assert (Store(store).expire(1), Store(store).expire(0)) == (0, 1)
     assert (records(store), len(records(store, tenant="other"))) == ([], 1)
+
+
+def test_published_records_leave_memory_without_waiting_for_the_garbage_collector(tmp_path, store):
+    """The command line collects seldom, so a reference cycle would keep the text of every page of a job."""
+    path = saved(Invoice(1).pdf(), tmp_path / "passing-through.pdf")
+    gc.disable()
+    try:
+        ingest(path, store)
+        names = [held.document.name for held in gc.get_objects() if type(held) is RecordEntry]
+    finally:
+        gc.enable()
+
+    assert path.name not in names
