@@ -46,6 +46,7 @@ class Corpus:
         self.scorer = shared / "tools" / "score.py"
         self.work = work
         self._stores = count()
+        work.mkdir(parents=True, exist_ok=True)
 
     def new_store(self) -> Path:
         store = self.work / "stores" / str(next(self._stores))
@@ -205,7 +206,6 @@ class Corpus:
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self.work / name
         if not path.exists():
-            self.work.mkdir(parents=True, exist_ok=True)
             partial = path.with_name(f"partial-{name}")
             shutil.rmtree(partial, ignore_errors=True)
             make(partial)

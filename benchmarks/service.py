@@ -19,7 +19,6 @@ FLOOD = 800
 @contextmanager
 def running_service(corpus: Corpus) -> Iterator[tuple[str, Path]]:
     """Its URL, and its new store."""
-    corpus.work.mkdir(parents=True, exist_ok=True)
     store = corpus.new_store()
     running = RunningService(store, corpus.work / "service.log").start()
     try:
