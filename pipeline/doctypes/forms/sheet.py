@@ -230,6 +230,10 @@ class Sheet(Source):
         is_close = under.top - cell.bottom < cell.size and abs(under.left - cell.left) < cell.size
         return is_close and len(cell.words) >= SHORTEST_WRAPPED_LINE and cell.right > under.right - 8 * cell.size
 
+    def was_read_by_ocr(self, index: int) -> bool:
+        word = self._printed_of_word[index]
+        return bool(word.page.words.marks[word.position] & Mark.SCANNED.value)
+
     def is_stamped(self, cell: Cell) -> bool:
         """Whether it was added to a scan, or set over a page."""
         word = self._printed_of_word[cell.words.start]

@@ -22,6 +22,7 @@ from pagemill.pipeline.types.record import Field
 SURE = 0.995
 FIRST_OF_TWO = 0.97
 NONE_SHOWN = 0.9
+MAY_BE_MISREAD = 0.7
 LEAST_BY_VOTE = 0.55
 IN_PASSING = 0.5
 UNREAD = 0.3
@@ -68,8 +69,8 @@ def currency_of(sheet: Sheet, votes: Counter[str]) -> Currency:
 
     code, confidence = _leading_code(uses)
     own = [use for use in uses if use.code == code]
-    if _is_in_passing(code, own, votes):
-        confidence = min(confidence, IN_PASSING)
+    if not any(home_currency(country) == code for country in votes):
+        confidence = min(confidence, _ceiling_away_from_home(sheet, code, own))
     best = max(own, key=lambda use: use.weight).mention
     foreign = frozenset(covered_by(use.mention for use in uses if use.code != code))
     if code == DOLLAR:
@@ -92,10 +93,19 @@ def _leading_code(uses: list[_Use]) -> tuple[str, float]:
     return code, min(SURE, LEAST_BY_VOTE + weight / weights.total() / 2)
 
 
-def _is_in_passing(code: str, uses: list[_Use], votes: Counter[str]) -> bool:
-    """An unexpected currency that is named once or twice, and not where it would count."""
-    is_expected = code in MAJOR_CURRENCIES or any(home_currency(country) == code for country in votes)
-    return not (is_expected or len(uses) > 2 or any(use.is_on_a_total or use.is_declared for use in uses))
+def _ceiling_away_from_home(sheet: Sheet, code: str, uses: list[_Use]) -> float:
+    """The most confidence in a currency that belongs to no country on the invoice."""
+    is_prominent = len(uses) > 2 or any(use.is_on_a_total or use.is_declared for use in uses)
+    if not (is_prominent or code in MAJOR_CURRENCIES):
+        return IN_PASSING
+    if all(_is_a_scanned_sign(sheet, use.mention) for use in uses):
+        return MAY_BE_MISREAD
+    return SURE
+
+
+def _is_a_scanned_sign(sheet: Sheet, mention: Mention) -> bool:
+    """OCR knows few signs. Both tiers can be sure of a € for a ₡, or of an R for a ₪."""
+    return len(sheet.prose.printed(mention.first, mention.stop)) == 1 and sheet.was_read_by_ocr(mention.first)
 
 
 def _speaks_of_currency(sheet: Sheet) -> bool:

@@ -14,7 +14,7 @@ from pagemill import Settings, UsageError
 from pagemill.pipeline.doctypes.invoice.figures import number_of
 from pagemill.pipeline.intake.vendor_list import read_vendors
 from tests.documents import EXAMPLES, LAW, LENIENT, PREAMBLE, codes, from_text, read_document, record_of, values
-from tests.pipeline.doctypes.sketched_invoices import HEADS, LINES, TOTALS, USUAL, typeset
+from tests.pipeline.doctypes.sketched_invoices import HEADS, LINES, TOTALS, USUAL, head_at, typeset
 
 IBAN = "DE89370400440532013000"
 VENDORS = read_vendors(EXAMPLES / "vendors.csv")
@@ -221,6 +221,33 @@ def test_a_scanned_number_that_a_second_reader_spells_otherwise_is_shown(scan):
     records = read_scan(scan), read_scan(scan, lambda text: text.replace("7731", "773T"))
 
     assert ["invoice_number" in {issue.field for issue in record.issues} for record in records] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("town", "sign", "is_shown"),
+    [
+        ("San Pedro, Costa Rica", "$", True),  # as OCR may read the local sign
+        ("Tel Aviv", "R", True),
+        ("Mumbai, India", "£", True),
+        ("Durban, South Africa", "R", False),
+        ("Stroud GL5 2QT", "£", False),
+        ("Tel Aviv", "GBP ", False),
+    ],
+)
+def test_a_scanned_sign_alone_is_trusted_only_in_its_own_country(town, sign, is_shown):
+    head = head_at("en", town, town).format(**USUAL["en"], more="")
+    native = typeset("\n\n".join([head, LINES["en"], TOTALS["en"].replace("£", sign)]))
+    record = read_scan(read_document(make.scanned(native)))
+
+    assert record.fields["currency"].status == "found"
+    assert ("currency" in {issue.field for issue in record.issues}) == is_shown
+
+
+def test_a_native_sign_needs_no_country():
+    head = head_at("en", "Newtown", "Newtown").format(**USUAL["en"], more="")
+    currency = record_of(typeset("\n\n".join([head, LINES["en"], TOTALS["en"]])), "invoice").fields["currency"]
+
+    assert (currency.value, currency.confidence > 0.95) == ("GBP", True)
 
 
 @pytest.mark.parametrize("xml", [b"<CrossIndustryInvoice", b'<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'])
