@@ -231,15 +231,17 @@ class Sheet(Source):
         return is_close and len(cell.words) >= SHORTEST_WRAPPED_LINE and cell.right > under.right - 8 * cell.size
 
     def was_read_by_ocr(self, index: int) -> bool:
-        word = self._printed_of_word[index]
-        return bool(word.page.words.marks[word.position] & Mark.SCANNED.value)
+        return self._has_mark(index, Mark.SCANNED)
 
     def is_stamped(self, cell: Cell) -> bool:
         """Whether it was added to a scan, or set over a page."""
-        word = self._printed_of_word[cell.words.start]
-        marks = word.page.words.marks[word.position]
-        is_typed_on_scan = word.page.route != "native" and not marks & Mark.SCANNED.value
-        return is_typed_on_scan or bool(marks & Mark.STAMP.value)
+        first = cell.words.start
+        is_typed_on_scan = self._printed_of_word[first].page.route != "native" and not self.was_read_by_ocr(first)
+        return is_typed_on_scan or self._has_mark(first, Mark.STAMP)
+
+    def _has_mark(self, index: int, mark: Mark) -> bool:
+        word = self._printed_of_word[index]
+        return bool(word.page.words.marks[word.position] & mark.value)
 
     @cached_property
     def usual_size(self) -> float:

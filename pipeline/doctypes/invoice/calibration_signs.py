@@ -7,7 +7,7 @@ from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.candidates import OF_OTHER_PARTY, Candidates
 from pagemill.pipeline.doctypes.invoice.checks import invoice_issues
 from pagemill.pipeline.doctypes.invoice.line_amounts import LineAmounts
-from pagemill.pipeline.doctypes.invoice.origin import home_currency
+from pagemill.pipeline.doctypes.invoice.origin import home_currencies
 from pagemill.pipeline.extraction.choosing import true_signs
 from pagemill.pipeline.text.identifiers import is_vat_number
 from pagemill.pipeline.text.names import name_key
@@ -90,7 +90,7 @@ def party_signs(sheet: Sheet, fields: Mapping[str, Field]) -> dict[str, list[str
 
 def currency_signs(candidates: Candidates) -> list[str]:
     """OCR may take one currency's sign for another's."""
-    at_home = {home_currency(country) for country in candidates.countries}
+    at_home = home_currencies(candidates.countries)
     is_foreign = bool(at_home) and candidates.currency.code not in at_home
     return true_signs({"foreign": is_foreign, "foreign on a scan": is_foreign and candidates.sheet.is_scanned})
 

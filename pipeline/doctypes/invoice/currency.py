@@ -12,7 +12,7 @@ from pagemill.pipeline.doctypes.invoice.currency_mentions import (
     currency_mentions,
     is_beside_a_figure,
 )
-from pagemill.pipeline.doctypes.invoice.origin import home_currency
+from pagemill.pipeline.doctypes.invoice.origin import home_currencies, home_currency
 from pagemill.pipeline.extraction.source import ambiguous, not_found
 from pagemill.pipeline.text.currencies import meanings_of, sharing
 from pagemill.pipeline.text.prose import Mention
@@ -69,7 +69,7 @@ def currency_of(sheet: Sheet, votes: Counter[str]) -> Currency:
 
     code, confidence = _leading_code(uses)
     own = [use for use in uses if use.code == code]
-    if not any(home_currency(country) == code for country in votes):
+    if code not in home_currencies(votes):
         confidence = min(confidence, _ceiling_away_from_home(sheet, code, own))
     best = max(own, key=lambda use: use.weight).mention
     foreign = frozenset(covered_by(use.mention for use in uses if use.code != code))

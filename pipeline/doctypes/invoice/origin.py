@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -25,6 +25,10 @@ def countries() -> dict[str, Any]:
 
 def home_currency(country: str) -> str:
     return countries()[country]["currency"]
+
+
+def home_currencies(countries_shown: Iterable[str]) -> set[str]:
+    return set(map(home_currency, countries_shown))
 
 
 @cache

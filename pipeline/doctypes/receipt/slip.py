@@ -6,7 +6,7 @@ from functools import cached_property
 from pagemill.pipeline.doctypes.forms.labels import Labels
 from pagemill.pipeline.doctypes.forms.sheet import Sheet
 from pagemill.pipeline.doctypes.invoice.currency import IN_PASSING, NONE_SHOWN, Currency, currency_of
-from pagemill.pipeline.doctypes.invoice.origin import countries, countries_in, home_currency
+from pagemill.pipeline.doctypes.invoice.origin import countries, countries_in, home_currencies, home_currency
 from pagemill.pipeline.doctypes.receipt.wording import meanings_in
 from pagemill.pipeline.extraction.source import not_found
 from pagemill.pipeline.text.prose import Mention
@@ -24,7 +24,7 @@ class Slip:
         self.rows = [sheet.row_text(row) for row in range(len(sheet.rows))]
         self.is_scanned = any(page.route != "native" for page in sheet.pages)
         self.countries = countries_in(sheet.prose.text)
-        self.home_currencies = set(map(home_currency, self.countries))
+        self.home_currencies = home_currencies(self.countries)
         self.currency = self._currency()
         self.labels = Labels(sheet, self.currency.signs)
 
